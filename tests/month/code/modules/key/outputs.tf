@@ -1,0 +1,3 @@
+output "arn" {
+  value = try(aws_kms_key.this[0].arn, "")
+}

@@ -1,0 +1,7 @@
+output "vpc_id" {
+  value = local.vpc_id
+}
+
+output "subnet_ids" {
+  value = aws_subnet.this[*].id
+}

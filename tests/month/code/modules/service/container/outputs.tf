@@ -1,0 +1,3 @@
+output "definition" {
+  value = local.definition
+}
