@@ -31,8 +31,18 @@ class NameHints:
     computed: tuple[str, ...]
     credential: tuple[str, ...]
     carrier: tuple[str, ...]
+    carrier_documents: tuple[str, ...]
+    never_secret: tuple[str, ...]
     not_secret: tuple[str, ...]
     secret_by_type: dict[str, tuple[str, ...]]
+    content: tuple[str, ...]
+    policy: tuple[str, ...]
+    container_documents: tuple[str, ...]
+    containers: tuple[str, ...]
+    container_carrier: tuple[str, ...]
+    container_controls: dict[str, Control]
+    own_identity: tuple[str, ...]
+    cloud_accounts: tuple[str, ...]
     controls: dict[ValueType, tuple[Guess, ...]]
 
 

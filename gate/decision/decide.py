@@ -71,6 +71,7 @@ def decide(
     enforced: Outcome = "block" if blocks else "pass" if all(one.met for one in requirements) else "needs_approval"
     advisory = policy.mode == "advisory" and not any(rule.fixed for rule, _ in matched)
     shown = tuple(one for one in report.findings if not _at_rest(one, rulings[one.id], acceptances))
+    listed = {one.id: one for one in shown if one.only_listed and not rules_of[one.digest]}
     return Decision(
         outcome="pass" if advisory else enforced,
         enforced=enforced,
@@ -78,7 +79,8 @@ def decide(
         run=run,
         policy_origin=policy.origin,
         policy_digest=policy.digest,
-        report=replace(report, findings=shown),
+        report=replace(report, findings=tuple(one for one in shown if one.id not in listed)),
+        listed=tuple(listed.values()),
         rulings={one.id: rulings[one.id] for one in shown},
         change_rulings={
             one.digest: ruling_on(one, rules_of[one.digest], required_of[one.stack, one.address], excuses, policy)

@@ -22,6 +22,7 @@ _OTHERWISE: dict[Kind, tuple[Disposition | None, str]] = {
     "import_change": ("adopt", "Set the code to the live values, until the import plans no change."),
     "destroy": (None, "Confirm that it may be destroyed before the next apply, or change the code."),
     "weakens": (None, "Confirm that the weaker setting is meant before the next apply, or change the code."),
+    "partial_plan": (None, "Plan the whole stack, with a Terraform that lists drift."),
     "stale_plan": (None, "Plan again, with a refresh."),
     "source_conflict": (None, "Find out which source is incomplete, before anything is changed."),
     "risky_suppression": (None, "Stop ignoring the control."),
@@ -84,7 +85,7 @@ def _proposed(
         return "codify", "The code already agrees with it. An apply brings the state up to date."
     if ruling.authorizations:
         return "codify", "It is an authorized emergency change, which the code does not have yet."
-    if any(one.undoes_fix for one in finding.attributes):
+    if finding.was_safer:
         return "codify", "The live value is the safer one."
     if owned_by_automation:
         return "accept", "Automation keeps writing it, so its guardrail is a suppression."

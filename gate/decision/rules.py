@@ -49,6 +49,8 @@ def _finding_mismatch(when: When, finding: Finding) -> str | None:
     # Or waiting until drift is absorbed would lift the rules on drift.
     if when.kind and finding.kind not in when.kind and not (finding.kind == "absorbed" and "drift" in when.kind):
         return f"kind is not {' or '.join(when.kind)}"
+    if finding.only_listed and "unconfirmed" not in when.trait:
+        return "another stack or a controller may own it"
     if when.min_severity and not at_least(finding.severity, when.min_severity):
         return f"severity is below {when.min_severity}"
     if when.effect and finding.effect not in when.effect:

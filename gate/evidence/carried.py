@@ -10,7 +10,8 @@ from gate.catalog.audit import Write, audit_catalog
 from gate.evidence.events import REDACTED, Record, at
 from gate.findings.drift import Difference
 from gate.findings.edit import Edit
-from gate.findings.network import ALL_PORTS, Traffic, read_rules
+from gate.findings.network import ALL_PORTS, read_rules
+from gate.findings.rule_sets import Traffic
 from gate.findings.slots import Slot
 from gate.findings.subject import Subject
 from gate.findings.values import ABSENT, describe, elements, embedded_json, is_empty

@@ -5,7 +5,7 @@ again, and the usual comparison says whether it is still live and still undeclar
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -21,19 +21,19 @@ from gate.findings.siblings import Siblings
 from gate.findings.slots import RULE, Slot
 from gate.findings.subject import Subject
 from gate.findings.suppressions import Suppressor
+from gate.findings.surroundings import Surroundings
 from gate.findings.values import as_json, identity
 from gate.model.digest import digest
 from gate.model.memory import Remembered
 from gate.model.paths import overlap
-from gate.model.plan import Change, Plan, Row, Values
+from gate.model.plan import Change, Values
 from gate.model.report import Finding, Kept
-from gate.model.source import Source
 from gate.model.terms import Severity, worst
 from gate.plan.masking import Secrets
 
 
 class Absorbed(Struct):
-    """What is left of one object's remembered drift."""
+    """What is left of one object's drift."""
 
     subject: Subject
     differences: dict[str, Difference] = {}
@@ -42,6 +42,8 @@ class Absorbed(Struct):
     # For each difference or hidden attribute, the findings that had it.
     parts: dict[str, list[Remembered]] = {}
     since: datetime | None = None
+    # Those of the differences that only the plan shows, and that no ledger remembers.
+    undeclared: list[Difference] = []
 
 
 class Shown(NamedTuple):
@@ -53,15 +55,9 @@ class Shown(NamedTuple):
 
 class Recall:
     def __init__(
-        self,
-        stack: str,
-        plan: Plan,
-        source: Source,
-        siblings: Siblings,
-        suppressor: Suppressor,
-        remembered: Sequence[Remembered],
+        self, around: Surroundings, siblings: Siblings, suppressor: Suppressor, remembered: Sequence[Remembered]
     ) -> None:
-        self._stack, self._plan, self._source = stack, plan, source
+        self._around, self._stack, self._plan = around, around.stack, around.plan
         self._siblings, self._suppressor = siblings, suppressor
         self._remembered: dict[str, list[Remembered]] = defaultdict(list)
         for one in remembered:
@@ -82,7 +78,7 @@ class Recall:
             change = changes.get(address)
             now = change.address if change else address
             row = drift.get(now) or (state[now].as_row() if not change and now in state else None)
-            subject = self._subject(row, change) if row or change else None
+            subject = Subject(self._around, row, change) if row or change else None
             if subject and subject.live:
                 found[now] = subject
             elif subject or not self._plan.partial:
@@ -159,7 +155,7 @@ class Recall:
 
     def _against(self, kept: Kept, now: Subject, live: Values, planned: Values) -> dict[str, Difference]:
         before, after = (Raw(msgspec.json.encode(values)) for values in (overlaid(live, kept.baseline), live))
-        then = self._subject(replace(now.row, change=Change(("update",), before, after)), now.change)
+        then = Subject(self._around, replace(now.row, change=Change(("update",), before, after)), now.change)
         then.planned = planned
         differences = compare(then, self._siblings).differences
         # Two blocks can have one mark. The undeclared one counts.
@@ -182,10 +178,21 @@ class Recall:
         if found.parts and not found.since:
             found.since = remembered.time
 
-    def _subject(self, drift: Row | None, change: Row | None) -> Subject:
-        row = change or drift
-        assert row
-        return Subject(self._stack, self._plan, self._source, self._siblings.catalog.of(row.type), drift, change)
+
+def with_undeclared(
+    remembered: Iterable[Absorbed], undeclared: Iterable[tuple[Subject, list[Difference]]]
+) -> Iterable[Absorbed]:
+    """One for each object. Only a critical entry joins what the ledger knows, as it voids an acceptance of that."""
+    found = {one.subject.address: one for one in remembered}
+    for subject, differences in undeclared:
+        absorbed = found.setdefault(subject.address, Absorbed(subject))
+        for one in differences:
+            mark = _value_of(_mark(one))
+            known = mark in absorbed.differences or one.slot.names[0] in absorbed.hidden
+            if not known and (not absorbed.parts or one.severity == "critical"):
+                absorbed.differences[mark] = one
+                absorbed.undeclared.append(one)
+    return found.values()
 
 
 def _mark(difference: Difference, *, backwards: bool = False) -> str:

@@ -1,22 +1,23 @@
 """Goes through a plan's objects, and collects their findings and planned changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gate.findings.applied import applied, only_reverts, unknown_access, weakenings
+from gate.findings.applied import applied, only_reverts
 from gate.findings.drift import Difference
 from gate.findings.kinds import Findings
 from gate.findings.subject import Subject
 from gate.findings.suppressions import Suppressor
 from gate.findings.upstream import Upstream
+from gate.findings.weakenings import weakenings
 from gate.model.digest import digest
 from gate.model.paths import Names, overlap, values_at
-from gate.model.phrases import some
-from gate.model.plan import Plan, Row, Values
+from gate.model.plan import Plan, Row
 from gate.model.report import Finding, PlannedChange
 from gate.model.source import Source
+from gate.model.terms import at_least
 
 
 class Collector:
@@ -30,25 +31,16 @@ class Collector:
             for name in plan.invocations
         ]
         self._plan, self._source, self._suppressor, self._kinds = plan, source, suppressor, kinds
-        self._new_names: dict[str, set[str]] = defaultdict(set)
         self._deposed: dict[str, list[Row]] = defaultdict(list)
         self._affects: dict[str, list[str]] = defaultdict(list)
         self._forces_replacement: set[str] = set()
-        self._not_judged: set[str] = set()
-
-    def gaps(self) -> Iterator[str]:
-        if names := sorted(self._not_judged):
-            named = some(names, str, 3)
-            yield f"The access that new resources grant is not known until the apply. Read it in the code: {named}."
 
     def run(self, subjects: Sequence[tuple[Subject, list[Difference]]]) -> None:
         for subject, _ in subjects:
             if subject.row.deposed and subject.action == "delete":
                 self._deposed[subject.address].append(subject.row)
-            elif subject.action == "create" and not subject.gone:
-                self._new_names[subject.type].update(_own_names(subject.planned))
-        drifted = [(subject, drift) for subject, drift in subjects if drift or subject.gone]
-        upstream = Upstream(self._plan, ((one, one.gone or _forced(one, drift)) for one, drift in drifted))
+        drifted = [(subject, drift) for subject, drift in subjects if drift or _is_missed(subject)]
+        upstream = Upstream(self._plan, ((one.as_planned(), one.gone or _forced(one, drift)) for one, drift in drifted))
         # Current objects come first, and take their deposed objects into their one finding.
         for subject, drift in sorted(subjects, key=lambda pair: pair[0].row.deposed or ""):
             self._judge_change(subject, drift, upstream)
@@ -61,14 +53,16 @@ class Collector:
         action = row and (row.action or ("import" if row.imported else "move" if row.previous_address else None))
         if not row or not action:
             return
-        differences = applied(subject) if action in ("create", "update", "replace") else []
-        causes = upstream.causes(subject, differences)
-        forcing = upstream.causes(subject, [one for one in differences if subject.forces_replacement(one.slot)])
+        plain, written = subject.as_planned(), action in ("create", "update", "replace")
+        differences = applied(plain) if written else []
+        worked_out = applied(subject) if written and plain is not subject else differences
+        causes = upstream.causes(plain, differences)
+        forcing = upstream.causes(plain, [one for one in differences if subject.forces_replacement(one.slot)])
         for cause in causes:
             self._affects[cause].append(subject.address)
-        change = self._kinds.change(subject, action, differences)
-        self.changes.append(replace(change, caused_by=causes, only_reverts=only_reverts(subject, differences, drift)))
-        found = [self._kinds.imported(subject, differences)] if row.imported else []
+        change = self._kinds.change(plain, action, differences)
+        self.changes.append(replace(change, caused_by=causes, only_reverts=only_reverts(subject, worked_out, drift)))
+        found = [self._kinds.imported(subject, worked_out)] if row.imported else []
         destroyed = action in ("delete", "replace")
         if row.deposed:
             if deposed := self._deposed.pop(subject.address, None):
@@ -76,12 +70,10 @@ class Collector:
         elif destroyed and not row.imported and not _resets_a_setting(subject, drift):
             deposed = _by_key(self._deposed.pop(subject.address, []))
             self._forces_replacement.update(forcing if not subject.knowledge.entry.holds_nothing else ())
-            found.append(self._kinds.destroy(subject, differences, deposed, bool(forcing) or _forced(subject, drift)))
+            by_drift = (bool(forcing) or _forced(subject, drift)) and not subject.knowledge.entry.transient
+            found.append(self._kinds.destroy(plain, differences, deposed, by_drift))
         if not row.deposed and not (destroyed and row.imported):
-            weaker = weakenings(subject, differences, drift, lambda type, name: name in self._new_names[type])
-            found.append(self._kinds.weakens(subject, weaker))
-            if action == "create" and not weaker:
-                self._not_judged.update(f"{subject.address}.{name}" for name in unknown_access(differences))
+            found.append(self._kinds.weakens(subject, weakenings(subject, worked_out, drift)))
         self.findings += [replace(finding, caused_by=causes) for finding in found if finding]
 
     def _judge_suppressions(self, subject: Subject, drift: list[Difference]) -> None:
@@ -99,7 +91,10 @@ class Collector:
 
     def _judge_drift(self, subject: Subject, drift: list[Difference]) -> None:
         finding = self._kinds.orphaned(subject) if subject.gone else self._kinds.drift(subject, drift)
-        if affects := tuple(sorted(self._affects.get(subject.address, ()))):
+        affects = tuple(sorted(self._affects.get(subject.address, ())))
+        if subject.knowledge.entry.transient and not at_least(finding.severity, "high"):
+            finding = replace(finding, affects=affects, traits=())
+        elif affects:
             finding = replace(
                 finding,
                 affects=affects,
@@ -111,10 +106,8 @@ class Collector:
         self.drifted.append((finding, subject, drift))
 
 
-def _own_names(values: Values) -> Iterator[str]:
-    for field, value in values.items():
-        if isinstance(value, str) and field.rpartition("_")[2] in ("name", "id", "arn", "bucket", "identifier"):
-            yield value
+def _is_missed(subject: Subject) -> bool:
+    return subject.gone and not subject.knowledge.entry.transient
 
 
 def _by_key(deposed: list[Row]) -> list[Row]:

@@ -8,52 +8,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
-from gate.findings.addresses import covers, is_world, joined, span
+from gate.findings.addresses import covers, joined, span
 from gate.findings.edit import Edit, added, removed
+from gate.findings.exposure import is_administration, is_public
 from gate.findings.prefixes import Fields, PrefixIndex
+from gate.findings.statements import Names, Statement
 from gate.findings.values import describe, embedded_json, is_empty
 from gate.model.paths import matches
 from gate.model.terms import Severity
 
 _ACCOUNT_ROOT = re.compile(r"arn:[\w-]+:iam::(\d{12}):root")
-# Anyone can meet these, so they do not make a public grant private.
-_OPEN_CONDITIONS = ("aws:securetransport", "s3:tlsversion", "aws:useragent", "aws:referer")
-_SHARED_ISSUERS = ("/token.actions.githubusercontent.com", "/gitlab.com", "/app.terraform.io")
-_ADMIN_ACTIONS = ("*", "*:*", "iam:*")
-
-
-class Names(NamedTuple):
-    """Action, Resource or Principal, or their Not- forms."""
-
-    patterns: frozenset[str]
-    negated: bool = False
-
-    def atoms(self) -> list["Names"]:
-        return [self] if self.negated or not self.patterns else [Names(frozenset([one])) for one in self.patterns]
-
-    def __str__(self) -> str:
-        return ("all but " if self.negated else "") + ", ".join(sorted(self.patterns))
-
-
-class Statement(NamedTuple):
-    allow: bool
-    actions: Names
-    resources: Names
-    principals: Names
-    # Operator, key and values.
-    conditions: frozenset[tuple[str, str, frozenset[str]]]
-
-    def __str__(self) -> str:
-        words = ["Allow" if self.allow else "Deny", str(self.actions)]
-        if self.resources.patterns:
-            words += ["on", str(self.resources)]
-        if self.principals.patterns:
-            words += ["for", "anyone" if str(self.principals) == "*" else str(self.principals)]
-        if tests := sorted(f"{key} {test} {', '.join(sorted(values))}" for test, key, values in self.conditions):
-            words += ["if", " and ".join(tests)]
-        return " ".join(words)
 
 
 def read_statements(value: Any) -> list[Statement] | None:
@@ -67,7 +33,9 @@ def read_statements(value: Any) -> list[Statement] | None:
             return list(_google_statements(document))
         # Without this version, ${aws:username} and the like are plain text.
         variables = document.get("Version") == "2012-10-17"
-        return [_statement(entry, variables) for entry in _listed(document["Statement"])]
+        # The data source leaves Statement out of a document that has none.
+        entries = _listed(None if document.keys() <= {"Version", "Id"} else document["Statement"])
+        return [_statement(entry, variables) for entry in entries]
     except (AttributeError, KeyError, TypeError):
         return None
 
@@ -80,29 +48,7 @@ def statement_edits(old: list[Statement], new: list[Statement]) -> list[Edit]:
 
 
 def _exposure(grant: Statement) -> Severity:
-    present = {key.lower() for test, key, values in grant.conditions if test == "Null" and values == {"false"}}
-    limits = [key.lower() for test, key, values in grant.conditions if _restricts(test, key, values, present)]
-    # These issuers give a token to anyone with an account, so only its subject says whose it is.
-    shared_issuer = any(name.endswith(_SHARED_ISSUERS) for name in grant.principals.patterns)
-    unrestricted = all(key.endswith(":aud") for key in limits) if shared_issuer else not limits
-    public = shared_issuer or grant.principals.negated or "*" in grant.principals.patterns
-    admin = (
-        not grant.principals.patterns
-        and (grant.actions.negated or not grant.actions.patterns.isdisjoint(_ADMIN_ACTIONS))
-        and (grant.resources.negated or "*" in grant.resources.patterns)
-    )
-    return "critical" if unrestricted and (public or admin) else "high"
-
-
-def _restricts(test: str, key: str, values: frozenset[str], present: set[str]) -> bool:
-    """`present` holds the keys that a request must have. A token always has a subject."""
-    may_lack = key.lower() not in present and not key.endswith(":sub")
-    # A stranger meets these by being anyone else, or by lacking the key.
-    if "Not" in test or test == "Null" or (may_lack and (test.endswith("IfExists") or "ForAllValues" in test)):
-        return False
-    if test.startswith("IpAddress"):
-        return not any(is_world(span(value)) for value in values)
-    return key.lower() not in _OPEN_CONDITIONS and not ("Like" in test and "*" in values)
+    return "critical" if is_public(grant) or is_administration(grant) else "high"
 
 
 def _beyond(statements: list[Statement], others: list[Statement]) -> list[Statement]:

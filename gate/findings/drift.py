@@ -15,7 +15,7 @@ from gate.findings.slots import Slot, slots
 from gate.findings.subject import Subject
 from gate.findings.values import identity, is_empty, same
 from gate.model.plan import UNKNOWN, Values
-from gate.model.terms import Effect, Noise, Severity
+from gate.model.terms import Effect, Noise, Severity, worst
 
 
 class Difference(Struct, frozen=True):
@@ -48,9 +48,9 @@ def compare(subject: Subject, siblings: Siblings) -> Drift:
     for slot, edits in real:
         if is_overwritten(subject, siblings, slot.names[0]):
             slot = replace(slot, planned=UNKNOWN)
-        in_the_end = edits if slot.planned is slot.live else slot.edits(subject.knowledge, slot.recorded, slot.planned)
+        in_the_end = edits if slot.planned is slot.live else subject.edits(slot, "recorded", "planned")
         net = {edit.key for edit in in_the_end}
-        applied = {edit.key: edit for edit in slot.edits(subject.knowledge, slot.live, slot.planned)}
+        applied = {edit.key: edit for edit in subject.edits(slot, "live", "planned")}
         for edit in edits:
             undo = applied.get((edit.key[1], edit.key[0]))
             effect: Effect
@@ -62,23 +62,49 @@ def compare(subject: Subject, siblings: Siblings) -> Drift:
             else:
                 effect = "reverts" if undo or not net else "overwrites"
             differences.append(_difference(subject, slot, edit, effect, undo))
-    return Drift(differences, noise)
+    return Drift(_following_switches(differences), noise)
 
 
 def _difference(subject: Subject, slot: Slot, edit: Edit, effect: Effect, undo: Edit | None) -> Difference:
     undoes_fix = undo is not None and undo.weakens and not edit.weakens
     severity = edit.severity
-    if effect == "destroys" and subject.forces_replacement(slot):
+    if effect == "destroys" and subject.forces_replacement(slot) and not subject.knowledge.entry.transient:
         severity = "critical"
+    elif subject.knowledge.content(slot.names) and not is_empty(edit.old):
+        severity = worst([severity, "high"])
     elif undo and undo.severity == "critical" and not edit.weakens:
         severity = "high"
     return Difference(slot, edit, severity, effect, undoes_fix)
 
 
+def _following_switches(differences: list[Difference]) -> list[Difference]:
+    """A value that only came or went with its switch has the switch's effect, as a period does that goes to 0."""
+    switches = [one for one in differences if isinstance(one.slot.live, bool) and "enable" in one.slot.names[-1]]
+    if not switches:
+        return differences
+    return [
+        next((replace(one, effect=switch.effect) for switch in switches if _follows(one.slot, switch.slot)), one)
+        for one in differences
+    ]
+
+
+def _follows(slot: Slot, switch: Slot) -> bool:
+    """It is beside the switch, is named after it, and is empty while the switch is off."""
+    block, _, name = switch.path.rpartition(".")
+    topic = set(name.split("_")) - {"enable", "enabled", "is"}
+    named_after = not topic.isdisjoint(slot.names[-1].split("_")) if topic else bool(block)
+    beside = slot is not switch and slot.path.rpartition(".")[0] == block and not isinstance(slot.live, bool)
+    # One that the apply sets has an effect of its own.
+    left_alone = slot.planned is UNKNOWN or same(slot.live, slot.planned)
+    return beside and named_after and left_alone and is_empty(slot.recorded if switch.live else slot.live)
+
+
 def _only_noise(subject: Subject, heard: Values) -> tuple[Noise, ...] | None:
     """The short way for most of a large plan: objects that it leaves alone, with the same noise as many others."""
     names = _unheard(subject, heard) | subject.knowledge.companions
-    if subject.action or not names.isdisjoint(heard):
+    # What a rule's number means depends on the rules around it.
+    renumbered = not subject.drifted.isdisjoint(subject.knowledge.rule_fields.order)
+    if subject.action or renumbered or not names.isdisjoint(heard):
         return None
     recorded, live = subject.recorded, subject.live
     sides = (
@@ -112,7 +138,7 @@ def _real_edits(subject: Subject, heard: Values, noise: list[Noise]) -> Iterator
     for slot in slots(subject.knowledge, subject.recorded | heard, subject.live, subject.planned):
         if same(slot.recorded, slot.live):
             continue
-        edits = slot.edits(subject.knowledge, slot.recorded, slot.live)
+        edits = subject.edits(slot, "recorded", "live")
         if not edits:
             if slot.names[0] not in heard:
                 noise.append(_spelling(slot))
@@ -141,7 +167,7 @@ def _moves_by_itself(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> Noi
 
 
 def _acted_on(subject: Subject, slot: Slot) -> bool:
-    rewritten = subject.action == "update" and bool(slot.edits(subject.knowledge, slot.live, slot.planned))
+    rewritten = subject.action == "update" and bool(subject.edits(slot, "live", "planned"))
     return (rewritten and not subject.left_to_provider(slot)) or subject.forces_replacement(slot)
 
 

@@ -1,16 +1,17 @@
 """An echo is a change to one resource's attribute that a declared sibling accounts for."""
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import cache
 from itertools import product
 from typing import Any
 
-from gate.catalog.knowledge import Catalog
-from gate.findings.network import read_rules, traffic_of
+from gate.findings.network import Rule, read_rules, traffic_of
+from gate.findings.rule_sets import Traffic
 from gate.findings.siblings import Sibling, Siblings, fold, items_at
 from gate.findings.slots import slots
 from gate.findings.subject import Subject
 from gate.findings.values import alike, elements, identity, is_empty, same
-from gate.model.catalog import Echo
+from gate.model.catalog import Control, Echo
 from gate.model.plan import UNKNOWN, Values
 
 
@@ -25,7 +26,7 @@ def without_echoes(subject: Subject, siblings: Siblings, *, with_pending: bool =
         if alike(recorded, subject.live.get(attribute)):
             continue
         found = [one for one in siblings.of(subject, attribute) if with_pending or not one.pending]
-        if (value := _hear(subject, attribute, found, siblings.catalog)) is not recorded:
+        if (value := _hear(subject, attribute, found, siblings)) is not recorded:
             heard[attribute] = value
     return heard
 
@@ -59,45 +60,76 @@ def _vouches(sibling: Sibling | None, element: Any) -> bool:
     )
 
 
-def _hear(subject: Subject, attribute: str, found: list[Sibling], catalog: Catalog) -> Any:
+def _hear(subject: Subject, attribute: str, found: list[Sibling], siblings: Siblings) -> Any:
     knowledge = subject.knowledge
     recorded, live = subject.recorded.get(attribute), subject.live.get(attribute)
     control = knowledge.controls.get((attribute,))
     if control and control.judge == "network":
-        fields, own_id = knowledge.rule_fields, subject.live.get("id")
-        declared = {
-            traffic
-            for one in found
-            for kind in [catalog.of(one.echo.of).entry.rule]
-            for traffic in traffic_of(one.values, fields, kind.direction if kind else control.direction, own_id)
-        }
-        live_rules = read_rules(live, fields, control.direction)
-        heard = _hear_elements(
-            subject,
-            attribute,
-            (read_rules(recorded, fields, control.direction), live_rules),
-            key=lambda rule: rule.traffic,
-            accounted=lambda rule: rule.traffic in declared,
-        )
-        return live if heard is not recorded and heard == live_rules else heard
+        return _hear_rules(subject, attribute, control, found, siblings)
     partial = [echo for echo in knowledge.entry.echoes[attribute] if echo.value or echo.match]
     owners = [one for one in found if one.echo not in partial and not _overwrites(one, attribute, live)]
-    if any(one.refreshed for one in owners) or (owners and not _weakened(subject, attribute)):
+    if any(one.refreshed for one in owners) or (owners and not _weakened(subject, attribute, recorded, live)):
         return live
     if not partial:
-        return live if is_empty(live) and _left_for_good(subject, attribute) else recorded
+        retired = is_empty(live) and _left_for_good(subject, attribute)
+        harmless = retired and (
+            siblings.of(subject, attribute, True) or not _weakened(subject, attribute, recorded, live)
+        )
+        return live if harmless else recorded
     claims = {claim: one for one in sorted(found, key=lambda one: one.refreshed) for claim in _claims(one)}
     is_map = isinstance(live or recorded, dict)
+
+    def is_missed(element: Any) -> bool:
+        if not _weakened(subject, attribute, dict([element]) if is_map else [element], {} if is_map else []):
+            return False
+        were = {*claims, *(claim for one in siblings.of(subject, attribute, True) for claim in _claims(one))}
+        return not any(_element_key(echo, element) in were for echo in partial)
+
     heard = _hear_elements(
         subject,
         attribute,
         (_pairs(recorded), _pairs(live)) if is_map else (elements(recorded), elements(live)),
         key=lambda element: _element_key(partial[0], element),
         accounted=lambda element: any(_vouches(claims.get(_element_key(echo, element)), element) for echo in partial),
+        is_missed=is_missed,
     )
     if heard is recorded or isinstance(live or recorded, list):
         return heard
     return dict(heard) if is_map else heard[-1] if heard else None
+
+
+def _hear_rules(subject: Subject, attribute: str, control: Control, found: list[Sibling], siblings: Siblings) -> Any:
+    recorded, live = subject.recorded.get(attribute), subject.live.get(attribute)
+    fields, own_id = subject.knowledge.rule_fields, subject.live.get("id")
+
+    def traffic(among: list[Sibling]) -> set[Traffic]:
+        return {
+            rule
+            for one in among
+            for kind in [siblings.catalog.of(one.echo.of).entry.rule]
+            for rule in traffic_of(one.values, fields, kind.direction if kind else control.direction, own_id)
+        }
+
+    @cache
+    def denials() -> set[Hashable]:
+        """A sibling that an earlier apply edited still has its number, or still denies the same."""
+        known = [one for one in declared | traffic(siblings.of(subject, attribute, True)) if not one.allow]
+        return {mark for one in known for mark in ((one.egress, one.order), one._replace(order=None))}
+
+    def is_missed(rule: Rule) -> bool:
+        marks = (rule.traffic.egress, rule.traffic.order), rule.traffic._replace(order=None)
+        return not rule.traffic.allow and denials().isdisjoint(marks)
+
+    declared, live_rules = traffic(found), read_rules(live, fields, control.direction)
+    heard = _hear_elements(
+        subject,
+        attribute,
+        (read_rules(recorded, fields, control.direction), live_rules),
+        key=lambda rule: rule.traffic,
+        accounted=lambda rule: rule.traffic in declared,
+        is_missed=is_missed,
+    )
+    return live if heard is not recorded and heard == live_rules else heard
 
 
 def _pairs(value: Any) -> list[Any]:
@@ -110,13 +142,16 @@ def _hear_elements(
     sides: tuple[list[Any], list[Any]],
     key: Callable[[Any], Hashable],
     accounted: Callable[[Any], bool],
+    is_missed: Callable[[Any], bool],
 ) -> Any:
+    """`is_missed` says of an element that left that it protected something, and that no sibling explains its loss."""
     recorded, live = sides
     echoed = {key(element): element for element in live if accounted(element)}
-    # An element that left was a retired sibling's: one that is still declared has a drift row of its own.
+    # Any other element that left is taken for a retired sibling's. One that is declared has a drift row of its own.
     left = set(map(key, recorded)).difference(map(key, live) if recorded else ())
     if left and not _left_for_good(subject, attribute):
         left = set()
+    left -= {key(element) for element in recorded if key(element) in left and is_missed(element)} if left else set()
     if not echoed and not left:
         return subject.recorded.get(attribute)
     return [element for element in recorded if key(element) not in echoed and key(element) not in left] + list(
@@ -130,12 +165,10 @@ def _left_for_good(subject: Subject, attribute: str) -> bool:
     return not restored and not subject.declared((attribute,))
 
 
-def _weakened(subject: Subject, attribute: str) -> bool:
-    recorded, live = ({attribute: side.get(attribute)} for side in (subject.recorded, subject.live))
+def _weakened(subject: Subject, attribute: str, old: Any, new: Any) -> bool:
+    sides = {attribute: old}, {attribute: new}, {attribute: new}
     return any(
-        edit.weakens
-        for slot in slots(subject.knowledge, recorded, live, live)
-        for edit in slot.edits(subject.knowledge, slot.recorded, slot.live)
+        one.weakens for slot in slots(subject.knowledge, *sides) for one in subject.edits(slot, "recorded", "live")
     )
 
 

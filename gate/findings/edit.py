@@ -5,7 +5,24 @@ from typing import Any
 
 from msgspec import Struct
 
+from gate.model.paths import Names
 from gate.model.terms import Severity, at_least
+
+
+class Part(Struct, frozen=True):
+    """A difference at one path inside the JSON or YAML that a string holds."""
+
+    # From the top of the document.
+    path: str
+    names: Names
+    edit: "Edit"
+    # All that is at the path, before and after. The edit of a list has only one entry.
+    sides: tuple[Any, Any]
+    is_control: bool = False
+    # It is in a block such as {name = "password", value = ...}.
+    named_secret: bool = False
+    # It is not known until the apply, and could be critical.
+    unsure: bool = False
 
 
 class Edit(Struct, frozen=True):
@@ -18,6 +35,7 @@ class Edit(Struct, frozen=True):
     key: tuple[Hashable, Hashable]
     severity: Severity = "medium"
     entry: bool = False
+    parts: tuple[Part, ...] = ()
 
     @property
     def weakens(self) -> bool:

@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from gate.findings.absorbed import Recall, Shown
+from gate.findings.absorbed import Recall, Shown, with_undeclared
 from gate.findings.collect import Collector
 from gate.findings.drift import Difference, compare
 from gate.findings.hiding import unmarked_secrets
@@ -17,6 +17,8 @@ from gate.findings.present import Presenter
 from gate.findings.siblings import Siblings
 from gate.findings.subject import Subject
 from gate.findings.suppressions import Suppressor
+from gate.findings.surroundings import Surroundings
+from gate.findings.undeclared import undeclared
 from gate.model.digest import digest
 from gate.model.memory import Remembered
 from gate.model.plan import Plan, Row
@@ -40,48 +42,53 @@ def find(
     """`base` is the stack's code on the base branch, in a pull request. `remembered` is None without a ledger."""
     suppressor = Suppressor(policy.suppressions, today)
     noise: Counter[Noise] = Counter()
-    subjects = list(_subjects(stack, plan, siblings, source, suppressor, noise))
-    recall = Recall(stack, plan, source, siblings, suppressor, remembered or ())
+    around = Surroundings(stack, plan, source, siblings.catalog, policy.accounts)
+    subjects = list(_subjects(around, siblings, suppressor, noise))
+    recall = Recall(around, siblings, suppressor, remembered or ())
     recalled = recall.subjects()
-    everyone = (*(subject for subject, _ in subjects), *recalled)
-    secrets = Secrets(plan, (secret for subject in everyone for secret in unmarked_secrets(subject)))
+    unaccounted = list(undeclared(around, siblings, {subject.address: drift for subject, drift in subjects if drift}))
+    everyone = (*(subject for subject, _ in (*subjects, *unaccounted)), *recalled)
+    unmarked = (secret for subject in everyone for secret in unmarked_secrets(subject))
+    secrets = Secrets(plan, (*unmarked, *around.tracer.secrets))
     presenter = Presenter(secrets, policy, hide_all=policy.hide_values or not plan.marks_secrets)
     kinds = Findings(stack, plan, presenter, base, policy)
     collector = Collector(stack, plan, source, suppressor, kinds)
     collector.run(subjects)
     shown = {subject.address: Shown(finding.id, drift) for finding, subject, drift in collector.drifted}
     absorbed = [
-        (kinds.absorbed(one), one.subject, list(one.differences.values())) for one in recall.absorbed(recalled, shown)
+        (kinds.absorbed(one), one.subject, list(one.differences.values()))
+        for one in with_undeclared(recall.absorbed(recalled, shown), unaccounted)
     ]
     kept = [recall.kept(*found, secrets, presenter) for found in collector.drifted if remembered is not None]
-    findings = sorted((*collector.findings, *(found[0] for found in absorbed)), key=lambda finding: finding.order)
+    found = (*collector.findings, *(one[0] for one in absorbed), kinds.partial_plan())
+    findings = sorted(filter(None, found), key=lambda finding: finding.order)
     changes = sorted(_beside_drift(collector.changes, findings), key=lambda change: (change.address, change.digest))
     summary = Stack(
         name=stack,
         tool_version=plan.tool_version,
         planned_at=plan.timestamp,
-        plan_digest=digest([one.digest for one in findings], [one.digest for one in changes]),
+        plan_digest=digest([one.digest for one in findings if not one.only_listed], [one.digest for one in changes]),
         resources=len(
             {row.address for row in plan.changes} | {one.address for one in plan.state if one.mode == "managed"}
         ),
         settings_digest=policy.settings_digest,
         types=tuple(sorted({row.type for row in (*plan.changes, *plan.drift)})),
         noise=dict(sorted(noise.items())),
-        gaps=(*_gaps(plan), *collector.gaps(), *source.gaps()),
+        gaps=(*_gaps(plan), *source.gaps()),
         partial=plan.partial,
         recalled=remembered is not None,
     )
     for_ledger = (*filter(None, kept), *recall.moved), tuple(recall.settled)
     report = Report((summary,), tuple(findings), tuple(changes), suppressor.uses(), *for_ledger)
-    attributable = [found for found in absorbed if found[2] and not found[0].opaque]
+    attributable = [found for found in absorbed if found[2] and not (found[0].opaque or found[0].only_listed)]
     return report, [Inquiry(*found, presenter) for found in (*collector.drifted, *attributable)]
 
 
 def _subjects(
-    stack: str, plan: Plan, siblings: Siblings, source: Source, suppressor: Suppressor, noise: Counter[Noise]
+    around: Surroundings, siblings: Siblings, suppressor: Suppressor, noise: Counter[Noise]
 ) -> Iterator[tuple[Subject, list[Difference]]]:
     """The objects that there may be something to say about, each with its real drift."""
-    may_ignore_changes = cache(source.may_ignore_changes)
+    plan, may_ignore_changes = around.plan, cache(around.source.may_ignore_changes)
     drifted = {row.address: row for row in plan.drift}
     pairs: list[tuple[Row | None, Row | None, Row]] = [
         (None if row.deposed else drifted.pop(row.address, None), row, row) for row in plan.changes
@@ -91,13 +98,15 @@ def _subjects(
         notable = planned or may_ignore_changes(row.block)
         if not drift and not notable:
             continue
-        subject = Subject(stack, plan, source, siblings.catalog.of(row.type), drift, change)
+        subject = Subject(around, drift, change)
         differences = []
         if drift and not subject.gone:
             found = compare(subject, siblings)
             for kind in found.noise:
                 noise[kind] += 1
             differences = suppressor.visible(subject, found.differences)
+        elif drift and subject.knowledge.entry.transient:
+            noise["computed"] += 1
         if notable or differences or subject.gone:
             yield subject, differences
 
@@ -112,12 +121,8 @@ def _beside_drift(changes: Sequence[PlannedChange], findings: Sequence[Finding])
 
 
 def _gaps(plan: Plan) -> Iterator[str]:
-    if plan.partial:
-        yield "This is a partial plan (-target, -exclude or deferred changes): what it leaves out was not compared."
     if plan.refresh_only:
         yield "This is a refresh-only plan: it writes live values into the state, and ignores changes to the code."
-    if not plan.lists_drift:
-        yield "Terraform before 0.15.4 does not list drift, so none could be found."
     if not plan.marks_secrets:
         yield "Terraform before 0.15.2 does not mark all secrets, so every value is hidden."
     if plan.changes and not plan.drift and all(row.action in ("delete", "forget") for row in plan.changes):

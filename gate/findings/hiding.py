@@ -1,14 +1,18 @@
 """What in a slot may not be shown, judged by names and by the plan's known secrets."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
-from gate.catalog.knowledge import Knowledge, names_credential
+from gate.catalog.knowledge import Knowledge, names_credential, snake_case
+from gate.catalog.load import name_hints
 from gate.findings.drift import Difference
+from gate.findings.edit import Part
+from gate.findings.embedded import structure_of
 from gate.findings.slots import Slot
 from gate.findings.subject import Subject
-from gate.findings.values import embedded_json, is_empty
-from gate.model.paths import Names
+from gate.findings.values import ABSENT, embedded_json, is_empty
+from gate.model.paths import Names, join, matches, parse_names
 from gate.model.plan import UNKNOWN
 from gate.plan.masking import SHORTEST_INSIDE, Secrets
 
@@ -45,6 +49,39 @@ class SlotSecrets:
         return by_entry and (self._secrets.within(shown) or any(leaf in str(shown) for leaf in self._short))
 
 
+def may_open(subject: Subject, slot: Slot, secrets: Secrets) -> bool:
+    """Whether the paths inside a document may be shown. Of one that is itself a secret, they may not."""
+    knowledge = subject.knowledge
+    is_secret = knowledge.secret(slot.names) and not knowledge.carries(slot.names)
+    copied = any(isinstance(value, str) and secrets.is_marked(value) for value in slot.values)
+    return not (is_secret or copied or slot.named_secret or secrets.touches_mark(subject.address, slot.paths))
+
+
+def hides_part(subject: Subject, slot: Slot, part: Part, secrets: Secrets) -> bool:
+    knowledge, hints = subject.knowledge, name_hints()
+    if part.named_secret or secrets.within(part.sides):
+        return True
+    if any(_named_secret(knowledge, part.names, side) for side in part.sides):
+        return True
+    if knowledge.holds_containers(slot.names):
+        keys = {*part.names, *(key for side in part.sides for key in _keys(side))}
+        return any(matches(snake_case(key), hints.container_carrier) for key in keys)
+    # A script or a chart's values can keep a secret under any name, so text is shown only where it is surely none.
+    harmless = part.is_control or matches(snake_case(part.names[-1]), hints.never_secret)
+    scalars = all(
+        side == ABSENT or isinstance(side, (str if harmless else int) | int | float | None) for side in part.sides
+    )
+    return knowledge.carries(slot.names) and not scalars
+
+
+def visible_path(part: Part, secrets: Secrets) -> str:
+    """A part's path, cut where its keys may be secret too."""
+    named = [place + 1 for place, name in enumerate(part.names[:-1]) if names_credential(name)]
+    if secrets.within(parse_names(part.path)):
+        return ""
+    return reduce(join, part.names[: named[0]], "") if named else part.path
+
+
 def unmarked_secrets(subject: Subject) -> list[str]:
     """Values that only their names give away, so that copies and hashes of them are hidden too."""
     recorded, live, planned = subject.recorded, subject.live, subject.planned
@@ -54,15 +91,25 @@ def unmarked_secrets(subject: Subject) -> list[str]:
     places: list[tuple[Names, Any]] = [((name,), value) for name, value in (*live.items(), *others) if value]
     found = []
     for names, value in places:
-        if isinstance(value, str):
+        if isinstance(value, str) and subject.knowledge.holds_containers(names):
+            places.append((names, structure_of(value)))
+        elif isinstance(value, str):
             # An environment block also holds words such as "production", which are no secret elsewhere.
             if subject.knowledge.secret(names) and (len(names) == 1 or names_credential(names[-1])):
                 found.append(value)
         elif isinstance(value, dict):
+            if isinstance(value.get("value"), str) and names_credential(str(value.get("name"))):
+                found.append(value["value"])
             places += [((*names, key), item) for key, item in value.items() if item]
         elif isinstance(value, list):
             places += [(names, item) for item in value]
     return found
+
+
+def _keys(value: Any) -> Iterator[str]:
+    yield from value if isinstance(value, dict) else ()
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _keys(item)
 
 
 def _short_leaves(value: Any) -> Iterator[str]:

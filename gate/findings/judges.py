@@ -9,16 +9,19 @@ from gate.findings.addresses import covers, is_world, joined, span
 from gate.findings.documents import read_statements, statement_edits
 from gate.findings.edit import Edit, added, removed
 from gate.findings.network import read_rules, rule_edits
-from gate.findings.values import describe, elements, has_unknown, identity, is_empty, quoted
+from gate.findings.rule_sets import RuleSet
+from gate.findings.values import describe, elements, identity, is_empty, quoted
 from gate.model.catalog import Control, RuleFields
+from gate.model.holes import gap, has_gap, has_hole
 from gate.model.paths import matches
-from gate.model.plan import UNKNOWN
+from gate.model.plan import UNKNOWN, has_unknown
 from gate.model.terms import Severity
 
+Among = tuple[RuleSet, RuleSet] | None
 _Weigh = Callable[[Any], Severity]
 
 
-def edits(control: Control | None, old: Any, new: Any, fields: RuleFields) -> list[Edit]:
+def edits(control: Control | None, old: Any, new: Any, fields: RuleFields, among: Among = None) -> list[Edit]:
     if new is UNKNOWN:
         severity: Severity = "high" if control and _can_weaken(control, old) else "medium"
         return [Edit(old, new, "set to a value not known yet", (identity(old), UNKNOWN), severity)]
@@ -26,20 +29,20 @@ def edits(control: Control | None, old: Any, new: Any, fields: RuleFields) -> li
         if not old and not new:
             return []
         return _entries(old, new) if _is_collection(old, new) else _replaced(old, new, "medium")
-    found = _judge(control, old, new, fields)
+    found = _judge(control, old, new, fields, among)
     if control.severity == "high":
         return [replace(edit, severity="high") if edit.severity == "critical" else edit for edit in found]
     return found
 
 
-def _judge(control: Control, old: Any, new: Any, fields: RuleFields) -> list[Edit]:
+def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Among) -> list[Edit]:
     weight: Severity = control.severity or "high"
     match control.judge:
         case "network":
-            return rule_edits(*(read_rules(side, fields, control.direction) for side in (old, new)))
+            before, after = (read_rules(side, fields, control.direction) for side in (old, new))
+            return rule_edits(before, after, among)
         case "policy":
-            before, after = read_statements(old), read_statements(new)
-            return _replaced(old, new, "high") if before is None or after is None else statement_edits(before, after)
+            return _policy(old, new)
         case "addresses":
             return _addresses(control, old, new)
         case "grants":
@@ -58,6 +61,17 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields) -> list[Edi
             return _replaced(old, new, "medium" if is_empty(old) else weight)
         case _:
             return _moved(control, old, new, weight)
+
+
+def _policy(old: Any, new: Any) -> list[Edit]:
+    before, after = read_statements(old), read_statements(new)
+    if before is None or after is None:
+        return _replaced(old, new, "high")
+    found = statement_edits(before, after)
+    # Text that is not known can hold anything, wherever in the document it stands.
+    if has_gap(str(new)) and not any(edit.weakens and has_gap(str(edit.new)) for edit in found):
+        found.append(added(gap("part of the document"), UNKNOWN, "high"))
+    return found
 
 
 def _is_collection(*values: Any) -> bool:
@@ -106,7 +120,7 @@ def _fits(value: Any, patterns: tuple[str, ...]) -> bool:
 def _grant(control: Control, entry: Any) -> Severity:
     if _fits(entry, control.critical):
         return "critical"
-    widens = not control.widens or has_unknown(entry) or _fits(entry, control.widens)
+    widens = not control.widens or has_unknown(entry) or has_hole(describe(entry)) or _fits(entry, control.widens)
     return control.severity or "high" if widens else "medium"
 
 
@@ -157,7 +171,7 @@ def _strength(control: Control, value: Any) -> float | None:
     if control.judge in ("on", "off"):
         return float(_is_on(value) == (control.judge == "on"))
     if control.judge == "ranked":
-        places = [place for place, pattern in enumerate(control.ranks) if _fits(value, (pattern,))]
+        places = [place for place, pattern in enumerate(control.ranks) if _fits(value, tuple(pattern.split(" or ")))]
         return places[0] if places else -1 if is_empty(value) else None
     number = _number(value)
     if number is None:

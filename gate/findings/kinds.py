@@ -1,19 +1,19 @@
 """One method for each kind of finding about an object."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from gate.findings.absorbed import Absorbed
-from gate.findings.applied import loses_guard, lost_denials
 from gate.findings.drift import Difference
 from gate.findings.present import Presenter
 from gate.findings.subject import Subject
-from gate.findings.values import has_unknown, quoted
+from gate.findings.values import quoted
+from gate.findings.weakenings import loses_guard, lost_denials
 from gate.model.digest import digest
 from gate.model.paths import Names, overlap
-from gate.model.plan import Plan, Row
+from gate.model.plan import Plan, Row, has_unknown
 from gate.model.policy import Policy
 from gate.model.report import HIDDEN, Attribute, Finding, PlannedChange
 from gate.model.source import Source
@@ -58,25 +58,50 @@ class Findings:
         # A hidden value is told from the next one by the apply that absorbed it.
         applies = sorted({one.record for name in found.hidden for one in found.parts[name]})
         object_id, _, live_id = finding.id.partition("-")
+        parts = {tuple(sorted({one.kept.finding for one in part})) for part in found.parts.values()}
+        traits: tuple[Trait, ...] = finding.traits if finding.effect != "keeps" else ()
         return replace(
             finding,
             id=f"{object_id}-{digest(live_id, applies)[:16]}",
             acceptable=finding.acceptable or not any(one.hidden for one in seen),
-            traits=finding.traits if finding.effect != "keeps" else (),
-            absorbs=tuple(sorted({tuple(sorted({one.kept.finding for one in part})) for part in found.parts.values()})),
+            traits=traits if found.parts else ("unconfirmed",),
+            absorbs=tuple(sorted(parts.union(self._ids_as_drift(subject, found.undeclared)))),
             absorbed_since=found.since,
         )
 
     def orphaned(self, subject: Subject) -> Finding:
         entry = subject.knowledge.entry
-        harmless = entry.holds_nothing and not entry.watches and not lost_denials(subject, subject.recorded)
-        severity = entry.guard or ("medium" if harmless else "high")
+        denied = bool(lost_denials(subject, subject.recorded, "live"))
+        severity = entry.guard or ("medium" if entry.holds_nothing and not entry.watches and not denied else "high")
         effect: Effect = "codifies"
         if subject.action in ("create", "replace"):
             effect = "recreates"
         elif self._plan.refresh_only or (self._plan.partial and subject.expressions is not None):
             effect = "keeps"
-        return self._finding("orphaned", subject, severity, "deleted outside Terraform", effect=effect)
+        # To take a protection out of the code is a weakening, even where someone deleted it first.
+        retired: list[Trait] = ["retired"] if effect == "codifies" and not entry.guard and not denied else []
+        finding = self._finding("orphaned", subject, severity, "deleted outside Terraform", effect=effect)
+        return replace(finding, traits=(*finding.traits, *retired))
+
+    def partial_plan(self) -> Finding | None:
+        reasons = {
+            "the plan is partial (-target, -exclude or deferred changes), and what it leaves out was not compared": (
+                self._plan.partial
+            ),
+            "Terraform before 0.15.4 does not list drift, so none could be found": not self._plan.lists_drift,
+        }
+        if not (summary := "; ".join(reason for reason, holds in reasons.items() if holds)):
+            return None
+        return Finding(
+            id=digest(self._stack, "partial_plan")[:12],
+            stack=self._stack,
+            kind="partial_plan",
+            address="the plan",
+            type="",
+            severity="high",
+            summary=summary,
+            digest=digest(self._stack, "partial_plan", self._plan.partial, self._plan.lists_drift),
+        )
 
     def imported(self, subject: Subject, differences: Sequence[Difference]) -> Finding | None:
         if subject.action in ("replace", "delete"):
@@ -114,7 +139,7 @@ class Findings:
 
     def weakens(self, subject: Subject, differences: Sequence[Difference]) -> Finding | None:
         entry = subject.knowledge.entry
-        attributes = self._presenter.attributes(subject, differences)
+        attributes = self._presenter.with_what_to_read(subject, differences)
         if entry.guard and loses_guard(subject):
             return self._finding("weakens", subject, entry.guard, "this protection is removed", attributes)
         if not attributes:
@@ -169,6 +194,11 @@ class Findings:
             cloud_ids=self._cloud_ids(subject) if paths and subject.live else (),
         )
 
+    def _ids_as_drift(self, subject: Subject, entries: Sequence[Difference]) -> Iterator[tuple[str, ...]]:
+        """The ids that each entry had as drift, alone or with the others. An acceptance of those still holds."""
+        together = self.drift(subject, entries).id if entries else ""
+        return (tuple(sorted({together, self.drift(subject, [one]).id})) for one in entries)
+
     def _forcing(self, subject: Subject, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
         return self._presenter.attributes(subject, (one for one in differences if subject.forces_replacement(one.slot)))
 
@@ -203,7 +233,7 @@ class Findings:
             identifier += "-" + digest(sorted(map(_live_state, attributes)), revision)[:16]
         # By field, so that a field added to the report later does not drop approvals.
         stable = [
-            (one.path, one.recorded, one.live, one.planned, one.effect, one.severity)
+            (one.path, one.recorded, one.live, one.planned, one.effect, one.severity, *_shown_instead(one))
             for one in self._presenter.stable(subject, attributes)
         ]
         return Finding(
@@ -240,6 +270,11 @@ class Findings:
         return self._presenter.value(subject, name, subject.live.get(name)) if name else None
 
 
+def _shown_instead(attribute: Attribute) -> Iterator[object]:
+    """What a reader sees of a document that is hidden as a whole."""
+    return ((one.path, one.recorded, one.live, one.planned) for one in attribute.parts if attribute.hidden)
+
+
 def _live_state(attribute: Attribute) -> str:
     # For a collection, what is missing from it is part of its live value.
     return digest(attribute.path, attribute.live, attribute.recorded if isinstance(attribute.live, list) else None)
@@ -251,6 +286,8 @@ def _summary(attributes: Sequence[Attribute]) -> str:
 
 
 def _live_and_code(attribute: Attribute) -> str:
+    if attribute.parts:
+        return attribute.summary
     if attribute.hidden:
         return f"{attribute.path} differs between live and the code (value hidden)"
     return f"{attribute.path} is {quoted(attribute.live)} live and {quoted(attribute.planned)} in the code"

@@ -1,18 +1,19 @@
 """Network rules as single (protocol, ports, peer) entries, compared by the traffic that they admit."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from gate.findings.addresses import Span, covers, is_world, joined, span
+from gate.findings.addresses import Span, is_world, span
 from gate.findings.edit import Edit, added, removed
+from gate.findings.rule_sets import RuleSet, Traffic
 from gate.findings.values import describe, elements, is_empty, quoted
 from gate.model.catalog import RuleFields
-from gate.model.plan import UNKNOWN, Values
+from gate.model.plan import UNKNOWN, Values, has_unknown
 from gate.model.terms import Severity
 
 ALL_PORTS = Span(0, 65535)
@@ -21,19 +22,8 @@ _WEB_PORTS = (Span(80, 80), Span(443, 443))
 _PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6", "-1": "all", "*": "all", "any": "all", "": "all"}
 _PINGS = ("icmp", "icmpv6")
 _ACCOUNT = re.compile(r"^\d{12}/")
+_ADDRESS_FIELD = re.compile(r"cidr|(source|destination)_ranges|address")
 _UNKNOWN = UNKNOWN.value.encode()
-
-
-class Traffic(NamedTuple):
-    """What a rule is, whatever its spelling."""
-
-    egress: bool
-    allow: bool
-    protocol: str
-    ports: Span
-    peer: Span | str
-    targets: tuple[str, ...]
-    order: int | None
 
 
 class Rule(NamedTuple):
@@ -61,24 +51,47 @@ def traffic_of(values: Values, fields: RuleFields, direction: str | None, own_id
     return [rule.traffic for rule in rules]
 
 
-def rule_edits(old: list[Rule], new: list[Rule]) -> list[Edit]:
+def may_be_public(value: Any, fields: RuleFields, direction: str | None) -> bool:
+    """Whether these rules are critical if each address that is not known turns out to be the internet."""
+
+    def at_worst(name: str, item: Any) -> Any:
+        return "0.0.0.0/0" if has_unknown(item) and _ADDRESS_FIELD.search(name) else item
+
+    unsure = [one for one in elements(value) if has_unknown(one)]
+    worst = [{name: at_worst(name, item) for name, item in one.items()} for one in unsure if one is not UNKNOWN]
+    rules = (rule.traffic for rule in read_rules(worst, fields, direction))
+    return (UNKNOWN in unsure and direction != "egress") or any(
+        rule.allow and _exposure(rule) == "critical" for rule in rules
+    )
+
+
+def rule_edits(old: list[Rule], new: list[Rule], among: tuple[RuleSet, RuleSet] | None = None) -> list[Edit]:
+    """`among` holds all the rules of the group before and after, where these are only some of them."""
     before, after = ({rule.traffic: rule for rule in rules} for rules in (old, new))
     gained = [rule for rule in new if rule.traffic not in before]
     lost = [rule for rule in old if rule.traffic not in after]
-    still_there, already_there = _in_force(lost, after), _in_force(gained, before)
     edits = [
         edit
         for rule in new
         if before.get(rule.traffic, rule) != rule
         for edit in _side_edits(before[rule.traffic], rule)
     ]
-    if gained and lost and all(still_there) and all(already_there):
+    if not gained and not lost:
         return edits
+    still_there, already_there = _in_force(lost, gained, RuleSet(before), RuleSet(after))
+    equivalent = gained and lost and all(still_there) and all(already_there)
+    if among:
+        still_there, already_there = _in_force(lost, gained, *among)
+    if equivalent and all(still_there) and all(already_there):
+        return edits
+    moved = {rule.traffic._replace(order=None) for rule in gained}
     for rule, redundant in zip(gained, already_there, strict=True):
         opens = rule.traffic.allow and not redundant
         edits.append(added(rule.text, rule.traffic, _exposure(rule.traffic) if opens else "medium"))
     for rule, redundant in zip(lost, still_there, strict=True):
-        edits.append(removed(rule.text, rule.traffic, "medium" if rule.traffic.allow or redundant else "high"))
+        edit = removed(rule.text, rule.traffic, "medium" if rule.traffic.allow or redundant else "high")
+        overtaken = edit.weakens and rule.traffic._replace(order=None) in moved
+        edits.append(replace(edit, phrase=f"{rule.text} moved behind a rule that allows it") if overtaken else edit)
     return edits
 
 
@@ -97,54 +110,11 @@ def _exposure(rule: Traffic) -> Severity:
     return "critical" if public and not usual else "high"
 
 
-def _in_force(rules: list[Rule], among: Iterable[Traffic]) -> list[bool]:
-    return list(map(_Rules(among).in_force, (rule.traffic for rule in rules))) if rules else []
-
-
-class _Rules:
-    def __init__(self, rules: Iterable[Traffic]) -> None:
-        # Rules that differ only in their peer are weighed together.
-        self._peers: dict[Traffic, list[Span | str]] = defaultdict(list)
-        for rule in rules:
-            self._peers[rule._replace(peer="")].append(rule.peer)
-        self._ports = [(kind.ports.low, kind.ports.high, kind) for kind in self._peers]
-        self._orders: dict[tuple[bool, bool], list[int]] = defaultdict(list)
-        for kind in self._peers:
-            if kind.order is not None:
-                self._orders[kind.egress, kind.allow].append(kind.order)
-        self._reach: dict[Traffic, list[tuple[list[Span], set[str]]]] = {}
-
-    def in_force(self, rule: Traffic) -> bool:
-        """Whether these rules, together, already give this rule's verdict on all of its traffic."""
-        if (kind := rule._replace(peer="")) not in self._reach:
-            self._reach[kind] = self._find_reach(kind)
-        return all(
-            covers(spans, rule.peer) if isinstance(rule.peer, Span) else rule.peer in names
-            for spans, names in self._reach[kind]
-        )
-
-    def _find_reach(self, rule: Traffic) -> list[tuple[list[Span], set[str]]]:
-        first, last = rule.ports.low, max(rule.ports.low, rule.ports.high)
-        near = [other for low, high, other in self._ports if low <= last and first <= high]
-        opposed = self._orders[rule.egress, not rule.allow]
-        alike = [
-            other
-            for other in near
-            if (other.egress, other.allow) == (rule.egress, rule.allow)
-            and other.protocol in ("all", rule.protocol)
-            and (not other.targets or (rule.targets and set(rule.targets) <= set(other.targets)))
-            and not any((rule.order or 0) <= order <= (other.order or 0) for order in opposed)
-        ]
-        # Coverage can only lapse at the first port, or just past the end of another rule.
-        ends = {other.ports.high + 1 for other in alike if rule.ports.low <= other.ports.high < rule.ports.high}
-        reach = []
-        for port in {rule.ports.low, *ends}:
-            peers = [
-                peer for other in alike if other.ports.low <= port <= other.ports.high for peer in self._peers[other]
-            ]
-            names = {peer for peer in peers if isinstance(peer, str)} - {UNKNOWN.value}
-            reach.append((joined(peer for peer in peers if isinstance(peer, Span)), names))
-        return reach
+def _in_force(lost: list[Rule], gained: list[Rule], before: RuleSet, after: RuleSet) -> tuple[list[bool], ...]:
+    """Whether each lost rule is still in force, and whether each gained one already was."""
+    return [after.in_force(one.traffic, before) for one in lost], [
+        before.in_force(one.traffic, after) for one in gained
+    ]
 
 
 def _read_once(element: Any, fields: RuleFields, direction: str | None, own_id: Any) -> Iterable[Rule]:

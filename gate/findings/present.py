@@ -1,18 +1,23 @@
 """Turns differences into attributes that may be published. Every value that leaves a plan passes through here."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import groupby
 from typing import Any
 
+from msgspec.structs import replace
+
 from gate.findings.drift import Difference
-from gate.findings.hiding import SlotSecrets
+from gate.findings.edit import Part
+from gate.findings.hiding import SlotSecrets, hides_part, may_open, visible_path
 from gate.findings.slots import RULE, Slot
 from gate.findings.subject import Subject
 from gate.findings.values import as_json
+from gate.model.holes import has_gap, shortened
 from gate.model.paths import join, parse_names
-from gate.model.plan import UNKNOWN
+from gate.model.phrases import some
+from gate.model.plan import UNKNOWN, has_unknown
 from gate.model.policy import Policy
 from gate.model.report import HIDDEN, Attribute
 from gate.model.terms import Effect, rank, worst
@@ -30,8 +35,70 @@ class Presenter:
             path, secrets = self.path(subject, first.slot), SlotSecrets(subject, first.slot, self._secrets)
             for one in (first, *rest):
                 groups[path, one.effect, self._hide_all or secrets.hides(one)].append(one)
-        found = [_attribute(subject, *key, group) for key, group in groups.items()]
+        found = [self._with_parts(subject, _attribute(subject, *key, group), group) for key, group in groups.items()]
         return tuple(sorted(found, key=lambda one: one.order))
+
+    def with_what_to_read(self, subject: Subject, differences: Sequence[Difference]) -> tuple[Attribute, ...]:
+        """The attributes, each with the expressions behind what could not be worked out of it."""
+        unsure = {
+            self.path(subject, one.slot): one.slot
+            for one in differences
+            if has_unknown(one.slot.planned) or has_gap(str(one.edit.new))
+        }
+        return tuple(
+            replace(one, summary=f"{one.summary}: {self._what_to_read(subject, unsure[one.path])}")
+            if one.path in unsure
+            else one
+            for one in self.attributes(subject, differences)
+        )
+
+    def _what_to_read(self, subject: Subject, slot: Slot) -> str:
+        names = [path[0] for path in slot.paths]
+        places = [
+            ("the code" if self._hide_all or self._secrets.within(one.text) else shortened(one.text))
+            + f" at {one.location.file}:{one.location.line}"
+            for name in names
+            for one in subject.to_read.get(name, ())
+        ]
+        if places:
+            return f"read {some(places, str, 3)}"
+        unknown = [name for name in names if has_unknown(subject.planned.get(name))]
+        used = [text for name in unknown for text in (subject.expression((name,)) or {}).get("references", ())[:1]]
+        return (
+            f"read the expression that uses {used[0]}"
+            if used
+            else f"read what the code gives for {(unknown or names)[0]}"
+        )
+
+    def _with_parts(self, subject: Subject, attribute: Attribute, group: list[Difference]) -> Attribute:
+        """A document shows what differs inside it, even where another part of it is secret."""
+        slot, parts = group[0].slot, [part for one in group for part in one.edit.parts if part.names]
+        if not parts or self._hide_all or not may_open(subject, slot, self._secrets):
+            return attribute
+        coming = subject.edits(slot, "recorded", "planned") if attribute.effect in ("overwrites", "destroys") else []
+        planned = {part.path: part for edit in coming for part in edit.parts}
+        shown = [self._part(subject, attribute, slot, part, planned.get(part.path)) for part in parts]
+        found = tuple(sorted({one.summary: one for one in shown}.values(), key=lambda one: one.order))
+        return replace(attribute, summary="; ".join(one.summary for one in found), parts=found)
+
+    def _part(self, subject: Subject, whole: Attribute, slot: Slot, part: Part, coming: Part | None) -> Attribute:
+        inner = visible_path(part, self._secrets)
+        path = whole.path + ("." if inner[:1] not in ("", "[") else "") + inner
+        hidden = any(hides_part(subject, slot, one, self._secrets) for one in (part, coming) if one)
+        old, new = (HIDDEN, HIDDEN) if hidden else (as_json(part.edit.old), as_json(part.edit.new))
+        planned = old if whole.effect == "reverts" else new
+        if whole.effect in ("overwrites", "destroys") and not hidden:
+            planned = UNKNOWN.value if slot.planned is UNKNOWN else as_json(coming.edit.new) if coming else old
+        return Attribute(
+            path=path,
+            summary=f"{path} changed (value hidden)" if hidden else f"{path}{':' * part.edit.entry} {part.edit.phrase}",
+            severity=part.edit.severity,
+            effect=whole.effect,
+            recorded=old,
+            live=new if whole.effect else old,
+            planned=None if subject.action == "delete" else planned,
+            hidden=hidden,
+        )
 
     def path(self, subject: Subject, slot: Slot) -> str:
         """The keys of a sensitive map are as secret as its values."""
@@ -82,6 +149,7 @@ def _attribute(subject: Subject, path: str, effect: Effect | None, hidden: bool,
         planned=None if subject.action == "delete" else planned,
         hidden=hidden,
         undoes_fix=any(one.undoes_fix for one in group),
+        weakens=any(one.edit.weakens for one in group),
         forces_replacement=subject.forces_replacement(slot),
     )
 
@@ -96,6 +164,6 @@ def _entries(subject: Subject, effect: Effect | None, group: list[Difference]) -
         return old, new, old if effect == "reverts" else new
     if slot.planned is UNKNOWN:
         return old, new, UNKNOWN.value
-    net = slot.edits(subject.knowledge, slot.recorded, slot.planned)
+    net = subject.edits(slot, "recorded", "planned")
     dropped = {edit.old for edit in net if edit.entry}
     return old, new, [text for text in old if text not in dropped] + [as_json(edit.new) for edit in net if edit.new]

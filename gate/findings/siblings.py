@@ -1,23 +1,20 @@
 """Finds the declared siblings of an object by the values that link them, in any module of any given stack."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
-import msgspec
 from msgspec import Raw, Struct
 
 from gate.catalog.knowledge import Catalog
+from gate.findings.accounts import account_of
 from gate.findings.subject import Subject
 from gate.findings.values import elements, identity
 from gate.model.catalog import Echo
 from gate.model.paths import parse_names, values_at
 from gate.model.plan import UNKNOWN, Plan, Row, StateObject, Values
-
-_ACCOUNT_IN_ARN = re.compile(r"arn:[^:]*:[^:]*:[^:]*:(\d{12}):")
 
 
 class Sibling(Struct, frozen=True):
@@ -48,6 +45,7 @@ class Siblings:
         self._rows: dict[str, list[tuple[str, Row | StateObject]]] = defaultdict(list)
         # A drifted attribute is asked about several times in a row.
         self.of = lru_cache(maxsize=16)(self._of)
+        self._drift: dict[str, list[tuple[str, Row]]] = defaultdict(list)
         self._index = cache(self._build_index)
         self._stacks_without = cache(self._find_stacks_without)
         for stack, plan in plans.items():
@@ -55,17 +53,20 @@ class Siblings:
             without_row = [item for item in plan.state if item.mode == "managed" and item.address not in rows]
             for row in (*rows.values(), *without_row):
                 self._rows[row.type].append((stack, row))
+            for row in plan.drift:
+                self._drift[row.type].append((stack, row))
 
-    def _of(self, subject: Subject, attribute: str) -> list[Sibling]:
+    def _of(self, subject: Subject, attribute: str, former: bool = False) -> list[Sibling]:
+        """With `former`, those that drifted or are gone, as they were recorded."""
         found = []
         for echo in subject.knowledge.entry.echoes[attribute]:
-            if echo.of not in self._rows:
+            if echo.of not in (self._drift if former else self._rows):
                 continue
             theirs, ours = tuple(zip(echo.link)), tuple(echo.link.values())
             for link in _links(subject.live, ours):
-                by_stack = self._index(echo.of, theirs).get(link, {})
+                by_stack = self._index(echo.of, theirs, former).get(link, {})
                 elsewhere = len(by_stack) > (subject.stack in by_stack)
-                others = self._stacks_without(subject.type, ours, echo.of, theirs, link) if elsewhere else ()
+                others = self._stacks_without(subject.type, ours, echo.of, theirs, link, former) if elsewhere else ()
                 found += [
                     Sibling(echo, other.values, other.refreshed, other.pending)
                     for stack in {subject.stack, *others}
@@ -75,14 +76,17 @@ class Siblings:
                 ]
         return found
 
-    def _find_stacks_without(self, type: str, ours: _Fields, of: str, theirs: _Fields, link: _Link) -> set[str]:
+    def _find_stacks_without(
+        self, type: str, ours: _Fields, of: str, theirs: _Fields, link: _Link, former: bool
+    ) -> set[str]:
         """Staging's attachment is for staging's own role, although production has a role of the same name."""
-        return self._index(of, theirs)[link].keys() - self._index(type, ours).get(link, {}).keys()
+        return self._index(of, theirs, former)[link].keys() - self._index(type, ours, False).get(link, {}).keys()
 
-    def _build_index(self, type: str, fields: _Fields) -> _Index:
+    def _build_index(self, type: str, fields: _Fields, former: bool) -> _Index:
         index: _Index = {}
-        for stack, row in self._rows.get(type, ()):
-            other = _object(row, self._plans[stack])
+        recorded = ((stack, _recorded(row)) for stack, row in self._drift.get(type, ()))
+        present = ((stack, _object(row, self._plans[stack])) for stack, row in self._rows.get(type, ()))
+        for stack, other in recorded if former else present:
             for link in _links(other.values, fields):
                 index.setdefault(link, {}).setdefault(stack, []).append(other)
         return index
@@ -93,6 +97,10 @@ def _object(row: Row | StateObject, plan: Plan) -> _Object:
         return _Object(row.live(), row.identity, refreshed=plan.refresh_only, pending=False)
     new = row.imported or row.action == "create"
     return _Object((row.after() if new else row.before()) or {}, row.change.before_identity, True, new)
+
+
+def _recorded(drift: Row) -> _Object:
+    return _Object(drift.before() or {}, drift.change.before_identity, refreshed=True, pending=False)
 
 
 def items_at(values: Values, path: str) -> list[Any]:
@@ -108,14 +116,6 @@ def fold(value: Any) -> str:
 
 def _links(values: Values, fields: _Fields) -> Iterator[_Link]:
     return product(*[{fold(item) for path in paths for item in items_at(values, path)} for paths in fields])
-
-
-def account_of(raw: Raw, values: Values) -> Any:
-    """As the object's identity or its ARN gives it."""
-    stated = msgspec.json.decode(raw)
-    if isinstance(stated, dict) and (account := stated.get("account_id")):
-        return account
-    return in_arn[1] if (in_arn := _ACCOUNT_IN_ARN.match(str(values.get("arn")))) else None
 
 
 def _same_account(account: Any, subject: Subject) -> bool:

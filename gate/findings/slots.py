@@ -8,12 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.catalog.knowledge import Knowledge, names_credential
-from gate.findings.edit import Edit
-from gate.findings.judges import edits
+from gate.findings.edit import Edit, Part
+from gate.findings.embedded import heading, structure_of
+from gate.findings.judges import Among, edits
 from gate.findings.values import ABSENT, differing, identity, same
 from gate.model.catalog import Control
+from gate.model.holes import has_gap
 from gate.model.paths import Names, bracketed, join, overlap
 from gate.model.plan import UNKNOWN, Values
+from gate.model.terms import worst
 
 RULE = "rule"
 
@@ -43,10 +46,12 @@ class Slot(Struct, frozen=True):
     def touches(self, names: Names) -> bool:
         return any(overlap(names, path) for path in self.paths)
 
-    def edits(self, knowledge: Knowledge, old: Any, new: Any) -> list[Edit]:
+    def edits(self, knowledge: Knowledge, old: Any, new: Any, among: Among = None) -> list[Edit]:
         if same(old, new):
             return []
-        found = edits(self.control, old, new, knowledge.rule_fields)
+        found = edits(self.control, old, new, knowledge.rule_fields, among)
+        if found and not self.control:
+            found = _by_path(knowledge, self.names, old, new, found)
         if not found and self._order_matters() and identity(old) == identity(new) and _order(old) != _order(new):
             found = [Edit(old, new, "reordered", (_order(old), _order(new)))]
         if not self.control and knowledge.cosmetic(self.names):
@@ -60,6 +65,40 @@ class Slot(Struct, frozen=True):
         if self.control or self.live == self.planned or not all(isinstance(side, list) for side in self.values):
             return False
         return sorted(map(repr, self.live)) == sorted(map(repr, self.planned))
+
+
+def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list[Edit]) -> list[Edit]:
+    """The edits of a string that holds JSON or YAML, with what differs inside it, and weighed by that."""
+    if new is UNKNOWN and knowledge.holds_containers(names):
+        unsure = replace(whole[0], severity="high")
+        return [replace(unsure, parts=(Part("", (), unsure, (None, new), is_control=True, unsure=True),))]
+    # Helm takes a list of documents.
+    if not isinstance(new, str) and not (isinstance(new, list) and knowledge.carries(names)):
+        return whole
+    before, after = structure_of(old), structure_of(new)
+    if after is None or (before is None and old):
+        return whole
+    if same(before, after):
+        return [] if heading(old) == heading(new) else whole
+    inside = _walk(knowledge, Slot("", names, before, before, after))
+    parts = [part for slot in inside for part in _parts(knowledge, slot, len(names))]
+    # Of a new document, only what is weak is worth telling apart from the rest.
+    parts = parts if old else [part for part in parts if part.edit.weakens]
+    severity = worst([whole[0].severity, *(part.edit.severity for part in parts)])
+    return [replace(whole[0], severity=severity, parts=tuple(parts)), *whole[1:]]
+
+
+def _parts(knowledge: Knowledge, slot: Slot, depth: int) -> Iterator[Part]:
+    """`depth` is how many of the slot's names lead to the document."""
+    unknown = has_gap(str(slot.planned))
+    new = UNKNOWN if unknown and slot.control else slot.planned
+    # In the place of a whole container, a gap can hide anything.
+    hides = unknown and knowledge.holds_containers(slot.names)
+    unsure = hides or (new is UNKNOWN and slot.control is not None and slot.control.severity == "critical")
+    for edit in slot.edits(knowledge, slot.live, new):
+        weighed = replace(edit, severity="high") if hides else edit
+        sides = slot.live, slot.planned
+        yield Part(slot.path, slot.names[depth:], weighed, sides, slot.control is not None, slot.named_secret, unsure)
 
 
 def _order(value: list[Any]) -> tuple[str, ...]:

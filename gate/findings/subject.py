@@ -1,52 +1,87 @@
 """One object of a plan, with all that is known about it."""
 
+import copy
 from functools import cached_property
 from typing import Any
 
-from gate.catalog.knowledge import Knowledge
-from gate.findings.slots import Slot
+from gate.findings.edit import Edit
+from gate.findings.families import Side
+from gate.findings.judges import Among
+from gate.findings.network import traffic_of
+from gate.findings.slots import RULE, Slot
+from gate.findings.surroundings import Surroundings
 from gate.findings.values import differing
 from gate.model.paths import Names
-from gate.model.plan import UNKNOWN, Plan, Row, Values
-from gate.model.source import Block, Source
+from gate.model.plan import UNKNOWN, Row, Values
+from gate.model.source import Block, Expression
 from gate.model.terms import Action
 
 
 class Subject:
-    def __init__(
-        self, stack: str, plan: Plan, source: Source, knowledge: Knowledge, drift: Row | None, change: Row | None
-    ) -> None:
+    def __init__(self, around: Surroundings, drift: Row | None, change: Row | None) -> None:
         row = change or drift
         assert row
         self.row: Row = row
-        self.stack = stack
+        self.around, self.stack = around, around.stack
         self.address, self.type = row.address, row.type
-        self.drift, self.change, self.knowledge = drift, change, knowledge
+        self.drift, self.change, self.knowledge = drift, change, around.catalog.of(row.type)
         self.action: Action | None = change.action if change else None
-        self._plan, self._source = plan, source
         self.live: Values = (drift.after() if drift else row.before()) or {}
         self.recorded: Values = (drift.before() or {}) if drift else self.live
         # The names of the attributes that differ between the two.
         self.drifted = differing(self.recorded, self.live)
-        self.planned: Values = self.live if self.action in (None, "forget") else self._planned()
+        # With what the code says about the parts that the plan leaves unknown.
+        self.planned = self._as_planned = self.live
+        self.to_read: dict[str, tuple[Expression, ...]] = {}
+        self._is_set: dict[Names, bool] = {}
+        self._alone = False
+        if self.action not in (None, "forget"):
+            self._as_planned, completion = around.planned(row, self.live)
+            self.planned, self._is_set, self.to_read = completion.values, completion.is_set, completion.to_read
 
     @property
     def gone(self) -> bool:
         return self.drift is not None and self.drift.action == "delete"
 
-    def _planned(self) -> Values:
-        values = self.row.after() or {}
-        # A part of a rule that only the provider fills in is no part of what the code asks for.
-        unasked = [name for name in self.knowledge.rule_attributes if values.get(name) is UNKNOWN]
-        return values | {name: None for name in unasked if not self.configured((name,))}
+    def as_planned(self) -> "Subject":
+        """The object as the plan alone has it. A planned change is the same whether or not the code was read."""
+        if self.planned is self._as_planned and not self._is_set:
+            return self
+        plain = copy.copy(self)
+        plain.planned, plain.to_read, plain._is_set, plain._alone = self._as_planned, {}, {}, True
+        return plain
+
+    def as_if_recorded(self, name: str, value: Any) -> "Subject":
+        """The object with no drift but that this attribute was recorded as `value`."""
+        other = copy.copy(self)
+        other.recorded, other.drifted = self.live | {name: value}, {name}
+        return other
+
+    def edits(self, slot: Slot, old: Side, new: Side) -> list[Edit]:
+        """What differs between two sides of a slot, weighed with the rest of the plan."""
+        among = self._among(slot, old, new) if slot.names == (RULE,) and slot.aliases else None
+        found = slot.edits(self.knowledge, getattr(slot, old), getattr(slot, new), among)
+        return list(map(self.around.attached.weighed, found)) if slot.control else found
+
+    def _among(self, slot: Slot, old: Side, new: Side) -> Among:
+        values = getattr(self, new) if getattr(slot, new) else self.live or self.recorded
+        family = None if self._alone else self.around.families.of(self.type, values)
+        if family is None or slot.control is None:
+            return None
+        fields, direction = self.knowledge.rule_fields, slot.control.direction
+        before, after = (
+            family.rules_with(side, self.address, traffic_of(getattr(slot, side), fields, direction, None))
+            for side in (old, new)
+        )
+        return before, after
 
     @cached_property
     def block(self) -> Block | None:
-        return self._source.block(self.row.block)
+        return self.around.source.block(self.row.block)
 
     @cached_property
     def expressions(self) -> Values | None:
-        return self._plan.configuration.get(self.row.block)
+        return self.around.plan.configuration.get(self.row.block)
 
     @cached_property
     def replace_paths(self) -> list[Names]:
@@ -61,13 +96,15 @@ class Subject:
         return _expression(self.expressions, names) if self.expressions else None
 
     def configured(self, names: Names) -> bool:
+        if names in self._is_set:
+            return self._is_set[names]
         if self.expressions is None:
             return self.action == "update"
         return self.expression(names) is not None
 
     def declared(self, names: Names) -> bool:
         """Like `configured`, but it reads the code too, because a plan leaves dynamic blocks out."""
-        if self.expressions is None or names[0] in self.expressions:
+        if self.expressions is None or names[0] in self.expressions or names in self._is_set:
             return self.configured(names)
         return self.block is not None and names[0] in self.block.declared
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from gate.findings.drift import Difference
 from gate.findings.subject import Subject
-from gate.findings.values import elements, has_unknown, identity
-from gate.model.plan import UNKNOWN, Plan
+from gate.findings.values import elements, identity
+from gate.model.plan import UNKNOWN, Plan, has_unknown
 
 
 class Upstream:

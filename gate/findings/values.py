@@ -88,12 +88,6 @@ def elements(value: Any) -> list[Any]:
     return [value] if value else []
 
 
-def has_unknown(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(map(has_unknown, value.values()))
-    return value is UNKNOWN or (isinstance(value, list) and any(map(has_unknown, value)))
-
-
 def as_json(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}

@@ -75,7 +75,11 @@ class ResourceType(_NoUnknownKeys):
     plain: tuple[str, ...] = ()
     # A counter or a time that moves with every write, and is not derived from the content.
     revision: str | None = None
+    # Attributes that are, or are the only trace of, the code or content that the object holds.
+    content: tuple[str, ...] = ()
     holds_nothing: bool = False
+    # It vanishes or is replaced by design, as a local file does on a fresh runner.
+    transient: bool = False
     # The object is itself a control: this is the weight of losing it.
     guard: Literal["critical", "high"] | None = None
     # The object raises an alarm. A pull request may retire it, but its silent loss is serious.

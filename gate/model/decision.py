@@ -8,7 +8,7 @@ from msgspec import Struct
 from gate.model.episodes import Settlement
 from gate.model.policy import Acceptance, Group, Mode
 from gate.model.record import Approver, Head
-from gate.model.report import Report
+from gate.model.report import Finding, Report
 from gate.model.review import ForgeName
 from gate.model.terms import Outcome
 
@@ -147,6 +147,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     change_rulings: dict[str, Ruling] = {}
     rule_versions: dict[str, str] = {}
     ledger: Witnessed | None = None
+    # Absorbed findings that no rule acts on and that may be someone else's. They are in no record.
+    listed: tuple[Finding, ...] = ()
 
 
 class Summary(Struct, frozen=True, kw_only=True):

@@ -136,9 +136,10 @@ class StateObject(Struct, frozen=True, gc=False):
 
     def as_row(self) -> Row:
         """A refresh-only plan has none for an object that did not drift."""
-        own_name = rf"\.?{re.escape(self.type)}\.{re.escape(self.name)}(?:{INSTANCE_KEY})?$"
+        mode = "" if self.mode == "managed" else rf"{re.escape(self.mode)}\."
+        own_name = rf"\.?{mode}{re.escape(self.type)}\.{re.escape(self.name)}(?:{INSTANCE_KEY})?$"
         change, module = Change(("update",), self.values, self.values), re.sub(own_name, "", self.address)
-        return Row(self.type, self.name, change, address=self.address, module_address=module)
+        return Row(self.type, self.name, change, self.address, self.mode, module, self.index)
 
 
 class RelevantAttribute(Struct, frozen=True):
@@ -157,6 +158,8 @@ class Plan(Struct, frozen=True):
     # The expressions of each resource block.
     configuration: dict[BlockName, Values]
     module_sources: dict[Names, str]
+    # The root module's.
+    variables: Values
     # The values of sensitive variables and outputs.
     sensitive_values: tuple[Any, ...]
     relevant: tuple[RelevantAttribute, ...]
@@ -172,6 +175,12 @@ class Plan(Struct, frozen=True):
         imported = {row.address for row in self.changes if row.imported}
         held = any(one.mode == "managed" and one.address not in imported for one in self.state)
         return not (held or self.drift) and all(row.action == "create" or row.imported for row in self.changes)
+
+
+def has_unknown(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(has_unknown, value.values()))
+    return value is UNKNOWN or (isinstance(value, list) and any(map(has_unknown, value)))
 
 
 def _decode_values(raw: Raw) -> Values | None:

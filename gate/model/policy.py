@@ -168,6 +168,8 @@ class Policy(Struct, frozen=True, kw_only=True):
     mode: Mode = "enforce"
     hide_values: bool = False
     owner: str | None = None
+    # Accounts that are the stacks' own, besides those that a plan shows.
+    accounts: tuple[str, ...] = ()
     environments: dict[str, tuple[str, ...]] = {}
     # Each stack, and the paths outside it that affect it.
     stacks: dict[str, tuple[str, ...]] = {}
@@ -201,7 +203,7 @@ class Policy(Struct, frozen=True, kw_only=True):
         """Of all that finding reads. The rest can change between finding and deciding."""
         suppressed = [(one.selector, one.until) for one in self.suppressions]
         shown = self.hide_values, suppressed, self.volatile, self.catalog, self.uses_codeowners, self.uses_values
-        return digest(*shown, *self.evidence.automation)
+        return digest(*shown, *self.evidence.automation, *self.accounts)
 
 
 def is_production(environment: str) -> bool:

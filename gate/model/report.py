@@ -58,10 +58,14 @@ class Attribute(Struct, frozen=True, kw_only=True):
     hidden: bool = False
     # The change by hand made things safer, and the apply takes that back.
     undoes_fix: bool = False
+    # Some of the change weakens a control.
+    weakens: bool = False
     forces_replacement: bool = False
     # In a source conflict, the value that the audit log's last write left.
     audit_log: Any = None
     attribution: Attribution = Attribution()
+    # For JSON or YAML in a string, the paths inside it that differ.
+    parts: tuple["Attribute", ...] = ()
 
     @property
     def order(self) -> tuple[object, ...]:
@@ -103,6 +107,16 @@ class Finding(Struct, frozen=True, kw_only=True):
     def ids(self) -> tuple[str, ...]:
         """Those under which it may have been accepted."""
         return self.id, *(id for part in self.absorbs for id in part)
+
+    @property
+    def only_listed(self) -> bool:
+        """It may be another stack's or a controller's, and is not so serious that it must hold a merge even so."""
+        return "unconfirmed" in self.traits and self.severity != "critical"
+
+    @property
+    def was_safer(self) -> bool:
+        """Every attribute says that the change by hand made things safer, and that the apply takes that back."""
+        return bool(self.attributes) and all(one.undoes_fix and not one.weakens for one in self.attributes)
 
     @property
     def can_be_accepted(self) -> bool:

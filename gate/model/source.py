@@ -1,6 +1,6 @@
 """What the HCL says and the plan does not."""
 
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 from msgspec import Meta, Struct
 
@@ -12,6 +12,27 @@ class Location(Struct, frozen=True):
     # From the repository's root.
     file: str
     line: Annotated[int, Meta(ge=1)]
+
+
+class Expression(Struct, frozen=True):
+    """One expression of the code, and where it is written."""
+
+    location: Location
+    text: str
+    # Its offsets in the file. None where `text` is a translation, as of JSON or of a heredoc.
+    span: tuple[int, int] | None = None
+    # python-hcl2's node. A translation is parsed only when something needs it.
+    tree: Any = None
+
+
+class Body(Struct, frozen=True):
+    """What is between a block's braces. A local is a body with the one attribute `value`."""
+
+    location: Location
+    attributes: dict[str, Expression]
+    # Each with its type. A dynamic block has the type that it generates, and a `content` block.
+    blocks: tuple[tuple[str, "Body"], ...] = ()
+    dynamic: bool = False
 
 
 class Block(Struct, frozen=True):
@@ -29,6 +50,15 @@ class Source(Protocol):
 
     def block(self, name: BlockName) -> Block | None:
         """None when the block is not there, or cannot be read."""
+
+    def definition(self, name: BlockName) -> Body | None:
+        """The type is a resource's, `data.TYPE`, `module`, `variable`, `output` or `local`."""
+
+    def folder(self, calls: Names) -> str | None:
+        """What `path.module` is in that module."""
+
+    def read(self, path: str) -> str | None:
+        """A file of the repository that the code names, such as a template."""
 
     def may_ignore_changes(self, name: BlockName) -> bool:
         """A cheap test that saves parsing most files."""

@@ -14,6 +14,7 @@ Kind = Literal[
     "drift",
     "absorbed",
     "weakens",
+    "partial_plan",
     "source_conflict",
     "policy_change",
     "risky_suppression",
@@ -21,7 +22,9 @@ Kind = Literal[
     "unmanaged",
 ]
 Action = Literal["replace", "delete", "forget", "update", "create", "import", "move", "invoke"]
-Trait = Literal["target", "cosmetic", "holds_data", "added", "hides_drift", "probable_import", "invalid"]
+Trait = Literal[
+    "target", "cosmetic", "holds_data", "added", "hides_drift", "probable_import", "invalid", "unconfirmed", "retired"
+]
 Noise = Literal["empty", "reordered", "equivalent", "filled_in", "computed", "autoscaled", "echo"]
 SourceName = Literal["audit_log", "live"]
 Actor = Literal["person", "automation", "provider", "unknown"]

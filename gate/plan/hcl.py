@@ -1,57 +1,187 @@
-"""Reads the resource blocks and module calls of one configuration file."""
+"""Reads one configuration file into its definitions, each expression with its position."""
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from gate.model.paths import Names, parse_names
-from gate.model.source import Block, Location
+from gate.model.source import Block, Body, Expression, Location
 
-# ("module", NAME) for a module call, or (TYPE, NAME) for a resource.
-Blocks = dict[tuple[str, str], Block]
+# By type and name, as `Source.definition` takes them.
+Definitions = dict[tuple[str, str], Body]
+
+_ONE_LABEL = ("module", "variable", "output")
+_TEMPLATE_PIECE = re.compile(r'\$\$\{|%%\{|[$%]\{|\\.|["{}\n\r]', re.DOTALL)
+_OBJECTS = re.compile(r"\[?\s*(?:(?:#|//).*\s*)*\{(?!\s*for\s)")
 
 
 class UnreadableError(Exception):
     """The message says where, and quotes nothing."""
 
 
-def read_blocks(file: str, text: str) -> Blocks:
-    parsed = _parse_json(text) if file.endswith(".json") else _parse_hcl(text)
-    bodies = [("module", name, body) for name, body in _labelled(parsed.get("module"))] + [
-        (type, name, body) for type, named in _labelled(parsed.get("resource")) for name, body in _labelled(named)
-    ]
-    return {
-        (type, name): Block(
-            Location(file, body.get("__start_line__") or text.count("\n", 0, max(0, text.find(f'"{name}"'))) + 1),
-            declared=frozenset(key for key, value in body.items() if value is not None)
-            | {label for label, _ in _labelled(body.get("dynamic"))},
-            nested=frozenset(key for key, value in body.items() if _objects(value)),
-            ignored=tuple(_ignored(body)),
-        )
-        for type, name, body in bodies
-    }
+def read_definitions(file: str, text: str) -> Definitions:
+    if file.endswith(".json"):
+        return dict(_json_definitions(file, text))
+    found: Definitions = {}
+    for node in branches(_parse(text).children[0]):
+        if node.data != "block":
+            continue
+        labels, body = _block(node, file, text)
+        match labels:
+            case ["locals"]:
+                found |= {("local", name): Body(one.location, {"value": one}) for name, one in body.attributes.items()}
+            case ["data", type, name]:
+                found[f"data.{type}", name] = body
+            case ["resource", type, name] | [("module" | "variable" | "output") as type, name]:
+                found[type, name] = body
+    return found
 
 
-def _parse_hcl(text: str) -> dict[str, Any]:
+def outline(body: Body) -> Block:
+    """What a resource's block declares and ignores."""
+    texts = {name: one.text for name, one in body.attributes.items() if one.text != "null"}
+    written_out = {type for type, block in body.blocks if not block.dynamic}
+    return Block(
+        body.location,
+        declared=frozenset(texts).union(type for type, _ in body.blocks),
+        nested=frozenset(written_out.union(name for name, text in texts.items() if _OBJECTS.match(text))),
+        ignored=tuple(path for type, block in body.blocks if type == "lifecycle" for path in _ignored(block)),
+    )
+
+
+def tree_of(expression: Expression) -> Any:
+    return expression.tree or _parse_expression(expression.text)
+
+
+def part_of(expression: Expression, node: Any) -> Expression:
+    """The expression that is one node of this one's tree."""
+    origin, (start, end) = tree_of(expression).meta.start_pos, (node.meta.start_pos, node.meta.end_pos)
+    text = expression.text[start - origin : end - origin]
+    if expression.span is None:
+        return Expression(expression.location, text, None, node)
+    return Expression(Location(expression.location.file, node.meta.line), text, (start, end), node)
+
+
+def branches(node: Any) -> list[Any]:
+    """A node's children, without punctuation and comments."""
+    return [one for one in node.children if not isinstance(one, str) and one.data != "new_line_or_comment"]
+
+
+def heredoc(token: str) -> str:
+    """The template between the two markers."""
+    first, _, rest = token.partition("\n")
+    body = rest[: rest.rstrip().rfind("\n") + 1]
+    return textwrap.dedent(body) if first.startswith("<<-") else body
+
+
+def quoted_template(template: str) -> str:
+    """A heredoc, a template file or a JSON string as a quoted one, which is the only kind that python-hcl2 parses."""
+    # What is open at this point: `{` for an interpolation or an object, and `"` for a string inside one.
+    inside: list[str] = []
+
+    def translated(found: re.Match[str]) -> str:
+        piece = found[0]
+        in_code = inside[-1:] == ["{"]
+        if piece in ("${", "%{") or (in_code and piece in ("{", '"')):
+            inside.append(piece[-1])
+        elif inside and piece == ("}" if in_code else '"'):
+            inside.pop()
+        elif not inside:
+            return json.dumps(piece, ensure_ascii=False)[1:-1]
+        return piece
+
+    return f'"{_TEMPLATE_PIECE.sub(translated, template)}"'
+
+
+def _parse(text: str) -> Any:
     # Imported here: building its grammar takes seconds, and a plan without findings needs none of it.
     import hcl2
 
-    options = hcl2.SerializationOptions(with_meta=True, with_comments=False, strip_string_quotes=True)
     try:
-        parsed: dict[str, Any] = hcl2.loads(text, serialization_options=options)
-    except Exception as error:  # It raises lark's errors, and plain ones from its own transformer.
+        return hcl2.parses_to_tree(text)
+    except Exception as error:  # It raises lark's errors, and plain ones from its own lexer.
         line = getattr(error, "line", None)
         raise UnreadableError(f"line {line} does not parse" if line else "it does not parse") from None
-    return parsed
 
 
-def _parse_json(text: str) -> dict[str, Any]:
+@lru_cache(maxsize=1024)
+def _parse_expression(text: str) -> Any:
+    return branches(branches(_parse(f"value = {text}").children[0])[0])[-1]
+
+
+def _block(node: Any, file: str, text: str) -> tuple[list[str], Body]:
+    *heading, content = branches(node)
+    labels = [text[one.meta.start_pos : one.meta.end_pos].strip('"') for one in heading]
+    attributes, blocks = {}, []
+    for child in branches(content):
+        if child.data == "block":
+            inner, body = _block(child, file, text)
+            blocks.append((inner[-1] if body.dynamic else inner[0], body))
+        else:
+            name, value = branches(child)
+            start, end = value.meta.start_pos, value.meta.end_pos
+            location = Location(file, value.meta.line)
+            attributes[str(name.children[0])] = Expression(location, text[start:end], (start, end), value)
+    return labels, Body(Location(file, node.meta.line), attributes, tuple(blocks), labels[0] == "dynamic")
+
+
+def _ignored(lifecycle: Body) -> Iterator[Names]:
+    listed = lifecycle.attributes.get("ignore_changes")
+    if listed is None or listed.text == "null":
+        return
+    if not listed.text.startswith("["):
+        yield ()
+        return
+    for node in branches(branches(tree_of(listed))[0]):
+        text = part_of(listed, node).text
+        path = re.sub(r"^\$\{(.*)\}$", r"\1", text[1:-1].replace('\\"', '"')) if text.startswith('"') else text
+        yield () if path == "*" else parse_names(path)
+
+
+def _json_definitions(file: str, text: str) -> Iterator[tuple[tuple[str, str], Body]]:
     try:
         parsed = json.loads(text)
     except json.JSONDecodeError as error:
         raise UnreadableError(f"line {error.lineno} does not parse") from None
-    return parsed if isinstance(parsed, dict) else {}
+    top = parsed if isinstance(parsed, dict) else {}
+    lines: dict[str, int] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        for key in re.findall(r'"([\w-]+)"\s*:', line):
+            lines.setdefault(key, number)
+    groups = [(kind, top.get(kind)) for kind in _ONE_LABEL]
+    groups += _labelled(top.get("resource"))
+    groups += [(f"data.{type}", named) for type, named in _labelled(top.get("data"))]
+    groups += [
+        ("local", {name: {"value": value} for name, value in one.items()}) for one in _objects(top.get("locals"))
+    ]
+    for type, named in groups:
+        for name, values in _labelled(named):
+            yield (type, name), _json_body(values, Location(file, lines.get(name, 1)), type == "variable")
+
+
+def _json_body(values: dict[str, Any], location: Location, is_variable: bool = False) -> Body:
+    """JSON does not tell a nested block from an attribute, so only those that Terraform itself reads are blocks."""
+    blocks = [(key, _json_body(one, location)) for key in ("lifecycle", "content") for one in _objects(values.get(key))]
+    for label, one in _labelled(values.get("dynamic")):
+        body = _json_body(one, location)
+        blocks.append((label, Body(location, body.attributes, body.blocks, dynamic=True)))
+    attributes = {
+        key: Expression(location, str(value) if is_variable and key == "type" else _as_hcl(value))
+        for key, value in values.items()
+        if key not in ("lifecycle", "dynamic", "//")
+    }
+    return Body(location, attributes, tuple(blocks))
+
+
+def _as_hcl(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_as_hcl(key)} = {_as_hcl(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_as_hcl, value)) + "]"
+    return quoted_template(value) if isinstance(value, str) else json.dumps(value)
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
@@ -62,14 +192,3 @@ def _labelled(value: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     for holder in _objects(value):
         for label, bodies in holder.items():
             yield from ((label, body) for body in _objects(bodies))
-
-
-def _ignored(body: dict[str, Any]) -> Iterator[Names]:
-    for lifecycle in _objects(body.get("lifecycle")):
-        listed = lifecycle.get("ignore_changes") or []
-        if not isinstance(listed, list):
-            yield ()
-            continue
-        for entry in listed:
-            path = re.sub(r"^\$\{(.*)\}$", r"\1", str(entry))
-            yield () if path == "*" else parse_names(path)

@@ -41,7 +41,7 @@ class Secrets:
         # Lengths by first characters, so that a search costs the same however many secrets there are.
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._searched: dict[str, bool] = {}
-        self._learn([*plan.sensitive_values, *unmarked])
+        self._learn(list(plan.sensitive_values))
         rows = (*plan.drift, *plan.changes, *plan.data_reads)
         for row in rows:
             before, after = row.change.before_sensitive, row.change.after_sensitive
@@ -70,6 +70,12 @@ class Secrets:
                     isinstance(values, dict) and "insecure_value" in values and values.get("type") in _PLAIN_PARAMETER
                 )
                 self._learn([found for names in marks for found in values_at(values, names)], inside=not plain)
+        self._marked = {secret for secret, _ in self._learnt}
+        self._learn(list(unmarked))
+
+    def is_marked(self, text: str) -> bool:
+        """Whether this whole text is one that Terraform marks, here or elsewhere."""
+        return text in self._marked
 
     def marks_on(self, address: str, path: Names) -> list[Names]:
         """The marks at this path, or on something that holds it."""

@@ -1,4 +1,4 @@
-"""Finds a resource's block in a stack's code, parsing only the files that mention it."""
+"""Finds a block in a stack's code, parsing only the files that mention it."""
 
 import json
 import os
@@ -11,15 +11,19 @@ from msgspec.structs import replace
 
 from gate.model.paths import Names
 from gate.model.plan import BlockName
-from gate.model.source import Block
-from gate.plan.hcl import Blocks, UnreadableError, read_blocks
+from gate.model.source import Block, Body
+from gate.plan.hcl import Definitions, UnreadableError, outline, read_definitions
 
 SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 
 _HEADER = re.compile(
-    r'^[^\S\n]*(?:resource\b.*?(?<![\w-])([\w-]+)[ \t"]+|module\b.*?(?<![\w-]))([\w-]+)"?\s*\{', re.MULTILINE
+    r'^[^\S\n]*(?:(resource|data)\b.*?(?<![\w-])([\w-]+)[ \t"]+'
+    r'|(module|variable|output)\b.*?(?<![\w-]))([\w-]+)"?\s*\{',
+    re.MULTILINE,
 )
-_read_blocks = cache(read_blocks)
+_OVERRIDE = re.compile(r"(^|[/_])override\.")
+_LARGEST_TEMPLATE = 1 << 20
+_read_definitions = cache(read_definitions)
 
 
 def holds_code(folder: Path) -> bool:
@@ -30,6 +34,15 @@ class NoSource:
     def block(self, name: BlockName) -> Block | None:
         return None
 
+    def definition(self, name: BlockName) -> Body | None:
+        return None
+
+    def folder(self, calls: Names) -> str | None:
+        return None
+
+    def read(self, path: str) -> str | None:
+        return None
+
     def may_ignore_changes(self, name: BlockName) -> bool:
         return False
 
@@ -37,7 +50,10 @@ class NoSource:
         return False
 
     def gaps(self) -> tuple[str, ...]:
-        return ("The code was not read, so ignore_changes was not checked and findings have no line. Give --source.",)
+        return (
+            "The code was not read, so ignore_changes and dynamic blocks were not checked, "
+            "unknown values were not worked out, and findings have no line. Give --source.",
+        )
 
 
 class SourceTree:
@@ -61,6 +77,7 @@ class SourceTree:
         self._read_base = read_base
         self._gaps: dict[str, str] = {}
         self.block = cache(self._block)
+        self.definition = cache(self._definition)
         self._folder = cache(self._find_folder)
         self._files = cache(self._read_files)
         self._installed = cache(self._read_manifest)
@@ -80,24 +97,54 @@ class SourceTree:
     def gaps(self) -> tuple[str, ...]:
         return tuple(self._gaps[key] for key in sorted(self._gaps))
 
+    def folder(self, calls: Names) -> str | None:
+        folder = self._folder(calls)
+        return Path(os.path.relpath(folder, self._root)).as_posix() if folder else None
+
+    def read(self, path: str) -> str | None:
+        file = (self._root / path).resolve()
+        # The code is a pull request's, and must not make the gate show a file of the runner.
+        inside = file.is_relative_to(self._repository) or file.is_relative_to(self._root)
+        if not inside or ".git" in file.parts or not file.is_file() or file.stat().st_size > _LARGEST_TEMPLATE:
+            return None
+        return file.read_bytes().decode("utf-8-sig", errors="replace")
+
     def _block(self, name: BlockName) -> Block | None:
-        found: Block | None = None
-        for file, text in self._mentions(name).items():
-            block = self._parse(file, text).get((name.type, name.name))
-            if block and found:  # An override file.
-                found = replace(found, declared=found.declared | block.declared, ignored=block.ignored or found.ignored)
-            else:
-                found = found or block
-        if found and name.calls and "/.terraform/" in f"/{found.location.file}":
+        bodies = self._bodies(name)
+        if not bodies:
+            return None
+        found, *overrides = map(outline, bodies.values())
+        for block in overrides:
+            found = replace(found, declared=found.declared | block.declared, ignored=block.ignored or found.ignored)
+        if name.calls and "/.terraform/" in f"/{found.location.file}":
             # A downloaded module is not in the repository, so point at the call that brings it in.
             call = self.block(BlockName(name.calls[:-1], "module", name.calls[-1]))
             return replace(found, location=call.location) if call else found
         return found
 
-    def _parse(self, file: str, text: str) -> Blocks:
+    def _definition(self, name: BlockName) -> Body | None:
+        bodies = self._bodies(name)
+        # Of two definitions, as in a .tf file and its .tofu twin, the plan does not say which one was used.
+        originals = [file for file in bodies if not _OVERRIDE.search(file)]
+        if len(originals) != 1 or self._gaps.keys() & self._mentions(name).keys():
+            return None
+        found, *overrides = bodies.values()
+        for body in overrides:
+            replaced = {type for type, _ in body.blocks} | body.attributes.keys()
+            attributes = {key: one for key, one in found.attributes.items() if key not in replaced}
+            blocks = [one for one in found.blocks if one[0] not in replaced]
+            found = Body(found.location, attributes | body.attributes, (*blocks, *body.blocks))
+        return found
+
+    def _bodies(self, name: BlockName) -> dict[str, Body]:
+        """By file, with override files last."""
+        parsed = {file: self._parse(file, text) for file, text in self._mentions(name).items()}
+        return {file: body for file, found in parsed.items() if (body := found.get((name.type, name.name)))}
+
+    def _parse(self, file: str, text: str) -> Definitions:
         if file not in self._gaps:
             try:
-                return _read_blocks(file, text)
+                return _read_definitions(file, text)
             except UnreadableError as error:
                 self._gaps[file] = f"{file} was not read ({error}), so its ignore_changes was not checked."
         return {}
@@ -106,7 +153,9 @@ class SourceTree:
         return {
             file: text
             for file, text, headers in self._files(self._folder(name.calls))
-            if (name.type, name.name) in headers or (file.endswith(".json") and f'"{name.name}"' in text)
+            if (name.type, name.name) in headers
+            or (file.endswith(".json") and f'"{name.name}"' in text)
+            or (name.type == "local" and "locals" in text and re.search(rf"\b{re.escape(name.name)}\s*=", text))
         }
 
     def _read_files(self, folder: Path | None) -> list[tuple[str, str, set[tuple[str, str]]]]:
@@ -122,8 +171,8 @@ class SourceTree:
         files |= {path: self._read_base(path) for path in changed if Path(path).parent.as_posix() == here}
         texts = {file: data.decode("utf-8-sig", errors="replace") for file, data in files.items() if data is not None}
         return [
-            (file, texts[file], {(type or "module", name) for type, name in _HEADER.findall(texts[file])})
-            for file in sorted(texts, key=lambda file: (bool(re.search(r"(^|[/_])override\.", file)), file))
+            (file, texts[file], _headers(texts[file]))
+            for file in sorted(texts, key=lambda file: (bool(_OVERRIDE.search(file)), file))
         ]
 
     def _find_folder(self, calls: Names) -> Path | None:
@@ -157,3 +206,8 @@ class SourceTree:
     def _relative(self, path: Path) -> str:
         inside = path.is_relative_to(self._repository)
         return Path(os.path.relpath(path, self._repository if inside else self._root)).as_posix()
+
+
+def _headers(text: str) -> set[tuple[str, str]]:
+    found = _HEADER.findall(text)
+    return {(f"data.{type}" if mode == "data" else type or kind, name) for mode, type, kind, name in found}

@@ -52,6 +52,7 @@ def load_policy(file: str, data: bytes) -> Policy:
         mode=written.mode,
         hide_values=written.hide_values,
         owner=written.owner,
+        accounts=tuple(written.accounts),
         environments={name: tuple(paths) for name, paths in written.environments.items()},
         stacks={stack_name(name): tuple(paths or ()) for name, paths in written.stacks.items()},
         max_plan_age=read_age(written.max_plan_age),

@@ -40,6 +40,10 @@ Type = Annotated[Text, _shaped(r"[a-z0-9_*-]+", "a resource type. Write several 
 Paths = Annotated[Text, _shaped(r"[^!,][^,]*", "a path pattern. Write several as [one, other]; none can be negated")]
 Role = Annotated[Text, _shaped(r"arn:[\w-]+:iam::\d{12}:role/\S+", "a role's ARN")]
 AccountId = Annotated[str, _shaped(r"\d{12}", "an account id, which has 12 digits")]
+OwnAccount = Annotated[
+    Text,
+    _shaped(r"\d{12}|[a-z][a-z0-9.@_-]+|[0-9a-f]{64}", "an AWS account of 12 digits, a Google project or a domain"),
+]
 Region = Annotated[Text, _shaped(r"[a-z]+(-[a-z]+)+-\d+", "a region, such as eu-west-1. Write several as [one, other]")]
 Sentence = Annotated[Text, _shaped(r"(?s).+", "a reason. Say why this is blocked")]
 Age = Annotated[str, StringConstraints(pattern=AGE)]
@@ -233,6 +237,8 @@ class PolicyFile(Strict):
     """Show which attributes differ, and no values."""
     owner: Text | None = None
     """Owns the findings to which no rule gives an owner."""
+    accounts: Some[OwnAccount] = []
+    """AWS accounts, Google projects and Google domains that are your own. A new object may let them in."""
     environments: dict[str, Some[Paths]] = {}
     """Stack paths by environment. Every stack must then be in one."""
     stacks: dict[str, list[Paths] | None] = {}

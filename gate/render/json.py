@@ -24,7 +24,9 @@ def render(decision: Decision) -> str:
         "decision": decision.outcome,
         "mode": decision.mode,
         "enforced_decision": decision.enforced,
-        "findings": [to_builtins(one) | to_builtins(decision.rulings[one.id]) for one in report.findings],
+        "findings": [
+            to_builtins(one) | to_builtins(decision.rulings[one.id]) for one in (*report.findings, *decision.listed)
+        ],
         "blocks": decision.blocks,
         "requirements": [to_builtins(one) | {"met": one.met} for one in decision.requirements],
         "changes": changes(decision),

@@ -163,6 +163,14 @@ class _Page:
                 for one in changes[: self._room.items]
             ]
             yield from _folded(phrases.count(len(changes), "planned change"), self._capped(lines, "- ", len(changes)))
+        if decision.listed:
+            lines = [
+                f"- {self._name([one])}: {self._code(words.listed_summary(one))}"
+                + (f" ({code(one.id)})" if one.can_be_accepted else "")
+                for one in decision.listed[: self._room.items]
+            ]
+            entries = self._capped(lines, "- ", len(decision.listed))
+            yield from _folded(words.listed_title(decision), [f"{words.ABOUT_LISTED}\n", *entries])
         if lines := words.explanation(decision):
             yield from _folded("Why each rule did or did not apply", self._bullets(list(map(self._prose, lines))))
         total, classes = words.noise(decision)
@@ -229,14 +237,15 @@ class _Page:
         drifted = any(one.effect for one in finding.attributes)
         columns = _COLUMNS.get(finding.kind) or (_DRIFT_COLUMNS if drifted else _CHANGE_COLUMNS)
         yield from table_head("Attribute", *columns)
+        shown = [(one, whole.forces_replacement) for whole in finding.attributes for one in whole.parts or [whole]]
         rows = [
             table_row(
-                self._code(one.path) + (" forces replacement" if one.forces_replacement else ""),
+                self._code(one.path) + (" forces replacement" if forces else ""),
                 *(self._cell(words.value(getattr(one, side))) for side in columns.values()),
             )
-            for one in finding.attributes[: self._room.items]
+            for one, forces in shown[: self._room.items]
         ]
-        yield from self._capped(rows, "| ", total=len(finding.attributes))
+        yield from self._capped(rows, "| ", total=len(shown))
         yield ""
 
     def _record(self) -> Iterator[str]:

@@ -40,6 +40,9 @@ def _lines(decision: Decision) -> Iterator[str]:
     for change in decision.report.changes:
         if change.caused_by:
             yield f"Caused by drift on {', '.join(change.caused_by)}: {change.action} {change.address}"
+    if decision.listed:
+        yield f"Listed: {words.listed_title(decision)}. {words.ABOUT_LISTED}"
+        yield from (f"  - {one.address}: {words.listed_summary(one)} ({one.id})" for one in decision.listed)
     if total:
         yield f"Noise: {total:,} ({'; '.join(classes)})"
     if safe := remembered.safe_changes(decision):

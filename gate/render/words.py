@@ -28,6 +28,7 @@ KINDS: dict[Kind, str] = {
     "destroy": "Destroyed by this plan",
     "weakens": "Weakened by this plan",
     "stale_plan": "Not as the plan has it",
+    "partial_plan": "Not all was compared",
     "source_conflict": "Sources disagree",
     "risky_suppression": "Control is ignored",
     "policy_change": "The gate's own file",
@@ -58,6 +59,11 @@ _NOISE: dict[Noise, str] = {
     "autoscaled": "set by an autoscaler",
     "echo": "echo of a declared resource",
 }
+
+ABOUT_LISTED = (
+    "Another stack or a controller may own these, so they do not hold the merge. "
+    "Undo each, declare it, or give its id to gate accept."
+)
 
 ALWAYS_UNSEEN = (
     "Resources that Terraform does not manage are in no plan, so they were not checked.",
@@ -142,6 +148,8 @@ def holds(decision: Decision) -> list[str]:
 
 
 def nothing_found(decision: Decision) -> str:
+    if decision.listed:
+        return "No findings that hold the merge."
     return "No findings." if decision.report.stacks else "This change affects no stack."
 
 
@@ -207,6 +215,10 @@ def way_out(finding: Finding) -> str | None:
         return "Set the code to the live values and import with no changes. Change the object in a later pull request."
     if finding.kind == "stale_plan":
         return "Plan again, without -refresh=false."
+    if finding.kind == "partial_plan":
+        return "Plan the whole stack with Terraform 0.15.4 or later, or approve the plan without what it cannot show."
+    if "retired" in finding.traits:
+        return None
     if finding.kind == "source_conflict":
         return "None of the values is taken as right. Find out which source is incomplete."
     if "probable_import" in finding.traits:
@@ -216,10 +228,12 @@ def way_out(finding: Finding) -> str | None:
         )
     if "invalid" in finding.traits:
         return "Correct the file, and check it with gate policy validate."
-    if any(attribute.undoes_fix for attribute in finding.attributes):
+    if finding.was_safer:
         return "The change made outside Terraform was the safer one. To keep it, put it in the code before you merge."
     if finding.effect in ("reverts", "overwrites", "destroys", "recreates") and finding.severity != "low":
         return "If this was an emergency fix, put it in the code before you merge."
+    if "unconfirmed" in finding.traits:
+        return "It is live, and nothing in this code declares it. Undo it or declare it. If it has an owner, accept it."
     if finding.kind == "absorbed":
         unseen = " If a hidden value was put back, withdraw the record of its apply with gate ledger correct."
         said = "An apply wrote this into the state, so plans no longer show it. Undo it, declare it or accept it."
@@ -229,6 +243,14 @@ def way_out(finding: Finding) -> str | None:
             "The apply writes this into the state, and later plans will not show it. Undo it, declare it or accept it."
         )
     return None
+
+
+def listed_title(decision: Decision) -> str:
+    return f"{count(len(decision.listed), 'resource')} with live entries that this code does not declare"
+
+
+def listed_summary(finding: Finding) -> str:
+    return "; ".join(one.summary for one in finding.attributes)
 
 
 def accept_command(finding: Finding, decision: Decision) -> str | None:

@@ -22,6 +22,10 @@ credential: ["*password*", "*passwd*", "*passphrase*", "*secret", "*secrets", "*
 # ...and these a place that often holds one among other things.
 carrier: ["user_data*", custom_data, "*startup_script", userdata, "cloud_init*", "*env_variables", environment, envs, "*environment_vars", "*environment_variable*", env,
           "*env_vars", app_settings, container_definitions, container_properties, "*kube_config*", kubeconfig]
+# Of the attributes that are listed as secret, these are such places too, and hold JSON or YAML.
+carrier_documents: [values, configuration_values, yaml_body]
+# Inside such a place, the keys whose text is shown.
+never_secret: [image, repository, registry, tag, digest, "*version", kind, type, cpu, memory, storage, size, "*pull_policy"]
 not_secret: ["*_arn", "*_arns", "*_id", "*_length", "*_age", "*_version", "*_enabled", "*_prevention", http_tokens]
 # Whole attributes of providers that have no catalog.
 secret_by_type:
@@ -31,6 +35,36 @@ secret_by_type:
   "kubernetes_config_map*": [data, binary_data]
   kubernetes_manifest: [manifest, object]
   kubectl_manifest: [yaml_body, yaml_body_parsed]
+
+# The code or content that an object holds, or the only trace of it.
+content: [code_sha256, image_uri, content_md5, md5hash, crc32c]
+# Attributes that hold an access policy, which matters where the plan does not show their text.
+policy: [policy, access_policies, access_policy, assume_role_policy, policy_data, policy_document, policy_text,
+         resource_policy]
+
+# Attributes whose JSON defines containers, the steps of a path beneath which one is defined, and what a key means there.
+container_documents: [container_definitions, container_properties, ecs_properties]
+containers: [container, containers, init_container, init_containers, security_context]
+container_carrier: [command, args, entry_point, docker_labels, options, health_check, credential_specs]
+container_controls:
+  privileged: {judge: "off", severity: critical, default: "false"}
+  allow_privilege_escalation: {judge: "off", default: "true"}
+  user: &user {judge: ranked, ranks: ["0 or root or 0:* or root:*", "the image's", "*"], default: "the image's"}
+  run_as_user: *user
+  run_as_non_root: {judge: "on"}
+  readonly_root_filesystem: {judge: "on"}
+  read_only_root_filesystem: {judge: "on"}
+  add: {judge: grants}
+
+# Data sources that describe the account in which a provider works, or one of the cloud's own.
+own_identity: [aws_caller_identity, aws_canonical_user_id, "aws_*_service_account", "aws_*_log_delivery_canonical_user_id",
+               google_client_config, google_project]
+# The accounts from which AWS's load balancers deliver their logs, in the regions from before August 2022.
+cloud_accounts: ["009996457667", "027434742980", "033677994240", "037604701340", "048591011584", "054676820928",
+                 "076674570225", "098369216593", "114774131450", "127311923021", "156460612806", "190560391635",
+                 "383597477331", "507241528517", "582318560864", "589379963580", "600734575887", "635631232127",
+                 "638102146993", "652711504416", "718504428378", "754344448648", "783225319266", "797873946194",
+                 "897822967062", "985666609251"]
 
 # The first pattern that fits the last step, for a value of that type, decides.
 controls:

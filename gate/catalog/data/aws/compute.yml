@@ -100,7 +100,6 @@ types:
       role: {judge: pinned}
       vpc_config.security_group_ids: {judge: grants}
       vpc_config.subnet_ids: {judge: present}
-    # `code_sha256` is left out: it moves only when someone deploys other code.
     computed: [last_modified, qualified_arn, qualified_invoke_arn, signing_job_arn, signing_profile_version_arn,
                snap_start.optimization_status, source_code_size, version]
     state_only: [publish, replace_security_groups_on_destroy, replacement_security_group_ids, skip_destroy]

@@ -52,6 +52,12 @@ types:
     revision: revision
     # Every edit replaces the definition with its next revision.
     holds_nothing: true
+    transient: true
+  aws_batch_job_definition:
+    computed: [arn, revision]
+    revision: revision
+    holds_nothing: true
+    transient: true
 
   aws_eks_cluster:
     controls:

@@ -205,7 +205,7 @@ types:
     attaches_to: {instance_id: aws_instance}
   aws_network_interface:
     controls:
-      security_groups: {judge: grants}
+      security_groups: &groups {judge: grants, default: "sg-*"}  # the network's default group
       source_dest_check: {judge: on, default: true}
     echoes:
       security_groups:
@@ -226,7 +226,7 @@ types:
     controls:
       # The default endpoint policy allows everything to everyone, and grants nothing by itself.
       policy: &endpoint_policy {judge: policy, severity: high}
-      security_group_ids: {judge: grants}
+      security_group_ids: *groups
     echoes:
       policy:
         - {of: aws_vpc_endpoint_policy, link: {vpc_endpoint_id: [id]}}

@@ -173,6 +173,7 @@ types:
       acl: *canned_acl
       object_lock_legal_hold_status: {judge: ranked, ranks: ["OFF", "ON"], default: "OFF"}
       object_lock_mode: *lock_mode
+    content: [etag]
     computed: [version_id]
     state_only: [force_destroy, override_provider]
     secret: [content, content_base64]

@@ -1,0 +1,2 @@
+types:
+  archive_file: {holds_nothing: true, transient: true}

@@ -1,0 +1,35 @@
+"""One statement of an AWS or Google Cloud IAM policy, whatever its spelling."""
+
+from typing import NamedTuple
+
+
+class Names(NamedTuple):
+    """Action, Resource or Principal, or their Not- forms."""
+
+    patterns: frozenset[str]
+    negated: bool = False
+
+    def atoms(self) -> list["Names"]:
+        return [self] if self.negated or not self.patterns else [Names(frozenset([one])) for one in self.patterns]
+
+    def __str__(self) -> str:
+        return ("all but " if self.negated else "") + ", ".join(sorted(self.patterns))
+
+
+class Statement(NamedTuple):
+    allow: bool
+    actions: Names
+    resources: Names
+    principals: Names
+    # Operator, key and values.
+    conditions: frozenset[tuple[str, str, frozenset[str]]]
+
+    def __str__(self) -> str:
+        words = ["Allow" if self.allow else "Deny", str(self.actions)]
+        if self.resources.patterns:
+            words += ["on", str(self.resources)]
+        if self.principals.patterns:
+            words += ["for", "anyone" if str(self.principals) == "*" else str(self.principals)]
+        if tests := sorted(f"{key} {test} {', '.join(sorted(values))}" for test, key, values in self.conditions):
+            words += ["if", " and ".join(tests)]
+        return " ".join(words)

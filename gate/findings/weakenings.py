@@ -1,0 +1,174 @@
+"""Which of an object's planned differences weaken something, and are the pull request's own doing.
+
+An object that exists is held against what it was. A new or imported one has nothing to be held against, so it counts
+only where it adds to an object that exists, is critical by itself, lets in an outsider, or may do so in a part that
+is not known.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from gate.findings.accounts import names_a_caller
+from gate.findings.applied import differences_between
+from gate.findings.documents import read_statements, statement_edits
+from gate.findings.drift import Difference
+from gate.findings.edit import Edit
+from gate.findings.exposure import callers
+from gate.findings.families import Family, Side
+from gate.findings.network import may_be_public
+from gate.findings.statements import Statement
+from gate.findings.subject import Subject
+from gate.findings.values import alike, elements, identity, same
+from gate.model.holes import has_gap, has_hole
+from gate.model.plan import UNKNOWN, Values, has_unknown
+from gate.model.terms import worst
+
+# These tell two members of a family apart, and say nothing of what either grants.
+_LABELS = ("id", "name", "name_prefix", "statement_id", "statement_id_prefix", "description")
+
+
+def weakenings(subject: Subject, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
+    """`changes` are those of `applied`."""
+    start = subject.recorded if subject.gone else subject.live
+    if subject.action == "delete":
+        found = lost_denials(subject, start)
+    elif subject.action in ("create", "update", "replace"):
+        found = _written(subject, start, changes, drift)
+    else:
+        found = []
+    if subject.row.imported and subject.action != "delete":
+        told = {(one.slot.path, one.edit.key) for one in found}
+        adopted = _on_new(subject, list(differences_between(subject, {}, subject.planned)), on_existing=False)
+        return found + [one for one in adopted if (one.slot.path, one.edit.key) not in told]
+    return [one for one in found if not _in_the_family(subject, start, one)]
+
+
+def loses_guard(subject: Subject) -> bool:
+    """Deleted, or moved to guard something else."""
+    moved = subject.action == "replace" and bool(_new_parents(subject, subject.live))
+    return subject.knowledge.entry.guard is not None and (subject.action == "delete" or moved)
+
+
+def lost_denials(subject: Subject, values: Values, by: Side = "planned") -> list[Difference]:
+    """The deny rules and Deny statements that go when an object that only holds settings goes."""
+    if not subject.knowledge.entry.holds_nothing:
+        return []
+    return [
+        one
+        for one in differences_between(subject, values, {}, by)
+        if one.edit.weakens and one.slot.control and one.slot.control.judge in ("network", "policy", "grants")
+    ]
+
+
+def _written(
+    subject: Subject, start: Values, changes: Sequence[Difference], drift: Sequence[Difference]
+) -> list[Difference]:
+    if subject.gone:
+        changes = list(differences_between(subject, start, subject.planned))
+    parents = _new_parents(subject, start)
+    if start and not parents:
+        return _on_existing(subject, changes, drift)
+    on_existing = subject.knowledge.entry.account_wide or any(
+        not subject.around.is_new(type, str(name)) if name is not UNKNOWN else field in subject.to_read
+        for field, type in subject.knowledge.entry.attaches_to.items()
+        if field in parents or not start
+        for name in elements(subject.planned.get(field))
+    )
+    if not start:
+        return _on_new(subject, changes, on_existing)
+    # Moved to another parent, it may still turn off what it used to turn on.
+    moved = _on_new(subject, list(differences_between(subject, {}, subject.planned)), on_existing)
+    return moved + lost_denials(subject, start) or _on_existing(subject, changes, drift)
+
+
+def _new_parents(subject: Subject, start: Values) -> list[str]:
+    """The fields that will name another parent than they did."""
+    sides = ((field, start.get(field), subject.planned.get(field)) for field in subject.knowledge.entry.attaches_to)
+    return [field for field, old, new in sides if new is not UNKNOWN and identity(old) != identity(new)]
+
+
+def _on_existing(subject: Subject, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
+    # Where there is drift, the code before this pull request is the recorded value: a revert is not its doing.
+    drifted = {one.slot.path: one.slot for one in drift}
+    by_hand = {(one.slot.path, one.edit.key) for one in drift}
+    found = [one for one in changes if one.slot.path not in drifted]
+    for slot in drifted.values():
+        if same(slot.recorded, slot.planned):
+            continue
+        if not alike(slot.live, slot.planned) and not subject.left_to_provider(slot):
+            edits = subject.edits(slot, "recorded", "planned")
+            own = replace(slot, live=slot.recorded)
+            found += [Difference(own, edit, edit.severity) for edit in edits if (slot.path, edit.key) not in by_hand]
+    # An import has no earlier value of what exists only in state.
+    unset = subject.knowledge.state_only if subject.row.imported else lambda names: False
+    return [one for one in found if one.edit.weakens and not unset(one.slot.names)]
+
+
+def _on_new(subject: Subject, differences: Sequence[Difference], on_existing: bool) -> list[Difference]:
+    return [counted for one in differences for counted in _counted_on_new(subject, one, on_existing)]
+
+
+def _counted_on_new(subject: Subject, difference: Difference, on_existing: bool) -> Iterator[Difference]:
+    control, edit = difference.slot.control, difference.edit
+    # A new object has no limit to lower, and a first value is only weak where the catalog knows what it replaces.
+    if control and control.judge in ("higher", "lower") and control.default is None:
+        return
+    # A document that only caps what others grant, such as an endpoint's policy, lets nobody in.
+    grants = control is not None and not (control.severity == "high" and control.judge in ("policy", "network"))
+    if grants and (account := subject.around.accounts.outsider(_callers(difference))):
+        phrase = f"{edit.phrase} ({account} is not one of this stack's accounts)"
+        severity = worst([difference.severity, "high"])
+        yield replace(difference, edit=replace(edit, phrase=phrase, severity=severity), severity=severity)
+    elif edit.weakens and (control or edit.parts):
+        hidden_danger = (grants or control is None) and _may_expose(subject, difference)
+        if (on_existing and control) or difference.severity == "critical" or hidden_danger:
+            yield difference
+
+
+def _callers(difference: Difference) -> Iterator[str]:
+    if isinstance(granted := difference.edit.key[1], Statement):
+        yield from callers(granted) if granted.allow else ()
+    elif isinstance(difference.edit.new, str) and names_a_caller(difference.slot.names[-1]):
+        yield difference.edit.new
+
+
+def _may_expose(subject: Subject, difference: Difference) -> bool:
+    """Whether the part that is not known would count, if it turned out for the worst."""
+    slot, edit = difference.slot, difference.edit
+    if slot.control is None:
+        return any(part.unsure for part in edit.parts)
+    if slot.control.judge == "policy":
+        unreadable = not edit.entry and has_hole(str(edit.new))
+        return slot.planned is UNKNOWN or unreadable or has_gap(str(edit.new))
+    if not has_unknown(slot.planned) or (edit.entry and UNKNOWN.value not in str(edit.new)):
+        return False
+    if slot.control.judge == "network":
+        return may_be_public(slot.planned, subject.knowledge.rule_fields, slot.control.direction)
+    if slot.control.judge == "addresses":
+        return slot.control.severity != "high"
+    return slot.control.severity == "critical" or bool(slot.control.critical) or names_a_caller(slot.names[-1])
+
+
+def _in_the_family(subject: Subject, start: Values, difference: Difference) -> bool:
+    """Whether another object on the same parent already granted this, or goes on denying it."""
+    if subject.knowledge.entry.rule or not subject.knowledge.entry.holds_nothing:
+        return False
+    lost = difference.edit.new is None
+    side: Side = "planned" if lost else "recorded"
+    values = start if lost else subject.planned
+    family = subject.around.families.of(subject.type, values)
+    if family is None or (subject.gone and not lost):
+        return False
+    if difference.slot.control and difference.slot.control.judge == "policy" and difference.edit.entry:
+        return _covers(family, side, difference.slot.names[0], difference.edit)
+    written = {*(subject.expressions or values), *(names[0] for names in subject.knowledge.controls)}
+    return family.has(side, values, tuple(sorted(written.difference(_LABELS))))
+
+
+def _covers(family: Family, side: Side, name: str, edit: Edit) -> bool:
+    statement = edit.key[0] or edit.key[1]
+    if not isinstance(statement, Statement) or has_gap(str(statement)):
+        return False
+    others = [one for values in family.values(side) for one in read_statements(values.get(name)) or ()]
+    return not any(one.new for one in statement_edits(others, [statement]))

@@ -1,0 +1,35 @@
+"""Text in which a part is not known until the apply.
+
+A stand-in, such as «aws_sqs_queue.mail.arn», takes the place of a declared resource's id or ARN. A gap, such as
+«not known data.external.grants.result», takes the place of anything else.
+"""
+
+import re
+
+HOLE = re.compile(r"«[^«»]*»")
+
+_GAP = "«not known"
+# These would end a JSON string, or be taken for a wildcard or for a separator in an ARN.
+_HARMLESS = str.maketrans({'"': "'", "\\": "", "*": "_", "?": "_", ":": "_", "«": "<", "»": ">"})
+_LONGEST = 80
+
+
+def stand_in(path: str) -> str:
+    return f"«{path.translate(_HARMLESS)}»"
+
+
+def gap(expression: str) -> str:
+    return f"{_GAP} {shortened(expression).translate(_HARMLESS)}»"
+
+
+def has_hole(text: str) -> bool:
+    return "«" in text
+
+
+def has_gap(text: str) -> bool:
+    return _GAP in text
+
+
+def shortened(expression: str) -> str:
+    text = " ".join(expression.split())
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."

@@ -1,0 +1,181 @@
+"""The functions that tracing follows. Each keeps an unknown part unknown, and the rest known."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gate.model.holes import HOLE, gap, has_gap, has_hole
+from gate.plan.trace.values import FailureError, Set, Unknown, entries, first_unknown, is_certain, member, plain, text
+
+# No id or ARN holds such text, so replacing it leaves a stand-in as it is.
+_PLACEHOLDER = re.compile(r"[^a-z0-9:/*]*_[^a-z:/*]{3,}|.*[{<%].*")
+
+
+def call(name: str, arguments: list[Any]) -> Any:
+    if name in _ON_ANY:
+        return _ON_ANY[name](*arguments)
+    if name not in _ON_KNOWN and name not in _ON_CERTAIN:
+        return Unknown()
+    if unknown := first_unknown(arguments):
+        return unknown
+    if None in arguments[:1]:
+        raise FailureError
+    if name in _ON_KNOWN:
+        return _ON_KNOWN[name](*arguments)
+    return _ON_CERTAIN[name](*arguments) if is_certain(arguments) else Unknown()
+
+
+def as_set(items: list[Any]) -> Set:
+    distinct = _distinct(items)
+    return Set(sorted(distinct) if all(isinstance(item, str) for item in distinct) else distinct)
+
+
+def _coalesce(*values: Any) -> Any:
+    for value in values:
+        if value not in (None, "", []):
+            return Unknown() if isinstance(value, str) and has_gap(value) and HOLE.fullmatch(value) else value
+    raise FailureError
+
+
+def _concat(*lists: Any) -> list[Any]:
+    return [item for one in lists for item in ([one] if isinstance(one, Unknown) else [v for _, v in entries(one)])]
+
+
+def _flatten(items: list[Any]) -> list[Any]:
+    return [leaf for item in items for leaf in (_flatten(item) if isinstance(item, list) else [item])]
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    return list({item if isinstance(item, str) else id(item): item for item in items}.values())
+
+
+def _merge(*maps: Any) -> Any:
+    return first_unknown(maps) or {key: one[key] for one in maps if one is not None for key in one}
+
+
+def _lookup(holder: Any, key: Any, *default: Any) -> Any:
+    try:
+        return member(holder, key)
+    except FailureError:
+        if not default or not isinstance(holder, Mapping):
+            raise
+        return default[0]
+
+
+def _length(value: Any) -> Any:
+    if isinstance(value, str):
+        return Unknown() if has_hole(value) else len(value)
+    return first_unknown(value.values() if isinstance(value, dict) else value) or len(value)
+
+
+def _element(items: list[Any], place: int) -> Any:
+    if not items:
+        raise FailureError
+    return member(items, place if first_unknown(items) else place % len(items))
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+def _converted(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda value: value if value is None or isinstance(value, Unknown) else convert(value)
+
+
+def _jsonencode(value: Any) -> Any:
+    return first_unknown([value]) or json.dumps(plain(value), ensure_ascii=False, sort_keys=True)
+
+
+def _format(template: str | Unknown, *values: Any) -> Any:
+    if isinstance(template, Unknown):
+        return template
+    pieces = re.split(r"%[sdv]", template)
+    if len(pieces) != len(values) + 1 or any("%" in piece for piece in pieces):
+        return Unknown()
+    return "".join(piece + text(value) for piece, value in zip(pieces, [*values, ""], strict=True))
+
+
+def _formatlist(template: str, *values: Any) -> Any:
+    lists = [value for value in values if isinstance(value, list)]
+    places = range(len(lists[0]) if lists else 1)
+    return [_format(template, *(one[place] if isinstance(one, list) else one for one in values)) for place in places]
+
+
+def _replace(whole: Any, old: Any, new: Any) -> Any:
+    if unknown := first_unknown([whole, old]):
+        return unknown
+    if not is_certain(old) or re.fullmatch(r"(/.*/)?", old):
+        return Unknown()
+
+    def replaced(found: re.Match[str]) -> str:
+        if not has_hole(found[0]):
+            return text(new)
+        return found[0] if _PLACEHOLDER.fullmatch(old) or has_gap(found[0]) else gap(f"replace({found[0][1:-1]})")
+
+    return re.sub(f"{HOLE.pattern}|{re.escape(old)}", replaced, text(whole))
+
+
+def _jsondecode(document: Any) -> Any:
+    try:
+        decoded = json.loads(text(document))
+    except ValueError:
+        if is_certain(document) or not isinstance(document, str):
+            raise FailureError from None
+        return Unknown()
+    return _with_unknowns(decoded)
+
+
+def _with_unknowns(value: Any) -> Any:
+    """A string that is all one gap may have been a list or an object before it was encoded."""
+    if isinstance(value, dict):
+        return {key: _with_unknowns(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_unknowns, value))
+    return Unknown() if isinstance(value, str) and has_gap(value) and HOLE.fullmatch(value) else value
+
+
+_Functions = dict[str, Callable[..., Any]]
+
+_ON_ANY: dict[str, Callable[..., Any]] = {
+    "coalesce": _coalesce,
+    "coalescelist": _coalesce,
+    "concat": _concat,
+    "format": _format,
+    "jsonencode": _jsonencode,
+    "lookup": _lookup,
+    "merge": _merge,
+    "nonsensitive": _itself,
+    "replace": _replace,
+    "tolist": _converted(list),
+    "tomap": _itself,
+    "toset": _converted(as_set),
+    "tostring": _converted(text),
+}
+# For arguments that are known, though a part of one may not be.
+_ON_KNOWN: _Functions = {
+    "chomp": lambda value: value.rstrip("\r\n"),
+    "compact": lambda items: [item for item in items if item not in (None, "")],
+    "distinct": _distinct,
+    "element": _element,
+    "flatten": _flatten,
+    "formatlist": _formatlist,
+    "join": lambda glue, items: glue.join(map(text, items)),
+    "jsondecode": _jsondecode,
+    "keys": sorted,
+    "length": _length,
+    "one": lambda items: member(items, 0) if items else None,
+    "sort": lambda items: first_unknown(items) or sorted(items),
+    "trimspace": lambda value: value.strip(),
+    "values": lambda holder: [value for _, value in entries(holder)],
+}
+_ON_CERTAIN: _Functions = {
+    "contains": lambda items, item: item in items,
+    "endswith": lambda value, end: value.endswith(end),
+    "lower": lambda value: value.lower(),
+    "split": lambda glue, value: value.split(glue),
+    "startswith": lambda value, start: value.startswith(start),
+    "trimprefix": lambda value, start: value.removeprefix(start),
+    "trimsuffix": lambda value, end: value.removesuffix(end),
+    "upper": lambda value: value.upper(),
+}
