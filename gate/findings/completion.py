@@ -27,8 +27,9 @@ def complete(row: Row, planned: Values, live: Values, knowledge: Knowledge, trac
     worked_out: Values = {}
     is_set: dict[Names, bool] = {}
     to_read: dict[str, tuple[Expression, ...]] = {}
+    written = tracer.may_set(row)
     for name, value in planned.items():
-        if not (has_unknown(value) and knowledge.bears_on_access(name, value, live.get(name))):
+        if not (name in written and has_unknown(value) and knowledge.bears_on_access(name, value, live.get(name))):
             continue
         traced = tracer.trace(row, name, value)
         if traced is None:

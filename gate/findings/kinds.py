@@ -85,7 +85,7 @@ class Findings:
 
     def partial_plan(self) -> Finding | None:
         reasons = {
-            "the plan is partial (-target, -exclude or deferred changes), and what it leaves out was not compared": (
+            "a partial plan (-target, -exclude or deferred changes): what it leaves out was not compared": (
                 self._plan.partial
             ),
             "Terraform before 0.15.4 does not list drift, so none could be found": not self._plan.lists_drift,

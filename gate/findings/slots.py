@@ -162,7 +162,7 @@ def _walk(knowledge: Knowledge, slot: Slot) -> Iterable[Slot]:
 
 
 def _walk_map(knowledge: Knowledge, slot: Slot, maps: list[Values]) -> Iterator[Slot]:
-    labels = [value.get(field) for value in maps for field in ("name", "key")]
+    labels = [value.get(field) for value in maps for field in ("name", "key", "Name", "Key", "NAME", "KEY")]
     secret = slot.named_secret or any(isinstance(label, str) and names_credential(label) for label in labels)
     unrecorded = ABSENT if knowledge.cosmetic(slot.names) else None
     for key in sorted({key for value in maps for key in value}):

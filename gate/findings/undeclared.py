@@ -13,7 +13,7 @@ from gate.findings.drift import Difference, compare
 from gate.findings.siblings import Siblings
 from gate.findings.subject import Subject
 from gate.findings.surroundings import Surroundings
-from gate.findings.values import alike, elements, is_empty
+from gate.findings.values import alike, elements, identity, is_empty
 from gate.model.paths import overlap
 from gate.model.plan import Row, has_unknown
 from gate.plan.trace.tracer import Unset
@@ -87,5 +87,10 @@ def _unaccounted(subject: Subject, siblings: Siblings, name: str) -> list[Differ
 
 def _beyond(subject: Subject, siblings: Siblings, name: str, coded: object) -> list[Difference]:
     """What is live, and is neither in `coded` nor a sibling's."""
+    control = subject.knowledge.controls.get((name,))
+    if isinstance(coded, list) and name in subject.drifted and not (control and control.judge == "network"):
+        # An entry that has drifted is told of as drift. One block of rules can hold both old and new ones.
+        recorded = set(map(identity, elements(subject.recorded.get(name))))
+        coded = coded + [one for one in elements(subject.live.get(name)) if identity(one) not in recorded]
     differences = compare(subject.as_if_recorded(name, coded), siblings).differences
     return [one for one in differences if one.effect == "keeps" and not is_empty(one.edit.new)]

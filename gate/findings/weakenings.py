@@ -158,7 +158,8 @@ def _in_the_family(subject: Subject, start: Values, difference: Difference) -> b
     side: Side = "planned" if lost else "recorded"
     values = start if lost else subject.planned
     family = subject.around.families.of(subject.type, values)
-    if family is None or (subject.gone and not lost):
+    moved_by_hand = subject.gone or not subject.drifted.isdisjoint(subject.knowledge.entry.attaches_to)
+    if family is None or (moved_by_hand and not lost):
         return False
     if difference.slot.control and difference.slot.control.judge == "policy" and difference.edit.entry:
         return _covers(family, side, difference.slot.names[0], difference.edit)

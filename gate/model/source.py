@@ -63,6 +63,9 @@ class Source(Protocol):
     def may_ignore_changes(self, name: BlockName) -> bool:
         """A cheap test that saves parsing most files."""
 
+    def may_have_dynamic_blocks(self, name: BlockName) -> bool:
+        """Likewise."""
+
     def lacks(self, name: BlockName) -> bool:
         """Whether the block, or a module call that leads to it, is certainly not there."""
 

@@ -46,6 +46,9 @@ class NoSource:
     def may_ignore_changes(self, name: BlockName) -> bool:
         return False
 
+    def may_have_dynamic_blocks(self, name: BlockName) -> bool:
+        return False
+
     def lacks(self, name: BlockName) -> bool:
         return False
 
@@ -84,6 +87,9 @@ class SourceTree:
 
     def may_ignore_changes(self, name: BlockName) -> bool:
         return any("ignore_changes" in text for text in self._mentions(name).values())
+
+    def may_have_dynamic_blocks(self, name: BlockName) -> bool:
+        return any("dynamic" in text for text in self._mentions(name).values())
 
     def lacks(self, name: BlockName) -> bool:
         calls = [BlockName(name.calls[:depth], "module", call) for depth, call in enumerate(name.calls)]

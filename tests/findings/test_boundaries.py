@@ -53,7 +53,7 @@ def test_a_digest_does_not_tell_all_of_a_value_that_is_partly_unknown(here, valu
         ([], READ | {"NotPrincipal": {"AWS": ROOT}}, "critical"),
         ([], when("NumericGreaterThan", "s3:TlsVersion", "1.1") | {"Principal": "*"}, "critical"),
         ([], READ | {"Principal": ISSUER, "Condition": SUBJECT}, "high"),
-        ([], when("StringEquals", "issuer:aud", "ours") | {"Principal": "*"}, "high"),
+        ([], when("StringEquals", "issuer:aud", "ours") | {"Principal": "*"}, "critical"),
         ([when("StringEquals", "aws:username", "a*")], when("StringEquals", "aws:username", "ab"), "high"),
     ],
 )

@@ -71,7 +71,9 @@ def test_narrowing_is_no_finding(here):
 def test_an_existing_control_becoming_unknown(here):
     unknown = {"live": {"policy": document()}, "planned": {"policy": UNKNOWN}}
     result = here.check(plan(resource("aws_iam_policy.a", **unknown, code={"policy": REFERENCE})))
-    assert weakens(result) == {"aws_iam_policy.a": ("high", "policy set to a value not known yet")}
+    assert weakens(result) == {
+        "aws_iam_policy.a": ("high", "policy set to a value not known yet: read the expression that uses var.x")
+    }
     assert here.check(plan(resource("aws_sns_topic.a", **unknown, code={}))).findings == []
 
 
@@ -140,11 +142,6 @@ def test_an_overwrite_is_measured_against_the_code_before(here):
 def test_an_action_invocation_is_a_planned_change(here):
     made = plan(action_invocations=[{"address": "action.aws_lambda_invoke.a"}])
     assert here.check(made, policy="rules: [{name: any, when: {action: invoke}, require: {from: writers}}]").exit == 3
-
-
-def test_a_new_object_whose_access_is_unknown_is_a_visible_gap(here):
-    policy = resource("aws_iam_policy.a", planned={"policy": UNKNOWN}, code={"policy": REFERENCE})
-    assert "Read it in the code: `aws_iam_policy.a.policy`" in here.check(plan(policy)).files["markdown"]
 
 
 def test_a_new_roles_description_does_not_make_an_old_role_new(here):

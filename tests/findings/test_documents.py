@@ -197,7 +197,7 @@ AUDITED = {"auditConfigs": [{"service": "allServices"}]}
         ({"bindings": [WEEKDAYS]}, {"bindings": [VIEWER]}, ["high"]),
         ({"bindings": [VIEWER]}, {"bindings": [WEEKDAYS]}, ["medium"]),
         ({"bindings": [WEEKDAYS]}, {"bindings": [VIEWER | {"condition": {"expression": "true"}}]}, ["high", "medium"]),
-        ({"bindings": [VIEWER]}, {"bindings": [VIEWER | {"role": "roles/owner"}]}, ["high", "medium"]),
+        ({"bindings": [VIEWER]}, {"bindings": [VIEWER | {"role": "roles/owner"}]}, ["critical", "medium"]),
         ({}, {"bindings": [VIEWER | {"members": ["allAuthenticatedUsers"]}]}, ["critical"]),
         (AUDITED, {}, ["high"]),
         ({}, AUDITED, ["medium"]),

@@ -39,8 +39,9 @@ def test_a_rule_that_names_its_own_group_explains_self(here):
 
 
 def test_importing_a_rule_made_by_hand_codifies_it(here):
-    finding = here.check(plan(OPENED, resource(RULE, live=DECLARED, importing={"id": "sgr-1"}))).only
-    assert (finding["address"], finding["effect"]) == ("aws_security_group.a", "codifies")
+    drift, exposure = here.check(plan(OPENED, resource(RULE, live=DECLARED, importing={"id": "sgr-1"}))).findings
+    assert (drift["address"], drift["effect"]) == ("aws_security_group.a", "codifies")
+    assert (exposure["kind"], exposure["address"]) == ("weakens", RULE)
 
 
 def test_a_sibling_changed_by_hand_is_one_finding(here):
@@ -91,7 +92,7 @@ def test_a_bucket_policy_that_nothing_declares_is_real(here):
     # With -target, the sibling was not refreshed, so it cannot vouch for the live value.
     targeted = plan(bucket, declared)
     del targeted["resource_changes"][1]
-    assert here.check(targeted).only["severity"] == "critical"
+    assert [one["severity"] for one in here.check(targeted).findings if one["kind"] != "partial_plan"] == ["critical"]
 
 
 def test_a_link_through_a_block(here):
@@ -179,7 +180,7 @@ def test_a_sibling_that_was_not_refreshed_vouches_only_for_what_it_holds(here):
     )
     targeted = plan(role, resource("aws_iam_role_policy.a", live={"role": "app", **declared}))
     del targeted["resource_changes"][1]
-    assert here.check(targeted).only["severity"] == "critical"
+    assert [one["severity"] for one in here.check(targeted).findings if one["kind"] != "partial_plan"] == ["critical"]
 
 
 def test_a_sibling_in_another_stack_explains_an_echo(here):
@@ -245,7 +246,7 @@ def test_a_sibling_explains_only_the_block_of_its_name():
 def test_a_block_must_be_what_a_sibling_that_was_not_refreshed_holds(size, count):
     made = plan(thing("parts", [], [{"name": "ours", "size": size}]), sibling("acme_part", name="ours", size=1))
     del made["resource_changes"][1]
-    assert len(summaries(made)) == count
+    assert len([one for one in summaries(made) if "partial plan" not in one]) == count
 
 
 @pytest.mark.parametrize(

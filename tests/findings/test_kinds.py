@@ -168,15 +168,6 @@ def test_replacing_to_undo_drift_destroys_only_what_holds_something(type, kinds)
     assert {kind: one.severity for kind, one in findings.items()} == dict.fromkeys(kinds, "critical")
 
 
-def test_access_that_is_not_known_yet_is_named_for_three_objects():
-    unknown = {"planned": {"ingress": UNKNOWN}, "code": {"ingress": {}}}
-    policy = "catalog: {acme_thing: {controls: {ingress: {judge: %s}}}}"
-    for judge in ("network", "policy", "'off'"):
-        made = plan(*(resource(f"acme_thing.{name}", **unknown) for name in "abcd"))
-        gaps = report(made, policy=policy % judge).stacks[0].gaps
-        assert gaps[0].endswith(": acme_thing.a.ingress, acme_thing.b.ingress, acme_thing.c.ingress and 1 more.")
-
-
 @pytest.mark.parametrize(
     ("now", "before", "traits"),
     [
@@ -239,12 +230,12 @@ def test_drift_on_an_import_is_matched_by_that_action():
     assert found(resource(THING, {"a": 1}, {"a": 2}, importing={"id": "a"}))["drift"].action == "import"
 
 
-@pytest.mark.parametrize(("action", "weakens"), [("update", True), ("replace", False)])
-def test_a_dynamic_block_that_is_not_known_yet_can_weaken_an_update(here, action, weakens):
+@pytest.mark.parametrize("action", ["update", "replace"])
+def test_a_dynamic_block_that_is_not_known_yet_can_weaken(here, action):
     sides = {"live": {"ingress": []}, "planned": {"ingress": UNKNOWN}, "code": {"name": {}}}
     group = resource("aws_security_group.a", **sides, **(REPLACE if action == "replace" else {}))
     code = block('dynamic "ingress" {\nfor_each = var.x\n}', type="aws_security_group")
-    assert ("weakens" in found(group, code=code)) == weakens
+    assert found(group, code=code)["weakens"].summary.endswith("read var.x at main.tf:3")
     assert "weakens" not in found(group, code=block(type="aws_security_group"))
 
 

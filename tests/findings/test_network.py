@@ -186,7 +186,7 @@ def test_how_a_rule_is_read(provider, element, said):
         ([acl(100, "allow"), acl(80, "deny")], acl(90, "allow"), "medium"),
         ([acl(90, "deny")], acl(80, "allow"), "critical"),
         ([acl(100, "allow"), acl(110, "deny")], acl(90, "allow"), "medium"),
-        ([acl(100, "allow"), acl(90, "deny")], acl(90, "allow"), "critical"),
+        ([acl(100, "allow"), acl(90, "deny")], acl(90, "allow"), "medium"),  # of two with one number, the deny wins
         ([acl(100, "allow"), acl(100, "deny")], acl(90, "allow"), "critical"),
         ([acl(100, "allow"), acl(95, "deny") | {"egress": True}], acl(90, "allow"), "medium"),
     ],

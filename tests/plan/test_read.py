@@ -150,7 +150,7 @@ def test_drift_without_addresses_from_terraform_0_15(here):
 def test_plans_from_before_masks_show_no_values(here):
     changed = resource("aws_cloudwatch_log_group.a", live={"retention_in_days": 365}, planned={"retention_in_days": 7})
     result = here.check(plan(changed, terraform_version="0.14.3", format_version="0.1"))
-    assert result.only["attributes"][0]["planned"] == "(hidden)"
+    assert result.findings[0]["attributes"][0]["planned"] == "(hidden)"
     assert "does not list drift" in result.files["markdown"]
 
 

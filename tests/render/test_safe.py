@@ -62,6 +62,7 @@ def test_hostile_text_in_every_place_stays_text(run, hub, broken):
     for row in (*made["resource_changes"], *made["resource_drift"]):
         row["address"] = EVIL
         row["change"]["actions"] = [EVIL] if broken else ["update"]
+    made["prior_state"]["values"]["root_module"]["resources"][0]["address"] = EVIL
     said = json.dumps(EVIL)
     hub.base_files[".gate/policy.yml"] = f"""version: 1
 rules:

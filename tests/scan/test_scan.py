@@ -177,7 +177,7 @@ def test_what_could_not_be_read_is_never_clear(scan, policy, options, source, sc
 
 def test_a_partial_plan_keeps_its_findings_and_is_not_enough(scan):
     result = scan(prod=plan(logs(7), complete=False))
-    assert (result.exit, result.only["kind"]) == (2, "drift")
+    assert (result.exit, [one["kind"] for one in result.findings]) == (2, ["drift", "partial_plan"])
 
 
 def test_only_the_old_diagnostic_is_removed(scan):

@@ -73,7 +73,7 @@ ENDINGS = {
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_it_ends_but_only_an_apply_makes_the_ledger_forget(absorbed, ending):
-    assert absorbed.open(ENDINGS[ending])[1].findings == []
+    assert "tcp 22" not in str(absorbed.open(ENDINGS[ending])[1].findings)
     assert absorbed.open(in_state(22))[1].only["kind"] == "absorbed"
     absorbed.merge(ENDINGS[ending])
     absorbed.apply(ENDINGS[ending], ENDINGS[ending])

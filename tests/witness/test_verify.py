@@ -155,7 +155,7 @@ def test_what_only_the_base_branch_showed_makes_no_difference(any_team, hub):
     code = 'resource "aws_security_group" "web" {\n  lifecycle {\n    ignore_changes = [ingress]\n  }\n}\n'
     any_team.here.write("main.tf", code)
     pull = hub.open_pull(changes={"main.tf": code})
-    assert any_team.check(in_state(), pull).only["traits"] == ["added"]
+    assert any_team.check(in_state(), pull).findings[0]["traits"] == ["added"]
     pull.review("reviewer")
     any_team.check(None, pull)
     pull.merge()

@@ -8,8 +8,8 @@ from typing import Any
 from gate.model.holes import HOLE, gap, has_gap, has_hole
 from gate.plan.trace.values import FailureError, Set, Unknown, entries, first_unknown, is_certain, member, plain, text
 
-# No id or ARN holds such text, so replacing it leaves a stand-in as it is.
-_PLACEHOLDER = re.compile(r"[^a-z0-9:/*]*_[^a-z:/*]{3,}|.*[{<%].*")
+# Such as _BUCKET_, @bucket@, BUCKET_ARN or {bucket}. No id or ARN holds one, so a stand-in stays as it is.
+_PLACEHOLDER = re.compile(r"[_@#$\[].{2,}[_@#$\]]|\W?[A-Z][A-Z_-]{4,}|.*[{<%].*")
 
 
 def call(name: str, arguments: list[Any]) -> Any:
@@ -79,7 +79,7 @@ def _itself(value: Any) -> Any:
     return value
 
 
-def _converted(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _converted(convert: Callable[[Any], Any]) -> Callable[..., Any]:
     return lambda value: value if value is None or isinstance(value, Unknown) else convert(value)
 
 
@@ -137,7 +137,7 @@ def _with_unknowns(value: Any) -> Any:
 
 _Functions = dict[str, Callable[..., Any]]
 
-_ON_ANY: dict[str, Callable[..., Any]] = {
+_ON_ANY: _Functions = {
     "coalesce": _coalesce,
     "coalescelist": _coalesce,
     "concat": _concat,
@@ -175,6 +175,7 @@ _ON_CERTAIN: _Functions = {
     "lower": lambda value: value.lower(),
     "split": lambda glue, value: value.split(glue),
     "startswith": lambda value, start: value.startswith(start),
+    "title": lambda value: re.sub(r"\b\w", lambda first: first[0].upper(), value),
     "trimprefix": lambda value, start: value.removeprefix(start),
     "trimsuffix": lambda value, end: value.removesuffix(end),
     "upper": lambda value: value.upper(),

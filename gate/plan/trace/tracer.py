@@ -3,6 +3,7 @@
 import json
 import re
 from collections import ChainMap, defaultdict
+from collections.abc import Container
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
@@ -50,6 +51,7 @@ class Tracer:
         self._gaps: dict[str, Expression] = {}
         # The old value of each stand-in whose object is created again.
         self._renewed: dict[str, str] = {}
+        self._written: dict[BlockName, Container[str]] = {}
         self._scope = cache(self._module_scope)
         self._arns = cache(self._find_arns)
 
@@ -81,6 +83,14 @@ class Tracer:
             value, origins = planned, [None]
         found = (origin or self.origin(row, name) for origin in origins)
         return Traced(value, tuple({(one.location, one.text): one for one in found if one}.values()))
+
+    def may_set(self, row: Row) -> Container[str]:
+        """The attributes that the block may set, as far as can be told without parsing it."""
+        if row.block not in self._written:
+            expressions = self._plan.configuration.get(row.block)
+            unsure = expressions is None or self._source.may_have_dynamic_blocks(row.block)
+            self._written[row.block] = Members(str) if unsure else expressions or {}
+        return self._written[row.block]
 
     def by_references(self, row: Row, name: str, planned: Any) -> Any:
         """For a list of ids, or one, where the code is not at hand: the objects that the plan says it refers to."""
