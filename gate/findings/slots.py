@@ -1,5 +1,6 @@
 """Walks an object's recorded, live and planned values together, down to the places where they differ."""
 
+import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -78,7 +79,7 @@ def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list
     before, after = structure_of(old), structure_of(new)
     if after is None or (before is None and old):
         return whole
-    if same(before, after):
+    if json.dumps(before, sort_keys=True) == json.dumps(after, sort_keys=True):
         return [] if heading(old) == heading(new) else whole
     inside = _walk(knowledge, Slot("", names, before, before, after))
     parts = [part for slot in inside for part in _parts(knowledge, slot, len(names))]

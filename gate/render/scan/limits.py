@@ -20,7 +20,7 @@ def blind_spots(scan: Scan) -> Iterator[str]:
     if not setup.audit_log:
         yield "No audit log was read, so nobody is named. Give --audit-log."
     if scan.repeats is None:
-        yield "No ledger was read, so repeats, absorbed drift, authorizations and unfinished applies are unknown."
+        yield "No ledger was read, so repeats, authorizations, unfinished applies and most absorbed drift are unknown."
     yield "A change that was made and undone between two plans leaves no drift."
     yield "An attribute that the provider does not read back cannot show drift."
 
