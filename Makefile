@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOOL_TESTS_LEFT_OUT := Left out: the tests marked "tools" (real Terraform, OpenTofu, provider schemas, actionlint, \
 GitHub API descriptions). Run .ci/install-tools to include them.
 
-.PHONY: demo test lint schema lock
+.PHONY: demo test lint schema provider-index lock
 
 demo: .venv/.installed ## Run the gate on a recorded plan. It asks for approval, which is exit code 3.
 	$(BIN)/gate check --no-publish examples/port-opened/plan.json; test $$? -eq 3
@@ -21,6 +21,10 @@ lint: .venv/.installed-dev
 schema: .venv/.installed
 	$(BIN)/gate policy schema > policies/policy.schema.json
 	$(BIN)/gate ledger schema > policies/record.schema.json
+
+provider-index: .venv/.installed ## Needs micromamba.
+	.ci/install-tools
+	$(BIN)/python scripts/index_providers.py
 
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock: ## Needs uv.

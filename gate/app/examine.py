@@ -5,9 +5,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gate.app.plan_file import read_plan_file, reading
 from gate.app.targets import Target
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.find import find
 from gate.findings.inquiry import Inquiry
 from gate.findings.siblings import Siblings
@@ -62,6 +64,8 @@ def examine_plans(
     if sources.live not in (None, "aws") and targets[1:]:
         raise GateError("--live FILE is for one plan. Check each stack in a job of its own, or use --live aws.")
     siblings = Siblings(plans, Catalog(policy.catalog))
+    approved = (entry.id for record in (memory.acceptances.values() if memory else ()) for entry in record.items)
+    policy = replace(policy, accepted_ids=policy.accepted_ids.union(filter(None, approved)))
     reports, inquiries = [], []
     for target in targets:
         plan = plans[target.stack]

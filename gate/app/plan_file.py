@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
+from msgspec import Raw
+from msgspec.structs import replace
 
-from gate.app.targets import STANDARD_INPUT
+from gate.app.targets import STANDARD_INPUT, schema_file
 from gate.model.errors import GateError
 from gate.model.plan import Plan, TooDeepError
-from gate.plan.read import read_plan
+from gate.plan.read import read_plan, read_schemas
 from gate.plan.wrong_input import HOW_TO_PLAN
 
 MAX_PLAN_BYTES = 1 << 30
@@ -41,9 +43,23 @@ def read_plan_file(file: Path) -> Plan:
     if data is None or len(data) > MAX_PLAN_BYTES:
         raise GateError(f"{_name(file)} is over the limit of 1 GiB. Split the stack.")
     try:
-        return read_plan(data)
+        plan = read_plan(data)
     except GateError as error:
         raise GateError(f"{_name(file)} cannot be judged: {error}") from None
+    schema = schema_file(file)
+    return replace(plan, schemas=_read_schemas(schema)) if file != STANDARD_INPUT and schema.exists() else plan
+
+
+def _read_schemas(file: Path) -> dict[str, Raw]:
+    advice = "Write it with `terraform providers schema -json`, or delete it."
+    try:
+        if (data := _read(file)) is None:
+            raise GateError("it is over the limit of 1 GiB.")
+        return read_schemas(data)
+    except OSError as error:
+        raise GateError(f"{file} cannot be read: {error.strerror}. {advice}") from None
+    except GateError as error:
+        raise GateError(f"{file} cannot be used: {error} {advice}") from None
 
 
 @contextmanager

@@ -5,9 +5,10 @@ from datetime import date
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gate.app.gate_files import MISNAMED, on_disk, policy_path, read_accepted, read_policy, working_policy
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.decision.acceptances import Acceptances
 from gate.findings.policy_change import is_gate_file, policy_changes
 from gate.findings.suppressions import risky_suppressions
@@ -45,8 +46,16 @@ def load_rulebook(
     root: Path, given: Path | None, code: Code | None, head: str, stacks: Sequence[str], today: date
 ) -> Rulebook:
     if code is None:
-        return Rulebook(working_policy(root, given, stacks), Acceptances(read_accepted(on_disk(root)), (), today))
+        rulebook = Rulebook(working_policy(root, given, stacks), Acceptances(read_accepted(on_disk(root)), (), today))
+    else:
+        rulebook = _of_pull_request(root, given, code, head, stacks, today)
+    accepted = frozenset({*rulebook.acceptances.standing, *rulebook.acceptances.added})
+    return replace(rulebook, policy=replace(rulebook.policy, accepted_ids=accepted))
 
+
+def _of_pull_request(
+    root: Path, given: Path | None, code: Code, head: str, stacks: Sequence[str], today: date
+) -> Rulebook:
     file = policy_path(root, given)
     outside = Path(file).is_absolute()
     diff = code.diff([ACCEPTED_FILE] if outside else [file, ACCEPTED_FILE])

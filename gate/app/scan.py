@@ -16,7 +16,7 @@ from gate.app.scan_ledger import ScanLedger
 from gate.app.scan_plans import Plans
 from gate.app.scan_repeats import Recurrences
 from gate.app.workspace import repository_root, write
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.decision.cadence import cadence
 from gate.decision.decide import decide
 from gate.decision.halts import halts, is_exposure, is_open, unapplied, unfinished

@@ -21,6 +21,7 @@ STANDARD_INPUT = Path("-")
 
 # What `terragrunt run --all --json-out-dir` calls every plan.
 _TERRAGRUNT_PLAN = "tfplan.json"
+_SCHEMA_SUFFIX = ".schema.json"
 _USUAL_NAMES = ("plan.json", _TERRAGRUNT_PLAN)
 
 
@@ -40,6 +41,8 @@ class _Found(NamedTuple):
 
 def targets(given: Sequence[Path], source: Path | None, stack: str | None, environ: Mapping[str, str]) -> list[Target]:
     plans = {absolute(one.plan): one for path in given for one in _plans(path, environ)}.values()
+    if given and not plans:
+        raise GateError(f"{given[0]} is a schema, which the gate finds by itself. Name the plan beside it.")
     if (source or stack) and len(plans) > 1:
         raise GateError("--source and --stack describe one plan. Keep each plan in its stack's folder instead.")
     if source and not holds_code(source):
@@ -66,11 +69,18 @@ def expand(path: Path) -> list[Path]:
     return sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
 
 
+def schema_file(plan: Path) -> Path:
+    """Where the output of `terraform providers schema -json` for a plan is looked for."""
+    return plan.parent / (plan.name.removesuffix(".json") + _SCHEMA_SUFFIX)
+
+
 def _plans(path: Path, environ: Mapping[str, str]) -> Iterator[_Found]:
     matches = expand(path)
     if not matches:
         raise GateError(f"no file matches {path}. Check the pattern, and that the plans were written.")
     for match in matches:
+        if match.name.endswith(_SCHEMA_SUFFIX) and _plan_of(match).exists():
+            continue
         if match == STANDARD_INPUT or not match.is_dir():
             yield _Found(match, match.parent, match != path)
             continue
@@ -82,8 +92,14 @@ def _plans(path: Path, environ: Mapping[str, str]) -> Iterator[_Found]:
             yield _Found(plan, _unit(plan.parent.relative_to(match), match, environ) if in_tree else plan.parent, True)
 
 
+def _plan_of(schema: Path) -> Path:
+    return schema.with_name(schema.name.removesuffix(_SCHEMA_SUFFIX) + ".json")
+
+
 def _may_be_plan(file: Path) -> bool:
     """An empty or cut-off plan must be refused, not passed over."""
+    if file.name.endswith(_SCHEMA_SUFFIX):
+        return False
     if {"plan", "tfplan"} & set(re.split(r"[._-]", file.name.lower())):
         return True
     data = read_optional(file) or b""

@@ -1,31 +1,58 @@
-"""Answers questions about one resource type: from its entry where it has one, else from attribute names."""
+"""Answers questions about one resource type, from three layers.
+
+The provider's schema says what an attribute is, the general rules say what its name and values mean, and the type's
+entry in the catalog corrects both.
+"""
 
 import dataclasses
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from gate.catalog.load import ValueType, name_hints, provider_catalog, providers
+from gate.catalog.general import guess, read_name, suits
+from gate.catalog.load import NameHints, name_hints
+from gate.catalog.schemas import TypeSchema, listed, listed_or_beneath
 from gate.model.catalog import Control, ResourceType, RuleFields
-from gate.model.paths import Names, matches
+from gate.model.paths import Names, matches, overlap, values_at
 from gate.model.plan import UNKNOWN
 
-_VALUE_TYPES: dict[type, ValueType] = {bool: "boolean", int: "number", float: "number", str: "text", list: "list"}
 _DOCUMENT = Control("policy")
+_KEYS_BENEATH = ("labels", "annotations")
+
+
+@dataclasses.dataclass(frozen=True)
+class Layers:
+    """What each layer has on one type."""
+
+    entry: ResourceType
+    rule_fields: RuleFields
+    hints: NameHints
+    schema: TypeSchema | None = None
+    # The schema came with the plan, so whoever wrote the pull request may have had a hand in it.
+    schema_is_added: bool = False
+    # The control that a path is on the provider's other types, and whether it exists only in state there.
+    elsewhere: Callable[[Names], Control | None] = lambda names: None
+    state_only_elsewhere: Callable[[Names], bool] = lambda names: False
+    # What is known about the object in one of the entry's `manifests`.
+    manifest: "Knowledge | None" = None
 
 
 class Knowledge:
-    def __init__(self, type: str, entry: ResourceType | None, rule_fields: RuleFields) -> None:
-        hints = name_hints()
-        self.entry = entry = entry or ResourceType()
-        self.rule_fields = rule_fields
+    # Whether the spellings and defaults that services add are told from changes.
+    knows_services = True
+
+    def __init__(self, type: str, layers: Layers) -> None:
+        self._type, self._layers, self._schema = type, layers, layers.schema or TypeSchema()
+        self.entry, self._hints = entry, hints = layers.entry, layers.hints
+        self.rule_fields = layers.rule_fields
         self.merged = hints.merged
         self.copies = {
             name: tuple(key for key in self.merged if self.merged[key] == name) for name in self.merged.values()
         }
-        self.controls = {tuple(path.split(".")): control for path, control in entry.controls.items()}
-        parts = dataclasses.asdict(rule_fields) if entry.rule else {}
+        self.controls = {tuple(path.split(".")): one for path, one in entry.controls.items() if "*" not in path}
+        parts = dataclasses.asdict(self.rule_fields) if entry.rule else {}
         self.rule_attributes = frozenset(name for part, names in parts.items() if part != "notes" for name in names)
         alternatives = (control.or_else for control in entry.controls.values() if control.or_else)
         # The attributes that can be needed to judge a difference in another.
@@ -33,52 +60,74 @@ class Knowledge:
         by_type = [
             path for pattern, paths in hints.secret_by_type.items() if matches(type, [pattern]) for path in paths
         ]
-        self.content = cache(lambda names: _beneath(names, entry.content + hints.content))
-        self.computed = cache(
-            lambda names: self._listed(names, entry.computed, hints.computed) and not self.content(names)
-        )
-        self.cosmetic = cache(lambda names: self._listed(names, entry.cosmetic, hints.cosmetic))
-        self.state_only = cache(lambda names: _beneath(names, entry.state_only + hints.state_only))
-        self.autoscaled = cache(lambda names: _beneath(names, entry.autoscaled))
         self._secret_paths = (*entry.secret, *by_type)
-        self._guess = cache(self._guess_control)
+        self.content = cache(lambda names: _beneath(names, entry.content + hints.content))
+        self.autoscaled = self._with_manifests("autoscaled", lambda names: _beneath(names, entry.autoscaled))
+        self.cosmetic = self._with_manifests("cosmetic", lambda names: self._has(names, entry.cosmetic, hints.cosmetic))
+        self.computed = self._with_manifests("computed", self._computed)
+        self.service_writes = self._with_manifests("service_writes", self._service_writes)
+        self.state_only = cache(self._state_only)
         self.secret = cache(self._secret)
-        self._in_container = cache(_container_control)
+        self._listed_control = cache(self._find_listed_control)
+        self._may_guess = cache(self._is_open_to_rules)
 
-    def control(self, names: Names, values: Iterable[Any]) -> Control | None:
-        if listed := self.controls.get(names):
-            return listed
-        if in_container := self._in_container(names):
-            return in_container
+    def control(self, names: Names, values: Sequence[Any], called: str = "") -> Control | None:
+        """`values` are in the order of time. `called` is the name in a block such as {name = "x", value = ...}."""
+        if found := (called and self._listed_control((*names, called))) or self._listed_control(names):
+            return found
         for value in values:
-            if value is UNKNOWN and len(names) == 1 and names[0] in name_hints().policy and not self.computed(names):
+            if value is UNKNOWN and len(names) == 1 and names[0] in self._hints.policy and not self.computed(names):
                 return _DOCUMENT
             if isinstance(value, str) and '"Statement"' in value and not self.cosmetic(names):
                 return _DOCUMENT
-            if (value_type := _VALUE_TYPES.get(type(value))) and (guess := self._guess(names, value_type)):
-                return guess
-        return None
+        return self._by_general_rules(names, values, called) if self._may_guess(names) else None
 
-    def holds_control(self, names: Names, value: Any) -> bool:
-        """Whether there is a control at this path or beneath it."""
-        if self.control(names, [value]) or any(path[: len(names)] == names for path in self.controls):
+    def holds_control(self, names: Names, value: Any, *, if_removed: bool = False) -> bool:
+        """Whether there is a control at this path or beneath it. With `if_removed`, also one that is only by going."""
+        sides = [value, None] if if_removed else [value]
+        if self.control(names, sides) or any(path[: len(names)] == names for path in self.controls):
             return True
         if isinstance(value, dict):
-            return any(self.holds_control((*names, key), item) for key, item in value.items())
-        return isinstance(value, list) and any(isinstance(v, dict) and self.holds_control(names, v) for v in value)
+            called = label_of(value)
+            if called and self.control((*names, "value"), [value["value"]], called):
+                return True
+            return any(self.holds_control((*names, key), item, if_removed=if_removed) for key, item in value.items())
+        blocks = (one for one in value if isinstance(one, dict)) if isinstance(value, list) else ()
+        return any(self.holds_control(names, block, if_removed=if_removed) for block in blocks)
+
+    def known_controls(self) -> list[Names]:
+        """The paths that are controls whatever their values."""
+        return [*self.controls, *((name,) for name in self.rule_attributes)]
+
+    def holds_own_text(self, names: Names) -> bool:
+        """Whether the service only stores this text, and so would never add to it."""
+        if self.holds_containers(names):
+            return False
+        stored = (snake_case(name) for name in names)
+        return (
+            self.secret(names)
+            or self.content(names)
+            or any(matches(name, self._hints.own_keys + self._hints.own_text) for name in stored)
+        )
 
     def holds_containers(self, names: Names) -> bool:
         """Whether this attribute is JSON that defines containers."""
-        return len(names) == 1 and names[0] in name_hints().container_documents
+        return len(names) == 1 and names[0] in self._hints.container_documents
 
     def is_document(self, names: Names) -> bool:
         control = self.control(names, [UNKNOWN])
-        return self.holds_containers(names) or (control is not None and control.judge == "policy")
+        return self.holds_containers(names) or (control is not None and control.judge in ("policy", "vault_policy"))
+
+    def is_set(self, names: Names) -> bool | None:
+        """Whether the collection at this path has no order. None where no schema says."""
+        return listed(names, self._schema.sets) if self._layers.schema else None
 
     def carries(self, names: Names) -> bool:
         """Whether this is a place that may hold a secret among other things, and is not one itself."""
-        patterns = name_hints().carrier + name_hints().carrier_documents
-        return bool(names) and matches(snake_case(names[-1]), patterns) and not any(map(names_credential, names))
+        patterns = self._hints.carrier + self._hints.carrier_documents
+        if not names or listed_or_beneath(names, self._schema.sensitive):
+            return False
+        return matches(snake_case(names[-1]), patterns) and not any(map(names_credential, names))
 
     def bears_on_access(self, name: str, *values: Any) -> bool:
         """Whether it is worth working out this attribute where the plan does not know it."""
@@ -86,48 +135,96 @@ class Knowledge:
             return True
         return self.holds_containers((name,)) or any(self.holds_control((name,), value) for value in values)
 
+    def read_only(self, names: Names) -> bool:
+        """Whether the schema says so, and the catalog has nothing to add about the path."""
+        if not listed_or_beneath(names, self._schema.read_only) or names[0] in self.entry.echoes:
+            return False
+        is_control = any(overlap(names, path) and len(names) <= len(path) for path in self.controls)
+        is_trace = any(overlap(names, tuple(path.split("."))) for path in self.entry.traces)
+        return not (is_control or is_trace or self._listed_control(names))
+
+    def _with_manifests(self, question: str, own: Callable[[Names], bool]) -> Callable[[Names], bool]:
+        def answer(names: Names) -> bool:
+            inside = self._in_manifest(names)
+            return own(names) or bool(inside and getattr(self._layers.manifest, question)(inside))
+
+        return cache(answer)
+
+    def _in_manifest(self, names: Names) -> Names:
+        """The path as a Kubernetes resource type spells it."""
+        if not names or names[0] not in self.entry.manifests:
+            return ()
+        return tuple(name if above in _KEYS_BENEATH else snake_case(name) for above, name in pairwise(names))
+
+    def _find_listed_control(self, names: Names) -> Control | None:
+        if inside := self._in_manifest(names):
+            return self._layers.manifest._listed_control(inside) if self._layers.manifest else None
+        path = ".".join(names)
+        by_pattern = (
+            one for pattern, one in self.entry.controls.items() if "*" in pattern and matches(path, [pattern])
+        )
+        return self.controls.get(names) or next(by_pattern, None) or self._container_control(names)
+
+    def _container_control(self, names: Names) -> Control | None:
+        hints, steps = self._hints, list(map(snake_case, names))
+        inside = any(step in hints.container_documents + hints.containers for step in steps[:-1])
+        return hints.container_controls.get(steps[-1]) if inside else None
+
+    def _is_open_to_rules(self, names: Names) -> bool:
+        if not names or self.cosmetic(names) or _beneath(names, self.entry.plain + self.entry.computed):
+            return False
+        if self.read_only(names) and not self._layers.schema_is_added:
+            return False
+        # The names of environment variables, and of the entries of a ConfigMap, are the user's own.
+        return not any(matches(snake_case(name), self._hints.own_keys) for name in names[:-1])
+
+    def _by_general_rules(self, names: Names, values: Sequence[Any], called: str) -> Control | None:
+        if called:
+            return guess(read_name("", (called,)), values)
+        if (shared := self._layers.elsewhere(names)) and suits(shared, values):
+            return shared
+        described = listed(names, self._schema.protects) - listed(names, self._schema.exposes)
+        found = guess(read_name(self._type, names), values, described)
+        # The outer one would be judged as a whole, and what the catalog lists inside it would never be reached.
+        return None if found and self._lists_beneath(names, values) else found
+
+    def _lists_beneath(self, names: Names, values: Sequence[Any]) -> bool:
+        return any(
+            path[: len(names)] == names and any(values_at(list(values), path[len(names) :])) for path in self.controls
+        )
+
+    def _computed(self, names: Names) -> bool:
+        by_name = self._has(names, self.entry.computed, self._hints.computed)
+        return (by_name or self.read_only(names)) and not self.content(names)
+
+    def _service_writes(self, names: Names) -> bool:
+        patterns = self.entry.service_writes + self._hints.service_writes
+        return _beneath(names, patterns) and not self._listed_control(names)
+
+    def _state_only(self, names: Names) -> bool:
+        if _beneath(names, self.entry.state_only + self._hints.state_only):
+            return True
+        return listed_or_beneath(names, self._schema.state_only) or self._layers.state_only_elsewhere(names[:1])
+
     def _secret(self, names: Names) -> bool:
+        if listed_or_beneath(names, self._schema.sensitive):
+            return True
+        if self._listed_control(names) and (self._in_manifest(names) or not _beneath(names, self._secret_paths)):
+            return any(matches(snake_case(name), self._hints.carrier) for name in names) and names not in self.controls
         if _beneath(names, self._secret_paths):
             return True
-        if names in self.controls:
-            return False
         # A tag called Environment is no environment block.
-        carriers = () if self.cosmetic(names) else name_hints().carrier
+        carriers = () if self.cosmetic(names) else self._hints.carrier
         return any(names_credential(name) or matches(snake_case(name), carriers) for name in names)
 
-    def _listed(self, names: Names, listed: tuple[str, ...], hinted: tuple[str, ...]) -> bool:
-        return _beneath(names, listed) or (names not in self.controls and _beneath(names, hinted))
-
-    def _guess_control(self, names: Names, value_type: ValueType) -> Control | None:
-        if not names or self.cosmetic(names) or _beneath(names, self.entry.plain + self.entry.computed):
-            return None
-        # `logging { enabled = true }` is named by its block.
-        name = "_".join(names[-2:]) if names[-1] == "enabled" else names[-1]
-        guesses = name_hints().controls[value_type]
-        return next((guess.control for guess in guesses if matches(name.lower(), guess.names)), None)
+    def _has(self, names: Names, own: tuple[str, ...], hinted: tuple[str, ...]) -> bool:
+        return _beneath(names, own) or (names not in self.controls and _beneath(names, hinted))
 
 
-class Catalog:
-    """The shipped catalog, with a policy's additions laid over it."""
-
-    def __init__(self, additions: Mapping[str, ResourceType]) -> None:
-        self._additions = additions
-        self.of = cache(self._of)
-
-    def listed_types(self) -> set[str]:
-        return {type for provider in providers() for type in provider_catalog(provider).types} | set(self._additions)
-
-    def _of(self, type: str) -> Knowledge:
-        provider = provider_catalog(type.partition("_")[0])
-        entry, added = provider.types.get(type), self._additions.get(type)
-        entry = _extended(entry, added) if entry and added else entry or added
-        return Knowledge(type, entry, provider.rule_fields or RuleFields())
-
-
-def _container_control(names: Names) -> Control | None:
-    hints, steps = name_hints(), list(map(snake_case, names))
-    inside = any(step in hints.container_documents + hints.containers for step in steps[:-1])
-    return hints.container_controls.get(steps[-1]) if inside else None
+def label_of(block: dict[str, Any]) -> str:
+    """The name of a setting that is written as a name and a value."""
+    name = block.get("name") or block.get("key") or block.get("parameter_name")
+    return name if isinstance(name, str) and "value" in block else ""
 
 
 @cache
@@ -143,16 +240,3 @@ def snake_case(name: str) -> str:
 
 def _beneath(names: Names, patterns: Iterable[str]) -> bool:
     return any(matches(".".join(names[:length]), patterns) for length in range(1, len(names) + 1))
-
-
-def _extended(entry: ResourceType, added: ResourceType) -> ResourceType:
-    merged: dict[str, Any] = {}
-    for field in dataclasses.fields(ResourceType):
-        shipped, extra = getattr(entry, field.name), getattr(added, field.name)
-        if field.name == "echoes":
-            merged["echoes"] = {key: shipped.get(key, ()) + extra.get(key, ()) for key in shipped | extra}
-        elif isinstance(shipped, dict):
-            merged[field.name] = shipped | extra
-        else:
-            merged[field.name] = shipped + extra if isinstance(shipped, tuple) else extra or shipped
-    return ResourceType(**merged)

@@ -4,23 +4,15 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 import yaml
 
 from gate.model.catalog import CatalogFile, Control
 
-_DATA = files("gate.catalog") / "data"
+DATA = files("gate.catalog") / "data"
 _Shape = TypeVar("_Shape")
-
-ValueType = Literal["boolean", "number", "text", "list"]
-
-
-@dataclass(frozen=True)
-class Guess:
-    names: tuple[str, ...]
-    control: Control
 
 
 @dataclass(frozen=True)
@@ -29,8 +21,11 @@ class NameHints:
     cosmetic: tuple[str, ...]
     state_only: tuple[str, ...]
     computed: tuple[str, ...]
+    service_writes: tuple[str, ...]
     credential: tuple[str, ...]
     carrier: tuple[str, ...]
+    own_keys: tuple[str, ...]
+    own_text: tuple[str, ...]
     carrier_documents: tuple[str, ...]
     never_secret: tuple[str, ...]
     not_secret: tuple[str, ...]
@@ -43,21 +38,20 @@ class NameHints:
     container_controls: dict[str, Control]
     own_identity: tuple[str, ...]
     cloud_accounts: tuple[str, ...]
-    controls: dict[ValueType, tuple[Guess, ...]]
 
 
 @cache
 def name_hints() -> NameHints:
-    return load_data(_DATA / "names.yml", NameHints)
+    return load_data(DATA / "names.yml", NameHints)
 
 
 def providers() -> list[str]:
-    return sorted(folder.name for folder in _DATA.iterdir() if folder.is_dir())
+    return sorted(folder.name for folder in DATA.iterdir() if folder.is_dir())
 
 
 @cache
 def provider_catalog(provider: str) -> CatalogFile:
-    parts = [load_data(file, CatalogFile) for file in (_DATA / provider).iterdir()] if provider in providers() else []
+    parts = [load_data(file, CatalogFile) for file in (DATA / provider).iterdir()] if provider in providers() else []
     return CatalogFile(
         types={name: entry for part in parts for name, entry in part.types.items()},
         rule_fields=next((part.rule_fields for part in parts if part.rule_fields), None),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.decision.rulings import owner_of
 from gate.model.decision import Decision, Ruling
 from gate.model.memory import RECALL, Applied

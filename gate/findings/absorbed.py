@@ -4,6 +4,7 @@ The ledger keeps the values that the state held before. Put back in place of the
 again, and the usual comparison says whether it is still live and still undeclared.
 """
 
+import copy
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -13,6 +14,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
+from gate.catalog.first import FirstCatalog
 from gate.findings.baselines import baseline_of, one_block_at_a_time, overlaid
 from gate.findings.drift import Difference, compare
 from gate.findings.hiding import SlotSecrets
@@ -94,6 +96,7 @@ class Recall:
             by_hand = set(map(_value_of, marks))
             for one, differences in remembered:
                 live = {mark: now for mark, now in differences.items() if _is_of(mark, now, one.kept, by_hand)}
+                live |= self._as_first_remembered(subject, one.kept, differences)
                 hidden = [name for name in one.kept.hidden if _left_alone(subject, name)]
                 if not live and not hidden:
                     self.settled.append(one.kept.key)
@@ -142,6 +145,21 @@ class Recall:
         addresses = dict.fromkeys((subject.address, subject.row.previous_address or ""))
         return [one for address in addresses for one in self._remembered.get(address, ())]
 
+    def _as_first_remembered(
+        self, subject: Subject, kept: Kept, now: Mapping[str, Difference]
+    ) -> dict[str, Difference]:
+        """What is still drift, but was split into other differences by the catalog that it was remembered with."""
+        unmatched = [one.slot for mark, one in now.items() if mark not in kept.differences]
+        if not unmatched or now.keys() >= set(kept.differences):
+            return {}
+        first = copy.copy(subject)
+        first.knowledge = FirstCatalog(self._around.catalog.additions).of(subject.type)
+        return {
+            mark: one
+            for mark, one in self._compared(first, kept).items()
+            if mark in kept.differences and mark not in now and any(slot.touches(one.slot.names) for slot in unmatched)
+        }
+
     def _compared(self, now: Subject, kept: Kept) -> dict[str, Difference]:
         """What is live and undeclared, against the state as it was before."""
         found = self._against(kept, now, now.live, now.planned)
@@ -156,7 +174,7 @@ class Recall:
     def _against(self, kept: Kept, now: Subject, live: Values, planned: Values) -> dict[str, Difference]:
         before, after = (Raw(msgspec.json.encode(values)) for values in (overlaid(live, kept.baseline), live))
         then = Subject(self._around, replace(now.row, change=Change(("update",), before, after)), now.change)
-        then.planned = planned
+        then.planned, then.knowledge = planned, now.knowledge
         differences = compare(then, self._siblings).differences
         # Two blocks can have one mark. The undeclared one counts.
         return {_mark(one): one for one in sorted(differences, key=lambda one: one.effect != "codifies")}

@@ -33,12 +33,16 @@ def span(text: str) -> Span | None:
     return Span(offset + int(low[0]), offset + int(high[-1]))
 
 
-_PRIVATE = [found for text in ("10.0.0.0/8", "fc00::/7") if (found := span(text))]
+_PRIVATE = [found for text in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7") if (found := span(text))]
+
+
+def is_private(peer: Span | None) -> bool:
+    return peer is not None and covers(_PRIVATE, peer)
 
 
 def is_world(peer: Span | None) -> bool:
     """A /8 (for IPv6, a /16) or more of public addresses: halving 0.0.0.0/0 does not make it private."""
-    if peer is None or covers(_PRIVATE, peer):
+    if peer is None or is_private(peer):
         return False
     return peer.high - peer.low + 1 >= (1 << 112 if peer.low >= _V6 else 1 << 24)
 

@@ -84,7 +84,7 @@ class Collector:
         hidden = [
             one
             for one in drift
-            if one.slot.control and (any(map(one.slot.touches, ignored)) or self._suppressor.covering(subject, one))
+            if one.of_control and (any(map(one.slot.touches, ignored)) or self._suppressor.covering(subject, one))
         ]
         if subject.action != "delete" and (finding := self._kinds.risky_suppression(subject, ignored, hidden)):
             self.findings.append(finding)
@@ -125,7 +125,6 @@ def _resets_a_setting(subject: Subject, drift: Sequence[Difference]) -> bool:
 
 def _covers_control(subject: Subject, names: Names) -> bool:
     knowledge = subject.knowledge
-    listed = (*knowledge.controls, *((name,) for name in knowledge.rule_attributes))
-    if any(overlap(names, path) for path in listed):
+    if any(overlap(names, path) for path in knowledge.known_controls()):
         return True
     return any(knowledge.holds_control(names, value) for value in values_at(subject.live or subject.planned, names))

@@ -7,9 +7,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gate.catalog.general import Guess
 from gate.catalog.knowledge import Knowledge
 from gate.findings.echoes import has_pending, is_overwritten, without_echoes
 from gate.findings.edit import Edit
+from gate.findings.noise import by_hand, moves_by_itself, spelling
 from gate.findings.siblings import Siblings
 from gate.findings.slots import Slot, slots
 from gate.findings.subject import Subject
@@ -24,6 +26,11 @@ class Difference(Struct, frozen=True):
     severity: Severity
     effect: Effect | None = None
     undoes_fix: bool = False
+
+    @property
+    def of_control(self) -> bool:
+        """The general rules guess, so they count only where they see a weakening."""
+        return self.slot.control is not None and (self.edit.weakens or not isinstance(self.slot.control, Guess))
 
 
 class Drift(Struct, frozen=True):
@@ -120,7 +127,15 @@ def _noise_between(knowledge: Knowledge, sides: bytes) -> tuple[Noise, ...] | No
     noise = []
     for slot in slots(knowledge, recorded, live, live):
         edits = slot.edits(knowledge, slot.recorded, slot.live)
-        if not (kind := _moves_by_itself(knowledge, slot, edits) if edits else _spelling(slot)):
+        edits_by_hand = by_hand(knowledge, slot, edits)
+        kind = (
+            moves_by_itself(knowledge, slot, edits_by_hand)
+            if edits_by_hand
+            else "computed"
+            if edits
+            else spelling(slot)
+        )
+        if not kind:
             return None
         noise.append(kind)
     return tuple(noise)
@@ -138,32 +153,15 @@ def _real_edits(subject: Subject, heard: Values, noise: list[Noise]) -> Iterator
     for slot in slots(subject.knowledge, subject.recorded | heard, subject.live, subject.planned):
         if same(slot.recorded, slot.live):
             continue
-        edits = subject.edits(slot, "recorded", "live")
+        every_edit = subject.edits(slot, "recorded", "live")
+        edits = every_edit if subject.forces_replacement(slot) else by_hand(subject.knowledge, slot, every_edit)
         if not edits:
             if slot.names[0] not in heard:
-                noise.append(_spelling(slot))
-        elif (moves := _moves_by_itself(subject.knowledge, slot, edits)) and not _acted_on(subject, slot):
+                noise.append("computed" if every_edit else spelling(slot))
+        elif (moves := moves_by_itself(subject.knowledge, slot, edits)) and not _acted_on(subject, slot):
             noise.append(moves)
         else:
             yield slot, edits
-
-
-def _spelling(slot: Slot) -> Noise:
-    if is_empty(slot.recorded) or is_empty(slot.live):
-        return "empty"
-    reordered = isinstance(slot.live, list) and identity(slot.recorded) == identity(slot.live)
-    return "reordered" if reordered else "equivalent"
-
-
-def _moves_by_itself(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> Noise | None:
-    if knowledge.computed(slot.names):
-        return "computed"
-    if knowledge.autoscaled(slot.names):
-        return "autoscaled"
-    # Provider upgrades fill controls in too, so one counts only if it turns out weaker than unset.
-    if slot.recorded is None and (not any(edit.weakens for edit in edits) or knowledge.state_only(slot.names)):
-        return "filled_in"
-    return None
 
 
 def _acted_on(subject: Subject, slot: Slot) -> bool:

@@ -9,7 +9,8 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
 from typing import Any, Literal
 
-from gate.catalog.knowledge import Catalog, Knowledge
+from gate.catalog.catalog import Catalog
+from gate.catalog.knowledge import Knowledge
 from gate.findings.network import Rule, read_rules, traffic_of
 from gate.findings.rule_sets import RuleSet, Traffic
 from gate.findings.values import identity

@@ -7,9 +7,12 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from gate.catalog.catalog import Catalog
+from gate.catalog.first import FirstCatalog
 from gate.findings.absorbed import Recall, Shown, with_undeclared
 from gate.findings.collect import Collector
 from gate.findings.drift import Difference, compare
+from gate.findings.former_ids import under_accepted_ids
 from gate.findings.hiding import unmarked_secrets
 from gate.findings.inquiry import Inquiry
 from gate.findings.kinds import Findings
@@ -40,9 +43,37 @@ def find(
     remembered: Sequence[Remembered] | None = None,
 ) -> tuple[Report, list[Inquiry]]:
     """`base` is the stack's code on the base branch, in a pull request. `remembered` is None without a ledger."""
+
+    def found_with(catalog: Catalog, *, unmasked: bool = False) -> tuple[Report, list[Inquiry]]:
+        around = Surroundings(stack, plan, source, catalog, policy.accounts)
+        return _find(around, policy, siblings, base, today, remembered, unmasked=unmasked)
+
+    report, inquiries = found_with(siblings.catalog.with_schemas(plan.schemas))
+    # The reports that only lend their ids are never shown.
+    former = (found_with(FirstCatalog(policy.catalog), unmasked=flag)[0].findings for flag in (False, True))
+    if renamed := under_accepted_ids(report.findings, policy.accepted_ids, former):
+        report = replace(report, findings=tuple(renamed.get(one.id, one) for one in report.findings))
+        inquiries = [replace(one, finding=renamed.get(one.finding.id, one.finding)) for one in inquiries]
+        ids = {id: finding.id for id, finding in renamed.items()}
+        report = replace(
+            report, kept=tuple(replace(one, finding=ids.get(one.finding, one.finding)) for one in report.kept)
+        )
+    return report, inquiries
+
+
+def _find(
+    around: Surroundings,
+    policy: Policy,
+    siblings: Siblings,
+    base: Source | None,
+    today: date,
+    remembered: Sequence[Remembered] | None,
+    *,
+    unmasked: bool,
+) -> tuple[Report, list[Inquiry]]:
+    stack, plan, source = around.stack, around.plan, around.source
     suppressor = Suppressor(policy.suppressions, today)
     noise: Counter[Noise] = Counter()
-    around = Surroundings(stack, plan, source, siblings.catalog, policy.accounts)
     subjects = list(_subjects(around, siblings, suppressor, noise))
     recall = Recall(around, siblings, suppressor, remembered or ())
     recalled = recall.subjects()
@@ -50,7 +81,7 @@ def find(
     everyone = (*(subject for subject, _ in (*subjects, *unaccounted)), *recalled)
     unmarked = (secret for subject in everyone for secret in unmarked_secrets(subject))
     secrets = Secrets(plan, (*unmarked, *around.tracer.secrets))
-    presenter = Presenter(secrets, policy, hide_all=policy.hide_values or not plan.marks_secrets)
+    presenter = Presenter(secrets, policy, hide_all=policy.hide_values or not plan.marks_secrets, unmasked=unmasked)
     kinds = Findings(stack, plan, presenter, base, policy)
     collector = Collector(stack, plan, source, suppressor, kinds)
     collector.run(subjects)

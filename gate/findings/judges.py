@@ -1,17 +1,23 @@
 """Says what changed between two values, and how much it matters. One judge for each kind of control."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
 
-from gate.findings.addresses import covers, is_world, joined, span
+from gate.catalog.general import Guess
+from gate.findings.addresses import covers, is_private, is_world, joined, span
+from gate.findings.breadth import is_within
 from gate.findings.documents import read_statements, statement_edits
 from gate.findings.edit import Edit, added, removed
+from gate.findings.kubernetes import network_policy_edits, rbac_edits
 from gate.findings.network import read_rules, rule_edits
 from gate.findings.rule_sets import RuleSet
 from gate.findings.values import describe, elements, identity, is_empty, quoted
+from gate.findings.vault import vault_edits
 from gate.model.catalog import Control, RuleFields
+from gate.model.durations import seconds
 from gate.model.holes import gap, has_gap, has_hole
 from gate.model.paths import matches
 from gate.model.plan import UNKNOWN, has_unknown
@@ -19,6 +25,7 @@ from gate.model.terms import Severity
 
 Among = tuple[RuleSet, RuleSet] | None
 _Weigh = Callable[[Any], Severity]
+_BY_WHAT_IS_PERMITTED = {"rbac": rbac_edits, "network_policy": network_policy_edits, "vault_policy": vault_edits}
 
 
 def edits(control: Control | None, old: Any, new: Any, fields: RuleFields, among: Among = None) -> list[Edit]:
@@ -52,9 +59,16 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Amon
                 and [_fits(one, (control.default,)) for one in elements(new)] == [True]
             ):
                 return []
-            return _entries(old, new, if_added=lambda entry: _grant(control, entry))
+            held = [] if is_empty(old) else elements(old)
+            return _entries(
+                old, new, if_added=lambda entry: "medium" if is_within(entry, held) else _grant(control, entry)
+            )
         case "guards":
-            return _entries(old, new, if_removed=lambda entry: weight)
+            kept = [] if is_empty(new) else elements(new)
+            return _entries(old, new, if_removed=lambda entry: "medium" if is_within(entry, kept) else weight)
+        case "rbac" | "network_policy" | "vault_policy":
+            found = _BY_WHAT_IS_PERMITTED[control.judge](old, new)
+            return _replaced(old, new, "high") if found is None else found
         case "present":
             return _replaced(old, new, weight if is_empty(new) else "medium")
         case "pinned":
@@ -117,7 +131,13 @@ def _fits(value: Any, patterns: tuple[str, ...]) -> bool:
     return matches(describe(value).lower(), (pattern.lower() for pattern in patterns))
 
 
+def is_added_by_service(control: Control | None, edit: Edit) -> bool:
+    return control is not None and edit.old is None and _fits(edit.new, control.service_writes)
+
+
 def _grant(control: Control, entry: Any) -> Severity:
+    if _fits(entry, control.service_writes):
+        return "medium"
     if _fits(entry, control.critical):
         return "critical"
     widens = not control.widens or has_unknown(entry) or has_hole(describe(entry)) or _fits(entry, control.widens)
@@ -125,17 +145,26 @@ def _grant(control: Control, entry: Any) -> Severity:
 
 
 def _addresses(control: Control, old: Any, new: Any) -> list[Edit]:
+    # An annotation holds its addresses in one text.
+    old, new = (re.split(r"\s*,\s*", side) if isinstance(side, str) and "," in side else side for side in (old, new))
     if control.open_when_empty:
         old, new = elements(old) or ["*"], elements(new) or ["*"]
     admitted = joined(found for entry in elements(old) if (found := span(describe(entry))))
 
+    spans_before, spans_after = ({span(describe(entry)) for entry in elements(side)} - {None} for side in (old, new))
+    # To let in a private range in place of a public one is a move inwards.
+    drops_public = all(map(is_private, spans_after)) and not all(map(is_private, spans_before))
+
     def weigh(entry: Any) -> Severity:
         peer = span(describe(entry))
-        if peer and covers(admitted, peer):
+        if (peer and covers(admitted, peer)) or (is_private(peer) and drops_public):
             return "medium"
-        return "critical" if is_world(peer) else "high"
+        return "critical" if is_world(peer) else "medium" if may_be_open and is_empty(old) else "high"
 
-    return _entries(old, new, if_added=weigh)
+    # Where no entry says what an empty list means, it is mostly no restriction. So the last address is missed.
+    may_be_open = isinstance(control, Guess) and not control.open_when_empty
+    emptied = may_be_open and is_empty(new) and not any(is_world(span(describe(one))) for one in elements(old))
+    return _entries(old, new, if_added=weigh, if_removed=lambda entry: "high" if emptied else "medium")
 
 
 def _moved(control: Control, old: Any, new: Any, weight: Severity) -> list[Edit]:
@@ -170,6 +199,8 @@ def _strength(control: Control, value: Any) -> float | None:
     """Higher is safer. None when the value cannot be placed."""
     if control.judge in ("on", "off"):
         return float(_is_on(value) == (control.judge == "on"))
+    if isinstance(control, Guess) and control.strength:
+        return control.strength(value)
     if control.judge == "ranked":
         places = [place for place, pattern in enumerate(control.ranks) if _fits(value, tuple(pattern.split(" or ")))]
         return places[0] if places else -1 if is_empty(value) else None
@@ -188,12 +219,14 @@ def _number(value: Any) -> float | None:
     try:
         return 0 if is_empty(value) else float(value)
     except (TypeError, ValueError, OverflowError):
-        return None
+        return seconds(value)
 
 
 def _can_weaken(control: Control, old: Any) -> bool:
     if control.judge in ("on", "off"):
         return _strength(control, _default(control) if old is None else old) == 1
+    if isinstance(control, Guess) and control.strength:
+        return control.strength(old) > 0
     if control.judge in ("present", "pinned", "guards", "ranked"):
         return not is_empty(old) or control.default is not None
     return True

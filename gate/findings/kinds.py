@@ -108,7 +108,7 @@ class Findings:
             attributes = self._forcing(subject, differences)
             summary = "; ".join(map(_live_and_code, attributes)) or f"the import is {_fate(subject, ())}"
             return self._finding("import_replace", subject, "critical", summary, attributes)
-        changed = [one for one in differences if not subject.knowledge.state_only(one.slot.names)]
+        changed = [one for one in differences if not subject.only_in_state(one.slot)]
         if not changed:
             return None
         attributes = self._presenter.attributes(subject, changed)

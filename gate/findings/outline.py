@@ -8,7 +8,7 @@ from typing import Any
 
 from gate.catalog.actions import iam_prefix
 from gate.catalog.audit import audit_catalog
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.slots import RULE
 from gate.findings.values import elements
 from gate.model.paths import parse_names, values_at
@@ -22,7 +22,7 @@ _RESOURCE = re.compile(r"[a-z0-9]+_[\w-]+\.[\w-]+")
 
 class Outline:
     def __init__(self, plan: Plan, policy: Policy) -> None:
-        self._plan, self._catalog = plan, Catalog(policy.catalog)
+        self._plan, self._catalog = plan, Catalog(policy.catalog, plan.schemas)
         self._hide_all = policy.hide_values or not plan.marks_secrets
         quiet = (one.as_row() for one in plan.state if plan.refresh_only and one.mode == "managed")
         self._rows = {row.address: row for row in (*quiet, *plan.changes, *plan.drift) if not row.deposed}

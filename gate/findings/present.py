@@ -25,7 +25,9 @@ from gate.plan.masking import Secrets
 
 
 class Presenter:
-    def __init__(self, secrets: Secrets, policy: Policy, hide_all: bool) -> None:
+    def __init__(self, secrets: Secrets, policy: Policy, hide_all: bool, *, unmasked: bool = False) -> None:
+        """`unmasked` is only for working out the id that a finding had before one of its values was hidden."""
+        self._unmasked = unmasked
         self._secrets, self._policy, self._hide_all = secrets, policy, hide_all
 
     def attributes(self, subject: Subject, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
@@ -34,7 +36,7 @@ class Presenter:
             first, *rest = of_slot
             path, secrets = self.path(subject, first.slot), SlotSecrets(subject, first.slot, self._secrets)
             for one in (first, *rest):
-                groups[path, one.effect, self._hide_all or secrets.hides(one)].append(one)
+                groups[path, one.effect, not self._unmasked and (self._hide_all or secrets.hides(one))].append(one)
         found = [self._with_parts(subject, _attribute(subject, *key, group), group) for key, group in groups.items()]
         return tuple(sorted(found, key=lambda one: one.order))
 

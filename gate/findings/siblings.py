@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.accounts import account_of
 from gate.findings.subject import Subject
 from gate.findings.values import elements, identity

@@ -8,10 +8,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.catalog.knowledge import Knowledge, names_credential
+from gate.catalog.knowledge import Knowledge, label_of, names_credential
 from gate.findings.edit import Edit, Part
 from gate.findings.embedded import heading, structure_of
 from gate.findings.judges import Among, edits
+from gate.findings.spellings import spelled_like
 from gate.findings.values import ABSENT, differing, identity, same
 from gate.model.catalog import Control
 from gate.model.holes import has_gap
@@ -35,6 +36,8 @@ class Slot(Struct, frozen=True):
     aliases: tuple[Names, ...] = ()
     # It is in a block such as {name = "password", value = ...}.
     named_secret: bool = False
+    # It is in one of several blocks, such as a container or a disk, which some side lacks altogether.
+    in_passing_entry: bool = False
 
     @property
     def values(self) -> tuple[Any, Any, Any]:
@@ -50,10 +53,20 @@ class Slot(Struct, frozen=True):
     def edits(self, knowledge: Knowledge, old: Any, new: Any, among: Among = None) -> list[Edit]:
         if same(old, new):
             return []
+        if knowledge.knows_services and same(old, new := spelled_like(old, new)):
+            return []
         found = edits(self.control, old, new, knowledge.rule_fields, among)
+        if self.in_passing_entry and new in (ABSENT, None):
+            # What protected the entry is not missed once the entry is gone.
+            found = [replace(edit, severity="medium") for edit in found]
         if found and not self.control:
             found = _by_path(knowledge, self.names, old, new, found)
-        if not found and self._order_matters() and identity(old) == identity(new) and _order(old) != _order(new):
+        if (
+            not found
+            and self._order_matters(knowledge)
+            and identity(old) == identity(new)
+            and _order(old) != _order(new)
+        ):
             found = [Edit(old, new, "reordered", (_order(old), _order(new)))]
         if not self.control and knowledge.cosmetic(self.names):
             if self.names[0] in knowledge.copies and (old, new) in ((ABSENT, ""), ("", ABSENT)):
@@ -61,8 +74,10 @@ class Slot(Struct, frozen=True):
             found = [replace(edit, severity="low") for edit in found]
         return sorted(found, key=lambda edit: edit.phrase) if found[1:] else found
 
-    def _order_matters(self) -> bool:
-        """A plan does not say which arrays are sets. But an apply would not change the order of one."""
+    def _order_matters(self, knowledge: Knowledge) -> bool:
+        """Services return many lists in any order, so it counts only where the apply puts it back."""
+        if knowledge.is_set(self.names):
+            return False
         if self.control or self.live == self.planned or not all(isinstance(side, list) for side in self.values):
             return False
         return sorted(map(repr, self.live)) == sorted(map(repr, self.planned))
@@ -120,20 +135,31 @@ def slots(knowledge: Knowledge, recorded: Values, live: Values, planned: Values)
         names, values = (name,), [recorded.get(name), live.get(name), planned.get(name)]
         copies = knowledge.copies.get(name, ())
         for copy in copies:
-            if recorded.get(copy) or live.get(copy) or planned.get(copy):
-                values = [
-                    _merged(own, side.get(copy), live.get(name), live.get(copy))
-                    for own, side in zip(values, sides, strict=True)
-                ]
+            extras = [side.get(copy) for side in sides]
+            if knowledge.read_only((copy,)):
+                extras[0] = _managed(*extras)
+            if any(extras):
+                pairs = zip(values, extras, strict=True)
+                values = [_merged(own, extra, live.get(name), live.get(copy)) for own, extra in pairs]
         if (control := knowledge.controls.get(names)) and control.or_else:
             values = [bool(side.get(control.or_else)) or value for side, value in zip(sides, values, strict=True)]
-        for slot in _walk(knowledge, Slot(join("", name), names, values[0], values[1], values[2])):
+        called = label_of(live or planned) if name == "value" else ""
+        for slot in _walk(knowledge, Slot(join("", name), names, values[0], values[1], values[2]), called):
             yield replace(slot, aliases=_aliases(copies, slot.names)) if copies else slot
 
 
 @lru_cache(maxsize=4096)
 def _aliases(copies: Names, names: Names) -> tuple[Names, ...]:
     return tuple((copy, *names[1:]) for copy in copies)
+
+
+def _managed(recorded: Any, live: Any, planned: Any) -> Any:
+    """A read-only copy of a map, as if its state had heard of every key that the apply leaves alone."""
+    if not isinstance(planned, dict) or not isinstance(live, dict | None) or not isinstance(recorded, dict | None):
+        return live if planned is UNKNOWN or not planned else recorded
+    was, now = recorded or {}, live or {}
+    sources = {key: now if planned.get(key) == now.get(key) else was for key in was | now}
+    return {key: source[key] for key, source in sources.items() if key in source}
 
 
 def _merged(own: Any, extra: Any, live_own: Any, live_extra: Any) -> Any:
@@ -145,11 +171,11 @@ def _merged(own: Any, extra: Any, live_own: Any, live_extra: Any) -> Any:
     return extra | (own or {}) if isinstance(extra, dict) and extra else own
 
 
-def _walk(knowledge: Knowledge, slot: Slot) -> Iterable[Slot]:
+def _walk(knowledge: Knowledge, slot: Slot, called: str = "") -> Iterable[Slot]:
     if same(slot.recorded, slot.live) and same(slot.live, slot.planned):
         return ()
     values = slot.values
-    if control := knowledge.control(slot.names, values):
+    if control := knowledge.control(slot.names, values, called):
         return (replace(slot, control=control),)
     present = [value for value in values if value and value is not UNKNOWN]
     if not present or not isinstance(present[0], dict | list):
@@ -165,6 +191,7 @@ def _walk(knowledge: Knowledge, slot: Slot) -> Iterable[Slot]:
 def _walk_map(knowledge: Knowledge, slot: Slot, maps: list[Values]) -> Iterator[Slot]:
     labels = [value.get(field) for value in maps for field in ("name", "key", "Name", "Key", "NAME", "KEY")]
     secret = slot.named_secret or any(isinstance(label, str) and names_credential(label) for label in labels)
+    called = label_of(maps[0]) if len(set(map(label_of, maps))) == 1 else ""
     unrecorded = ABSENT if knowledge.cosmetic(slot.names) else None
     for key in sorted({key for value in maps for key in value}):
         values = [
@@ -172,7 +199,7 @@ def _walk_map(knowledge: Knowledge, slot: Slot, maps: list[Values]) -> Iterator[
             for value in slot.values
         ]
         child = Slot(join(slot.path, key), (*slot.names, key), values[0], values[1], values[2], named_secret=secret)
-        yield from _walk(knowledge, child)
+        yield from _walk(knowledge, child, called if key == "value" else "")
 
 
 def _walk_blocks(knowledge: Knowledge, slot: Slot, lists: list[list[Values]]) -> Iterator[Slot]:
@@ -185,8 +212,10 @@ def _walk_blocks(knowledge: Knowledge, slot: Slot, lists: list[list[Values]]) ->
         labelled = [{bracketed(str(block[field])): block for block in side} for side in sides]
     else:
         shared = set.intersection(*({identity(block) for block in side} for side in sides))
-        rest = [sorted((block for block in side if identity(block) not in shared), key=identity) for side in sides]
-        if not any(knowledge.holds_control(slot.names, side) for side in rest):
+        rest = [[block for block in side if identity(block) not in shared] for side in sides]
+        # The blocks of a list are paired in their order. A set has none.
+        rest = rest if knowledge.is_set(slot.names) is False else [sorted(side, key=identity) for side in rest]
+        if not any(knowledge.holds_control(slot.names, side, if_removed=True) for side in rest):
             yield slot
             return
         labelled = [{f"[{place}]": block for place, block in enumerate(side)} for side in rest]
@@ -200,6 +229,8 @@ def _walk_blocks(knowledge: Knowledge, slot: Slot, lists: list[list[Values]]) ->
         everywhere = all(isinstance(block, dict) or block is UNKNOWN for block in blocks)
         inside = everywhere or any(knowledge.holds_control(slot.names, block) for block in whole)
         found = list(_walk_map(knowledge, child, whole)) if inside else []
+        if not everywhere and (field or not single or knowledge.is_set(slot.names)) and not label_of(whole[0]):
+            found = [replace(one, in_passing_entry=one.names not in knowledge.controls) for one in found]
         # A block that comes or goes is one entry, unless its fields tell of that.
         if everywhere or any(identity(value) for one in found for value in one.values):
             yield from found

@@ -4,7 +4,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.find import find
 from gate.findings.inquiry import Inquiry
 from gate.findings.siblings import Siblings

@@ -108,6 +108,13 @@ class Subject:
             return self.configured(names)
         return self.block is not None and names[0] in self.block.declared
 
+    def only_in_state(self, slot: Slot) -> bool:
+        """Whether an import sets this without changing the object."""
+        # What the import could not read and the code does not set is a default of the provider's own.
+        unread = slot.live is None and len(slot.names) == 1 and isinstance(slot.planned, bool | int | str)
+        defaulted = unread and self.expressions is not None and not self.declared(slot.names)
+        return defaulted or self.knowledge.state_only(slot.names)
+
     def left_to_provider(self, slot: Slot) -> bool:
         """The planned value is unknown only because the provider computes it."""
         if slot.planned is not UNKNOWN:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.drift import Difference
 from gate.findings.subject import Subject
 from gate.model.digest import digest
@@ -31,7 +31,7 @@ class Suppressor:
         kept = []
         for one in differences:
             covering = self.covering(subject, one)
-            if not covering or one.slot.control or one.severity == "critical":
+            if not covering or one.of_control or one.severity == "critical":
                 kept.append(one)
                 continue
             for suppression in covering:
@@ -62,7 +62,7 @@ def risky_suppressions(
             f"{type}.{'.'.join(names)}"
             for type in types
             for knowledge in [catalog.of(type)]
-            for names in (*knowledge.controls, *((name,) for name in knowledge.rule_attributes))
+            for names in knowledge.known_controls()
             if matches(type, [selector.type]) and selector.touches(names)
         )
         if covered:

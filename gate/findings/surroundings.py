@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.accounts import Accounts
 from gate.findings.attached import AttachedPolicies
 from gate.findings.completion import Completion, complete

@@ -8,7 +8,7 @@ which.
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.drift import Difference, compare
 from gate.findings.siblings import Siblings
 from gate.findings.subject import Subject

@@ -101,8 +101,7 @@ def _on_existing(subject: Subject, changes: Sequence[Difference], drift: Sequenc
             own = replace(slot, live=slot.recorded)
             found += [Difference(own, edit, edit.severity) for edit in edits if (slot.path, edit.key) not in by_hand]
     # An import has no earlier value of what exists only in state.
-    unset = subject.knowledge.state_only if subject.row.imported else lambda names: False
-    return [one for one in found if one.edit.weakens and not unset(one.slot.names)]
+    return [one for one in found if one.edit.weakens and not (subject.row.imported and subject.only_in_state(one.slot))]
 
 
 def _on_new(subject: Subject, differences: Sequence[Difference], on_existing: bool) -> list[Difference]:
@@ -138,6 +137,8 @@ def _may_expose(subject: Subject, difference: Difference) -> bool:
     slot, edit = difference.slot, difference.edit
     if slot.control is None:
         return any(part.unsure for part in edit.parts)
+    if slot.control.judge == "vault_policy":
+        return not edit.entry
     if slot.control.judge == "policy":
         unreadable = not edit.entry and has_hole(str(edit.new))
         return slot.planned is UNKNOWN or unreadable or has_gap(str(edit.new))

@@ -4,11 +4,25 @@ These are plain dataclasses so that msgspec can read the shipped catalog and pyd
 Attribute paths are dotted and have no list indexes: `versioning_configuration.status`.
 """
 
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Literal
 
 Judge = Literal[
-    "on", "off", "higher", "lower", "ranked", "present", "pinned", "grants", "guards", "addresses", "network", "policy"
+    "on",
+    "off",
+    "higher",
+    "lower",
+    "ranked",
+    "present",
+    "pinned",
+    "grants",
+    "guards",
+    "addresses",
+    "network",
+    "policy",
+    "rbac",
+    "network_policy",
+    "vault_policy",
 ]
 
 
@@ -35,6 +49,8 @@ class Control(_NoUnknownKeys):
     widens: tuple[str, ...] = ()
     # grants, ranked: values that are critical wherever they appear, even on a new object.
     critical: tuple[str, ...] = ()
+    # grants: entries that the service adds by itself.
+    service_writes: tuple[str, ...] = ()
     # addresses: an empty list admits everyone.
     open_when_empty: bool = False
     # network: for rules that do not state their own direction.
@@ -67,6 +83,10 @@ class ResourceType(_NoUnknownKeys):
     # For a list of blocks: the field that tells its elements apart, when it is not `name` or `id`.
     keys: dict[str, str] = field(default_factory=dict)
     computed: tuple[str, ...] = ()
+    # Read-only values that are the only trace of a change by hand, and so are no noise.
+    traces: tuple[str, ...] = ()
+    # Keys that the service or a controller adds. They are noise even if the apply takes them away.
+    service_writes: tuple[str, ...] = ()
     autoscaled: tuple[str, ...] = ()
     state_only: tuple[str, ...] = ()
     secret: tuple[str, ...] = ()
@@ -77,6 +97,8 @@ class ResourceType(_NoUnknownKeys):
     revision: str | None = None
     # Attributes that are, or are the only trace of, the code or content that the object holds.
     content: tuple[str, ...] = ()
+    # Attributes that hold a Kubernetes object of any kind.
+    manifests: tuple[str, ...] = ()
     holds_nothing: bool = False
     # It vanishes or is replaced by design, as a local file does on a fresh runner.
     transient: bool = False
@@ -119,3 +141,9 @@ class CatalogFile(_NoUnknownKeys):
 
     types: dict[str, ResourceType] = field(default_factory=dict)
     rule_fields: RuleFields | None = None
+
+
+def as_first_released(entry: ResourceType) -> dict[str, Any]:
+    """The entry without the later fields that it does not use, so that stored reports still match their policy."""
+    later = ("content", "transient", "traces", "service_writes", "manifests")
+    return asdict(entry, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key not in later})

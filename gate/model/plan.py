@@ -168,6 +168,8 @@ class Plan(Struct, frozen=True):
     partial: bool
     lists_drift: bool
     marks_secrets: bool
+    # The providers' schemas that came with the plan, by resource type.
+    schemas: dict[str, Raw] = {}
 
     @property
     def state_is_empty(self) -> bool:

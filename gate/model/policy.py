@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import msgspec
 from msgspec import Struct
 
-from gate.model.catalog import ResourceType
+from gate.model.catalog import ResourceType, as_first_released
 from gate.model.digest import digest
 from gate.model.paths import Names, matches, parse_names
 from gate.model.source import Location
@@ -189,6 +189,8 @@ class Policy(Struct, frozen=True, kw_only=True):
     keeps_values: bool = False
     # Updates and replacements do, for a record. No decision depends on this.
     shows_updates: bool = False
+    # The ids of the findings that the acceptances file and the ledger accept.
+    accepted_ids: frozenset[str] = frozenset()
 
     @property
     def uses_codeowners(self) -> bool:
@@ -202,7 +204,8 @@ class Policy(Struct, frozen=True, kw_only=True):
     def settings_digest(self) -> str:
         """Of all that finding reads. The rest can change between finding and deciding."""
         suppressed = [(one.selector, one.until) for one in self.suppressions]
-        shown = self.hide_values, suppressed, self.volatile, self.catalog, self.uses_codeowners, self.uses_values
+        catalog = {type: as_first_released(entry) for type, entry in self.catalog.items()}
+        shown = self.hide_values, suppressed, self.volatile, catalog, self.uses_codeowners, self.uses_values
         return digest(*shown, *self.evidence.automation, *self.accounts)
 
 

@@ -52,6 +52,23 @@ def outline(body: Body) -> Block:
     )
 
 
+def labelled_blocks(text: str, type: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The blocks of one type in a document such as a Vault policy. A value is a text, or a list of texts."""
+
+    def constant(expression: Expression) -> Any:
+        if not expression.text.startswith("["):
+            return " ".join(expression.text.strip('"').split())
+        return [constant(part_of(expression, item)) for item in branches(branches(tree_of(expression))[0])]
+
+    for node in branches(_parse(text).children[0]):
+        labels, body = _block(node, "", text) if node.data == "block" else ([], None)
+        if body and labels[:-1] == [type]:
+            inner = {name: [one.text for one in block.attributes.values()] for name, block in body.blocks}
+            yield labels[-1], inner | {name: constant(one) for name, one in body.attributes.items()}
+        elif labels[:1] in ([type], []) and text[node.meta.start_pos :].startswith(type):
+            raise UnreadableError(f"line {node.meta.line} does not parse")
+
+
 def tree_of(expression: Expression) -> Any:
     return expression.tree or _parse_expression(expression.text)
 

@@ -34,7 +34,7 @@ _PLAIN_PARAMETER = ("String", "StringList")
 
 
 class Secrets:
-    def __init__(self, plan: Plan, unmarked: Iterable[Any] = ()) -> None:
+    def __init__(self, plan: Plan, unmarked: Iterable[str] = ()) -> None:
         self._marks: dict[str, set[Names]] = defaultdict(set)
         self._whole: set[str] = set()
         self._learnt: set[tuple[str, bool]] = set()
@@ -71,7 +71,7 @@ class Secrets:
                 )
                 self._learn([found for names in marks for found in values_at(values, names)], inside=not plain)
         self._marked = {secret for secret, _ in self._learnt}
-        self._learn(list(unmarked))
+        self._learn([one for one in unmarked if one not in self._marked])
 
     def is_marked(self, text: str) -> bool:
         """Whether this whole text is one that Terraform marks, here or elsewhere."""

@@ -159,11 +159,34 @@ def read_plan(data: bytes) -> Plan:
     )
 
 
+class _ProviderSchema(Struct):
+    resource_schemas: dict[str, Raw] = {}
+
+
+class _SchemaFile(Struct):
+    format_version: str
+    # Terraform leaves this out for a stack without providers.
+    provider_schemas: dict[str, _ProviderSchema] = {}
+
+
+def read_schemas(data: bytes) -> dict[str, Raw]:
+    """Each resource type's part of what `terraform providers schema -json` prints."""
+    try:
+        file = msgspec.json.decode(_as_json(data), type=_SchemaFile)
+    except (UnicodeError, msgspec.DecodeError, RecursionError):
+        raise GateError("it does not hold the providers' schemas as JSON.") from None
+    return {type: schema for one in file.provider_schemas.values() for type, schema in one.resource_schemas.items()}
+
+
+def _as_json(data: bytes) -> bytes:
+    data = _as_utf8(data)
+    wrapped = data.startswith(b"[command]") or data.find(b"\n::", data.find(b"\n")) >= 0
+    return _WRAPPER_LINE.sub(b"", data) if wrapped else data
+
+
 def _decode(data: bytes) -> _File:
     try:
-        data = _as_utf8(data)
-        if data.startswith(b"[command]") or data.find(b"\n::", data.find(b"\n")) >= 0:
-            data = _WRAPPER_LINE.sub(b"", data)
+        data = _as_json(data)
         return msgspec.json.decode(data, type=_File)
     except (UnicodeError, msgspec.DecodeError) as error:
         raise GateError(describe_wrong_input(data, error)) from None

@@ -31,6 +31,10 @@ drift-gate-plan:
           @tool init -input=false
           @tool plan -input=false -lock=false -out="$plans/tfplan"
           @tool show -json "$plans/tfplan" > "$plans/tfplan.json"
+          # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
+          if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
+            @tool providers schema -json > "$plans/tfplan.schema.json"
+          fi
         ) < /dev/null
       done
   artifacts:

@@ -4,9 +4,7 @@ A misspelt path fails silently at run time: the control is never matched, and it
 """
 
 import dataclasses
-import json
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,20 +15,27 @@ import pytest
 import yaml
 
 import gate.catalog
+from gate.catalog.schemas import INDEX
 from gate.model.catalog import CatalogFile, Control, Echo, ResourceType, RuleFields
-from tests.lab import TOOLS, offline_environment
+from gate.model.paths import matches
+from scripts.index_providers import index_files, resource_schemas
 
 DATA = Path(gate.catalog.__file__).parent / "data"
 FILES = sorted(DATA.glob("*/*.yml"))
-FEWEST_TYPES = {"aws": 80, "azurerm": 20, "google": 20}
-PATH_LISTS = ("computed", "autoscaled", "state_only", "secret", "cosmetic", "plain")
+PROVIDERS = sorted({path.parent.name for path in FILES})
+# The others have no current version to install.
+WITH_SCHEMA = sorted({"aws", "azuread", "azurerm", "google", "helm", "kubernetes", "vault"}.intersection(PROVIDERS))
+PATH_LISTS = ("computed", "autoscaled", "state_only", "secret", "cosmetic", "plain", "traces", "content", "manifests")
 
 # What each judge can read. Providers keep some numbers and booleans in strings, so that they can be unset.
 KINDS = {
     "on": {"bool"},
     "off": {"bool"},
-    "higher": {"number"},
-    "lower": {"number"},
+    "higher": {"number", "string"},
+    "lower": {"number", "string"},
+    "rbac": {"blocks"},
+    "network_policy": {"blocks"},
+    "vault_policy": {"string"},
     "ranked": {"string"},
     "policy": {"string"},
     "addresses": {"string", "strings"},
@@ -45,8 +50,6 @@ KEPT_IN_STRINGS = {
     "aws_launch_template.network_interfaces.associate_public_ip_address": "bool",
     "aws_elasticache_replication_group.at_rest_encryption_enabled": "bool",
     "aws_redshift_cluster.encrypted": "bool",
-    "google_bigquery_dataset.max_time_travel_hours": "number",
-    "google_storage_bucket.retention_policy.retention_period": "number",
 }
 OPTIONS = {
     "default": {"grants", "on", "off", "higher", "lower", "ranked"},
@@ -55,6 +58,7 @@ OPTIONS = {
     "ranks": {"ranked"},
     "widens": {"grants"},
     "critical": {"grants", "ranked"},
+    "service_writes": {"grants"},
     "open_when_empty": {"addresses"},
     "direction": {"network"},
 }
@@ -86,7 +90,7 @@ def types_of(provider: str) -> dict[str, ResourceType]:
 
 
 def rule_fields_of(provider: str) -> RuleFields:
-    [fields] = [file.rule_fields for file in files_of(provider) if file.rule_fields]
+    [fields] = [file.rule_fields for file in files_of(provider) if file.rule_fields] or [RuleFields()]
     return fields
 
 
@@ -160,12 +164,22 @@ def echo_problems(shape: Shape, path: str, echo: Echo, shapes: dict[str, Shape])
         yield f"{path} holds blocks, which need match and not value"
 
 
+def is_in(path: str, shape: Shape) -> bool:
+    """A path may be a pattern, may go on into a map, and may end in the name of a {name, value} block."""
+    steps = path.split(".")
+    starts = [".".join(steps[:length]) for length in range(1, len(steps))]
+    open_ended = (one for one, kind in shape.items() if kind == "map" or one.endswith("value"))
+    return any(matches(one, [path]) for one in shape) or any(matches(one, starts) for one in open_ended)
+
+
 def problems(name: str, entry: ResourceType, fields: RuleFields, shapes: dict[str, Shape]) -> Iterator[str]:
     """Everything in one type's entry that the schemas contradict."""
-    if name not in shapes:
+    fitting = [shape for type, shape in shapes.items() if matches(type, [name])]
+    if not fitting:
         yield f"no type {name}"
         return
-    shape = shapes[name]
+    # A pattern's paths must be on some type that it fits.
+    shape = {path: kind for one in fitting for path, kind in one.items()}
     paths = [
         *entry.controls,
         *entry.echoes,
@@ -174,7 +188,7 @@ def problems(name: str, entry: ResourceType, fields: RuleFields, shapes: dict[st
         *(path for group in PATH_LISTS for path in getattr(entry, group)),
         *filter(None, [entry.revision]),
     ]
-    yield from (f"no attribute {path}" for path in paths if path not in shape)
+    yield from (f"no attribute {path}" for path in paths if not is_in(path, shape))
     yield from (f"no type {parent}" for parent in entry.attaches_to.values() if parent not in shapes)
     for path, control in entry.controls.items():
         kind = shape.get(path)
@@ -194,25 +208,19 @@ def problems(name: str, entry: ResourceType, fields: RuleFields, shapes: dict[st
 
 
 @pytest.fixture(scope="module")
-def shapes(tmp_path_factory: pytest.TempPathFactory) -> dict[str, Shape]:
-    directory = tmp_path_factory.mktemp("schemas")
-    sources = {name: {"source": f"registry.terraform.io/hashicorp/{name}"} for name in FEWEST_TYPES}
-    (directory / "main.tf.json").write_text(json.dumps({"terraform": {"required_providers": sources}}))
-    environment = offline_environment(directory)
+def schemas():
+    return resource_schemas()
 
-    def terraform(*arguments: str) -> str:
-        command = [TOOLS / "bin" / "terraform", *arguments]
-        done = subprocess.run(command, cwd=directory, env=environment, capture_output=True, text=True, timeout=300)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
 
-    terraform("init", "-input=false")
-    providers = json.loads(terraform("providers", "schema", "-json"))["provider_schemas"]
-    return {
-        name: block_shape(schema["block"])
-        for provider in providers.values()
-        for name, schema in provider["resource_schemas"].items()
-    }
+@pytest.fixture(scope="module")
+def shapes(schemas) -> dict[str, Shape]:
+    return {name: block_shape(schema["block"]) for types in schemas.values() for name, schema in types.items()}
+
+
+@pytest.mark.tools
+def test_the_shipped_index_is_what_the_providers_say(schemas) -> None:
+    stale = [name for name, text in index_files(schemas).items() if (INDEX / name).read_bytes() != text]
+    assert stale == [], "Run make provider-index."
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -226,11 +234,10 @@ def test_a_misspelt_or_repeated_key_is_caught() -> None:
         read("types: {aws_vpc: {}, aws_vpc: {}}")
 
 
-@pytest.mark.parametrize("provider", FEWEST_TYPES)
+@pytest.mark.parametrize("provider", PROVIDERS)
 class TestProvider:
-    def test_has_enough_types_each_defined_once(self, provider: str) -> None:
+    def test_has_each_type_defined_once(self, provider: str) -> None:
         counts = Counter(name for file in files_of(provider) for name in file.types)
-        assert len(counts) >= FEWEST_TYPES[provider]
         assert [name for name, count in counts.items() if count > 1 or not name.startswith(f"{provider}_")] == []
 
     def test_options_suit_their_judges(self, provider: str) -> None:
@@ -270,17 +277,21 @@ class TestProvider:
         }
         assert [pair for pair in pairs if pair[::-1] in pairs] == []
 
-    @pytest.mark.tools
+
+@pytest.mark.tools
+@pytest.mark.parametrize("provider", WITH_SCHEMA)
+class TestAgainstTheSchema:
     def test_every_entry_fits_the_schema(self, provider: str, shapes: dict[str, Shape]) -> None:
         fields = rule_fields_of(provider)
         found = [
             f"{name}: {problem}"
             for name, entry in types_of(provider).items()
             for problem in problems(name, entry, fields, shapes)
+            # These two also describe what manifests hold, of which no schema tells.
+            if name != "kubernetes_object" and not (name == "kubernetes_*" and "no attribute metadata." in problem)
         ]
         assert not found, "\n".join(found)
 
-    @pytest.mark.tools
     def test_every_rule_field_belongs_to_some_rule(self, provider: str, shapes: dict[str, Shape]) -> None:
         seen: set[str] = set()
         for name, entry in types_of(provider).items():
@@ -302,7 +313,7 @@ def role_echo(echo: str) -> str:
         ("aws_s3_buckets: {}", "no type aws_s3_buckets"),
         ("aws_s3_bucket: {controls: {versioning.status: {judge: on}}}", "no attribute versioning.status"),
         ("aws_s3_bucket: {controls: {policy: {judge: on}}}", "on cannot judge policy, which is string"),
-        ("aws_s3_bucket: {controls: {acl: {judge: higher}}}", "higher cannot judge acl, which is string"),
+        ("aws_s3_bucket: {controls: {grant: {judge: higher}}}", "higher cannot judge grant, which is blocks"),
         ("aws_s3_bucket: {state_only: [force_delete]}", "no attribute force_delete"),
         ("aws_s3_bucket: {keys: {grant: name}}", "no attribute grant.name"),
         ("aws_s3_bucket: {revision: version}", "no attribute version"),

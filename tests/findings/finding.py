@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gate.catalog.knowledge import Catalog
+from gate.catalog.catalog import Catalog
 from gate.findings.find import find
 from gate.findings.siblings import Siblings
 from gate.model.memory import Remembered

@@ -66,7 +66,7 @@ def test_noise_is_counted_by_class(here, type, recorded, live, noise):
         ({"size": 2**70}, {"size": 2**70 + 1}, "medium", f"size changed from {2**70} to {2**70 + 1}"),
         ({"a": None}, {"a": "x"}, "medium", 'a set to "x"'),
         ({"args": ["x", "y"]}, {"args": ["y", "x"]}, "medium", "args reordered"),
-        ({"cors": []}, {"cors": [{"origin": "*"}]}, "medium", "cors: origin=* added"),
+        ({"cors": []}, {"cors": [{"origin": "*"}]}, "high", "cors.origin: * added"),
         ({"allow": []}, {"allow": [{"headers": []}]}, "medium", "allow: {} added"),
         ({"etag": "1"}, {"etag": "2"}, "medium", 'etag changed from "1" to "2"'),
         ({"description": "a"}, {"description": "b"}, "low", 'description changed from "a" to "b"'),

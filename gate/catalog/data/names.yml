@@ -5,12 +5,22 @@ merged: {tags_all: tags, effective_labels: labels, terraform_labels: labels, eff
 
 # Patterns for a dotted path. Each covers all that lies beneath it.
 cosmetic: [tags, labels, description, "*.description", comment, "*.tags_all", "metadata.labels", volume_tags]
-state_only: [timeouts]
+state_only: [timeouts, deletion_policy, "force_delete*", "force_destroy*", force_update, "skip_destroy", "skip_delete*",
+             "skip_final_*", "*_on_destroy", "*_on_delete", "*_on_deletion", "wait_for_*", "wait_until_*",
+             apply_immediately, "*_wo_version", "final_snapshot_*", allow_overwrite, allow_stopping_for_update]
 computed: [etag, "*.etag", "last_modified*", "last_update*", updated_at, update_time, modified_at, modified_time,
            fingerprint, label_fingerprint, tags_fingerprint, metadata_fingerprint,
-           "metadata.resource_version", "metadata.generation",
-           # What the cloud itself tags.
-           "labels.goog-*", "tags.hidden-link:*", "tags.aws:*", tags.AmazonECSManaged]
+           modified_on, updated_on, last_seen, last_used, "last_activity*", "metadata.resource_version",
+           "metadata.generation"]
+# Keys that a cloud or a controller adds.
+service_writes: ["labels.goog-*", "labels.goog_*", "tags.hidden-link:*", "tags.hidden-related:*", "tags.aws:*",
+                 tags.AmazonECSManaged, "tags.aks-managed-*", "tags.__SYSTEM__*", "tags.ms-resource-usage",
+                 "*annotations.*/*status", "*annotations.*/status.*", "*annotations.*/*revision",
+                 "*annotations.*/*restartedAt", "*annotations.*/*timestamp", "*annotations.*/last-*",
+                 "*annotations.*/operation-id", "*annotations.*/client-name", "*annotations.*/client-version",
+                 "*annotations.serving.knative.dev/creator", "*annotations.serving.knative.dev/lastModifier",
+                 "*annotations.run.googleapis.com/urls", "*labels.client.knative.dev/nonce",
+                 "*labels.cloud.googleapis.com/location", "*labels.run.googleapis.com/startupProbeType"]
 
 # Patterns for one step of a path, whether an attribute or a map's key. These name a secret itself...
 credential: ["*password*", "*passwd*", "*passphrase*", "*secret", "*secrets", "*secret_key*", "*secret_string",
@@ -22,6 +32,12 @@ credential: ["*password*", "*passwd*", "*passphrase*", "*secret", "*secrets", "*
 # ...and these a place that often holds one among other things.
 carrier: ["user_data*", custom_data, "*startup_script", userdata, "cloud_init*", "*env_variables", environment, envs, "*environment_vars", "*environment_variable*", env,
           "*env_vars", app_settings, container_definitions, container_properties, "*kube_config*", kubeconfig]
+# Maps whose keys are the user's own, so that the general rules say nothing of them.
+own_keys: ["*variables", "*_vars", "*environment_variable", env, envs, app_settings, data, binary_data, string_data, triggers,
+           triggers_replace, keepers, input, output, annotations, labels, "*selector", match_labels, parameters, tags,
+           "*_tags", dimensions, headers, "*_headers"]
+# Text that a service stores and never reads.
+own_text: [value, insecure_value, "content*", body, metadata, "*_template", "*_templates", payload, "*script"]
 # Of the attributes that are listed as secret, these are such places too, and hold JSON or YAML.
 carrier_documents: [values, configuration_values, yaml_body]
 # Inside such a place, the keys whose text is shown.
@@ -54,7 +70,8 @@ container_controls:
   run_as_non_root: {judge: "on"}
   readonly_root_filesystem: {judge: "on"}
   read_only_root_filesystem: {judge: "on"}
-  add: {judge: grants}
+  add: {judge: grants, critical: [ALL, SYS_ADMIN, CAP_SYS_ADMIN]}
+  drop: {judge: guards}
 
 # Data sources that describe the account in which a provider works, or one of the cloud's own.
 own_identity: [aws_caller_identity, aws_canonical_user_id, "aws_*_service_account", "aws_*_log_delivery_canonical_user_id",
@@ -65,32 +82,3 @@ cloud_accounts: ["009996457667", "027434742980", "033677994240", "037604701340",
                  "383597477331", "507241528517", "582318560864", "589379963580", "600734575887", "635631232127",
                  "638102146993", "652711504416", "718504428378", "754344448648", "783225319266", "797873946194",
                  "897822967062", "985666609251"]
-
-# The first pattern that fits the last step, for a value of that type, decides.
-controls:
-  boolean:
-    - names: ["*unencrypted*", "*insecure*", "*allow_http", "skip_final_snapshot", "force_destroy", "force_delete",
-              "disable_*encrypt*", "disable_*logging*", "*encryption_disabled", "*logging_disabled"]
-      control: {judge: "off"}
-    - names: ["block_public*", "restrict_public*", "ignore_public*", "*disable_public*", "*deny_public*", "*encrypt*",
-              "*deletion_protection*", "*delete_protection*", "*termination_protection*", "*purge_protection*",
-              "*logging*", "*_logs_enabled", "*audit*", "*backup*", "*versioning*", "*key_rotation*", "*https_only*",
-              "*require_ssl*", "*require_tls*", "*enforce_https*", "*ssl_enforcement*", "*mfa_enabled", "*require_mfa*",
-              "*point_in_time*"]
-      control: {judge: "on"}
-    - names: ["*publicly_accessible", "*public_access*", "*public_network*", "*public_ip*", "*anonymous*", public,
-              is_public, "*_public"]
-      control: {judge: "off"}
-  number:
-    - names: ["*retention*"]
-      control: {judge: higher}
-  text:
-    - names: ["*min*tls*version*", "*tls*min*version*"]
-      control: {judge: ranked, ranks: ["*1*0", "*1*1", "*1*2", "*1*3"]}
-    - names: ["kms_key*", "*_kms_key*", "kms_master_key*"]
-      control: {judge: present}
-    - names: [visibility]
-      control: {judge: ranked, ranks: [public, internal, private]}
-  list:
-    - names: ["allow*cidr*", "allowed_ip*", "*authorized_ip*", "*allowlist*", "*whitelist*", source_ranges]
-      control: {judge: addresses}

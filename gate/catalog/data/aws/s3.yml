@@ -11,6 +11,9 @@ types:
         judge: grants
         critical: ["*global/AllUsers*", "*global/AuthenticatedUsers*"]
         default: "*permissions=[FULL_CONTROL] type=CanonicalUser"  # the owner's
+        # CloudFront's log delivery.
+        service_writes: ["*c4c1ede66af53448b93c283ce9448c4ba468c9432aa01d700d3878632f77d2d0*",
+                         "*a52cb28745c0c06e84ec548334e44bfa7fc2a85c54af20cd59e4969344b7af56*"]
       lifecycle_rule.expiration.days: &expiry {judge: higher, unlimited: [0], default: 0}
       lifecycle_rule.noncurrent_version_expiration.days: *expiry
       logging.target_bucket: {judge: pinned}

@@ -1,0 +1,123 @@
+"""Puts together the layers of knowledge about each resource type."""
+
+import dataclasses
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache, reduce
+from typing import Any
+
+from msgspec import Raw
+from msgspec.structs import replace
+
+from gate.catalog.general import Guess
+from gate.catalog.indexing import read_schema
+from gate.catalog.knowledge import Knowledge, Layers
+from gate.catalog.load import name_hints, provider_catalog, providers
+from gate.catalog.meanings import is_generic
+from gate.catalog.schemas import shipped_schema
+from gate.model.catalog import Control, ResourceType, RuleFields
+from gate.model.paths import Names, matches
+
+# No provider has this type. It takes what the catalog says of every Kubernetes type.
+_ANY_KUBERNETES_OBJECT = "kubernetes_object"
+
+
+class Catalog:
+    """The shipped knowledge, with a policy's additions laid over it."""
+
+    def __init__(self, additions: Mapping[str, ResourceType], schemas: Mapping[str, Raw] | None = None) -> None:
+        self.additions, self._schemas = additions, schemas or {}
+        self.of = cache(self._of)
+
+    def with_schemas(self, schemas: Mapping[str, Raw]) -> "Catalog":
+        """With the schemas that came with one plan, each as Terraform printed it."""
+        return Catalog(self.additions, schemas) if schemas else self
+
+    def listed_types(self) -> set[str]:
+        shipped = {type for provider in providers() for type in provider_catalog(provider).types}
+        return {type for type in shipped.union(self.additions) if "*" not in type}
+
+    def _of(self, type: str) -> Knowledge:
+        provider = type.partition("_")[0]
+        shipped = provider_catalog(provider)
+        entry = entry_of(type, shipped.types, self.additions)
+        schema, added = shipped_schema(type), read_schema(type, self._schemas[type]) if type in self._schemas else None
+        if added and schema:
+            added = replace(added, sensitive=added.sensitive | schema.sensitive)
+        layers = Layers(
+            entry,
+            shipped.rule_fields or RuleFields(),
+            name_hints(),
+            schema=added or schema,
+            schema_is_added=added is not None and (schema is None or added.read_only != schema.read_only),
+            elsewhere=lambda names: _shared_controls(provider).get(names),
+            state_only_elsewhere=lambda names: ".".join(names) in _shared_state_only(provider),
+            manifest=self.of(_ANY_KUBERNETES_OBJECT) if entry.manifests else None,
+        )
+        return Knowledge(type, layers)
+
+
+def entry_of(type: str, *sources: Mapping[str, ResourceType]) -> ResourceType:
+    """Of each source in turn, the entries whose pattern fits the type, and then its own."""
+    found = [
+        types[name]
+        for types in sources
+        for name in (*(name for name in types if "*" in name and matches(type, [name])), type)
+        if name in types
+    ]
+    return reduce(_extended, found) if found else ResourceType()
+
+
+@cache
+def _shared_controls(provider: str) -> dict[Names, Guess]:
+    """The paths that are the same control on every type that lists them."""
+    seen: dict[str, list[Control]] = defaultdict(list)
+    for entry in provider_catalog(provider).types.values():
+        for path, control in entry.controls.items():
+            seen[path].append(control)
+    return {
+        tuple(path.split(".")): Guess(**dataclasses.asdict(shared))
+        for path, controls in seen.items()
+        if _is_telling(path, len(controls)) and (shared := _common(controls))
+    }
+
+
+def _is_telling(path: str, types: int) -> bool:
+    """`kms_key_id` means the same everywhere. `role` or `source` may not."""
+    return "*" not in path and not is_generic(path.replace(".", "_")) and (types > 2 or not path.isalpha())
+
+
+def _common(controls: list[Control]) -> Control | None:
+    first = controls[0]
+    # `pinned` has no direction, and a network rule is read by its type's fields.
+    if first.judge in ("pinned", "network") or any(
+        (one.judge, one.ranks) != (first.judge, first.ranks) for one in controls
+    ):
+        return None
+    agreed = {
+        field.name: getattr(first, field.name)
+        for field in dataclasses.fields(Control)
+        if all(getattr(one, field.name) == getattr(first, field.name) for one in controls)
+    }
+    # One type is no evidence for what an unset value means, or for stopping new objects.
+    alone = ("default", "severity", "critical", "open_when_empty") if len(controls) == 1 else ()
+    return Control(**{name: value for name, value in agreed.items() if name not in ("or_else", *alone)})
+
+
+@cache
+def _shared_state_only(provider: str) -> frozenset[str]:
+    paths: Iterable[str] = (path for entry in provider_catalog(provider).types.values() for path in entry.state_only)
+    return frozenset(path for path, types in Counter(paths).items() if "_" in path and types > 1)
+
+
+def _extended(entry: ResourceType, added: ResourceType) -> ResourceType:
+    merged: dict[str, Any] = {}
+    for field in dataclasses.fields(ResourceType):
+        shipped, extra = getattr(entry, field.name), getattr(added, field.name)
+        if field.name == "echoes":
+            merged["echoes"] = {key: shipped.get(key, ()) + extra.get(key, ()) for key in shipped | extra}
+        elif isinstance(shipped, dict):
+            merged[field.name] = shipped | extra
+        else:
+            merged[field.name] = shipped + extra if isinstance(shipped, tuple) else extra or shipped
+    return ResourceType(**merged)

@@ -1,0 +1,6 @@
+types:
+  helm_release:
+    # An upgrade or a rollback by hand shows nowhere else.
+    traces: [metadata.values, metadata.revision, metadata.version, metadata.app_version, metadata.chart]
+    state_only: [atomic, cleanup_on_fail, create_namespace, dependency_update, max_history, repository, timeout, wait]
+    plain: [disable_openapi_validation, disable_crd_hooks, disable_webhooks]

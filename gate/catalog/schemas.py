@@ -1,0 +1,49 @@
+"""What the providers' own schemas say about a resource type, from the shipped index."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+from msgspec import Struct
+
+from gate.model.paths import Names
+
+INDEX = files("gate.catalog") / "index"
+
+
+class TypeSchema(Struct, frozen=True, omit_defaults=True):
+    """Each field lists dotted paths. `*.name` stands for every nested attribute of that name."""
+
+    read_only: frozenset[str] = frozenset()
+    sensitive: frozenset[str] = frozenset()
+    sets: frozenset[str] = frozenset()
+    # These three are read from the attributes' descriptions.
+    state_only: frozenset[str] = frozenset()
+    protects: frozenset[str] = frozenset()
+    exposes: frozenset[str] = frozenset()
+
+
+def listed(names: Names, paths: frozenset[str]) -> bool:
+    return ".".join(names) in paths or (len(names) > 1 and f"*.{names[-1]}" in paths)
+
+
+def listed_or_beneath(names: Names, paths: frozenset[str]) -> bool:
+    return bool(paths) and any(listed(names[:length], paths) for length in range(1, len(names) + 1))
+
+
+def shipped_schema(type: str) -> TypeSchema | None:
+    """Decodes only this type's line of its provider's file."""
+    _, found, rest = _provider_index(type.partition("_")[0]).partition(b"\n%b\t" % type.encode(errors="replace"))
+    return msgspec.json.decode(rest[: rest.index(b"\n")], type=TypeSchema) if found else None
+
+
+def index_text(version: str, types: Iterable[tuple[str, TypeSchema]]) -> bytes:
+    """A provider's file: its version, then one line for each type."""
+    lines = (b"%b\t%b" % (type.encode(), msgspec.json.encode(schema, order="sorted")) for type, schema in types)
+    return b"\n".join([version.encode(), *sorted(lines), b""])
+
+
+@cache
+def _provider_index(provider: str) -> bytes:
+    return next((file.read_bytes() for file in INDEX.iterdir() if file.name == f"{provider}.tsv"), b"")

@@ -1,0 +1,40 @@
+"""Keeps an acceptance in force when the gate has learnt more about a type since it was written.
+
+A finding's id is a digest of its attributes and their live values. When an attribute turns out to be noise or a secret,
+or a block is now compared by its fields, the same live object gets another id. So where an acceptance names a
+finding's object under another id, the finding is made again with the first catalog. If that gives the accepted id,
+nothing live has changed, and the finding takes that id.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from gate.model.paths import overlap, parse_names
+from gate.model.report import Finding
+
+
+def under_accepted_ids(
+    findings: Sequence[Finding], accepted: Collection[str], former: Iterable[Sequence[Finding]]
+) -> dict[str, Finding]:
+    """By their present ids, the findings that were accepted under another. `former` is read only as far as needed."""
+    objects = {_object_of(id) for id in accepted}
+    waiting = {_object_of(one.id): one for one in findings if _object_of(one.id) in objects and one.id not in accepted}
+    renamed = {}
+    versions = iter(former)
+    while waiting and (earlier := next(versions, None)) is not None:
+        for old in earlier:
+            now = waiting.get(_object_of(old.id))
+            if now and old.id in accepted and old.acceptable and _tells_no_more(now, old):
+                renamed[now.id] = replace(waiting.pop(_object_of(old.id)), id=old.id, acceptable=True)
+    return renamed
+
+
+def _object_of(id: str) -> str:
+    return id.partition("-")[0]
+
+
+def _tells_no_more(now: Finding, old: Finding) -> bool:
+    """What the first catalog took for noise was never accepted."""
+    paths = [parse_names(one.path) for one in old.attributes]
+    return all(any(overlap(parse_names(one.path), path) for path in paths) for one in now.attributes)
