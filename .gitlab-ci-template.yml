@@ -100,6 +100,11 @@ drift-gate-baseline:
       plan() { tool plan -input=false -out="$gate_home/$1" && tool show -json "$gate_home/$1" > "$gate_home/$1.json"; }
       rm -rf gate-pending
       tool init -input=false
+      # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
+      if grep -s '^provider' "${GATE_STACK:-.}/.terraform.lock.hcl" | grep -qv /hashicorp/; then
+        tool providers schema -json > "$gate_home/before.schema.json"
+        cp "$gate_home/before.schema.json" "$gate_home/after.schema.json"
+      fi
       plan before
       gate verify "$gate_home/before.json" --source "${GATE_STACK:-.}" --pending gate-pending ${GATE_ARGS:-} \
         ${GATE_VERIFY_ARGS:-} ${GATE_OVERRIDE:+"--override=$GATE_OVERRIDE"}

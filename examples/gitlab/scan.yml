@@ -26,14 +26,18 @@ scan-plans:
           cd "$stack" &&
             terraform init -input=false >&2 &&
             terraform plan -input=false -lock=false -out="$plans/tfplan" > /dev/null &&
-            terraform show -json "$plans/tfplan"
+            terraform show -json "$plans/tfplan" &&
+            # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
+            if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
+              terraform providers schema -json > "$plans/tfplan.schema.json"
+            fi
         ) < /dev/null > "$plans/tfplan.json" || echo "The plan of $stack failed."
       done
   artifacts:
     # A plan holds secrets in clear text, so keep it out of the UI and the API.
     access: none
     expire_in: 1 day
-    paths: ["gate-plans/**/tfplan.json", "**/.terraform/modules/"]
+    paths: ["gate-plans/**/tfplan*.json", "**/.terraform/modules/"]
 
 scan:
   extends: .drift-gate-scan

@@ -39,6 +39,10 @@ jobs:
           terraform init -input=false
           terraform plan -input=false -lock=false -out="$RUNNER_TEMP/tfplan"
           terraform show -json "$RUNNER_TEMP/tfplan" > "$RUNNER_TEMP/plan.json"
+          # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
+          if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
+            terraform providers schema -json > "$RUNNER_TEMP/plan.schema.json"
+          fi
 
       - name: Report
         id: gate

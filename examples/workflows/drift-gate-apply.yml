@@ -48,6 +48,11 @@ jobs:
           terraform -chdir="$STACK" init -input=false
           terraform -chdir="$STACK" plan -input=false -out="$RUNNER_TEMP/tfplan"
           terraform -chdir="$STACK" show -json "$RUNNER_TEMP/tfplan" > "$RUNNER_TEMP/plan.json"
+          # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
+          if grep -s '^provider' "$STACK/.terraform.lock.hcl" | grep -qv /hashicorp/; then
+            terraform -chdir="$STACK" providers schema -json > "$RUNNER_TEMP/plan.schema.json"
+            cp "$RUNNER_TEMP/plan.schema.json" "$RUNNER_TEMP/after.schema.json"
+          fi
 
       - name: Verify
         id: verify

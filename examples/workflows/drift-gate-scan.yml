@@ -49,7 +49,11 @@ jobs:
               cd "$stack" &&
                 terraform init -input=false &&
                 terraform plan -input=false -lock=false -out="$plans/tfplan" > /dev/null &&
-                terraform show -json "$plans/tfplan" > "$plans/tfplan.json"
+                terraform show -json "$plans/tfplan" > "$plans/tfplan.json" &&
+                # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
+                if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
+                  terraform providers schema -json > "$plans/tfplan.schema.json"
+                fi
             ) < /dev/null || echo "The plan of $stack failed."
           done
 

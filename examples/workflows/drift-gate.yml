@@ -63,6 +63,10 @@ jobs:
               terraform init -input=false
               terraform plan -input=false -lock=false -out="$plans/tfplan"
               terraform show -json "$plans/tfplan" > "$plans/tfplan.json"
+              # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
+              if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
+                terraform providers schema -json > "$plans/tfplan.schema.json"
+              fi
             ) < /dev/null
           done
 

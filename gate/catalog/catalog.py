@@ -101,7 +101,7 @@ def _common(controls: list[Control]) -> Control | None:
     }
     # One type is no evidence for what an unset value means, or for stopping new objects.
     alone = ("default", "severity", "critical", "open_when_empty") if len(controls) == 1 else ()
-    return Control(**{name: value for name, value in agreed.items() if name not in ("or_else", *alone)})
+    return Control(**{name: value for name, value in agreed.items() if name not in ("or_else", "unless", *alone)})
 
 
 @cache

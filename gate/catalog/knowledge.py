@@ -181,7 +181,11 @@ class Knowledge:
     def _by_general_rules(self, names: Names, values: Sequence[Any], called: str) -> Control | None:
         if called:
             return guess(read_name("", (called,)), values)
-        if (shared := self._layers.elsewhere(names)) and suits(shared, values):
+        if (
+            names[0] not in self.entry.attaches_to
+            and (shared := self._layers.elsewhere(names))
+            and suits(shared, values)
+        ):
             return shared
         described = listed(names, self._schema.protects) - listed(names, self._schema.exposes)
         found = guess(read_name(self._type, names), values, described)

@@ -12,7 +12,7 @@ from gate.model.paths import Names
 INDEX = files("gate.catalog") / "index"
 
 
-class TypeSchema(Struct, frozen=True, omit_defaults=True):
+class TypeSchema(Struct, frozen=True):
     """Each field lists dotted paths. `*.name` stands for every nested attribute of that name."""
 
     read_only: frozenset[str] = frozenset()
@@ -40,8 +40,12 @@ def shipped_schema(type: str) -> TypeSchema | None:
 
 def index_text(version: str, types: Iterable[tuple[str, TypeSchema]]) -> bytes:
     """A provider's file: its version, then one line for each type."""
-    lines = (b"%b\t%b" % (type.encode(), msgspec.json.encode(schema, order="sorted")) for type, schema in types)
+    lines = (b"%b\t%b" % (type.encode(), _encoded(schema)) for type, schema in types)
     return b"\n".join([version.encode(), *sorted(lines), b""])
+
+
+def _encoded(schema: TypeSchema) -> bytes:
+    return msgspec.json.encode({name: sorted(paths) for name, paths in msgspec.structs.asdict(schema).items() if paths})
 
 
 @cache

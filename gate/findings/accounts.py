@@ -22,13 +22,26 @@ from gate.model.plan import Plan, Values
 _ACCOUNT_IN_ARN = re.compile(r"arn:[^:]*:[^:]*:[^:]*:(\d{12}):")
 _AWS = re.compile(rf"(?:Federated )?(?:arn:[^:]*:[^:]*:[^:]*:)?(\d{{12}}|{HOLE.pattern}(?=:))(?::.*)?")
 _CANONICAL = re.compile(r"CanonicalUser ([0-9a-f]+)")
-_SERVICE_ACCOUNT = re.compile(r"serviceAccount:[^@]+@(?!gcp-sa-)([a-z][a-z0-9-]+)\.iam\.gserviceaccount\.com")
+# Each form of member that names a Google project, by its id or by its number.
+_PROJECT = re.compile(
+    r"serviceAccount:[^@]+@(?!gcp-sa-)([a-z][a-z0-9-]+)\.iam\.gserviceaccount\.com"
+    r"|serviceAccount:([a-z][a-z0-9-]+)(?:@appspot\.gserviceaccount\.com|\.svc\.id\.goog\[.*)"
+    r"|project(?:Viewer|Editor|Owner):([a-z][a-z0-9-]+)"
+)
+_PROJECT_NUMBER = re.compile(
+    r"serviceAccount:(\d+)(?:-compute@developer|@cloudbuild|@cloudservices)\.gserviceaccount\.com"
+    r"|(?:principal(?:Set)?://iam\.googleapis\.com/)?projects/(\d+)/.*"
+)
+_ORGANIZATION = re.compile(r"(o-[a-z0-9]{10,32})(?:/.*)?")
+# A plan need not show which of these is the stack's own. One counts as a stranger's only once an own one is known.
+_SELDOM_SHOWN = (re.compile(r"project \d+"), _ORGANIZATION, re.compile(r"[^@«]+\.[^@»]+"))
+_IN_A_BLOCK = re.compile(r"\b(?:(user|group)_by_email|(domain))=(\S+)")
 _GOOGLE_AGENT = re.compile(r"serviceAccount:service-(org-|folder-|project-)?\d+@.*")
 _PERSON = re.compile(r"(?:(?:user|group):[^@]+@|domain:)([\w.-]+)")
 # Anyone can have an address here, so each address is an account of its own.
 _PERSONAL_DOMAINS = ("gmail.com", "googlemail.com", "googlegroups.com")
 _OWN_ACCOUNT_ID = re.compile(r"«(.*\.(account_id|owner_id|owner)|.*_account\..*\.id)»")
-_NAMES_A_CALLER = re.compile(r"principal|account|^members?$")
+_NAMES_A_CALLER = re.compile(r"principal|account|^members?$|^source_arn$|^peer_owner_id$|^endpoint$|^destination_arn$")
 
 
 class Accounts:
@@ -39,14 +52,12 @@ class Accounts:
         """The account of the first of these principals that is not the stack's own."""
         for name in sorted(names):
             account = _account(name)
-            if account and account not in self._own and not self._cannot_tell(name, account):
+            if account and account not in self._own and not self._cannot_tell(account):
                 return account
         return None
 
-    def _cannot_tell(self, name: str, account: str) -> bool:
-        """A plan does not say which domain is a Google organization's, until its state trusts one."""
-        at_work = _PERSON.fullmatch(name) is not None and "@" not in account
-        return at_work and not any("." in one and "@" not in one for one in self._own)
+    def _cannot_tell(self, account: str) -> bool:
+        return any(kind.fullmatch(account) and not any(map(kind.fullmatch, self._own)) for kind in _SELDOM_SHOWN)
 
     @cached_property
     def _own(self) -> set[str]:
@@ -57,7 +68,7 @@ class Accounts:
         for one in plan.state:
             values = one.live()
             if one.mode == "managed" or matches(one.type, name_hints().own_identity):
-                own.update(_lives_in(values), [account_of(one.identity, values)])
+                own.update(_lives_in(values), filter(None, [account_of(one.identity, values)]))
             if one.mode == "managed" and one.address not in imported:
                 own.update(filter(None, map(_account, _trusted(recorded.get(one.address, values), ""))))
         created = (row for row in plan.changes if row.action == "create" and row.type.startswith("google_"))
@@ -76,19 +87,34 @@ def names_a_caller(attribute: str) -> bool:
     return _NAMES_A_CALLER.search(attribute) is not None
 
 
+def members_in(entry: str) -> list[str]:
+    """Whom the text of an access block names, as BigQuery writes them."""
+    return [f"{kind or domain}:{name}" for kind, domain, name in _IN_A_BLOCK.findall(entry)]
+
+
 def _account(principal: str) -> str | None:
-    """An AWS account, a Google project or domain, or one personal address. None for a service, and for a stand-in."""
+    """An AWS account or organization, a Google project or domain, or one personal address. None for a service."""
     if found := _AWS.fullmatch(principal) or _CANONICAL.fullmatch(principal):
         return None if _OWN_ACCOUNT_ID.fullmatch(found[1]) else found[1]
     if found := _PERSON.fullmatch(principal.lower()):
         return principal.lower().partition(":")[2] if found[1] in _PERSONAL_DOMAINS else found[1]
-    found = None if _GOOGLE_AGENT.fullmatch(principal) else _SERVICE_ACCOUNT.fullmatch(principal)
-    return found[1] if found else None
+    if found := _PROJECT_NUMBER.fullmatch(principal):
+        return f"project {found[1] or found[2]}"
+    found = (
+        None
+        if _GOOGLE_AGENT.fullmatch(principal)
+        else _PROJECT.fullmatch(principal) or _ORGANIZATION.fullmatch(principal)
+    )
+    return found[found.lastindex or 0] if found else None
 
 
 def _lives_in(values: Values) -> Iterator[str]:
     names = ("owner_id", "project", "project_id", "s3_canonical_user_id", *(() if "arn" in values else ("id",)))
-    return (value for name in names if isinstance(value := values.get(name), str))
+    yield from (value for name in names if isinstance(value := values.get(name), str))
+    numbers = (values.get("project_number"), values.get("number") if "project_id" in values else None)
+    yield from (f"project {number}" for number in numbers if number)
+    if isinstance(name := values.get("name"), str) and (found := _PROJECT_NUMBER.fullmatch(name)):
+        yield f"project {found[1] or found[2]}"
 
 
 def _trusted(value: Any, attribute: str) -> Iterator[str]:
@@ -100,5 +126,7 @@ def _trusted(value: Any, attribute: str) -> Iterator[str]:
             yield from _trusted(item, attribute)
     elif isinstance(value, str) and "polic" in attribute and ('"Principal"' in value or '"bindings"' in value):
         yield from (name for one in read_statements(value) or () if one.allow for name in callers(one))
-    elif isinstance(value, str) and names_a_caller(attribute):
-        yield value
+    elif isinstance(value, str):
+        yield from (
+            [value] if names_a_caller(attribute) else members_in(f"{attribute}={value}") if "_by_" in attribute else ()
+        )

@@ -1,15 +1,19 @@
 """Address ranges, IPv4 and IPv6."""
 
 import ipaddress
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec import Struct
 
+from gate.model.holes import HOLE
+
 # IPv6 sits above IPv4 on one line of numbers, so that the two never overlap.
 _V6 = 1 << 33
 _EVERYWHERE = {"*", "any", "internet", "0.0.0.0", "/0"}
+_WIDE_STAND_IN = re.compile(rf"{HOLE.pattern}/([0-8])")
 
 
 class Span(Struct, frozen=True, order=True):
@@ -22,6 +26,9 @@ def span(text: str) -> Span | None:
     """None for a peer that is no address, such as a security group."""
     if text.lower() in _EVERYWHERE:
         return Span(0, _V6 + (1 << 128) - 1)
+    # With so short a prefix, it does not matter which address the apply will give.
+    if wide := _WIDE_STAND_IN.fullmatch(text):
+        return span(f"0.0.0.0/{wide[1]}")
     first, _, last = text.partition("-")
     try:
         low, high = ipaddress.ip_network(first, strict=False), ipaddress.ip_network(last or first, strict=False)

@@ -71,7 +71,9 @@ class Collector:
             deposed = _by_key(self._deposed.pop(subject.address, []))
             self._forces_replacement.update(forcing if not subject.knowledge.entry.holds_nothing else ())
             by_drift = (bool(forcing) or _forced(subject, drift)) and not subject.knowledge.entry.transient
-            found.append(self._kinds.destroy(plain, differences, deposed, by_drift))
+            # A new revision needs no approval, so it may show what only the code tells.
+            shown = (subject, worked_out) if subject.knowledge.entry.transient else (plain, differences)
+            found.append(self._kinds.destroy(*shown, deposed, by_drift))
         if not row.deposed and not (destroyed and row.imported):
             found.append(self._kinds.weakens(subject, weakenings(subject, worked_out, drift)))
         self.findings += [replace(finding, caused_by=causes) for finding in found if finding]

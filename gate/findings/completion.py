@@ -1,5 +1,6 @@
 """An object's planned values, with the unknown parts of its controls worked out from the code."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,11 +8,14 @@ from msgspec import Struct
 
 from gate.catalog.knowledge import Knowledge
 from gate.findings.values import embedded_json
-from gate.model.holes import has_gap
+from gate.model.holes import HOLE, has_gap, stand_in
 from gate.model.paths import Names
 from gate.model.plan import UNKNOWN, Row, Values, has_unknown
 from gate.model.source import Expression
 from gate.plan.trace.tracer import Tracer, Unset
+
+# Whatever stands before a claim in a condition's key, the condition can only narrow its statement.
+_ISSUER_IN_A_KEY = re.compile(rf'(?<="){HOLE.pattern}(?=:(sub|aud)"\s*:)')
 
 
 class Completion(Struct, frozen=True):
@@ -63,5 +67,7 @@ def _settled(value: Any) -> Any:
         return {key: _settled(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_settled, value))
+    if isinstance(value, str) and has_gap(value):
+        value = _ISSUER_IN_A_KEY.sub(stand_in("the issuer"), value)
     unknown = isinstance(value, str) and has_gap(value) and embedded_json(value) is None
     return UNKNOWN if unknown or value is Unset else value

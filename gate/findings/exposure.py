@@ -64,7 +64,9 @@ _ESCALATIONS = (
 )
 _CAPPING_KEYS = ("iam:permissionsboundary", "iam:policyarn")
 _ANY_IDENTITY = re.compile(r"(arn:([^:]*:((iam|\*):([^:]*:([^:]*:((role|user|group|policy)/?)?)?)?)?)?)?\*+(/\*+)?")
-_IN_IAM = re.compile(r"arn:[^:]*:iam::[^:]*:(role|user|group|policy)/.*")
+_IN_IAM = re.compile(r"arn:[^:]*:iam::[^:]*:(role|user|group|policy)/.*|«(.*\.)?aws_iam_(role|user|group|policy)\..*»")
+# These give anyone any permission in any account of the organization.
+_ACROSS_ACCOUNTS = ("sso:createaccountassignment", "sso:putinlinepolicytopermissionset")
 _ADMIN_ROLES = (
     "roles/owner",
     "roles/editor",
@@ -90,6 +92,12 @@ def is_administration(grant: Statement) -> bool:
     if any(key in _CAPPING_KEYS for _, key, _ in _binding(grant)):
         return False
     allowed = [any(fnmatchcase(one, action) for action in actions) for one in _ESCALATIONS]
+    if (
+        "*" in grant.resources.patterns
+        and not grant.actions.negated
+        and any(fnmatchcase(one, action) for one in _ACROSS_ACCOUNTS for action in actions)
+    ):
+        return True
     if grant.resources.negated or any(map(_ANY_IDENTITY.fullmatch, grant.resources.patterns)):
         return grant.actions.negated or any(allowed)
     in_iam = any(map(_IN_IAM.fullmatch, grant.resources.patterns))
@@ -100,7 +108,7 @@ def callers(grant: Statement) -> Iterator[str]:
     """The principals that a grant names, and the accounts and ARNs to which its conditions tie the caller."""
     yield from () if grant.principals.negated else grant.principals.patterns
     for _, key, values in _binding(grant) if grant.principals.patterns else ():
-        yield from values if key in _ACCOUNT_KEYS else ()
+        yield from values if key in _ACCOUNT_KEYS or key.endswith(("orgid", "orgpaths")) else ()
 
 
 def _binding(grant: Statement) -> Iterator[tuple[str, str, frozenset[str]]]:

@@ -148,7 +148,10 @@ def _read(element: Any, fields: RuleFields, direction: str | None, own_id: Any) 
     if element is UNKNOWN:
         peers = [UNKNOWN.value]
     targets = tuple(sorted(target for target in _texts(values, near + fields.targets) if target != "*"))
-    order = next((int(text) for text in _texts(values, fields.order) if text.isdecimal()), None)
+    # A rule for some source ports decides only a part of the traffic, as one for some targets does.
+    if (from_ports := sorted(_texts(values, fields.source_ports))) and not {"*", "0-65535"}.intersection(from_ports):
+        targets = tuple(f"{target} from port {', '.join(from_ports)}" for target in targets or ("all",))
+    order = next((int(text) for name in fields.order if (text := str(values.get(name))).isdecimal()), None)
     note = " ".join(_texts(values, fields.notes))
     named = _named(fields)
     rest = describe({key: item for key, item in values.items() if key not in named})
@@ -196,6 +199,6 @@ def _text(rule: Traffic, peer: str) -> str:
         words.insert(0, "deny")
     if rule.targets:
         words += ["for", ", ".join(rule.targets)]
-    if rule.order is not None:
+    if rule.order:
         words.append(f"(number {rule.order})")
     return " ".join(words)

@@ -11,6 +11,8 @@ from gate.model.plan import UNKNOWN
 # The place of a rule among the others. Where two have one number, as Google allows, the deny comes first.
 _Rank = tuple[float, bool]
 _LAST: _Rank = (math.inf, True)
+# Whoever lets in all of IPv4 has let in every group and service tag too.
+_EVERY_HOST = Span(0, (1 << 32) - 1)
 
 
 class Traffic(NamedTuple):
@@ -47,7 +49,9 @@ class RuleSet:
         if key not in self._reach:
             self._reach[key] = self._find_reach(*key)
         return all(
-            covers(spans, rule.peer) if isinstance(rule.peer, Span) else rule.peer in names
+            covers(spans, rule.peer)
+            if isinstance(rule.peer, Span)
+            else rule.peer in names or (rule.allow and covers(spans, _EVERY_HOST))
             for spans, names in self._reach[key]
         )
 

@@ -106,6 +106,8 @@ def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list
 
 def _parts(knowledge: Knowledge, slot: Slot, depth: int) -> Iterator[Part]:
     """`depth` is how many of the slot's names lead to the document."""
+    if slot.planned == ABSENT and knowledge.holds_containers(slot.names[:1]) and _is_container_default(slot):
+        return
     unknown = has_gap(str(slot.planned))
     new = UNKNOWN if unknown and slot.control else slot.planned
     # In the place of a whole container, a gap can hide anything.
@@ -115,6 +117,11 @@ def _parts(knowledge: Knowledge, slot: Slot, depth: int) -> Iterator[Part]:
         weighed = replace(edit, severity="high") if hides else edit
         sides = slot.live, slot.planned
         yield Part(slot.path, slot.names[depth:], weighed, sides, slot.control is not None, slot.named_secret, unsure)
+
+
+def _is_container_default(slot: Slot) -> bool:
+    """The state has what ECS fills in, and the code leaves it out."""
+    return (slot.names[-1], slot.live) in (("essential", True), ("protocol", "tcp"), ("cpu", 0))
 
 
 def _order(value: list[Any]) -> tuple[str, ...]:

@@ -4,6 +4,8 @@ import copy
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from gate.findings.edit import Edit
 from gate.findings.families import Side
 from gate.findings.judges import Among
@@ -61,6 +63,8 @@ class Subject:
         """What differs between two sides of a slot, weighed with the rest of the plan."""
         among = self._among(slot, old, new) if slot.names == (RULE,) and slot.aliases else None
         found = slot.edits(self.knowledge, getattr(slot, old), getattr(slot, new), among)
+        if slot.control and any(getattr(self, new).get(name) for name in slot.control.unless):
+            found = [replace(edit, severity="high") if edit.severity == "critical" else edit for edit in found]
         return list(map(self.around.attached.weighed, found)) if slot.control else found
 
     def _among(self, slot: Slot, old: Side, new: Side) -> Among:

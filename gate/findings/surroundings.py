@@ -1,5 +1,6 @@
 """What judging one object needs to know about the rest of its plan. Each part is built when it is first needed."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -8,12 +9,14 @@ from gate.findings.accounts import Accounts
 from gate.findings.attached import AttachedPolicies
 from gate.findings.completion import Completion, complete
 from gate.findings.families import Families
-from gate.model.holes import has_hole
+from gate.model.holes import has_hole, stand_in
 from gate.model.plan import UNKNOWN, Plan, Row, Values
 from gate.model.source import Source
 from gate.plan.trace.tracer import Tracer
 
 _NAMING_FIELDS = ("name", "id", "arn", "bucket", "identifier")
+_SERVICE_ACCOUNT = re.compile(r"serviceAccount:([^@«]+)@[^@«]+")
+_NEW_IDENTITY = re.compile(r"(?:serviceAccount:)?«([^«»]+?)(?:\.identity\[0\])?\.(?:email|member|principal_id)»")
 
 
 class Surroundings:
@@ -50,6 +53,20 @@ class Surroundings:
     def is_new(self, type: str, name: str) -> bool:
         """Whether this plan creates the object of that type and name."""
         return has_hole(name) or (type, name) in self._new_names
+
+    def grants_to_new_identity(self, values: Values) -> bool:
+        """Whether this is a Google member or an Azure role assignment for an identity that this plan creates."""
+        grantee = values.get("member") or values.get("principal_id")
+        if not isinstance(grantee, str):
+            return False
+        if found := _SERVICE_ACCOUNT.fullmatch(grantee):
+            return ("google_service_account", found[1]) in self._new_names and not self.accounts.outsider([grantee])
+        found = _NEW_IDENTITY.fullmatch(grantee)
+        return found is not None and found[1] in self._created
+
+    @cached_property
+    def _created(self) -> set[str]:
+        return {stand_in(row.address)[1:-1] for row in self.plan.changes if row.action == "create"}
 
     @cached_property
     def _new_names(self) -> set[tuple[str, str]]:

@@ -77,7 +77,10 @@ def _unaccounted(subject: Subject, siblings: Siblings, name: str) -> list[Differ
     if traced is None:
         # A plan leaves dynamic blocks out. But a group whose rules are resources has none inline: they would fight.
         may_be_dynamic = isinstance(elements(live)[0], dict) and not siblings.of(subject, name)
-        return [] if may_be_dynamic or subject.configured((name,)) else found
+        if subject.configured((name,)):
+            return []
+        # What is critical is too serious to pass on the chance that the code has it.
+        return [one for one in found if not may_be_dynamic or one.severity == "critical"]
     if traced.value is Unset or traced.value == []:
         return found
     # Otherwise the apply would remove whatever the code does not have.

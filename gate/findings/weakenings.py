@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from gate.findings.accounts import names_a_caller
+from gate.findings.accounts import members_in, names_a_caller
 from gate.findings.applied import differences_between
 from gate.findings.documents import read_statements, statement_edits
 from gate.findings.drift import Difference
@@ -76,7 +76,8 @@ def _written(
         for name in elements(subject.planned.get(field))
     )
     if not start:
-        return _on_new(subject, changes, on_existing)
+        # To give a new identity a role is like making a role with its policy: nobody who exists gains by it.
+        return _on_new(subject, changes, on_existing and not subject.around.grants_to_new_identity(subject.planned))
     # Moved to another parent, it may still turn off what it used to turn on.
     moved = _on_new(subject, list(differences_between(subject, {}, subject.planned)), on_existing)
     return moved + lost_denials(subject, start) or _on_existing(subject, changes, drift)
@@ -128,8 +129,8 @@ def _counted_on_new(subject: Subject, difference: Difference, on_existing: bool)
 def _callers(difference: Difference) -> Iterator[str]:
     if isinstance(granted := difference.edit.key[1], Statement):
         yield from callers(granted) if granted.allow else ()
-    elif isinstance(difference.edit.new, str) and names_a_caller(difference.slot.names[-1]):
-        yield difference.edit.new
+    elif isinstance(named := difference.edit.new, str):
+        yield from [named] if names_a_caller(difference.slot.names[-1]) else members_in(named)
 
 
 def _may_expose(subject: Subject, difference: Difference) -> bool:

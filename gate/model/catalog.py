@@ -41,6 +41,8 @@ class Control(_NoUnknownKeys):
     default: str | None = None
     # on, at the top level: another attribute that gives the same protection when it is set.
     or_else: str | None = None
+    # grants: other attributes that, when one is set, keep a `critical` entry from being critical.
+    unless: tuple[str, ...] = ()
     # higher, lower: numbers that mean "no limit".
     unlimited: tuple[int, ...] = ()
     # ranked: patterns, weakest first.
@@ -119,6 +121,7 @@ class RuleFields(_NoUnknownKeys):
     protocol: tuple[str, ...] = ()
     port_bounds: tuple[str, ...] = ()
     ports: tuple[str, ...] = ()
+    source_ports: tuple[str, ...] = ()
     address_bounds: tuple[str, ...] = ()
     # The other end, whichever way the traffic goes.
     peers: tuple[str, ...] = ()
@@ -145,5 +148,5 @@ class CatalogFile(_NoUnknownKeys):
 
 def as_first_released(entry: ResourceType) -> dict[str, Any]:
     """The entry without the later fields that it does not use, so that stored reports still match their policy."""
-    later = ("content", "transient", "traces", "service_writes", "manifests")
+    later = ("content", "transient", "traces", "service_writes", "manifests", "unless")
     return asdict(entry, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key not in later})

@@ -41,7 +41,7 @@ drift-gate-plan:
     # A plan holds secrets in clear text, so keep it out of the UI and the API.
     access: none
     expire_in: 1 day
-    paths: ["gate-plans/**/tfplan.json", "**/.terraform/modules/"]
+    paths: ["gate-plans/**/tfplan*.json", "**/.terraform/modules/"]
 
 drift-gate:
   extends: .drift-gate

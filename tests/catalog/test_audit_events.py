@@ -19,7 +19,7 @@ from botocore.model import OperationModel, ServiceModel, Shape
 from gate.catalog.audit import Audited, AuditFile, Write, audit_catalog
 from gate.catalog.load import load_data, provider_catalog
 from gate.model.catalog import CatalogFile, ResourceType
-from tests.catalog.test_provider_schemas import DATA, StrictLoader, shapes, unknown_keys  # noqa: F401
+from tests.catalog.test_provider_schemas import DATA, StrictLoader, schemas, shapes, unknown_keys  # noqa: F401
 
 EVENTS = sorted((DATA.parent / "events").iterdir())
 CATALOGS = sorted((DATA / "aws").iterdir())

@@ -58,6 +58,7 @@ OPTIONS = {
     "ranks": {"ranked"},
     "widens": {"grants"},
     "critical": {"grants", "ranked"},
+    "unless": {"grants"},
     "service_writes": {"grants"},
     "open_when_empty": {"addresses"},
     "direction": {"network"},

@@ -127,3 +127,34 @@ def test_a_second_route_to_the_same_gateway_is_new(here):
     assert list(
         serious(here, resource("aws_route.old", live=routes[0]), resource("aws_route.new", planned=routes[1]))
     ) == ["new"]
+
+
+@pytest.mark.parametrize(("deny", "allow", "opens"), [(500, 0, True), (0, 1000, False)])
+def test_googles_priority_0_comes_first(here, deny, allow, opens):
+    rules = [
+        resource(f"google_compute_firewall.{verdict}", live=google(verdict, old, 22), planned=google(verdict, new, 22))
+        for verdict, old, new in (("deny", 500, deny), ("allow", 1000, allow))
+    ]
+    assert bool(serious(here, *rules)) == opens
+
+
+def test_a_deny_that_is_cut_down_to_one_source_port_uncovers_the_rest(here):
+    deny = azure("deny", 100, 22) | {"source_port_range": "*"}
+    narrowed = resource("azurerm_network_security_rule.deny", live=deny, planned=deny | {"source_port_range": "1"})
+    assert serious(here, narrowed, resource("azurerm_network_security_rule.allow", live=azure("allow", 200, 22)))
+
+
+def test_a_service_tag_is_narrower_than_anywhere(here):
+    wide, narrow = azure("allow", 200, 22), azure("allow", 200, 22) | {"source_address_prefix": "VirtualNetwork"}
+    assert not serious(here, resource("azurerm_network_security_rule.a", live=wide, planned=narrow))
+    assert serious(here, resource("azurerm_network_security_rule.a", live=narrow, planned=wide))
+
+
+def test_a_rule_may_move_to_the_newer_resource_type(here):
+    old = rule(22, "10.0.0.0/8", type="ingress", security_group_id="sg-1")
+    new = {"security_group_id": "sg-1", "ip_protocol": "tcp", "from_port": 22, "to_port": 22, "cidr_ipv4": "10.0.0.0/8"}
+    moved = (
+        resource("aws_security_group_rule.a", live=old, planned=None),
+        resource("aws_vpc_security_group_ingress_rule.a", planned=new),
+    )
+    assert not serious(here, *moved)

@@ -145,3 +145,90 @@ def test_a_policy_that_is_attached_is_weighed_by_its_document(here, action, foun
         )
         == found
     )
+
+
+PROJECT = resource("google_project.home", live={"project_id": "acme-prod", "number": "111"})
+
+
+@pytest.mark.parametrize(
+    ("member", "outside"),
+    [
+        ("group:devs@acme.com", False),
+        ("serviceAccount:acme-prod@appspot.gserviceaccount.com", False),
+        ("serviceAccount:other@appspot.gserviceaccount.com", True),
+        ("serviceAccount:other.svc.id.goog[shop/web]", True),
+        ("projectViewer:acme-prod", False),
+        ("projectViewer:other", True),
+        ("serviceAccount:111-compute@developer.gserviceaccount.com", False),
+        ("serviceAccount:999-compute@developer.gserviceaccount.com", True),
+        ("principalSet://iam.googleapis.com/projects/999/locations/global/workloadIdentityPools/p/*", True),
+    ],
+)
+def test_each_way_to_name_another_google_project(here, member, outside):
+    bucket = resource("google_storage_bucket.new", planned={"name": "new"})
+    grant = resource(
+        "google_storage_bucket_iam_member.a", planned={"bucket": "new", "role": "roles/viewer", "member": member}
+    )
+    assert weights(here, PROJECT, bucket, grant) == ["high"] * outside
+
+
+@pytest.mark.parametrize(
+    ("account", "role", "found"),
+    [
+        ("new", "roles/logging.logWriter", []),
+        ("old", "roles/logging.logWriter", ["high"]),
+        ("new", "roles/owner", ["critical"]),
+    ],
+)
+def test_a_new_service_account_may_get_a_narrow_role_on_the_project(here, account, role, found):
+    member = f"serviceAccount:{account}@acme-prod.iam.gserviceaccount.com"
+    grant = resource("google_project_iam_member.a", planned={"project": "acme-prod", "role": role, "member": member})
+    assert weights(here, PROJECT, resource("google_service_account.new", planned={"account_id": "new"}), grant) == found
+
+
+@pytest.mark.parametrize(("organization", "found"), [("o-ourown1234", []), ("o-stranger12", ["high"])])
+def test_another_organization(here, organization, found):
+    known = resource("aws_organizations_organization.own", live={"id": "o-ourown1234"})
+    role = resource("aws_iam_role.a", planned=anyone("StringEquals", "aws:PrincipalOrgID", organization))
+    assert weights(here, known, role) == found
+
+
+@pytest.mark.parametrize(
+    ("limit", "found"),
+    [
+        ({}, ["critical"]),
+        ({"source_account": OURS}, []),
+        ({"source_arn": f"arn:aws:sns:us-east-1:{THEIRS}:t"}, ["high"]),
+    ],
+)
+def test_a_function_that_anyone_may_call(here, limit, found):
+    permission = resource("aws_lambda_permission.a", planned={"function_name": "f", "principal": "*", **limit})
+    assert weights(here, resource("aws_lambda_function.f", planned={"function_name": "f"}), permission) == found
+
+
+@pytest.mark.parametrize(
+    ("limit", "found"), [({}, ["critical"]), ({"attribute_condition": "assertion.repository_owner == 'acme'"}, [])]
+)
+def test_a_google_pool_that_takes_anyones_token(here, limit, found):
+    values = {"oidc": [{"issuer_uri": f"https://{GITHUB}"}], **limit}
+    assert weights(here, resource("google_iam_workload_identity_pool_provider.a", planned=values)) == found
+
+
+def test_a_role_for_one_service_account_of_a_new_cluster(here):
+    code = """
+    resource "aws_iam_openid_connect_provider" "eks" {}
+    resource "aws_iam_role" "a" {
+      assume_role_policy = jsonencode({ Statement = [{
+        Effect    = "Allow"
+        Action    = "sts:AssumeRoleWithWebIdentity"
+        Principal = { Federated = aws_iam_openid_connect_provider.eks.arn }
+        Condition = { StringEquals = {
+          "${replace(aws_iam_openid_connect_provider.eks.arn, "/^(.*provider/)/", "")}:sub" = "system:serviceaccount:a:b"
+        } }
+      }] })
+    }
+    """
+    issuer = resource("aws_iam_openid_connect_provider.eks", planned={"arn": UNKNOWN})
+    role = resource("aws_iam_role.a", planned={"assume_role_policy": UNKNOWN}, code={"assume_role_policy": {}})
+    assert weights(here, issuer, role, code=code) == []
+    assert weights(here, issuer, role, code=code.replace(":sub", ":aud")) == ["critical"]

@@ -57,9 +57,10 @@ def test_the_objects_own_code_accounts_for_its_entries(here, body, found):
     ] == found
 
 
-def test_without_the_code_only_a_group_with_rule_resources_can_be_told(here):
-    assert here.check(plan(group(WORLD))).findings == []
-    assert here.check(plan(group(WORLD, OFFICE), SIBLING)).exit == 3
+def test_without_the_code_only_a_critical_rule_or_a_group_with_rule_resources_is_told(here):
+    assert here.check(plan(group(OFFICE))).findings == []
+    assert here.check(plan(group(WORLD))).exit == 3
+    assert here.check(plan(group(rule(22, "10.0.0.0/8"), OFFICE), SIBLING)).only["kind"] == "absorbed"
 
 
 def test_a_sibling_in_another_given_stack_accounts_for_it(here):

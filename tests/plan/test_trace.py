@@ -50,6 +50,13 @@ EXPRESSIONS = {
     "jsondecode(jsonencode(local.pairs))": {"x": 1, "y": 2},
     'try(jsondecode(local.words), "not text")': "not text",
     '[1 == "1", 1 == true, null == null, contains(local.words, "a")]': [False, False, True, True],
+    "[1 + 2 * 3, 10 - 4 - 3, 1 + 1 > 1 && 2 * 2 == 4]": [7, 3, True],
+    '[regex("^(.*)-(\\\\d+)$", "a-12"), regexall("b.", "abcbd"), can(regex("^z", "a"))]': [
+        ["a", "12"],
+        ["bc", "bd"],
+        False,
+    ],
+    'replace("arn:x:provider/a.b", "/^(.*provider/)(a)/", "$2-")': "a-.b",
     "var.shape": {"a": {"size": 3, "name": "7", "tags": ["y", "z"]}},
     'templatefile("${path.module}/grant.tftpl", { who = "me" })': '{"for": "me"}\n',
 }
@@ -97,6 +104,7 @@ def test_terraform_gives_the_same(tmp_path):
     [
         ('"${aws_sqs_queue.new.arn}/*"', f"{ARN}/*"),
         ('try(aws_sqs_queue.new.arn, "")', ARN),
+        ('trimsuffix(aws_sqs_queue.new.arn, ":*")', ARN),
         ('aws_sqs_queue.new.arn == "" ? "none" : "some"', "some"),
         ('replace("@ME@ and ${aws_sqs_queue.new.arn}", "@ME@", "me")', f"me and {ARN}"),
         ("jsonencode({ On = [aws_sqs_queue.new.arn] })", json.dumps({"On": [ARN]}, ensure_ascii=False)),

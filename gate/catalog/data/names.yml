@@ -75,7 +75,7 @@ container_controls:
 
 # Data sources that describe the account in which a provider works, or one of the cloud's own.
 own_identity: [aws_caller_identity, aws_canonical_user_id, "aws_*_service_account", "aws_*_log_delivery_canonical_user_id",
-               google_client_config, google_project]
+               aws_organizations_organization, google_client_config, google_project]
 # The accounts from which AWS's load balancers deliver their logs, in the regions from before August 2022.
 cloud_accounts: ["009996457667", "027434742980", "033677994240", "037604701340", "048591011584", "054676820928",
                  "076674570225", "098369216593", "114774131450", "127311923021", "156460612806", "190560391635",

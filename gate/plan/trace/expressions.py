@@ -15,7 +15,8 @@ from gate.plan.trace.values import FailureError, Unknown, entries, equal, first_
 Scope = Mapping[str, Any]
 
 _LONGEST_TEXT = 1 << 20
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ON_NUMBERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ON_NUMBERS |= {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _EXACT = ("string", "number", "bool")
 
 
@@ -194,7 +195,8 @@ class _Evaluation:
         if name in ("==", "!="):
             same = equal(*sides)
             return same if isinstance(same, Unknown) else same == (name == "==")
-        return first_unknown(sides) or _COMPARISONS[name](*map(float, sides))
+        result = first_unknown(sides) or _ON_NUMBERS[name](*map(float, sides))
+        return int(result) if isinstance(result, float) and result.is_integer() else result
 
     def _on_for_tuple_expr(self, node: Any, scope: Scope) -> Any:
         rounds = self._rounds(node, scope)

@@ -10,6 +10,8 @@ from gate.plan.trace.values import FailureError, Set, Unknown, entries, first_un
 
 # Such as _BUCKET_, @bucket@, BUCKET_ARN or {bucket}. No id or ARN holds one, so a stand-in stays as it is.
 _PLACEHOLDER = re.compile(r"[_@#$\[].{2,}[_@#$\]]|\W?[A-Z][A-Z_-]{4,}|.*[{<%].*")
+_MOST_REPEATS = 3
+_HARMLESS_ENDS = (":*", "*", "/", "/*", ".", "https://")
 
 
 def call(name: str, arguments: list[Any]) -> Any:
@@ -105,8 +107,18 @@ def _formatlist(template: str, *values: Any) -> Any:
 def _replace(whole: Any, old: Any, new: Any) -> Any:
     if unknown := first_unknown([whole, old]):
         return unknown
-    if not is_certain(old) or re.fullmatch(r"(/.*/)?", old):
+    if not is_certain(old) or not old:
         return Unknown()
+    if re.fullmatch(r"/.*/", old):
+        if not is_certain([whole, new]):
+            return Unknown()
+        template = re.sub(
+            r"\$(?:\{(\w+)\}|(\w+))", lambda name: f"\\g<{name[1] or name[2]}>", new.replace("\\", "\\\\")
+        )
+        try:
+            return _compiled(old[1:-1]).sub(template, text(whole))
+        except re.error:
+            return Unknown()
 
     def replaced(found: re.Match[str]) -> str:
         if not has_hole(found[0]):
@@ -114,6 +126,32 @@ def _replace(whole: Any, old: Any, new: Any) -> Any:
         return found[0] if _PLACEHOLDER.fullmatch(old) or has_gap(found[0]) else gap(f"replace({found[0][1:-1]})")
 
     return re.sub(f"{HOLE.pattern}|{re.escape(old)}", replaced, text(whole))
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Only a pattern that means to Python what it means to Go, and that cannot backtrack for long."""
+    if re.search(r"\)[*+{]|\[:|\(\?[^P:]|\\[pPzQ]", pattern) or len(re.findall(r"[*+{]", pattern)) > _MOST_REPEATS:
+        raise ValueError(pattern)
+    try:
+        return re.compile(re.sub(r"(?<!\\)\$(?=\)*(\||$))", r"\\Z", pattern), re.ASCII)
+    except re.error as error:
+        raise ValueError(pattern) from error
+
+
+def _matches(pattern: str, value: str) -> list[Any]:
+    found = _compiled(pattern).finditer(value)
+    return [one.groupdict() or list(one.groups()) or one[0] for one in found]
+
+
+def _regex(pattern: str, value: str) -> Any:
+    if not (found := _matches(pattern, value)):
+        raise FailureError
+    return found[0]
+
+
+def _trimmed(remove: Callable[[str, str], str]) -> Callable[[str, str], Any]:
+    """An id still stands for its resource when a known end is cut off it, such as the `:*` of a log group."""
+    return lambda value, end: remove(value, end) if end in _HARMLESS_ENDS or is_certain([value, end]) else Unknown()
 
 
 def _jsondecode(document: Any) -> Any:
@@ -166,17 +204,19 @@ _ON_KNOWN: _Functions = {
     "length": _length,
     "one": lambda items: member(items, 0) if items else None,
     "sort": lambda items: first_unknown(items) or sorted(items),
+    "trimprefix": _trimmed(str.removeprefix),
     "trimspace": lambda value: value.strip(),
+    "trimsuffix": _trimmed(str.removesuffix),
     "values": lambda holder: [value for _, value in entries(holder)],
 }
 _ON_CERTAIN: _Functions = {
     "contains": lambda items, item: item in items,
     "endswith": lambda value, end: value.endswith(end),
     "lower": lambda value: value.lower(),
+    "regex": _regex,
+    "regexall": _matches,
     "split": lambda glue, value: value.split(glue),
     "startswith": lambda value, start: value.startswith(start),
     "title": lambda value: re.sub(r"\b\w", lambda first: first[0].upper(), value),
-    "trimprefix": lambda value, start: value.removeprefix(start),
-    "trimsuffix": lambda value, end: value.removesuffix(end),
     "upper": lambda value: value.upper(),
 }

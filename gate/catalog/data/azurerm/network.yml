@@ -1,6 +1,7 @@
 rule_fields:
   protocol: [protocol]
   ports: [destination_port_range, destination_port_ranges]
+  source_ports: [source_port_range, source_port_ranges]
   address_bounds: [start_ip_address, end_ip_address]
   sources: [source_address_prefix, source_address_prefixes, source_application_security_group_ids]
   destinations: [destination_address_prefix, destination_address_prefixes, destination_application_security_group_ids]
