@@ -35,8 +35,14 @@ types:
     echoes: *extensions
     autoscaled: [instances]
     secret: *scale_set_data
+  "azurerm_*_virtual_machine":
+    controls:
+      allow_extension_operations: {judge: off, default: true}
+    plain: [boot_diagnostics, gallery_application]
+  azurerm_virtual_machine_run_command: {content: [source]}
   azurerm_virtual_machine_extension: &extension
     secret: [settings]
+    content: [settings]
     holds_nothing: true
   azurerm_virtual_machine_scale_set_extension: *extension
   azurerm_virtual_machine_data_disk_attachment: {holds_nothing: true}
@@ -48,13 +54,16 @@ types:
       azure_active_directory_role_based_access_control.admin_group_object_ids: {judge: grants}
       azure_active_directory_role_based_access_control.azure_rbac_enabled: {judge: on}
       azure_policy_enabled: {judge: on}
+      default_node_pool.fips_enabled: {judge: on}
       default_node_pool.host_encryption_enabled: {judge: on}
       default_node_pool.node_public_ip_enabled: {judge: off, default: false}
+      default_node_pool.only_critical_addons_enabled: {judge: on}
       disk_encryption_set_id: {judge: pinned}
       key_management_service.key_vault_key_id: {judge: present}
       local_account_disabled: {judge: on}
       microsoft_defender: {judge: present}
       network_profile.network_policy: {judge: present}
+      node_os_upgrade_channel: {judge: ranked, ranks: [None, "*"], default: NodeImage}
       oms_agent.log_analytics_workspace_id: {judge: pinned}
       private_cluster_enabled: {judge: on, severity: critical, default: false}
       role_based_access_control_enabled: {judge: on, severity: critical, default: true}
@@ -67,8 +76,10 @@ types:
     autoscaled: [default_node_pool.node_count]
     state_only: [default_node_pool.temporary_name_for_rotation]
     cosmetic: [default_node_pool.tags]
+    plain: [maintenance_window_auto_upgrade, storage_profile]
   azurerm_kubernetes_cluster_node_pool:
     controls:
+      fips_enabled: {judge: on}
       host_encryption_enabled: {judge: on}
       node_public_ip_enabled: {judge: off, default: false}
     computed: [node_image_version, orchestrator_version]
@@ -78,6 +89,7 @@ types:
     controls:
       admin_enabled: {judge: off, default: false}
       anonymous_pull_enabled: {judge: off, severity: critical, default: false}
+      data_endpoint_enabled: {judge: on}
       encryption.key_vault_key_id: {judge: pinned}
       export_policy_enabled: {judge: off, default: true}
       network_rule_set.default_action: {judge: ranked, ranks: [Allow, Deny], default: Allow}
@@ -93,10 +105,16 @@ types:
       identity.identity_ids: {judge: grants}
       ingress.allow_insecure_connections: {judge: off, default: false}
       ingress.external_enabled: {judge: off, default: false}
-      ingress.ip_security_restriction: {judge: pinned}
+      # These are patterns, so that the general rules still see the loss of the last rule, which opens the app.
+      "ingress.ip_security_restriction*.action": &action
+        {judge: ranked, ranks: [Allow, no rule, Deny], default: no rule}
+      "ingress.ip_security_restriction*.ip_address_range": &range
+        {judge: addresses, severity: high, open_when_empty: true}
     computed: [ingress.custom_domain, latest_revision_fqdn, latest_revision_name, outbound_ip_addresses,
                template.revision_suffix]
     secret: [template.container.env.value, template.init_container.env.value]
+    content: [template.container.image, template.init_container.image]
+    plain: ["template.*_scale_rule"]
 
   azurerm_linux_web_app: &app
     controls:
@@ -112,12 +130,17 @@ types:
       public_network_access_enabled: *opens
       site_config.cors.allowed_origins: {judge: grants}
       site_config.ftps_state: {judge: ranked, ranks: [AllAllowed, FtpsOnly, Disabled]}
-      # Rules both allow and deny, and removing the last one opens the site.
-      site_config.ip_restriction: {judge: pinned}
+      # The action tells of a rule that comes or goes. The patterns judge one that is edited, or is the last to go.
+      site_config.ip_restriction.action: *action
+      "site_config.*ip_restriction.headers": {judge: pinned}
+      "site_config.*ip_restriction.ip_address": *range
+      "site_config.*ip_restriction.priority": {judge: pinned}
+      "site_config.*ip_restriction.service_tag": {judge: pinned}
+      "site_config.*ip_restriction.virtual_network_subnet_id": {judge: pinned}
       site_config.ip_restriction_default_action: &default_action {judge: ranked, ranks: [Allow, Deny], default: Allow}
       site_config.minimum_tls_version: &tls {judge: ranked, ranks: ["1.0", "1.1", "1.2", "1.3"]}
       site_config.remote_debugging_enabled: {judge: off, default: false}
-      site_config.scm_ip_restriction: {judge: pinned}
+      site_config.scm_ip_restriction.action: *action
       site_config.scm_ip_restriction_default_action: *default_action
       site_config.scm_minimum_tls_version: *tls
       webdeploy_publish_basic_authentication_enabled: {judge: off, default: true}
@@ -126,11 +149,21 @@ types:
         - {of: azurerm_app_service_virtual_network_swift_connection, link: {app_service_id: [id]}}
     computed: [outbound_ip_address_list, outbound_ip_addresses, possible_outbound_ip_address_list,
                possible_outbound_ip_addresses, site_config.scm_type, site_credential]
+    # Headers pair nothing. Paired by name, the last rule would go like any other, although its loss can open the site.
+    keys: {site_config.ip_restriction: headers, site_config.scm_ip_restriction: headers}
     autoscaled: [site_config.worker_count]
     secret: [app_settings]
-    plain: [site_config.detailed_error_logging_enabled, virtual_network_backup_restore_enabled]
+    plain: [site_config.application_stack, site_config.detailed_error_logging_enabled,
+            virtual_network_backup_restore_enabled]
+    content: [site_config.app_command_line]
   azurerm_windows_web_app: *app
   azurerm_linux_function_app: *app
   azurerm_windows_function_app: *app
+  "azurerm_*_web_app*":
+    content: [site_config.application_stack.docker_image_name]
+  "azurerm_*_function_app*":
+    content: [site_config.application_stack.docker]
+    plain: [site_config.runtime_scale_monitoring_enabled]
+  azurerm_function_app_function: {content: [config_json, file]}
   azurerm_service_plan:
     autoscaled: [worker_count]

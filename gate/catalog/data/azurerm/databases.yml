@@ -17,7 +17,7 @@ types:
       auto_rotation_enabled: {judge: on}
       key_vault_key_id: {judge: present}
     guard: high
-  azurerm_mssql_server_extended_auditing_policy:
+  "azurerm_*_extended_auditing_policy":
     controls:
       audit_actions_and_groups: {judge: guards}
       enabled: {judge: on}
@@ -25,12 +25,27 @@ types:
       retention_in_days: {judge: higher, unlimited: [0], default: 0}
       storage_endpoint: {judge: pinned}
     guard: high
+  "azurerm_*_security_alert_policy":
+    controls:
+      disabled_alerts: {judge: grants}
+      email_account_admins: {judge: on}
+      email_account_admins_enabled: {judge: on}
+      email_addresses: {judge: present}
+      policy_state: &state {judge: ranked, ranks: [Disabled, New, Enabled]}
+      retention_days: {judge: higher, unlimited: [0], default: 0}
+      state: *state
+    guard: high
+  "azurerm_*_vulnerability_assessment":
+    controls:
+      recurring_scans.emails: {judge: present}
+    guard: high
   azurerm_mssql_database:
     controls:
       geo_backup_enabled: {judge: on}
-      long_term_retention_policy.monthly_retention: {judge: pinned}
-      long_term_retention_policy.weekly_retention: {judge: pinned}
-      long_term_retention_policy.yearly_retention: {judge: pinned}
+      ledger_enabled: {judge: on}
+      long_term_retention_policy.monthly_retention: {judge: higher}
+      long_term_retention_policy.weekly_retention: {judge: higher}
+      long_term_retention_policy.yearly_retention: {judge: higher}
       short_term_retention_policy.retention_days: {judge: higher}
       threat_detection_policy.disabled_alerts: {judge: grants}
       threat_detection_policy.state: {judge: ranked, ranks: [Disabled, Enabled], default: Disabled}
@@ -59,6 +74,17 @@ types:
     rule: *firewall_rule
     holds_nothing: true
     attaches_to: {server_id: azurerm_postgresql_flexible_server}
+  azurerm_postgresql_firewall_rule:
+    rule: *firewall_rule
+    holds_nothing: true
+    attaches_to: {server_name: azurerm_postgresql_server}
+  # A server's setting is a name and a value. The general rules know those that speak of logs and of TLS.
+  "azurerm_postgresql_*configuration":
+    controls:
+      "value.connection_throttl*": {judge: ranked, ranks: ["off", "on"]}
+  azurerm_mysql_flexible_server_configuration:
+    controls:
+      value.local_infile: {judge: ranked, ranks: ["on", "off"], default: "off"}
   azurerm_mysql_flexible_server:
     controls:
       backup_retention_days: {judge: higher}
@@ -73,6 +99,13 @@ types:
     rule: *firewall_rule
     holds_nothing: true
     attaches_to: {server_name: azurerm_mysql_flexible_server}
+  azurerm_synapse_workspace:
+    controls:
+      customer_managed_key.key_versionless_id: {judge: pinned}
+  azurerm_synapse_firewall_rule:
+    rule: *firewall_rule
+    holds_nothing: true
+    attaches_to: {synapse_workspace_id: azurerm_synapse_workspace}
 
   azurerm_cosmosdb_account:
     controls:

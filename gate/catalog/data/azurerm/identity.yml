@@ -20,7 +20,13 @@ types:
   azurerm_role_definition:
     controls:
       assignable_scopes: {judge: grants}
-      permissions.actions: {judge: grants, critical: ['\*']}
+      # Whoever can write assignments or definitions can give themselves everything else.
+      permissions.actions:
+        judge: grants
+        critical: ['\*', '\*/write', 'Microsoft.Authorization/\*', 'Microsoft.Authorization/\*/write',
+                   'Microsoft.Authorization/roleAssignments/\*', Microsoft.Authorization/roleAssignments/write,
+                   'Microsoft.Authorization/roleDefinitions/\*', Microsoft.Authorization/roleDefinitions/write,
+                   "Microsoft.Authorization/elevateAccess/*"]
       permissions.data_actions: {judge: grants}
       permissions.not_actions: {judge: guards}
       permissions.not_data_actions: {judge: guards}
@@ -36,6 +42,7 @@ types:
       lock_level: {judge: ranked, ranks: [CanNotDelete, ReadOnly]}
     cosmetic: [notes]
     guard: high
+  azurerm_policy_definition: {content: [policy_rule]}
 
   azurerm_key_vault:
     controls:
@@ -76,6 +83,7 @@ types:
       expiration_date: {judge: present}
       key_opts: {judge: grants}
       key_size: {judge: higher}
+      key_type: {judge: ranked, ranks: [RSA or EC, "*-HSM"]}
       rotation_policy.automatic: {judge: present}
     # Rotation makes a version, with new key material and a new id.
     computed: [e, id, n, public_key_openssh, public_key_pem, resource_id, version, x, y]
@@ -83,7 +91,9 @@ types:
   azurerm_key_vault_secret:
     controls:
       expiration_date: {judge: present}
-    computed: [id, resource_id, version]
+    computed: [id, resource_id]
+    # A value that is only written leaves nothing else to compare.
+    traces: [version]
     secret: [value, value_wo]
     revision: version
   azurerm_key_vault_certificate:

@@ -36,3 +36,16 @@ types:
       extension: {judge: guards}
       tier: {judge: ranked, ranks: [Free, Standard]}
     guard: high
+  azurerm_security_center_auto_provisioning:
+    controls:
+      auto_provision: {judge: ranked, ranks: ["Off", "On"]}
+  azurerm_security_center_contact:
+    controls:
+      email: {judge: present}
+      phone: {judge: present}
+  azurerm_log_analytics_storage_insights:
+    controls:
+      blob_container_names: {judge: guards}
+      table_names: {judge: guards}
+  azurerm_monitor_metric_alert:
+    plain: [application_insights_web_test_location_availability_criteria, criteria, dynamic_criteria]

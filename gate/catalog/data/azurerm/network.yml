@@ -110,10 +110,14 @@ types:
       firewall_policy_id: {judge: pinned}
       frontend_ip_configuration.public_ip_address_id: {judge: grants}
       http_listener.protocol: {judge: ranked, ranks: [Http, Https]}
+      ssl_policy.cipher_suites: {judge: grants, widens: ["*_3DES_*", "*_CBC_*", "TLS_RSA_*"]}
       ssl_policy.min_protocol_version: {judge: ranked, ranks: [TLSv1_0, TLSv1_1, TLSv1_2, TLSv1_3]}
+      waf_configuration.disabled_rule_group: {judge: grants}
       waf_configuration.enabled: {judge: on}
+      waf_configuration.exclusion: {judge: grants}
       waf_configuration.firewall_mode: &firewall_mode {judge: ranked, ranks: [Detection, Prevention]}
     computed: [private_endpoint_connection, ssl_certificate.public_cert_data]
+    plain: [probe]
   azurerm_web_application_firewall_policy:
     controls:
       custom_rules.action: {judge: ranked, ranks: [Allow, Log, JSChallenge, Block]}
@@ -124,6 +128,11 @@ types:
       policy_settings.mode: *firewall_mode
       policy_settings.request_body_check: {judge: on}
     computed: [http_listener_ids, path_based_rule_ids]
+    guard: high
+  "azurerm_*frontdoor_firewall_policy":
+    controls:
+      managed_rule.exclusion: {judge: grants}
+      managed_rule.override: {judge: grants}
     guard: high
   azurerm_dns_zone: &zone
     computed: [number_of_record_sets, soa_record.serial_number]

@@ -1,15 +1,18 @@
 types:
   azurerm_storage_account:
     controls:
+      account_replication_type: {judge: ranked, ranks: [LRS, ZRS, "*G*"]}
       allow_nested_items_to_be_public: &opens {judge: off, severity: critical, default: true}
       blob_properties.container_delete_retention_policy.days: &retention {judge: higher, default: 0}
       blob_properties.cors_rule.allowed_origins: {judge: grants}
       blob_properties.delete_retention_policy.days: *retention
+      blob_properties.delete_retention_policy.permanent_delete_enabled: {judge: off, default: false}
       blob_properties.restore_policy.days: *retention
       blob_properties.versioning_enabled: {judge: on}
       cross_tenant_replication_enabled: {judge: off, default: false}
       customer_managed_key.key_vault_key_id: {judge: pinned}
       https_traffic_only_enabled: {judge: on}
+      immutability_policy.allow_protected_append_writes: {judge: off, default: true}
       immutability_policy.period_since_creation_in_days: *retention
       immutability_policy.state: {judge: ranked, ranks: [Disabled, Unlocked, Locked]}
       infrastructure_encryption_enabled: {judge: on}
@@ -25,6 +28,7 @@ types:
       network_rules.private_link_access: {judge: grants}
       network_rules.virtual_network_subnet_ids: {judge: grants}
       public_network_access_enabled: *opens
+      sas_policy.expiration_period: {judge: present}
       sftp_enabled: {judge: off, default: false}
       share_properties.retention_policy.days: *retention
       shared_access_key_enabled: {judge: off, default: true}
@@ -40,6 +44,7 @@ types:
     # Keys are rotated outside Terraform, which only reads them.
     computed: [primary_access_key, primary_blob_connection_string, primary_connection_string, secondary_access_key,
                secondary_blob_connection_string, secondary_connection_string]
+    plain: [queue_properties.hour_metrics, queue_properties.minute_metrics]
   azurerm_storage_account_network_rules:
     controls:
       bypass: *bypass

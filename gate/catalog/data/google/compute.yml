@@ -1,13 +1,34 @@
 types:
+  # A template cannot be edited by hand, so its scripts are as ordinary as any other code.
+  "google_compute_*instance_template":
+    controls:
+      metadata.block-project-ssh-keys: &blocks
+        {judge: ranked, ranks: [&no false or 0 or n or no, "*"], default: "false"}
+      # What an instance does not say, it inherits from its project.
+      metadata.enable-oslogin: &login {judge: ranked, ranks: [*no, inherited, "*"], default: inherited}
+      metadata.enable-oslogin-2fa: *login
+      metadata.serial-port-enable: &port {judge: ranked, ranks: [true or 1 or y or yes, "*"], default: "false"}
+      metadata.ssh-keys: {judge: grants}
+    secret: [metadata]
+  "google_compute_*instance": &machine
+    controls: &metadata
+      metadata.block-project-ssh-keys: *blocks
+      metadata.enable-oslogin: *login
+      metadata.enable-oslogin-2fa: *login
+      metadata.serial-port-enable: *port
+      metadata.ssh-keys: {judge: grants}
+      metadata.sshKeys: {judge: grants}
+      metadata.windows-keys: {judge: grants}
+      "metadata.*-script*": {judge: grants}
+    secret: [metadata]
+    content: [metadata.gce-container-declaration, metadata.user-data, metadata_startup_script]
+  google_compute_instance_from_template: *machine
   google_compute_instance:
     controls:
       boot_disk.kms_key_self_link: {judge: pinned}
       can_ip_forward: {judge: off, default: false}
       confidential_instance_config.enable_confidential_compute: {judge: on}
       deletion_protection: {judge: on}
-      metadata: &metadata
-        judge: grants
-        widens: ["*ssh-keys*", "*enable-oslogin*", "*serial-port-enable*", "*-script*"]
       # The tier stands for having an external address, because the address itself moves with every restart.
       network_interface.access_config.network_tier: {judge: grants}
       network_interface.ipv6_access_config.network_tier: {judge: grants}
@@ -53,6 +74,7 @@ types:
     computed: [fingerprint, status]
     autoscaled: [target_size, target_stopped_size, target_suspended_size]
     state_only: [deletion_policy, wait_for_instances, wait_for_instances_status]
+  "google_compute_*instance_group_manager": {plain: [stateful_internal_ip]}
   google_compute_disk:
     controls:
       create_snapshot_before_destroy: {judge: on}
@@ -65,8 +87,7 @@ types:
     state_only: [deletion_policy]
     holds_nothing: true
   google_compute_project_metadata:
-    controls:
-      metadata: *metadata
+    controls: *metadata
     echoes:
       metadata:
         - {of: google_compute_project_metadata_item, link: {project: [project]}, value: key}
@@ -74,29 +95,44 @@ types:
     secret: [metadata]
   google_compute_project_metadata_item:
     controls:
-      value: {judge: pinned}
+      value.block-project-ssh-keys: *blocks
+      "value.enable-oslogin*": *login
+      value.serial-port-enable: *port
+      value.ssh-keys: {judge: grants}
+      value.sshKeys: {judge: grants}
+      "value.*-script*": {judge: grants}
     state_only: [deletion_policy]
     secret: [value]
 
+  "google_container_*":
+    controls:
+      node_config.image_type: {judge: ranked, ranks: ["UBUNTU*", "*"], default: COS_CONTAINERD}
+      node_config.metadata.disable-legacy-endpoints: {judge: ranked, ranks: [*no, "*"], default: "true"}
   google_container_cluster:
     controls:
       binary_authorization.evaluation_mode: {judge: ranked, ranks: [DISABLED, "*ENFORCE"], default: DISABLED}
+      cluster_autoscaling.auto_provisioning_defaults.service_account: {judge: pinned}
       control_plane_endpoints_config.dns_endpoint_config.allow_external_traffic: {judge: off, default: false}
       database_encryption.key_name: {judge: pinned}
       database_encryption.state: {judge: ranked, ranks: [DECRYPTED, ENCRYPTED, "ALL_OBJECTS_*"]}
       deletion_protection: {judge: on}
+      enable_intranode_visibility: {judge: on}
       enable_legacy_abac: {judge: off, severity: critical, default: false}
       enable_shielded_nodes: {judge: on}
       logging_config.enable_components: {judge: guards}
       logging_service: {judge: ranked, ranks: [none, "logging.*"]}
       master_auth.client_certificate_config.issue_client_certificate: {judge: off, default: false}
-      # Adding a range widens access, and so does removing the whole block.
-      master_authorized_networks_config: {judge: pinned}
+      # These are patterns, so that the general rules still see the loss of the whole block.
+      "master_authorized_networks_config.*.cidr_block": {judge: addresses, severity: high}
+      "master_authorized_networks_config.gcp_public_*": {judge: off, default: true}
+      master_authorized_networks_config.private_endpoint_enforcement_enabled: {judge: on}
       network_policy.enabled: {judge: on}
       node_config.service_account: {judge: pinned}
       node_config.workload_metadata_config.mode: &workload_metadata {judge: ranked, ranks: [GCE_METADATA, GKE_METADATA]}
       private_cluster_config.enable_private_endpoint: {judge: on, severity: critical, default: false}
       private_cluster_config.enable_private_nodes: {judge: on}
+      rbac_binding_config.enable_insecure_binding_system_authenticated: {judge: off, default: true}
+      release_channel.channel: {judge: ranked, ranks: [UNSPECIFIED, "*"]}
       workload_identity_config.workload_pool: {judge: present}
     echoes:
       # Once the default pool is gone, `node_config` shows the first declared pool's.
@@ -112,6 +148,8 @@ types:
     state_only: [deletion_policy, deletion_protection, remove_default_node_pool, resource_labels, terraform_labels]
     cosmetic: [effective_labels, resource_labels,
                terraform_labels]
+    plain: [addons_config.http_load_balancing, addons_config.pod_snapshot_config, addons_config.ray_operator_config,
+            monitoring_config.managed_prometheus]
   google_container_node_pool:
     controls:
       management.auto_upgrade: {judge: on}
@@ -154,19 +192,43 @@ types:
     secret: [build_config.environment_variables, template.containers.env.value]
     cosmetic: [effective_labels, labels, terraform_labels]
     revision: generation
+    content: &runs [template.containers.args, template.containers.command, template.containers.image]
+  google_cloud_run_v2_worker_pool: {content: *runs}
+  google_cloud_run_v2_job:
+    content: [template.template.containers.args, template.template.containers.command,
+              template.template.containers.image]
   google_cloud_run_service:
     controls:
       template.spec.service_account_name: {judge: pinned}
     computed: [metadata.generation, metadata.resource_version, status]
     state_only: [autogenerate_revision_name, deletion_policy]
     secret: [template.spec.containers.env.value]
+    content: [template.spec.containers.args, template.spec.containers.command, template.spec.containers.image]
   google_cloudfunctions2_function:
     controls:
       kms_key_name: {judge: pinned}
-      service_config.ingress_settings: {judge: ranked, ranks: [ALLOW_ALL, ALLOW_INTERNAL_AND_GCLB, ALLOW_INTERNAL_ONLY]}
+      service_config.ingress_settings: &ingress
+        {judge: ranked, ranks: [ALLOW_ALL, ALLOW_INTERNAL_AND_GCLB, ALLOW_INTERNAL_ONLY]}
       service_config.service_account_email: {judge: pinned}
     computed: [build_config.build, state, update_time]
     state_only: [deletion_policy, labels, terraform_labels]
     secret: [build_config.environment_variables, service_config.environment_variables]
     cosmetic: [effective_labels, labels, terraform_labels]
     revision: update_time
+    content: [build_config.entry_point, build_config.source]
+  google_cloudfunctions_function:
+    controls:
+      ingress_settings: *ingress
+    content: [entry_point, source_archive_bucket, source_archive_object, source_repository.url]
+    # Code that is uploaded by hand shows only as a new version.
+    traces: [version_id]
+  google_workflows_workflow: {content: [source_contents]}
+  google_cloudbuild_trigger: {content: [build.step, filename]}
+  "google_apigee_*": {content: [detect_md5hash]}
+  google_notebooks_instance:
+    controls:
+      disk_encryption: {judge: ranked, ranks: ["*_UNSPECIFIED or GMEK", CMEK]}
+    content: [post_startup_script]
+  google_vertex_ai_endpoint:
+    controls:
+      network: {judge: present}

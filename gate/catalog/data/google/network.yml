@@ -21,6 +21,8 @@ types:
     attaches_to: {network: google_compute_network}
   google_compute_network:
     controls:
+      auto_create_subnetworks: {judge: off, default: true}
+      # Either order can let in what the other kept out.
       network_firewall_policy_enforcement_order: {judge: pinned}
     state_only: [delete_bgp_always_compare_med, delete_default_routes_on_create, deletion_policy]
   google_compute_subnetwork:
@@ -79,12 +81,20 @@ types:
     computed: [fingerprint]
     state_only: [deletion_policy]
     secret: [custom_request_headers]
-    plain: [cdn_policy]
+    plain: [cdn_policy, outlier_detection]
+    traces: [iap.oauth2_client_secret_sha256]
+  "google_compute_*health_check": {plain: ["*_health_check", log_config]}
   google_compute_security_policy:
     controls:
       adaptive_protection_config.layer_7_ddos_defense_config.enable: {judge: on}
-      # Rules both allow and deny, so neither adding nor removing one is the safe direction.
-      rule: {judge: pinned}
+      # The action tells of a rule that comes or goes. The patterns judge only a rule that is edited.
+      rule.action:
+        {judge: ranked, ranks: [allow, no rule, redirect, throttle, rate_based_ban, "deny*"], default: no rule}
+      # Whether a wider match is safer depends on the action.
+      "rule*.match": {judge: pinned}
+      "rule*.preconfigured_waf_config.exclusion": {judge: grants}
+      "rule*.preview": {judge: off, default: true}
+      "rule*.rate_limit_threshold.count": &limit {judge: lower, unlimited: [0]}
     echoes:
       rule:
         - {of: google_compute_security_policy_rule, link: {security_policy: [name, id]}, match: {priority: priority}}
@@ -97,7 +107,9 @@ types:
     controls:
       action: {judge: ranked, ranks: [allow, redirect, throttle, rate_based_ban, "deny*"]}
       match: {judge: pinned}
+      preconfigured_waf_config.exclusion: {judge: grants}
       preview: {judge: off, default: false}
+      rate_limit_options.rate_limit_threshold.count: *limit
     state_only: [deletion_policy]
     guard: high
   google_compute_ssl_policy:

@@ -1,8 +1,10 @@
 # An import leaves `labels` empty, so it is `state_only` here and in the other files. `effective_labels` is what the
 # cloud holds, and shows any real change.
 types:
+  "google_*": {cosmetic: [effective_labels, terraform_labels]}
   google_project:
     controls:
+      auto_create_network: {judge: off, default: true}
       billing_account: {judge: pinned}
       deletion_policy: {judge: ranked, ranks: [DELETE, ABANDON, PREVENT], default: PREVENT}
       folder_id: {judge: pinned}
@@ -18,14 +20,31 @@ types:
     controls:
       spec.inherit_from_parent: {judge: on}
       spec.reset: {judge: off, default: false}
-      spec.rules: {judge: pinned}
+      spec.rules.allow_all: {judge: ranked, ranks: ["TRUE", "FALSE"], default: "FALSE"}
+      # The condition of a rule that goes is not missed, which is why this is a pattern.
+      "spec.rules.condition*.expression": {judge: pinned}
+      spec.rules.deny_all: {judge: ranked, ranks: ["FALSE", "TRUE"], default: "FALSE"}
+      spec.rules.enforce: {judge: ranked, ranks: ["FALSE", inherited, "TRUE"], default: inherited}
+      spec.rules.parameters: {judge: pinned}
+      # These are no addresses, but only this judge knows that an empty list allows everything.
+      spec.rules.values.allowed_values: &allowed {judge: addresses, severity: high, open_when_empty: true}
+      spec.rules.values.denied_values: {judge: guards}
     computed: [dry_run_spec.etag, dry_run_spec.update_time, etag, spec.etag, spec.update_time]
     state_only: [deletion_policy]
     guard: high
-  google_project_iam_audit_config:
+  "google_*organization_policy":
+    controls:
+      list_policy.allow.all: {judge: off, default: false}
+      list_policy.allow.values: *allowed
+      list_policy.deny.all: {judge: on}
+      list_policy.deny.values: {judge: guards}
+      restore_policy.default: {judge: off, default: false}
+    guard: high
+  "google_*_iam_audit_config":
     controls:
       audit_log_config.exempted_members: {judge: grants}
       audit_log_config.log_type: {judge: guards}
+      service: {judge: ranked, ranks: ["*.*", allServices]}
     keys: {audit_log_config: log_type}
     computed: [etag]
     guard: high
@@ -37,13 +56,15 @@ types:
       filter: {judge: grants}
     state_only: [deletion_policy]
     guard: high
+  google_logging_folder_sink: *sink
   google_logging_organization_sink: *sink
   google_logging_project_bucket_config:
     controls:
       cmek_settings.kms_key_name: {judge: pinned}
       locked: {judge: on}
       retention_days: {judge: higher}
-    computed: [cmek_settings.kms_key_version_name, lifecycle_state]
+    # A bucket that was deleted by hand stays for a week, and only its state says so.
+    traces: [lifecycle_state]
     state_only: [deletion_policy]
 
   google_service_account:
@@ -60,7 +81,12 @@ types:
     attaches_to: {service_account_id: google_service_account}
   google_project_iam_custom_role: &custom_role
     controls:
-      permissions: {judge: grants}
+      # Whoever can set one of these policies can give themselves everything beneath it.
+      permissions:
+        judge: grants
+        critical: [resourcemanager.projects.setIamPolicy, resourcemanager.folders.setIamPolicy,
+                   resourcemanager.organizations.setIamPolicy]
+    traces: [deleted]
     state_only: [deletion_policy]
     cosmetic: [title]
   google_organization_iam_custom_role: *custom_role
@@ -78,21 +104,24 @@ types:
 
   google_kms_crypto_key:
     controls:
-      destroy_scheduled_duration: {judge: pinned}
-      rotation_period: {judge: pinned}
+      destroy_scheduled_duration: {judge: higher, default: 2592000}
+      rotation_period: &rotation {judge: lower, unlimited: [0]}
       version_template.protection_level: {judge: ranked, ranks: [SOFTWARE, "HSM*", "EXTERNAL*"]}
     computed: [primary.name]
+    # It tells of a version that was disabled or destroyed by hand.
+    traces: [primary.state]
     state_only: [deletion_policy, labels, skip_initial_version_creation, terraform_labels]
     cosmetic: [effective_labels, labels, terraform_labels]
   google_secret_manager_secret:
     controls:
       deletion_protection: {judge: on}
       replication.auto.customer_managed_encryption.kms_key_name: {judge: pinned}
-      rotation.rotation_period: {judge: pinned}
-      version_destroy_ttl: {judge: pinned}
+      rotation.rotation_period: *rotation
+      version_destroy_ttl: {judge: higher}
     computed: [rotation.next_rotation_time]
     state_only: [annotations, deletion_policy, deletion_protection, labels, terraform_labels]
     cosmetic: [annotations, effective_annotations, effective_labels, labels, terraform_labels]
   google_secret_manager_secret_version:
     state_only: [deletion_policy, is_secret_data_base64]
     secret: [secret_data, secret_data_wo]
+  google_monitoring_alert_policy: {plain: [alert_strategy, conditions]}

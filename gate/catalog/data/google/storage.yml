@@ -20,6 +20,7 @@ types:
     state_only: [deletion_policy, force_destroy, labels, terraform_labels]
     cosmetic: [effective_labels, labels, terraform_labels]
     plain: [logging.log_object_prefix]
+  google_storage_bucket_object: {content: [detect_md5hash]}
   google_storage_bucket_acl:
     controls:
       predefined_acl: {judge: grants, critical: ["public*", authenticatedRead]}
@@ -40,6 +41,22 @@ types:
       settings.backup_configuration.point_in_time_recovery_enabled: {judge: on}
       settings.backup_configuration.transaction_log_retention_days: {judge: higher}
       settings.connector_enforcement: {judge: ranked, ranks: [NOT_REQUIRED, REQUIRED]}
+      # The general rules know the flags that turn a log on. A star also stands for a dot or a space in a name.
+      "settings.database_flags.value.cloudsql*enable_pgaudit": &kept_on
+        {judge: ranked, ranks: ["off", "on"], default: "off"}
+      "settings.database_flags.value.contained*authentication": &kept_off
+        {judge: ranked, ranks: ["on", "off"], default: "off"}
+      "settings.database_flags.value.cross*ownership*chaining": *kept_off
+      "settings.database_flags.value.external*scripts*enabled": *kept_off
+      settings.database_flags.value.local_infile: *kept_off
+      "settings.database_flags.value.log_*_stats": *kept_off
+      settings.database_flags.value.log_min_error_statement:
+        {judge: ranked, ranks: [panic, fatal, log, "*"], default: error}
+      settings.database_flags.value.log_min_messages:
+        {judge: ranked, ranks: [panic, fatal, log, error, "*"], default: warning}
+      settings.database_flags.value.log_temp_files: {judge: ranked, ranks: ["-1", "*"], default: "-1"}
+      "settings.database_flags.value.remote*access": *kept_off
+      settings.database_flags.value.skip_show_database: *kept_on
       settings.deletion_protection_enabled: {judge: on}
       settings.ip_configuration.authorized_networks.value: {judge: addresses}
       settings.ip_configuration.ipv4_enabled: {judge: off, default: true}
@@ -56,7 +73,8 @@ types:
     state_only: [deletion_policy, deletion_protection, final_backup_description]
     secret: [replica_configuration.client_key, root_password_wo]
     cosmetic: [settings.ip_configuration.authorized_networks.name, settings.user_labels]
-    plain: [settings.backup_configuration.start_time]
+    plain: [point_in_time_restore_context, settings.backup_configuration.start_time, settings.deny_maintenance_period,
+            settings.insights_config]
     revision: settings.version
   google_sql_database:
     controls:
@@ -68,13 +86,14 @@ types:
     computed: [password_policy.status]
     state_only: [deletion_policy]
     secret: [password, password_wo]
+    traces: [sql_server_user_details]
   google_spanner_database:
     controls:
       deletion_policy: *deletion_policy
       deletion_protection: {judge: on}
       enable_drop_protection: {judge: on}
       encryption_config.kms_key_name: {judge: pinned}
-      version_retention_period: {judge: pinned}
+      version_retention_period: {judge: higher, default: 3600}
     computed: [state]
     state_only: [deletion_policy, deletion_protection]
   google_firestore_database:
@@ -128,15 +147,24 @@ types:
             roles/bigquery.dataOwner: OWNER
             roles/bigquery.dataEditor: WRITER
             roles/bigquery.dataViewer: READER
-        - {of: google_bigquery_dataset_iam_member, link: *dataset, match: {role: role, group_by_email: member}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_member, link: *dataset, match: {role: role, domain: member}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_member, link: *dataset, match: {role: role, special_group: member}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_member, link: *dataset, match: {role: role, iam_member: member}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_binding, link: *dataset, match: {role: role, user_by_email: members}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_binding, link: *dataset, match: {role: role, group_by_email: members}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_binding, link: *dataset, match: {role: role, domain: members}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_binding, link: *dataset, match: {role: role, special_group: members}, respell: *as_access}
-        - {of: google_bigquery_dataset_iam_binding, link: *dataset, match: {role: role, iam_member: members}, respell: *as_access}
+        - {of: google_bigquery_dataset_iam_member, link: *dataset, respell: *as_access,
+           match: {role: role, group_by_email: member}}
+        - {of: google_bigquery_dataset_iam_member, link: *dataset, respell: *as_access,
+           match: {role: role, domain: member}}
+        - {of: google_bigquery_dataset_iam_member, link: *dataset, respell: *as_access,
+           match: {role: role, special_group: member}}
+        - {of: google_bigquery_dataset_iam_member, link: *dataset, respell: *as_access,
+           match: {role: role, iam_member: member}}
+        - {of: google_bigquery_dataset_iam_binding, link: *dataset, respell: *as_access,
+           match: {role: role, user_by_email: members}}
+        - {of: google_bigquery_dataset_iam_binding, link: *dataset, respell: *as_access,
+           match: {role: role, group_by_email: members}}
+        - {of: google_bigquery_dataset_iam_binding, link: *dataset, respell: *as_access,
+           match: {role: role, domain: members}}
+        - {of: google_bigquery_dataset_iam_binding, link: *dataset, respell: *as_access,
+           match: {role: role, special_group: members}}
+        - {of: google_bigquery_dataset_iam_binding, link: *dataset, respell: *as_access,
+           match: {role: role, iam_member: members}}
         - {of: google_bigquery_dataset_iam_policy, link: *dataset}
     computed: [etag, last_modified_time]
     state_only: [delete_contents_on_destroy, deletion_policy, labels, terraform_labels]
@@ -166,17 +194,19 @@ types:
     state_only: [deletion_policy, deletion_protection, ignore_auto_generated_schema, ignore_schema_changes, labels,
                  table_metadata_view, terraform_labels]
     cosmetic: [effective_labels, friendly_name, labels, terraform_labels]
+    plain: ["*require_partition_filter"]
+  google_bigquery_routine: {content: [definition_body]}
 
   google_pubsub_topic:
     controls:
       kms_key_name: {judge: pinned}
-      message_retention_duration: {judge: pinned}
+      message_retention_duration: {judge: higher}
       message_storage_policy.allowed_persistence_regions: {judge: grants}
     state_only: [deletion_policy, labels, terraform_labels]
     cosmetic: [effective_labels, labels, terraform_labels]
   google_pubsub_subscription:
     controls:
-      message_retention_duration: {judge: pinned}
+      message_retention_duration: {judge: higher, default: 604800}
       push_config.oidc_token: {judge: present}
       push_config.push_endpoint: {judge: pinned}
       retain_acked_messages: {judge: on}
@@ -185,3 +215,4 @@ types:
     # Push endpoints often carry a token in their query.
     secret: [push_config.push_endpoint]
     cosmetic: [effective_labels, labels, terraform_labels]
+    plain: [expiration_policy]
