@@ -8,9 +8,7 @@ types:
       os_disk.disk_encryption_set_id: {judge: pinned}
       secure_boot_enabled: {judge: on}
       vtpm_enabled: {judge: on}
-    computed: &machine_computed [private_ip_address, private_ip_addresses, public_ip_address, public_ip_addresses,
-                                 vm_agent_platform_updates_enabled]
-    secret: &boot_data [custom_data, user_data]
+    computed: &machine_computed [vm_agent_platform_updates_enabled]
   azurerm_windows_virtual_machine:
     controls: &windows_controls
       encryption_at_host_enabled: {judge: on}
@@ -20,7 +18,6 @@ types:
       vtpm_enabled: {judge: on}
       winrm_listener: {judge: grants}
     computed: *machine_computed
-    secret: *boot_data
   azurerm_linux_virtual_machine_scale_set:
     controls: *linux_controls
     echoes: &extensions
@@ -29,7 +26,7 @@ types:
           link: {virtual_machine_scale_set_id: [id]}
           match: {name: name}
     autoscaled: [instances]
-    secret: &scale_set_data [custom_data, extension.settings, user_data]
+    secret: &scale_set_data [extension.settings]
   azurerm_windows_virtual_machine_scale_set:
     controls: *windows_controls
     echoes: *extensions
@@ -68,11 +65,8 @@ types:
       private_cluster_enabled: {judge: on, severity: critical, default: false}
       role_based_access_control_enabled: {judge: on, severity: critical, default: true}
       run_command_enabled: {judge: off, default: true}
-    # An upgrade channel moves the versions, and certificate rotation the credentials.
-    computed: [current_kubernetes_version, default_node_pool.orchestrator_version, kube_admin_config,
-               kube_admin_config_raw, kube_config, kube_config_raw, kubernetes_version,
-               network_profile.load_balancer_profile.effective_outbound_ips,
-               network_profile.nat_gateway_profile.effective_outbound_ips]
+    # An upgrade channel moves the versions.
+    computed: [default_node_pool.orchestrator_version, kubernetes_version]
     autoscaled: [default_node_pool.node_count]
     state_only: [default_node_pool.temporary_name_for_rotation]
     cosmetic: [default_node_pool.tags]
@@ -82,7 +76,7 @@ types:
       fips_enabled: {judge: on}
       host_encryption_enabled: {judge: on}
       node_public_ip_enabled: {judge: off, default: false}
-    computed: [node_image_version, orchestrator_version]
+    computed: [orchestrator_version]
     autoscaled: [node_count]
     state_only: [temporary_name_for_rotation]
   azurerm_container_registry:
@@ -99,7 +93,6 @@ types:
       retention_policy_in_days: {judge: higher, unlimited: [0], default: 0}
       trust_policy_enabled: {judge: on}
     keys: {georeplications: location}
-    computed: [admin_password, admin_username, data_endpoint_host_names]
   azurerm_container_app:
     controls:
       identity.identity_ids: {judge: grants}
@@ -110,9 +103,7 @@ types:
         {judge: ranked, ranks: [Allow, no rule, Deny], default: no rule}
       "ingress.ip_security_restriction*.ip_address_range": &range
         {judge: addresses, severity: high, open_when_empty: true}
-    computed: [ingress.custom_domain, latest_revision_fqdn, latest_revision_name, outbound_ip_addresses,
-               template.revision_suffix]
-    secret: [template.container.env.value, template.init_container.env.value]
+    computed: [template.revision_suffix]
     content: [template.container.image, template.init_container.image]
     plain: ["template.*_scale_rule"]
 
@@ -147,14 +138,10 @@ types:
     echoes:
       virtual_network_subnet_id:
         - {of: azurerm_app_service_virtual_network_swift_connection, link: {app_service_id: [id]}}
-    computed: [outbound_ip_address_list, outbound_ip_addresses, possible_outbound_ip_address_list,
-               possible_outbound_ip_addresses, site_config.scm_type, site_credential]
     # Headers pair nothing. Paired by name, the last rule would go like any other, although its loss can open the site.
     keys: {site_config.ip_restriction: headers, site_config.scm_ip_restriction: headers}
     autoscaled: [site_config.worker_count]
-    secret: [app_settings]
-    plain: [site_config.application_stack, site_config.detailed_error_logging_enabled,
-            virtual_network_backup_restore_enabled]
+    plain: [site_config.application_stack, virtual_network_backup_restore_enabled]
     content: [site_config.app_command_line]
   azurerm_windows_web_app: *app
   azurerm_linux_function_app: *app

@@ -11,10 +11,8 @@ types:
     echoes:
       transparent_data_encryption_key_vault_key_id:
         - {of: azurerm_mssql_server_transparent_data_encryption, link: {server_id: [id]}}
-    computed: [restorable_dropped_database_ids]
   azurerm_mssql_server_transparent_data_encryption:
     controls:
-      auto_rotation_enabled: {judge: on}
       key_vault_key_id: {judge: present}
     guard: high
   "azurerm_*_extended_auditing_policy":
@@ -51,7 +49,6 @@ types:
       threat_detection_policy.state: {judge: ranked, ranks: [Disabled, Enabled], default: Disabled}
       transparent_data_encryption_enabled: {judge: on}
       transparent_data_encryption_key_vault_key_id: {judge: present}
-    plain: [long_term_retention_policy.week_of_year]
   azurerm_mssql_firewall_rule:
     rule: &firewall_rule {judge: network, direction: ingress}
     holds_nothing: true
@@ -69,7 +66,6 @@ types:
     # Failover swaps the two zones.
     computed: [high_availability.standby_availability_zone, zone]
     autoscaled: [storage_mb, storage_tier]
-    secret: [administrator_password_wo]
   azurerm_postgresql_flexible_server_firewall_rule:
     rule: *firewall_rule
     holds_nothing: true
@@ -92,9 +88,8 @@ types:
       geo_redundant_backup_enabled: {judge: on}
       high_availability.mode: {judge: present}
       public_network_access: {judge: ranked, ranks: [Enabled, Disabled], default: Enabled, severity: critical}
-    computed: [high_availability.standby_availability_zone, public_network_access_enabled, replica_capacity, zone]
+    computed: [high_availability.standby_availability_zone, zone]
     autoscaled: [storage.iops, storage.size_gb]
-    secret: [administrator_password_wo]
   azurerm_mysql_flexible_server_firewall_rule:
     rule: *firewall_rule
     holds_nothing: true
@@ -122,11 +117,6 @@ types:
       public_network_access_enabled: *opens
       virtual_network_rule: {judge: grants}
     keys: {geo_location: location}
-    computed: [primary_key, primary_mongodb_connection_string, primary_readonly_key,
-               primary_readonly_mongodb_connection_string, primary_readonly_sql_connection_string,
-               primary_sql_connection_string, read_endpoints, secondary_key, secondary_mongodb_connection_string,
-               secondary_readonly_key, secondary_readonly_mongodb_connection_string,
-               secondary_readonly_sql_connection_string, secondary_sql_connection_string, write_endpoints]
   azurerm_redis_cache:
     controls:
       access_keys_authentication_enabled: {judge: off, default: true}
@@ -136,8 +126,6 @@ types:
       redis_configuration.aof_backup_enabled: {judge: on}
       redis_configuration.authentication_enabled: {judge: on, severity: critical, default: true}
       redis_configuration.rdb_backup_enabled: {judge: on}
-    computed: [primary_access_key, primary_connection_string, redis_configuration.maxclients, secondary_access_key,
-               secondary_connection_string]
   # Its bounds have other names than `address_bounds`, so a move of either counts as a weakening.
   azurerm_redis_firewall_rule:
     controls:

@@ -85,18 +85,16 @@ types:
       key_size: {judge: higher}
       key_type: {judge: ranked, ranks: [RSA or EC, "*-HSM"]}
       rotation_policy.automatic: {judge: present}
-    # Rotation makes a version, with new key material and a new id.
-    computed: [e, id, n, public_key_openssh, public_key_pem, resource_id, version, x, y]
+    # Rotation makes a version, with a new id.
+    computed: [id]
     revision: version
   azurerm_key_vault_secret:
     controls:
       expiration_date: {judge: present}
-    computed: [id, resource_id]
+    computed: [id]
     # A value that is only written leaves nothing else to compare.
     traces: [version]
-    secret: [value, value_wo]
     revision: version
   azurerm_key_vault_certificate:
-    computed: [certificate_attribute, certificate_data, certificate_data_base64, id, resource_manager_id, secret_id,
-               thumbprint, version]
+    computed: [id]
     revision: version

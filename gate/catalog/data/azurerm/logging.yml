@@ -7,7 +7,6 @@ types:
       local_authentication_disabled: {judge: on}
       local_authentication_enabled: {judge: off, default: true}
       retention_in_days: {judge: higher}
-    computed: [primary_shared_key, secondary_shared_key]
   azurerm_monitor_diagnostic_setting:
     controls:
       enabled_log: {judge: guards}

@@ -43,7 +43,6 @@ types:
         - of: azurerm_subnet
           link: {virtual_network_name: [name], resource_group_name: [resource_group_name]}
           match: {name: name}
-    computed: [ip_address_pool.allocated_ip_address_prefixes]
   azurerm_virtual_network_dns_servers: {holds_nothing: true}
   azurerm_subnet:
     controls:
@@ -51,7 +50,6 @@ types:
       private_endpoint_network_policies:
         judge: ranked
         ranks: [Disabled, RouteTableEnabled, NetworkSecurityGroupEnabled, Enabled]
-    computed: [ip_address_pool.allocated_ip_address_prefixes]
   azurerm_virtual_network_peering:
     controls:
       allow_forwarded_traffic: {judge: off, default: false}
@@ -68,7 +66,6 @@ types:
         - of: azurerm_route
           link: {route_table_name: [name], resource_group_name: [resource_group_name]}
           match: {name: name}
-    computed: [subnets]
     holds_nothing: true
   azurerm_route:
     controls:
@@ -86,24 +83,16 @@ types:
   azurerm_public_ip:
     controls:
       ddos_protection_mode: {judge: ranked, ranks: [Disabled, VirtualNetworkInherited, Enabled]}
-    computed: [fqdn, ip_address]
   azurerm_network_interface:
     controls:
       ip_configuration.public_ip_address_id: {judge: grants}
       ip_forwarding_enabled: {judge: off, default: false}
-    computed: [applied_dns_servers, internal_domain_name_suffix, ip_configuration.private_ip_address, mac_address,
-               private_ip_address, private_ip_addresses, virtual_machine_id]
+    computed: [ip_configuration.private_ip_address]
   azurerm_network_interface_backend_address_pool_association: {holds_nothing: true}
-  azurerm_private_endpoint:
-    computed: [custom_dns_configs, network_interface, private_dns_zone_configs,
-               private_service_connection.private_ip_address]
   azurerm_lb:
     controls:
       frontend_ip_configuration.public_ip_address_id: {judge: grants}
-    computed: [frontend_ip_configuration.inbound_nat_rules, frontend_ip_configuration.load_balancer_rules,
-               frontend_ip_configuration.outbound_rules, private_ip_address, private_ip_addresses]
   azurerm_lb_backend_address_pool:
-    computed: [backend_ip_configurations, inbound_nat_rules, load_balancing_rules, outbound_rules]
     holds_nothing: true
   azurerm_application_gateway:
     controls:
@@ -116,7 +105,6 @@ types:
       waf_configuration.enabled: {judge: on}
       waf_configuration.exclusion: {judge: grants}
       waf_configuration.firewall_mode: &firewall_mode {judge: ranked, ranks: [Detection, Prevention]}
-    computed: [private_endpoint_connection, ssl_certificate.public_cert_data]
     plain: [probe]
   azurerm_web_application_firewall_policy:
     controls:
@@ -127,7 +115,6 @@ types:
       policy_settings.enabled: {judge: on}
       policy_settings.mode: *firewall_mode
       policy_settings.request_body_check: {judge: on}
-    computed: [http_listener_ids, path_based_rule_ids]
     guard: high
   "azurerm_*frontdoor_firewall_policy":
     controls:
@@ -135,5 +122,5 @@ types:
       managed_rule.override: {judge: grants}
     guard: high
   azurerm_dns_zone: &zone
-    computed: [number_of_record_sets, soa_record.serial_number]
+    computed: [soa_record.serial_number]
   azurerm_private_dns_zone: *zone

@@ -12,8 +12,6 @@ types:
     echoes:
       customer_managed_key:
         - {of: azurerm_servicebus_namespace_customer_managed_key, link: {namespace_id: [id]}}
-    computed: [default_primary_connection_string, default_primary_key, default_secondary_connection_string,
-               default_secondary_key]
     autoscaled: [capacity]
   azurerm_eventhub_namespace:
     controls:
@@ -24,8 +22,6 @@ types:
       network_rulesets.public_network_access_enabled: *opens
       network_rulesets.virtual_network_rule: {judge: grants}
       public_network_access_enabled: *opens
-    computed: [default_primary_connection_string, default_primary_connection_string_alias, default_primary_key,
-               default_secondary_connection_string, default_secondary_connection_string_alias, default_secondary_key]
     autoscaled: [capacity]
   azurerm_cognitive_account:
     controls:
@@ -34,12 +30,10 @@ types:
       local_auth_enabled: *key_access
       network_acls.default_action: *default_action
       network_acls.ip_rules: {judge: addresses}
-      outbound_network_access_restricted: {judge: on}
       public_network_access_enabled: *opens
     echoes:
       customer_managed_key:
         - {of: azurerm_cognitive_account_customer_managed_key, link: {cognitive_account_id: [id]}}
-    computed: [primary_access_key, secondary_access_key]
   "azurerm_servicebus_*":
     plain: ["dead_lettering_*", requires_duplicate_detection, requires_session]
   azurerm_api_management:

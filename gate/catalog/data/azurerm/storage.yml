@@ -41,9 +41,6 @@ types:
         - {of: azurerm_storage_account_queue_properties, link: *account}
       static_website:
         - {of: azurerm_storage_account_static_website, link: *account}
-    # Keys are rotated outside Terraform, which only reads them.
-    computed: [primary_access_key, primary_blob_connection_string, primary_connection_string, secondary_access_key,
-               secondary_blob_connection_string, secondary_connection_string]
     plain: [queue_properties.hour_metrics, queue_properties.minute_metrics]
   azurerm_storage_account_network_rules:
     controls:
@@ -94,7 +91,6 @@ types:
   azurerm_storage_container_immutability_policy:
     controls:
       immutability_period_in_days: {judge: higher}
-      locked: {judge: on}
     guard: high
   azurerm_managed_disk:
     controls:

@@ -45,12 +45,8 @@ types:
           link: {instance: [id, name, self_link]}
           match: {device_name: device_name}
     keys: {attached_disk: device_name}
-    computed: [cpu_platform, current_status, label_fingerprint, metadata_fingerprint,
-               network_interface.access_config.nat_ip, network_interface.ipv6_access_config.external_ipv6,
-               tags_fingerprint]
-    state_only: [allow_stopping_for_update, deletion_policy, labels, terraform_labels]
-    secret: &boot_data [metadata, metadata_startup_script]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    computed: [network_interface.access_config.nat_ip, network_interface.ipv6_access_config.external_ipv6]
+    state_only: [labels]
     plain: [network_interface.access_config.public_ptr_domain_name]
   google_compute_instance_template:
     controls:
@@ -61,37 +57,25 @@ types:
       service_account.scopes: {judge: grants}
       shielded_instance_config.enable_secure_boot: {judge: on}
       tags: {judge: grants}
-    computed: [metadata_fingerprint, tags_fingerprint]
-    state_only: [labels, terraform_labels]
-    secret: *boot_data
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]
     holds_nothing: true
   google_compute_instance_group_manager:
-    computed: [fingerprint, operation, status]
     autoscaled: [target_size, target_stopped_size, target_suspended_size]
-    state_only: [deletion_policy, wait_for_instances, wait_for_instances_status]
   google_compute_region_instance_group_manager:
-    computed: [fingerprint, status]
     autoscaled: [target_size, target_stopped_size, target_suspended_size]
-    state_only: [deletion_policy, wait_for_instances, wait_for_instances_status]
   "google_compute_*instance_group_manager": {plain: [stateful_internal_ip]}
   google_compute_disk:
     controls:
       create_snapshot_before_destroy: {judge: on}
       disk_encryption_key.kms_key_self_link: {judge: pinned}
-    computed: [label_fingerprint, last_attach_timestamp, last_detach_timestamp, users]
-    state_only: [create_snapshot_before_destroy, create_snapshot_before_destroy_prefix, deletion_policy, labels,
-                 terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [create_snapshot_before_destroy, create_snapshot_before_destroy_prefix, labels]
   google_compute_attached_disk:
-    state_only: [deletion_policy]
     holds_nothing: true
   google_compute_project_metadata:
     controls: *metadata
     echoes:
       metadata:
         - {of: google_compute_project_metadata_item, link: {project: [project]}, value: key}
-    state_only: [deletion_policy]
     secret: [metadata]
   google_compute_project_metadata_item:
     controls:
@@ -101,7 +85,6 @@ types:
       value.ssh-keys: {judge: grants}
       value.sshKeys: {judge: grants}
       "value.*-script*": {judge: grants}
-    state_only: [deletion_policy]
     secret: [value]
 
   "google_container_*":
@@ -140,14 +123,11 @@ types:
         - {of: google_container_node_pool, link: &cluster {cluster: [name, id]}}
       node_pool:
         - {of: google_container_node_pool, link: *cluster, match: {name: name}}
-    computed: [label_fingerprint, master_auth.client_certificate, master_auth.cluster_ca_certificate, master_version,
-               node_config.effective_taints, node_pool.instance_group_urls, node_pool.managed_instance_group_urls,
-               node_pool.node_config.effective_taints, node_pool.version, node_version, operation,
-               private_cluster_config.public_endpoint]
+    computed: [node_config.effective_taints, node_pool.instance_group_urls, node_pool.managed_instance_group_urls,
+               node_pool.node_config.effective_taints, node_pool.version, node_version]
     autoscaled: [node_pool.initial_node_count, node_pool.node_count]
-    state_only: [deletion_policy, deletion_protection, remove_default_node_pool, resource_labels, terraform_labels]
-    cosmetic: [effective_labels, resource_labels,
-               terraform_labels]
+    state_only: [remove_default_node_pool, resource_labels]
+    cosmetic: [resource_labels]
     plain: [addons_config.http_load_balancing, addons_config.pod_snapshot_config, addons_config.ray_operator_config,
             monitoring_config.managed_prometheus]
   google_container_node_pool:
@@ -161,9 +141,8 @@ types:
       node_config.shielded_instance_config.enable_secure_boot: {judge: on}
       node_config.tags: {judge: grants}
       node_config.workload_metadata_config.mode: *workload_metadata
-    computed: [instance_group_urls, managed_instance_group_urls, node_config.effective_taints, operation, version]
+    computed: [version]
     autoscaled: [initial_node_count, node_count]
-    state_only: [deletion_policy]
     cosmetic: [node_config.resource_labels]
   google_artifact_registry_repository:
     controls:
@@ -171,10 +150,7 @@ types:
       docker_config.immutable_tags: {judge: on}
       kms_key_name: {judge: pinned}
       vulnerability_scanning_config.enablement_config: {judge: ranked, ranks: [DISABLED, INHERITED], default: INHERITED}
-    computed: [update_time, vulnerability_scanning_config.enablement_state,
-               vulnerability_scanning_config.enablement_state_reason]
-    state_only: [deletion_policy, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]
 
   google_cloud_run_v2_service:
     controls:
@@ -185,12 +161,8 @@ types:
       invoker_iam_disabled: {judge: off, severity: critical, default: false}
       template.encryption_key: {judge: pinned}
       template.service_account: {judge: pinned}
-    computed: [client, client_version, conditions, effective_annotations, etag, generation, last_modifier,
-               latest_created_revision, latest_ready_revision, observed_generation, reconciling, terminal_condition,
-               traffic_statuses, update_time, urls]
-    state_only: [deletion_policy, deletion_protection, labels, terraform_labels]
-    secret: [build_config.environment_variables, template.containers.env.value]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    computed: [client, client_version]
+    state_only: [labels]
     revision: generation
     content: &runs [template.containers.args, template.containers.command, template.containers.image]
   google_cloud_run_v2_worker_pool: {content: *runs}
@@ -200,9 +172,7 @@ types:
   google_cloud_run_service:
     controls:
       template.spec.service_account_name: {judge: pinned}
-    computed: [metadata.generation, metadata.resource_version, status]
-    state_only: [autogenerate_revision_name, deletion_policy]
-    secret: [template.spec.containers.env.value]
+    state_only: [autogenerate_revision_name]
     content: [template.spec.containers.args, template.spec.containers.command, template.spec.containers.image]
   google_cloudfunctions2_function:
     controls:
@@ -210,10 +180,7 @@ types:
       service_config.ingress_settings: &ingress
         {judge: ranked, ranks: [ALLOW_ALL, ALLOW_INTERNAL_AND_GCLB, ALLOW_INTERNAL_ONLY]}
       service_config.service_account_email: {judge: pinned}
-    computed: [build_config.build, state, update_time]
-    state_only: [deletion_policy, labels, terraform_labels]
-    secret: [build_config.environment_variables, service_config.environment_variables]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]
     revision: update_time
     content: [build_config.entry_point, build_config.source]
   google_cloudfunctions_function:

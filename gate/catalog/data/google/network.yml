@@ -16,7 +16,6 @@ types:
     controls:
       enable_logging: {judge: on}
       log_config: {judge: present}
-    state_only: [deletion_policy]
     holds_nothing: true
     attaches_to: {network: google_compute_network}
   google_compute_network:
@@ -24,7 +23,7 @@ types:
       auto_create_subnetworks: {judge: off, default: true}
       # Either order can let in what the other kept out.
       network_firewall_policy_enforcement_order: {judge: pinned}
-    state_only: [delete_bgp_always_compare_med, delete_default_routes_on_create, deletion_policy]
+    state_only: [delete_bgp_always_compare_med, delete_default_routes_on_create]
   google_compute_subnetwork:
     controls:
       ipv6_access_type: {judge: grants, widens: [EXTERNAL]}
@@ -32,16 +31,13 @@ types:
       log_config.flow_sampling: {judge: higher, default: 0}
       private_ip_google_access: {judge: on}
     keys: {secondary_ip_range: range_name}
-    computed: [fingerprint, state]
-    state_only: [deletion_policy, send_secondary_ip_range_if_empty]
+    state_only: [send_secondary_ip_range_if_empty]
   google_compute_route:
     controls:
       next_hop_gateway: {judge: grants}
       next_hop_ilb: {judge: grants}
       next_hop_instance: {judge: grants}
       next_hop_vpn_tunnel: {judge: grants}
-    computed: [as_paths, route_status, warnings]
-    state_only: [deletion_policy]
     holds_nothing: true
     attaches_to: {network: google_compute_network}
   google_compute_network_peering:
@@ -49,9 +45,6 @@ types:
       export_custom_routes: {judge: off, default: false}
       import_custom_routes: {judge: off, default: false}
       peer_network: {judge: grants}
-    # It turns active when the other side peers back.
-    computed: [state, state_details]
-    state_only: [deletion_policy]
     plain: [export_subnet_routes_with_public_ip, import_subnet_routes_with_public_ip]
     holds_nothing: true
     attaches_to: {network: google_compute_network}
@@ -63,13 +56,10 @@ types:
       drain_nat_ips: &nat_addresses
         - {of: google_compute_router_nat_address, link: {router: [router], router_nat: [name]}}
       nat_ips: *nat_addresses
-    state_only: [deletion_policy]
   google_compute_address:
     controls:
       address_type: {judge: ranked, ranks: [EXTERNAL, INTERNAL], default: EXTERNAL}
-    computed: [label_fingerprint, users]
-    state_only: [deletion_policy, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]
   google_compute_backend_service:
     controls:
       edge_security_policy: {judge: pinned}
@@ -78,8 +68,6 @@ types:
       log_config.sample_rate: {judge: higher}
       security_policy: {judge: pinned}
     keys: {backend: group}
-    computed: [fingerprint]
-    state_only: [deletion_policy]
     secret: [custom_request_headers]
     plain: [cdn_policy, outlier_detection]
     traces: [iap.oauth2_client_secret_sha256]
@@ -99,9 +87,7 @@ types:
       rule:
         - {of: google_compute_security_policy_rule, link: {security_policy: [name, id]}, match: {priority: priority}}
     keys: {rule: priority}
-    computed: [fingerprint, label_fingerprint]
-    state_only: [deletion_policy, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]
     guard: high
   google_compute_security_policy_rule:
     controls:
@@ -110,21 +96,12 @@ types:
       preconfigured_waf_config.exclusion: {judge: grants}
       preview: {judge: off, default: false}
       rate_limit_options.rate_limit_threshold.count: *limit
-    state_only: [deletion_policy]
     guard: high
   google_compute_ssl_policy:
     controls:
       custom_features: {judge: grants}
       min_tls_version: {judge: ranked, ranks: [TLS_1_0, TLS_1_1, TLS_1_2, TLS_1_3]}
       profile: {judge: ranked, ranks: [CUSTOM, COMPATIBLE, MODERN, RESTRICTED, "FIPS_*"]}
-    computed: [enabled_features, fingerprint]
-    state_only: [deletion_policy]
-  google_compute_managed_ssl_certificate:
-    computed: [expire_time, subject_alternative_names]
-    state_only: [deletion_policy]
-  google_compute_url_map:
-    computed: [fingerprint]
-    state_only: [deletion_policy]
   google_dns_managed_zone:
     controls:
       cloud_logging_config.enable_logging: {judge: on}
@@ -132,5 +109,4 @@ types:
       force_destroy: {judge: off, default: false}
       private_visibility_config.networks: {judge: grants}
       visibility: {judge: ranked, ranks: [public, private], default: public}
-    state_only: [deletion_policy, force_destroy, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]

@@ -1,7 +1,9 @@
 # An import leaves `labels` empty, so it is `state_only` here and in the other files. `effective_labels` is what the
 # cloud holds, and shows any real change.
 types:
-  "google_*": {cosmetic: [effective_labels, terraform_labels]}
+  "google_*":
+    state_only: [deletion_protection, terraform_labels]
+    cosmetic: [effective_labels, terraform_labels]
   google_project:
     controls:
       auto_create_network: {judge: off, default: true}
@@ -12,10 +14,9 @@ types:
     echoes:
       billing_account:
         - {of: google_billing_project_info, link: {project: [project_id, id]}}
-    state_only: [auto_create_network, deletion_policy, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [auto_create_network, labels]
   google_project_service:
-    state_only: [deletion_policy, disable_dependent_services, disable_on_destroy]
+    state_only: [disable_dependent_services]
   google_org_policy_policy:
     controls:
       spec.inherit_from_parent: {judge: on}
@@ -29,8 +30,6 @@ types:
       # These are no addresses, but only this judge knows that an empty list allows everything.
       spec.rules.values.allowed_values: &allowed {judge: addresses, severity: high, open_when_empty: true}
       spec.rules.values.denied_values: {judge: guards}
-    computed: [dry_run_spec.etag, dry_run_spec.update_time, etag, spec.etag, spec.update_time]
-    state_only: [deletion_policy]
     guard: high
   "google_*organization_policy":
     controls:
@@ -46,7 +45,6 @@ types:
       audit_log_config.log_type: {judge: guards}
       service: {judge: ranked, ranks: ["*.*", allServices]}
     keys: {audit_log_config: log_type}
-    computed: [etag]
     guard: high
   google_logging_project_sink: &sink
     controls:
@@ -54,7 +52,6 @@ types:
       disabled: {judge: off, default: false}
       exclusions: {judge: grants}
       filter: {judge: grants}
-    state_only: [deletion_policy]
     guard: high
   google_logging_folder_sink: *sink
   google_logging_organization_sink: *sink
@@ -65,19 +62,16 @@ types:
       retention_days: {judge: higher}
     # A bucket that was deleted by hand stays for a week, and only its state says so.
     traces: [lifecycle_state]
-    state_only: [deletion_policy]
 
   google_service_account:
     controls:
       disabled: {judge: on}
-    state_only: [create_ignore_already_exists, deletion_policy]
+    state_only: [create_ignore_already_exists]
     cosmetic: [display_name]
   google_service_account_key:
     controls:
       service_account_id: {judge: grants}
-    state_only: [deletion_policy, keepers]
-    secret: [private_key]
-    plain: [public_key_type]
+    state_only: [keepers]
     attaches_to: {service_account_id: google_service_account}
   google_project_iam_custom_role: &custom_role
     controls:
@@ -87,7 +81,6 @@ types:
         critical: [resourcemanager.projects.setIamPolicy, resourcemanager.folders.setIamPolicy,
                    resourcemanager.organizations.setIamPolicy]
     traces: [deleted]
-    state_only: [deletion_policy]
     cosmetic: [title]
   google_organization_iam_custom_role: *custom_role
   google_iam_workload_identity_pool_provider:
@@ -99,7 +92,6 @@ types:
       oidc.allowed_audiences: {judge: grants}
       oidc.issuer_uri: {judge: pinned}
       oidc.jwks_json: {judge: grants}
-    state_only: [deletion_policy]
     cosmetic: [display_name]
 
   google_kms_crypto_key:
@@ -107,11 +99,9 @@ types:
       destroy_scheduled_duration: {judge: higher, default: 2592000}
       rotation_period: &rotation {judge: lower, unlimited: [0]}
       version_template.protection_level: {judge: ranked, ranks: [SOFTWARE, "HSM*", "EXTERNAL*"]}
-    computed: [primary.name]
     # It tells of a version that was disabled or destroyed by hand.
     traces: [primary.state]
-    state_only: [deletion_policy, labels, skip_initial_version_creation, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels, skip_initial_version_creation]
   google_secret_manager_secret:
     controls:
       deletion_protection: {judge: on}
@@ -119,9 +109,8 @@ types:
       rotation.rotation_period: *rotation
       version_destroy_ttl: {judge: higher}
     computed: [rotation.next_rotation_time]
-    state_only: [annotations, deletion_policy, deletion_protection, labels, terraform_labels]
-    cosmetic: [annotations, effective_annotations, effective_labels, labels, terraform_labels]
+    state_only: [annotations, labels]
+    cosmetic: [annotations, effective_annotations]
   google_secret_manager_secret_version:
-    state_only: [deletion_policy, is_secret_data_base64]
-    secret: [secret_data, secret_data_wo]
+    state_only: [is_secret_data_base64]
   google_monitoring_alert_policy: {plain: [alert_strategy, conditions]}

@@ -16,16 +16,13 @@ types:
       soft_delete_policy.retention_duration_seconds: {judge: higher}
       uniform_bucket_level_access: {judge: on}
       versioning.enabled: {judge: on}
-    computed: [soft_delete_policy.effective_time, updated]
-    state_only: [deletion_policy, force_destroy, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]
     plain: [logging.log_object_prefix]
   google_storage_bucket_object: {content: [detect_md5hash]}
   google_storage_bucket_acl:
     controls:
       predefined_acl: {judge: grants, critical: ["public*", authenticatedRead]}
       role_entity: {judge: grants, critical: ["*:allUsers", "*:allAuthenticatedUsers"]}
-    state_only: [deletion_policy]
     holds_nothing: true
     attaches_to: {bucket: google_storage_bucket}
 
@@ -66,12 +63,9 @@ types:
       settings.password_validation_policy.enable_password_policy: {judge: on}
       settings.retain_backups_on_delete: {judge: on}
     keys: {settings.ip_configuration.authorized_networks: value}
-    computed: [available_maintenance_versions, dns_names, first_ip_address, ip_address, maintenance_version,
-               public_ip_address, replica_names, server_ca_cert, settings.effective_availability_type,
-               settings.location_preference, settings.version]
+    computed: [maintenance_version, replica_names, settings.location_preference]
     autoscaled: [node_count, settings.disk_size]
-    state_only: [deletion_policy, deletion_protection, final_backup_description]
-    secret: [replica_configuration.client_key, root_password_wo]
+    state_only: [final_backup_description]
     cosmetic: [settings.ip_configuration.authorized_networks.name, settings.user_labels]
     plain: [point_in_time_restore_context, settings.backup_configuration.start_time, settings.deny_maintenance_period,
             settings.insights_config]
@@ -79,30 +73,21 @@ types:
   google_sql_database:
     controls:
       deletion_policy: *deletion_policy
-    state_only: [deletion_policy]
   google_sql_user:
     controls:
       database_roles: {judge: grants}
-    computed: [password_policy.status]
-    state_only: [deletion_policy]
-    secret: [password, password_wo]
     traces: [sql_server_user_details]
   google_spanner_database:
     controls:
       deletion_policy: *deletion_policy
       deletion_protection: {judge: on}
-      enable_drop_protection: {judge: on}
       encryption_config.kms_key_name: {judge: pinned}
       version_retention_period: {judge: higher, default: 3600}
-    computed: [state]
-    state_only: [deletion_policy, deletion_protection]
   google_firestore_database:
     controls:
       cmek_config.kms_key_name: {judge: pinned}
       delete_protection_state: &enabled {judge: ranked, ranks: ["*_UNSPECIFIED", "*_DISABLED", "*_ENABLED"]}
       point_in_time_recovery_enablement: *enabled
-    computed: [cmek_config.active_key_version, earliest_version_time, etag, update_time, version_retention_period]
-    state_only: [deletion_policy]
   google_redis_instance:
     controls:
       auth_enabled: {judge: on}
@@ -110,10 +95,8 @@ types:
       deletion_protection: {judge: on}
       persistence_config.persistence_mode: {judge: ranked, ranks: [DISABLED, RDB]}
       transit_encryption_mode: {judge: ranked, ranks: [DISABLED, SERVER_AUTHENTICATION]}
-    computed: [current_location_id, maintenance_schedule, maintenance_version, nodes, persistence_iam_identity,
-               persistence_config.rdb_next_snapshot_time, server_ca_certs]
-    state_only: [deletion_policy, deletion_protection, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    computed: [maintenance_version]
+    state_only: [labels]
 
   google_bigquery_dataset:
     controls:
@@ -166,9 +149,8 @@ types:
         - {of: google_bigquery_dataset_iam_binding, link: *dataset, respell: *as_access,
            match: {role: role, iam_member: members}}
         - {of: google_bigquery_dataset_iam_policy, link: *dataset}
-    computed: [etag, last_modified_time]
-    state_only: [delete_contents_on_destroy, deletion_policy, labels, terraform_labels]
-    cosmetic: [effective_labels, friendly_name, labels, terraform_labels]
+    state_only: [labels]
+    cosmetic: [friendly_name]
     revision: last_modified_time
   google_bigquery_dataset_access:
     controls:
@@ -178,8 +160,6 @@ types:
       role: {judge: grants}
       special_group: *everyone
       user_by_email: {judge: grants}
-    computed: [api_updated_member]
-    state_only: [deletion_policy]
     holds_nothing: true
     attaches_to: {dataset_id: google_bigquery_dataset}
   google_bigquery_table:
@@ -189,11 +169,8 @@ types:
       encryption_configuration.kms_key_name: {judge: pinned}
       expiration_time: *expiry
       time_partitioning.expiration_ms: *expiry
-    computed: [encryption_configuration.kms_key_version, etag, generated_schema_columns, last_modified_time, num_bytes,
-               num_long_term_bytes, num_rows]
-    state_only: [deletion_policy, deletion_protection, ignore_auto_generated_schema, ignore_schema_changes, labels,
-                 table_metadata_view, terraform_labels]
-    cosmetic: [effective_labels, friendly_name, labels, terraform_labels]
+    state_only: [ignore_auto_generated_schema, ignore_schema_changes, labels, table_metadata_view]
+    cosmetic: [friendly_name]
     plain: ["*require_partition_filter"]
   google_bigquery_routine: {content: [definition_body]}
 
@@ -202,17 +179,14 @@ types:
       kms_key_name: {judge: pinned}
       message_retention_duration: {judge: higher}
       message_storage_policy.allowed_persistence_regions: {judge: grants}
-    state_only: [deletion_policy, labels, terraform_labels]
-    cosmetic: [effective_labels, labels, terraform_labels]
+    state_only: [labels]
   google_pubsub_subscription:
     controls:
       message_retention_duration: {judge: higher, default: 604800}
       push_config.oidc_token: {judge: present}
       push_config.push_endpoint: {judge: pinned}
       retain_acked_messages: {judge: on}
-    computed: [cloud_storage_config.state]
-    state_only: [deletion_policy, labels, terraform_labels]
+    state_only: [labels]
     # Push endpoints often carry a token in their query.
     secret: [push_config.push_endpoint]
-    cosmetic: [effective_labels, labels, terraform_labels]
     plain: [expiration_policy]
