@@ -87,6 +87,9 @@ def polarity_of_name(name: str) -> Polarity:
     found = [match.lastgroup for match in _topics().finditer(words) if match.lastgroup != "neutral"]
     rest = _topics().sub("x", words)
     topic: Any = found[-1] if found else None
+    # Whatever follows such a word only says what is insecure.
+    if insecure := re.search(r"(?<![a-z])(insecure|unsafe)_", words):
+        topic, rest = "exposes", words[: insecure.start()]
     sign, negated = _SIGNS.get(topic, 0), len(_pattern("negations").findall(rest)) % 2 == 1
     if sign <= 0 and has("stoppers", rest):
         sign, topic = 1, "holds"

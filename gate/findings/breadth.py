@@ -53,6 +53,9 @@ def _holds(wide: Any, narrow: Any) -> bool:
         return all(_field_holds(wide.get(key), narrow.get(key)) for key in wide.keys() | narrow.keys())
     if not isinstance(wide, str) or not isinstance(narrow, str) or has_hole(narrow):
         return False
+    # Text with one entry to a line, such as a list of SSH keys.
+    if "\n" in wide and set(narrow.splitlines()) <= set(wide.splitlines()):
+        return True
     if "*" in wide and matches(narrow, [wide]):
         return True
     if (outer := span(wide)) and (inner := span(narrow)):

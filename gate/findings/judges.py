@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from gate.catalog.general import Guess
 from gate.findings.addresses import covers, is_private, is_world, joined, span
+from gate.findings.allow_lists import allow_list_edits
 from gate.findings.breadth import is_within
 from gate.findings.documents import read_statements, statement_edits
 from gate.findings.edit import Edit, added, removed
@@ -52,7 +53,11 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Amon
             return _policy(old, new)
         case "addresses":
             return _addresses(control, old, new)
+        case "allow_list":
+            return allow_list_edits(control, old, new) or _entries(old, new)
         case "grants":
+            if control.open_when_empty:
+                old, new = elements(old) or ["*"], elements(new) or ["*"]
             if (
                 control.default
                 and is_empty(old)

@@ -18,6 +18,7 @@ Judge = Literal[
     "grants",
     "guards",
     "addresses",
+    "allow_list",
     "network",
     "policy",
     "rbac",
@@ -53,7 +54,9 @@ class Control(_NoUnknownKeys):
     critical: tuple[str, ...] = ()
     # grants: entries that the service adds by itself.
     service_writes: tuple[str, ...] = ()
-    # addresses: an empty list admits everyone.
+    # allow_list: the fields of a block that name its callers.
+    fields: tuple[str, ...] = ()
+    # addresses, allow_list, grants: an empty list admits everyone.
     open_when_empty: bool = False
     # network: for rules that do not state their own direction.
     direction: Literal["ingress", "egress"] | None = None
@@ -148,5 +151,5 @@ class CatalogFile(_NoUnknownKeys):
 
 def as_first_released(entry: ResourceType) -> dict[str, Any]:
     """The entry without the later fields that it does not use, so that stored reports still match their policy."""
-    later = ("content", "transient", "traces", "service_writes", "manifests", "unless")
+    later = ("content", "transient", "traces", "service_writes", "manifests", "unless", "fields")
     return asdict(entry, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key not in later})

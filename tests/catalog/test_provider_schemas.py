@@ -33,6 +33,7 @@ KINDS = {
     "off": {"bool"},
     "higher": {"number", "string"},
     "lower": {"number", "string"},
+    "allow_list": {"blocks"},
     "rbac": {"blocks"},
     "network_policy": {"blocks"},
     "vault_policy": {"string"},
@@ -60,7 +61,8 @@ OPTIONS = {
     "critical": {"grants", "ranked"},
     "unless": {"grants"},
     "service_writes": {"grants"},
-    "open_when_empty": {"addresses"},
+    "open_when_empty": {"addresses", "allow_list", "grants"},
+    "fields": {"allow_list"},
     "direction": {"network"},
 }
 

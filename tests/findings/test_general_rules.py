@@ -119,3 +119,35 @@ def test_a_suppression_still_hides_what_is_only_guessed_to_be_a_control_and_is_n
     )
     assert here.check(plan(tightened), policy=policy).findings == []
     assert here.check(plan(weakened), policy=policy).exit == 3
+
+
+def site(*rules):
+    blocks = [
+        {"ip_address": address, "action": action, "priority": place} for place, (action, address) in enumerate(rules)
+    ]
+    return {"site_config": [{"ip_restriction": blocks}]}
+
+
+OFFICE, VISITOR = "203.0.113.0/24", "203.0.113.7/32"
+
+
+@pytest.mark.parametrize(
+    ("safe", "weak"),
+    [
+        (site(("Allow", OFFICE)), site()),
+        (site(("Allow", VISITOR)), site(("Allow", OFFICE))),
+        (site(("Deny", OFFICE)), site(("Deny", VISITOR))),
+        (site(("Deny", VISITOR), ("Allow", OFFICE)), site(("Allow", OFFICE), ("Deny", VISITOR))),
+    ],
+)
+def test_an_allow_list_has_a_direction(here, safe, weak):
+    assert stops(here, safe, weak, "azurerm_linux_web_app")
+    assert not stops(here, weak, safe, "azurerm_linux_web_app")
+
+
+def test_a_first_list_of_authorized_networks_is_a_tightening(here):
+    open, closed = (
+        {"master_authorized_networks_config": blocks} for blocks in ([], [{"cidr_blocks": [{"cidr_block": OFFICE}]}])
+    )
+    assert not stops(here, open, closed, "google_container_cluster")
+    assert stops(here, closed, open, "google_container_cluster")

@@ -8,7 +8,7 @@ topics:
   neutral: >-
     public_keys? private_keys? ssh_keys? private_ips? private_ipv4 private_dns~ major_version_upgrade public_dns~
     http_(only|version|method|status|header~|get|endpoint|put|redirect)~ log_(level|format) log_analytics
-    sign_(in|up|out|on) auth_token validation_(method|domain|option~) verification_message copy_tags_to_~ public_service_connect cidr_blocks?
+    sign_(in|up|out|on) auth_token validation_(method|domain|option~) verification_message copy_tags_to_~ https?_health_check deny_maintenance require_partition public_service_connect cidr_blocks?
     block_(device|size|storage)~
   # To have one at all is to be more open.
   opens: >-
@@ -23,6 +23,7 @@ topics:
     project_ssh_keys ssh_(access|enabled) root_access run_command execute_command force_(destroy|delete|push)~
     allows?_deletions api_termination cross_tenant allow_all automount (kube|kubernetes)_dashboard
     issue_client_certificate open_access auto_accept fail_open
+    permanent_delete tls_?1_?[01] ssl_?v?[23]0? (tls_)?[a-z0-9_]*(rsa|cbc|des)[a-z0-9_]*_ciphers
   # To turn one off or remove it is to lose a protection. A switch inside such a block is one too.
   protects: >-
     encrypt~ kms cmk cmek sse tde customer_(managed|provided)_key~ key_vault_(key|reference)~ guardrails? logs? logging audit~ backups?
@@ -39,7 +40,7 @@ topics:
     verif~ sign(ed|ing|ers?|off|atures?) approv~ reviewers? reviews? lock(ed)? recovery snapshots? monitoring insights
     tracing x_?ray diagnostics? alerts? detection inspect~ multi_az multi_region (zone|geo)_redundan~
     high_availability failover dead_letter dlq auto(matic)?_(minor_version_|os_)?(upgrade|repair|update|patch)~
-    version_upgrade patching expir~ restrict(ions?|ed) masked redact~ captcha enforce~ required? requires
+    version_upgrade patching expir~ restrict(ions?|ed) masked redact~ captcha enforce~ required?
 
 # These turn any topic round.
 negations: >-

@@ -98,11 +98,7 @@ types:
       identity.identity_ids: {judge: grants}
       ingress.allow_insecure_connections: {judge: off, default: false}
       ingress.external_enabled: {judge: off, default: false}
-      # These are patterns, so that the general rules still see the loss of the last rule, which opens the app.
-      "ingress.ip_security_restriction*.action": &action
-        {judge: ranked, ranks: [Allow, no rule, Deny], default: no rule}
-      "ingress.ip_security_restriction*.ip_address_range": &range
-        {judge: addresses, severity: high, open_when_empty: true}
+      ingress.ip_security_restriction: {judge: allow_list, fields: [ip_address_range], open_when_empty: true}
     computed: [template.revision_suffix]
     content: [template.container.image, template.init_container.image]
     plain: ["template.*_scale_rule"]
@@ -121,25 +117,18 @@ types:
       public_network_access_enabled: *opens
       site_config.cors.allowed_origins: {judge: grants}
       site_config.ftps_state: {judge: ranked, ranks: [AllAllowed, FtpsOnly, Disabled]}
-      # The action tells of a rule that comes or goes. The patterns judge one that is edited, or is the last to go.
-      site_config.ip_restriction.action: *action
-      "site_config.*ip_restriction.headers": {judge: pinned}
-      "site_config.*ip_restriction.ip_address": *range
-      "site_config.*ip_restriction.priority": {judge: pinned}
-      "site_config.*ip_restriction.service_tag": {judge: pinned}
-      "site_config.*ip_restriction.virtual_network_subnet_id": {judge: pinned}
+      site_config.ip_restriction: &callers
+        {judge: allow_list, fields: [ip_address, service_tag, virtual_network_subnet_id], open_when_empty: true}
       site_config.ip_restriction_default_action: &default_action {judge: ranked, ranks: [Allow, Deny], default: Allow}
       site_config.minimum_tls_version: &tls {judge: ranked, ranks: ["1.0", "1.1", "1.2", "1.3"]}
       site_config.remote_debugging_enabled: {judge: off, default: false}
-      site_config.scm_ip_restriction.action: *action
+      site_config.scm_ip_restriction: *callers
       site_config.scm_ip_restriction_default_action: *default_action
       site_config.scm_minimum_tls_version: *tls
       webdeploy_publish_basic_authentication_enabled: {judge: off, default: true}
     echoes:
       virtual_network_subnet_id:
         - {of: azurerm_app_service_virtual_network_swift_connection, link: {app_service_id: [id]}}
-    # Headers pair nothing. Paired by name, the last rule would go like any other, although its loss can open the site.
-    keys: {site_config.ip_restriction: headers, site_config.scm_ip_restriction: headers}
     autoscaled: [site_config.worker_count]
     plain: [site_config.application_stack, virtual_network_backup_restore_enabled]
     content: [site_config.app_command_line]

@@ -105,9 +105,8 @@ types:
       logging_config.enable_components: {judge: guards}
       logging_service: {judge: ranked, ranks: [none, "logging.*"]}
       master_auth.client_certificate_config.issue_client_certificate: {judge: off, default: false}
-      # These are patterns, so that the general rules still see the loss of the whole block.
-      "master_authorized_networks_config.*.cidr_block": {judge: addresses, severity: high}
-      "master_authorized_networks_config.gcp_public_*": {judge: off, default: true}
+      master_authorized_networks_config.cidr_blocks: {judge: allow_list, fields: [cidr_block]}
+      master_authorized_networks_config.gcp_public_cidrs_access_enabled: {judge: off, default: true}
       master_authorized_networks_config.private_endpoint_enforcement_enabled: {judge: on}
       network_policy.enabled: {judge: on}
       node_config.service_account: {judge: pinned}

@@ -27,8 +27,7 @@ types:
       spec.rules.deny_all: {judge: ranked, ranks: ["FALSE", "TRUE"], default: "FALSE"}
       spec.rules.enforce: {judge: ranked, ranks: ["FALSE", inherited, "TRUE"], default: inherited}
       spec.rules.parameters: {judge: pinned}
-      # These are no addresses, but only this judge knows that an empty list allows everything.
-      spec.rules.values.allowed_values: &allowed {judge: addresses, severity: high, open_when_empty: true}
+      spec.rules.values.allowed_values: &allowed {judge: grants, open_when_empty: true}
       spec.rules.values.denied_values: {judge: guards}
     guard: high
   "google_*organization_policy":
@@ -90,7 +89,12 @@ types:
       aws.account_id: {judge: pinned}
       disabled: {judge: on}
       oidc.allowed_audiences: {judge: grants}
-      oidc.issuer_uri: {judge: pinned}
+      # These give a token to anyone with an account.
+      oidc.issuer_uri:
+        judge: grants
+        critical: ["https://token.actions.githubusercontent.com", "https://gitlab.com*", "https://app.terraform.io*",
+                   "https://accounts.google.com*"]
+        unless: [attribute_condition]
       oidc.jwks_json: {judge: grants}
     cosmetic: [display_name]
 
