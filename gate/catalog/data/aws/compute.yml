@@ -35,6 +35,7 @@ types:
     secret: [password_data, user_data, user_data_base64]
     cosmetic: [ebs_block_device.tags, ebs_block_device.tags_all, root_block_device.tags, root_block_device.tags_all,
                volume_tags]
+    content: [user_data, user_data_base64]
   aws_launch_template:
     controls:
       block_device_mappings.ebs.encrypted: {judge: on}
@@ -55,6 +56,7 @@ types:
     cosmetic: [tag_specifications]
     revision: latest_version
     holds_nothing: true
+    content: [image_id, user_data]
   aws_launch_configuration:
     controls:
       associate_public_ip_address: {judge: off, default: false}
@@ -69,6 +71,8 @@ types:
   aws_key_pair:
     controls:
       public_key: {judge: pinned}
+    # The key itself is never read back.
+    content: [fingerprint]
   aws_ec2_instance_metadata_defaults:
     controls:
       http_put_response_hop_limit: {judge: lower, unlimited: [-1]}
@@ -96,6 +100,7 @@ types:
   aws_lambda_function:
     controls:
       code_signing_config_arn: {judge: pinned}
+      dead_letter_config.target_arn: {judge: present}
       kms_key_arn: {judge: pinned}
       role: {judge: pinned}
       vpc_config.security_group_ids: {judge: grants}
@@ -106,6 +111,7 @@ types:
     secret: [environment.variables]
     plain: [logging_config]
     revision: last_modified
+    content: [handler, layers]
   aws_lambda_permission:
     controls:
       action: {judge: grants}
@@ -141,13 +147,73 @@ types:
     computed: [revision_id, state_machine_version_arn, status]
     state_only: [publish]
     revision: revision_id
+    content: [definition]
   aws_codebuild_project:
     controls:
       artifacts.encryption_disabled: {judge: off, default: false}
       encryption_key: {judge: pinned}
       environment.privileged_mode: {judge: off, default: false}
       project_visibility: {judge: ranked, ranks: [PUBLIC_READ, PRIVATE], default: PRIVATE, critical: [PUBLIC_READ]}
+      secondary_sources.insecure_ssl: {judge: off, default: false}
       service_role: {judge: pinned}
       source.insecure_ssl: {judge: off, default: false}
     computed: [badge_url, public_project_alias]
     secret: [environment.environment_variable.value]
+    content: [environment.image, secondary_sources.buildspec, source.buildspec, source.location]
+
+  aws_ami_from_instance: *image
+  aws_ec2_serial_console_access:
+    controls:
+      enabled: {judge: off, default: false}
+    account_wide: true
+  aws_imagebuilder_distribution_configuration:
+    controls:
+      distribution.ami_distribution_configuration.launch_permission.organization_arns: {judge: grants}
+      distribution.ami_distribution_configuration.launch_permission.user_groups: {judge: grants, critical: [all]}
+      distribution.ami_distribution_configuration.launch_permission.user_ids: {judge: grants}
+      distribution.ami_distribution_configuration.target_account_ids: {judge: grants}
+  aws_lambda_layer_version_permission:
+    controls:
+      organization_id: {judge: pinned}
+      # A star is also how a layer is shared with one organization, so it is not critical by itself.
+      principal: {judge: grants}
+    holds_nothing: true
+    attaches_to: {layer_name: aws_lambda_layer_version}
+  aws_lambda_code_signing_config:
+    controls:
+      allowed_publishers.signing_profile_version_arns: {judge: grants}
+  aws_codebuild_resource_policy: {holds_nothing: true, attaches_to: {resource_arn: aws_codebuild_project}}
+  aws_codeartifact_domain_permissions_policy: {holds_nothing: true, attaches_to: {domain: aws_codeartifact_domain}}
+  aws_codeartifact_repository_permissions_policy:
+    holds_nothing: true
+    attaches_to: {repository: aws_codeartifact_repository}
+  aws_codecommit_approval_rule_template: {content: [content], guard: high}
+  aws_codecommit_approval_rule_template_association: {guard: high}
+  aws_cloudformation_stack:
+    controls:
+      notification_arns: {judge: present}
+    content: [template_body]
+  aws_cloudformation_stack_set: {content: [template_body]}
+  aws_cloudformation_type: {content: [default_version_id]}
+  aws_elastic_beanstalk_environment:
+    controls:
+      setting.value.DisableIMDSv1: {judge: on}
+      setting.value.ManagedActionsEnabled: {judge: on}
+  "aws_amplify_*":
+    controls:
+      # Here a password keeps strangers out of a site that is otherwise public.
+      auto_branch_creation_config.enable_basic_auth: {judge: on}
+      enable_basic_auth: {judge: on}
+    content: [auto_branch_creation_config.build_spec, build_spec]
+  aws_synthetics_canary: {content: [handler, source_location_arn]}
+  aws_workspaces_directory:
+    controls:
+      workspace_creation_properties.user_enabled_as_local_administrator: {judge: off}
+  aws_workspaces_ip_group:
+    controls:
+      rules.source: {judge: addresses}
+    keys: {rules: source}
+  aws_lightsail_instance_public_ports:
+    controls:
+      port_info.cidrs: {judge: addresses, severity: high}
+      port_info.ipv6_cidrs: {judge: addresses, severity: high}

@@ -38,10 +38,11 @@ types:
     computed: [platform_version]
     autoscaled: [desired_count]
     state_only: [force_delete, force_new_deployment, sigint_rollback, triggers, wait_for_steady_state]
-    plain: [force_delete]
+    plain: [force_delete, service_connect_configuration.log_configuration.options]
   aws_ecs_task_definition:
     controls:
       execution_role_arn: {judge: pinned}
+      ipc_mode: {judge: grants, widens: [host]}
       network_mode: &host {judge: grants, widens: [host]}
       pid_mode: *host
       task_role_arn: {judge: grants}
@@ -64,6 +65,7 @@ types:
       deletion_protection: {judge: on}
       enabled_cluster_log_types: {judge: guards}
       encryption_config.provider.key_arn: {judge: pinned}
+      encryption_config.resources: {judge: guards}
       role_arn: {judge: pinned}
       vpc_config.endpoint_public_access: {judge: off, severity: critical, default: true}
       # Every cluster starts open to the internet here, even one whose endpoint is private.
@@ -71,6 +73,7 @@ types:
       vpc_config.security_group_ids: {judge: grants}
     computed: [certificate_authority, platform_version, status]
     state_only: [bootstrap_self_managed_addons, force_update_version]
+    plain: [access_config]
   aws_eks_node_group:
     controls:
       node_role_arn: {judge: pinned}
@@ -79,6 +82,7 @@ types:
       remote_access.source_security_group_ids: {judge: pinned}
     computed: [resources, status]
     autoscaled: [scaling_config.desired_size]
+    plain: [subnet_ids]
     state_only: [force_update_version]
   aws_eks_addon:
     computed: [modified_at]
@@ -87,7 +91,7 @@ types:
     revision: modified_at
   aws_eks_access_entry:
     controls:
-      kubernetes_groups: {judge: grants}
+      kubernetes_groups: {judge: grants, critical: ["system:masters"]}
       principal_arn: {judge: grants}
     computed: [modified_at]
     holds_nothing: true
@@ -96,7 +100,8 @@ types:
     controls:
       access_scope.namespaces: {judge: grants}
       access_scope.type: {judge: ranked, ranks: [cluster, namespace]}
-      policy_arn: {judge: grants}
+      policy_arn: {judge: grants, critical: ["*/AmazonEKSClusterAdminPolicy"]}
+      principal_arn: {judge: grants}
     computed: [associated_at, modified_at]
     holds_nothing: true
     attaches_to: *on_cluster
@@ -105,3 +110,17 @@ types:
       role_arn: {judge: grants}
     holds_nothing: true
     attaches_to: *on_cluster
+
+  aws_ecr_registry_scanning_configuration:
+    controls:
+      rule.repository_filter.filter: {judge: guards}
+      rule.scan_frequency: {judge: ranked, ranks: [MANUAL, SCAN_ON_PUSH, CONTINUOUS_SCAN]}
+      scan_type: {judge: ranked, ranks: [BASIC, ENHANCED]}
+    guard: high
+  aws_ecr_replication_configuration:
+    controls:
+      replication_configuration.rule.destination.registry_id: {judge: grants}
+  aws_ecrpublic_repository_policy:
+    holds_nothing: true
+    attaches_to: {repository_name: aws_ecrpublic_repository}
+  aws_apprunner_service: {content: [source_configuration.image_repository.image_identifier]}

@@ -10,6 +10,7 @@ types:
       enabled_cloudwatch_logs_exports: {judge: guards}
       iam_database_authentication_enabled: {judge: on}
       kms_key_id: {judge: pinned}
+      manage_master_user_password: {judge: on}
       multi_az: {judge: on}
       publicly_accessible: &public {judge: off, severity: critical, default: false}
       skip_final_snapshot: {judge: off}
@@ -33,6 +34,7 @@ types:
       iam_database_authentication_enabled: {judge: on}
       iam_roles: {judge: grants}
       kms_key_id: {judge: pinned}
+      manage_master_user_password: {judge: on}
       skip_final_snapshot: {judge: off}
       storage_encrypted: {judge: on}
       vpc_security_group_ids: {judge: grants}
@@ -74,12 +76,12 @@ types:
     holds_nothing: true
   aws_rds_cluster_parameter_group: {holds_nothing: true}
   aws_db_subnet_group:
+    plain: [subnet_ids]
     computed: [supported_network_types]
     holds_nothing: true
   aws_db_snapshot: &snapshot
     controls:
       shared_accounts: {judge: grants, critical: [all]}
-    computed: [status]
   aws_db_cluster_snapshot: *snapshot
   aws_db_proxy:
     controls:
@@ -180,6 +182,7 @@ types:
   aws_elasticache_replication_group:
     controls:
       at_rest_encryption_enabled: {judge: on}
+      auth_token: {judge: present}
       automatic_failover_enabled: {judge: on}
       kms_key_id: {judge: pinned}
       log_delivery_configuration: {judge: guards}
@@ -202,7 +205,7 @@ types:
       transit_encryption_enabled: {judge: on}
     computed: [cache_nodes, engine_version_actual]
     state_only: [apply_immediately, final_snapshot_identifier]
-  aws_elasticache_subnet_group: {holds_nothing: true}
+  aws_elasticache_subnet_group: {plain: [subnet_ids], holds_nothing: true}
 
   aws_opensearch_domain:
     controls: &search_controls
@@ -220,6 +223,15 @@ types:
       access_policies:
         - {of: aws_opensearch_domain_policy, link: {domain_name: [domain_name]}}
     keys: {log_publishing_options: log_type}
+  # A pattern, because Elasticsearch domains share the controls above and lack these.
+  "aws_opensearch_domain*":
+    controls:
+      advanced_security_options.anonymous_auth_enabled: {judge: off, default: false}
+      software_update_options.auto_software_update_enabled: {judge: on}
+  aws_opensearch_authorize_vpc_endpoint_access:
+    controls:
+      account: {judge: grants}
+    attaches_to: {domain_name: aws_opensearch_domain}
   aws_opensearch_domain_policy:
     controls:
       access_policies: *search_policy
@@ -239,7 +251,43 @@ types:
   aws_athena_workgroup:
     controls:
       configuration.enforce_workgroup_configuration: {judge: on}
-      configuration.result_configuration.encryption_configuration: {judge: present}
+      configuration.result_configuration.encryption_configuration.encryption_option:
+        judge: ranked
+        ranks: [SSE_S3, SSE_KMS or CSE_KMS]
       configuration.result_configuration.output_location: {judge: pinned}
     computed: [configuration.engine_version.effective_engine_version]
     state_only: [force_destroy]
+
+  "aws_*_parameter_group":
+    controls:
+      parameter.value.local_infile: {judge: ranked, ranks: [1 or on, 0 or off], default: 1}
+      parameter.value.log_statement: {judge: ranked, ranks: [none, ddl, mod, all], default: none}
+      parameter.value.server_audit_excl_users: {judge: grants}
+      parameter.value.skip_show_database: {judge: ranked, ranks: [0 or off, 1 or on], default: 0}
+      parameter.value.tls:
+        judge: ranked
+        ranks: [disabled, enabled, tls1.2+, tls1.3+ or fips-140-3]
+        default: enabled
+  aws_db_snapshot_copy: *snapshot
+  aws_rds_cluster_snapshot_copy: *snapshot
+  aws_db_event_subscription: &event_subscription
+    controls:
+      enabled: {judge: on}
+    watches: true
+  aws_redshift_event_subscription: *event_subscription
+  aws_redshift_endpoint_authorization:
+    controls:
+      account: {judge: grants}
+    attaches_to: {cluster_identifier: aws_redshift_cluster}
+  aws_redshift_data_share_authorization:
+    controls:
+      allow_writes: {judge: off, default: false}
+      consumer_identifier: {judge: grants}
+    # A data share is made in SQL, so it always exists already.
+    account_wide: true
+  aws_memorydb_cluster:
+    controls:
+      acl_name: {judge: ranked, ranks: [open-access, "*"]}
+  aws_dms_endpoint:
+    controls:
+      ssl_mode: {judge: ranked, ranks: [none, require, verify-ca, verify-full], default: none}

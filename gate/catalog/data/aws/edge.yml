@@ -10,6 +10,7 @@ types:
       internal: {judge: on}
       security_groups: {judge: grants}
     keys: {subnet_mapping: subnet_id}
+    plain: [enable_tls_version_and_cipher_suite_headers]
   aws_alb: *load_balancer
   aws_lb_listener: &listener
     controls:
@@ -35,6 +36,7 @@ types:
   aws_lb_listener_certificate: {holds_nothing: true}
   aws_lb_target_group: &target_group
     computed: [load_balancer_arns]
+    plain: [target_failover, target_group_health]
     holds_nothing: true
   aws_alb_target_group: *target_group
   aws_lb_target_group_attachment: {holds_nothing: true}
@@ -42,17 +44,22 @@ types:
     controls:
       access_logs.enabled: {judge: on}
       internal: {judge: on}
-      listener: {judge: grants}
+      listener.instance_protocol: &in_the_clear {judge: grants, widens: [http, tcp]}
+      listener.lb_protocol: *in_the_clear
       security_groups: {judge: grants}
+    keys: {listener: lb_port}
     # Auto Scaling groups register and remove instances.
     autoscaled: [instances]
 
   aws_cloudfront_distribution:
     controls:
+      default_cache_behavior.response_headers_policy_id: {judge: present}
       default_cache_behavior.trusted_key_groups: {judge: present}
       default_cache_behavior.viewer_protocol_policy: &viewer_protocol
         judge: ranked
         ranks: [allow-all, redirect-to-https, https-only]
+      # Without one, the root can list the origin's bucket.
+      default_root_object: {judge: present}
       logging_config.bucket: {judge: pinned}
       ordered_cache_behavior.trusted_key_groups: {judge: present}
       ordered_cache_behavior.viewer_protocol_policy: *viewer_protocol
@@ -60,6 +67,8 @@ types:
       origin.domain_name: {judge: pinned}
       origin.origin_access_control_id: {judge: present}
       restrictions.geo_restriction.restriction_type: {judge: ranked, ranks: [none, blacklist, whitelist]}
+      # CloudFront's own certificate admits TLS 1.0, whatever the minimum says.
+      viewer_certificate.cloudfront_default_certificate: {judge: off}
       viewer_certificate.minimum_protocol_version:
         judge: ranked
         ranks: [SSLv3, TLSv1, TLSv1_2016, "TLSv1.1_*", TLSv1.2_2018, TLSv1.2_2019, "TLSv1.2_202*", "TLSv1.3_*"]
@@ -70,12 +79,12 @@ types:
     state_only: [retain_on_delete, wait_for_deployment]
     secret: [origin.custom_header.value]
     cosmetic: [comment]
-    plain: [default_cache_behavior.forwarded_values, ordered_cache_behavior.forwarded_values]
+    plain: [default_cache_behavior.forwarded_values, logging_config.include_cookies,
+            ordered_cache_behavior.forwarded_values]
     revision: last_modified_time
   aws_wafv2_web_acl:
     controls:
       default_action.block: {judge: present}
-      rule: {judge: guards}
       rule_json: {judge: pinned}
     echoes:
       rule:
@@ -180,3 +189,97 @@ types:
   aws_route53_zone_association: {holds_nothing: true}
   aws_route53_record:
     state_only: [allow_overwrite]
+    plain: [failover_routing_policy]
+
+  aws_route53_hosted_zone_dnssec:
+    controls:
+      signing_status: {judge: ranked, ranks: [NOT_SIGNING, SIGNING], default: SIGNING}
+    guard: high
+  aws_route53_query_log: {guard: high}
+  aws_route53_vpc_association_authorization:
+    controls:
+      vpc_id: {judge: grants}
+    attaches_to: {zone_id: aws_route53_zone}
+  "aws_route53domains_*domain":
+    controls:
+      # Anyone can register a name that has lapsed.
+      auto_renew: {judge: on}
+      name_server.name: {judge: pinned}
+      "*_privacy": {judge: on}
+
+  aws_load_balancer_policy:
+    controls:
+      policy_attribute.value.Protocol-SSLv3: &old_protocol {judge: off}
+      policy_attribute.value.Protocol-TLSv1: *old_protocol
+      # This is 1.1, whose dot a path cannot spell.
+      "policy_attribute.value.Protocol-TLSv1*1": *old_protocol
+  aws_cloudfront_function: {content: [code, live_stage_etag]}
+  aws_cloudfront_connection_function: {content: [connection_function_code]}
+  aws_cloudfront_response_headers_policy:
+    controls:
+      cors_config.access_control_allow_origins.items: {judge: grants}
+      security_headers_config.content_type_options: {judge: present}
+      security_headers_config.frame_options.frame_option: {judge: ranked, ranks: [SAMEORIGIN, DENY]}
+      security_headers_config.strict_transport_security.access_control_max_age_sec: {judge: higher}
+      security_headers_config.strict_transport_security.include_subdomains: {judge: on}
+      security_headers_config.strict_transport_security.override: {judge: on}
+      security_headers_config.strict_transport_security.preload: {judge: on}
+  # A rule is judged by its parts, so that one which begins to block, or a lower rate limit, passes.
+  "aws_wafv2_*":
+    controls:
+      rule.action.allow: {judge: grants}
+      rule.action.block: {judge: present}
+      rule.action.captcha: {judge: present}
+      rule.action.challenge: {judge: present}
+      rule.override_action.none: {judge: present}
+      "rule.statement.*_match_statement": {judge: pinned}
+      "rule.statement.*_reference_statement": {judge: pinned}
+      "rule.statement.*and_statement": {judge: pinned}
+      "rule.statement.*not_statement": {judge: pinned}
+      "rule.statement.*or_statement": {judge: pinned}
+      "rule.statement.*size_constraint_statement": {judge: pinned}
+      # These narrow what a rule looks at.
+      "rule.statement.*.scope_down_statement": {judge: grants}
+      "rule.statement.managed_rule_group_statement.*name": {judge: pinned}
+      rule.statement.managed_rule_group_statement.rule_action_override:
+        judge: grants
+        widens: ["*allow=*", "*count=*"]
+      "rule.statement.rate_based_statement.*limit": {judge: lower, unlimited: [0]}
+      "rule.statement.rate_based_statement.*_key*": {judge: pinned}
+  aws_wafv2_rule_group:
+    controls:
+      rules_json: {judge: pinned}
+  aws_wafv2_web_acl_rule:
+    controls:
+      action.allow: {judge: grants}
+      action.block: {judge: present}
+      override_action.none: {judge: present}
+      statement: {judge: pinned}
+    guard: high
+    attaches_to: {web_acl_arn: aws_wafv2_web_acl}
+  aws_wafv2_web_acl_rule_group_association:
+    controls:
+      override_action: {judge: ranked, ranks: [count, none], default: none}
+    guard: high
+  aws_wafregional_web_acl_association: {guard: high}
+  aws_shield_protection: {guard: high}
+
+  "aws_api*_domain_name":
+    controls:
+      mutual_tls_authentication.truststore_uri: {judge: pinned}
+  aws_api_gateway_authorizer:
+    controls:
+      authorizer_uri: {judge: pinned}
+      provider_arns: {judge: grants}
+  aws_apigatewayv2_authorizer:
+    controls:
+      authorizer_uri: {judge: pinned}
+      jwt_configuration.audience: {judge: grants}
+      jwt_configuration.issuer: {judge: pinned}
+  aws_appsync_graphql_api:
+    controls:
+      additional_authentication_provider.authentication_type: &api_key {judge: grants, widens: [API_KEY]}
+      authentication_type: *api_key
+      introspection_config: {judge: ranked, ranks: [ENABLED, DISABLED], default: ENABLED}
+  aws_appsync_function: {content: [code, "*_template"]}
+  aws_appsync_resolver: {content: [code, "*_template"]}

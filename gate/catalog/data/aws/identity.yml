@@ -16,6 +16,8 @@ types:
         - {of: aws_iam_role_policy_attachments_exclusive, link: {role_name: [name]}, value: policy_arns}
         - {of: aws_iam_policy_attachment, link: {roles: [name]}, value: policy_arn}
     state_only: [force_detach_policies]
+    # Only this tells that it was deleted and made again under its name.
+    traces: [unique_id]
   aws_iam_role_policy:
     controls:
       policy: {judge: policy}
@@ -50,6 +52,7 @@ types:
     controls:
       permissions_boundary: {judge: pinned}
     state_only: [force_destroy]
+    traces: [unique_id]
   aws_iam_user_policy:
     controls:
       policy: {judge: policy}
@@ -196,9 +199,92 @@ types:
       deletion_protection: {judge: ranked, ranks: [INACTIVE, ACTIVE], default: INACTIVE}
       mfa_configuration: {judge: ranked, ranks: ["OFF", OPTIONAL, "ON"], default: "OFF"}
       password_policy.minimum_length: {judge: higher}
+      password_policy.temporary_password_validity_days: {judge: lower, default: 7}
       user_pool_add_ons.advanced_security_mode: {judge: ranked, ranks: ["OFF", AUDIT, ENFORCED], default: "OFF"}
     echoes:
       custom_domain: &pool_domain
         - {of: aws_cognito_user_pool_domain, link: {user_pool_id: [id]}}
       domain: *pool_domain
     computed: [estimated_number_of_users, last_modified_date]
+
+  aws_cognito_user_pool_client:
+    controls:
+      allowed_oauth_flows: {judge: grants, widens: [implicit]}
+      enable_token_revocation: {judge: on, default: true}
+  aws_cognito_identity_pool:
+    controls:
+      allow_classic_flow: {judge: off, default: false}
+  aws_cognito_identity_pool_roles_attachment:
+    controls:
+      roles: {judge: grants}
+    attaches_to: {identity_pool_id: aws_cognito_identity_pool}
+  aws_rolesanywhere_profile:
+    controls:
+      role_arns: {judge: grants}
+      # It only caps what the roles grant.
+      session_policy: {judge: policy, severity: high}
+  aws_rolesanywhere_trust_anchor:
+    controls:
+      source.source_data: {judge: pinned}
+  "aws_verifiedpermissions_*": {content: [definition, statement]}
+
+  aws_ssoadmin_managed_policy_attachments_exclusive:
+    controls:
+      managed_policy_arns: *managed_policy
+    echoes:
+      managed_policy_arns:
+        - of: aws_ssoadmin_managed_policy_attachment
+          link: {permission_set_arn: [permission_set_arn]}
+          value: managed_policy_arn
+    holds_nothing: true
+    attaches_to: &on_permission_set {permission_set_arn: aws_ssoadmin_permission_set}
+  "aws_ssoadmin_customer_managed_policy_attachment*":
+    controls:
+      customer_managed_policy_reference: {judge: grants}
+    holds_nothing: true
+    attaches_to: *on_permission_set
+  aws_ssoadmin_permissions_boundary_attachment:
+    controls:
+      permissions_boundary: {judge: pinned}
+    guard: high
+  aws_ssoadmin_application_assignment:
+    controls:
+      principal_id: {judge: grants}
+    holds_nothing: true
+    attaches_to: {application_arn: aws_ssoadmin_application}
+  aws_identitystore_group_membership:
+    controls:
+      member_id: {judge: grants}
+    holds_nothing: true
+    attaches_to: {group_id: aws_identitystore_group}
+
+  aws_organizations_organization:
+    controls:
+      aws_service_access_principals: {judge: guards}
+      enabled_policy_types: {judge: guards}
+  aws_organizations_resource_policy: {account_wide: true}
+  # Each of these makes an account the administrator of a service for the whole organization.
+  aws_organizations_delegated_administrator: &delegates
+    controls:
+      "*account_id": {judge: grants}
+    account_wide: true
+  "aws_*_admin_account*": *delegates
+  aws_ram_principal_association:
+    controls:
+      principal: {judge: grants}
+    holds_nothing: true
+    attaches_to: &on_share {resource_share_arn: aws_ram_resource_share}
+  aws_ram_resource_association:
+    controls:
+      resource_arn: {judge: grants}
+    holds_nothing: true
+    attaches_to: *on_share
+  aws_ram_resource_share_associations_exclusive:
+    controls:
+      principals: {judge: grants}
+      resource_arns: {judge: grants}
+    attaches_to: *on_share
+  aws_servicecatalog_portfolio_share:
+    controls:
+      principal_id: {judge: grants}
+    attaches_to: {portfolio_id: aws_servicecatalog_portfolio}

@@ -36,10 +36,12 @@ types:
       event_selector.include_management_events: {judge: on, default: true}
       event_selector.read_write_type: {judge: ranked, ranks: [ReadOnly, WriteOnly, All], default: All}
       include_global_service_events: {judge: on}
+      insight_selector: {judge: guards}
       is_multi_region_trail: {judge: on}
       is_organization_trail: {judge: on}
       kms_key_id: {judge: pinned}
       s3_bucket_name: {judge: pinned}
+      sns_topic_name: {judge: present}
     guard: critical
   aws_config_configuration_recorder:
     controls:
@@ -57,7 +59,9 @@ types:
       s3_bucket_name: {judge: pinned}
       s3_kms_key_arn: {judge: pinned}
     guard: high
-  aws_config_config_rule: {guard: high}
+  aws_config_config_rule:
+    guard: high
+    content: [source.custom_policy_details.policy_text]
   aws_guardduty_detector:
     controls:
       datasources.kubernetes.audit_logs.enable: {judge: on}
@@ -78,3 +82,79 @@ types:
       auto_enable_controls: {judge: on}
     guard: high
   aws_accessanalyzer_analyzer: {guard: high}
+
+  aws_cloudtrail_event_data_store:
+    controls:
+      advanced_event_selector: {judge: guards}
+      organization_enabled: {judge: on}
+      suspend: {judge: ranked, ranks: [true, false], default: false}
+    guard: high
+  aws_config_configuration_aggregator:
+    controls:
+      account_aggregation_source.all_regions: {judge: on}
+      organization_aggregation_source.all_regions: {judge: on}
+  aws_config_aggregate_authorization:
+    controls:
+      account_id: {judge: grants}
+    account_wide: true
+  "aws_config_*conformance_pack": {guard: high}
+  "aws_config_organization_*":
+    controls:
+      excluded_accounts: {judge: grants}
+    content: [policy_text]
+    guard: high
+  "aws_guardduty_organization_configuration*":
+    controls:
+      "*auto_enable*": {judge: ranked, ranks: [NONE or false, NEW or true, ALL]}
+    guard: high
+  aws_guardduty_member_detector_feature:
+    controls:
+      additional_configuration.status: *enabled
+      status: *enabled
+  aws_guardduty_publishing_destination:
+    controls:
+      destination_arn: {judge: pinned}
+    guard: high
+  # GuardDuty raises no finding for the addresses in this list.
+  aws_guardduty_ipset:
+    controls:
+      activate: {judge: off, default: false}
+      location: {judge: pinned}
+    attaches_to: {detector_id: aws_guardduty_detector}
+  aws_securityhub_organization_configuration:
+    controls:
+      auto_enable: {judge: on}
+  aws_securityhub_configuration_policy:
+    controls:
+      configuration_policy.enabled_standard_arns: {judge: guards}
+      configuration_policy.security_controls_configuration.disabled_control_identifiers: {judge: grants}
+      configuration_policy.security_controls_configuration.enabled_control_identifiers: {judge: guards}
+      configuration_policy.service_enabled: {judge: on}
+  "aws_securityhub_standards_control*":
+    controls:
+      association_status: &checked {judge: ranked, ranks: [DISABLED, ENABLED], default: ENABLED}
+      control_status: *checked
+    account_wide: true
+  aws_securityhub_standards_subscription: {guard: high}
+  aws_inspector2_enabler:
+    controls:
+      resource_types: {judge: guards}
+    guard: high
+  aws_inspector2_organization_configuration:
+    controls:
+      "auto_enable.*": {judge: on}
+  aws_macie2_account:
+    controls:
+      status: {judge: ranked, ranks: [PAUSED, ENABLED], default: ENABLED}
+    guard: high
+  aws_cloudwatch_log_data_protection_policy:
+    controls:
+      # It says what is masked, and grants nothing.
+      policy_document: {judge: pinned}
+    guard: high
+  aws_cloudwatch_log_destination_policy:
+    holds_nothing: true
+    attaches_to: {destination_name: aws_cloudwatch_log_destination}
+  aws_oam_sink_policy: {holds_nothing: true, attaches_to: {sink_identifier: aws_oam_sink}}
+  aws_prometheus_alert_manager_definition: {content: [definition]}
+  aws_prometheus_rule_group_namespace: {content: [data]}

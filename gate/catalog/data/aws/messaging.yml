@@ -109,9 +109,29 @@ types:
   aws_mq_broker:
     controls:
       encryption_options.kms_key_id: {judge: pinned}
+      encryption_options.use_aws_owned_key: {judge: off}
       logs.general: {judge: on}
       publicly_accessible: {judge: off, severity: critical, default: false}
       security_groups: {judge: grants}
     keys: {user: username}
     computed: [engine_version, instances, pending_data_replication_mode]
     state_only: [apply_immediately]
+
+  aws_cloudwatch_event_permission:
+    controls:
+      condition: {judge: pinned}
+      principal: {judge: grants}
+    holds_nothing: true
+    # Without a name it is on the default bus, which always exists.
+    account_wide: true
+  aws_sns_topic_data_protection_policy:
+    controls:
+      policy: {judge: pinned}
+    guard: high
+  aws_kinesis_resource_policy: {holds_nothing: true, attaches_to: {resource_arn: aws_kinesis_stream}}
+  aws_msk_cluster_policy: {holds_nothing: true, attaches_to: {cluster_arn: aws_msk_cluster}}
+  aws_msk_configuration: {content: [server_properties]}
+  aws_mq_configuration: {content: [data]}
+  aws_iot_topic_rule: {content: [sql]}
+  aws_iot_provisioning_template: {content: [template_body]}
+  "aws_connect_contact_flow*": {content: [content]}

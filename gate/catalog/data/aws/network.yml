@@ -241,6 +241,7 @@ types:
       subnet_configuration:
         - {of: aws_vpc_endpoint_subnet_association, link: {vpc_endpoint_id: [id]}, match: {subnet_id: subnet_id}}
     keys: {subnet_configuration: subnet_id}
+    plain: [subnet_configuration, subnet_ids]
     computed: [cidr_blocks, dns_entry, network_interface_ids, state]
     state_only: [auto_accept]
   aws_vpc_endpoint_policy:
@@ -270,6 +271,8 @@ types:
     holds_nothing: true
     attaches_to: {vpc_endpoint_service_id: aws_vpc_endpoint_service}
   aws_vpc_peering_connection:
+    controls:
+      peer_owner_id: {judge: grants}
     echoes:
       accepter: &peering_options
         - {of: aws_vpc_peering_connection_options, link: {vpc_peering_connection_id: [id]}}
@@ -277,6 +280,7 @@ types:
       requester: *peering_options
     computed: [accept_status]
     state_only: [auto_accept]
+    plain: [accepter, auto_accept, requester]
   aws_vpc_peering_connection_accepter:
     echoes:
       accepter: &accepted_options
@@ -284,14 +288,71 @@ types:
       requester: *accepted_options
     computed: [accept_status]
     state_only: [auto_accept]
+    plain: [accepter, requester]
   aws_ec2_transit_gateway:
     controls:
       auto_accept_shared_attachments: {judge: ranked, ranks: [enable, disable], default: disable}
   aws_vpn_connection:
+    controls:
+      "tunnel*_ike_versions": {judge: grants, widens: [ikev1]}
     computed: [routes, vgw_telemetry]
     secret: [customer_gateway_configuration, tunnel1_preshared_key, tunnel2_preshared_key]
   aws_flow_log:
     controls:
       log_destination: {judge: pinned}
       traffic_type: {judge: ranked, ranks: [ACCEPT, REJECT, ALL]}
+    guard: high
+
+  aws_vpc_peering_connection_options: {plain: [accepter, requester]}
+  aws_ec2_transit_gateway_peering_attachment:
+    controls:
+      peer_account_id: {judge: grants}
+  aws_network_interface_permission:
+    controls:
+      aws_account_id: {judge: grants}
+    attaches_to: {network_interface_id: aws_network_interface}
+  "aws_dx_hosted_*":
+    controls:
+      owner_account_id: {judge: grants}
+  aws_vpc_block_public_access_options:
+    controls:
+      internet_gateway_block_mode: {judge: ranked, ranks: ["off", block-ingress, block-bidirectional]}
+    guard: high
+  aws_vpc_block_public_access_exclusion:
+    controls:
+      internet_gateway_exclusion_mode:
+        judge: ranked
+        ranks: [allow-bidirectional, allow-egress, no exclusion]
+        default: no exclusion
+    attaches_to: {subnet_id: aws_subnet, vpc_id: aws_vpc}
+  aws_ec2_client_vpn_authorization_rule:
+    controls:
+      access_group_id: {judge: grants}
+      authorize_all_groups: {judge: off, default: false}
+      target_network_cidr: {judge: addresses, severity: high}
+    holds_nothing: true
+    attaches_to: {client_vpn_endpoint_id: aws_ec2_client_vpn_endpoint}
+  aws_networkfirewall_firewall:
+    controls:
+      firewall_policy_arn: {judge: pinned}
+    guard: high
+  aws_networkfirewall_firewall_policy:
+    controls:
+      firewall_policy.stateful_default_actions: {judge: guards}
+      firewall_policy.stateful_rule_group_reference.resource_arn: {judge: guards}
+      firewall_policy.stateless_default_actions: &passes {judge: grants, widens: ["aws:pass"]}
+      firewall_policy.stateless_fragment_default_actions: *passes
+      firewall_policy.stateless_rule_group_reference.resource_arn: {judge: guards}
+    keys:
+      firewall_policy.stateful_rule_group_reference: resource_arn
+      firewall_policy.stateless_rule_group_reference: resource_arn
+  aws_networkfirewall_rule_group: {content: [rule_group.rules_source, rules]}
+  aws_networkfirewall_logging_configuration: {guard: high}
+  aws_route53_resolver_firewall_rule_group_association: {guard: high}
+  aws_route53_resolver_query_log_config_association: {guard: high}
+  "aws_verifiedaccess_*": {content: [policy_document]}
+  aws_vpclattice_auth_policy:
+    controls:
+      # Like an API's policy, it mostly names everyone and narrows by its conditions.
+      policy: {judge: policy, severity: high}
     guard: high

@@ -60,7 +60,8 @@ types:
         - {of: aws_s3_bucket_website_configuration, link: *bucket}
     computed: [bucket_domain_name, bucket_regional_domain_name, website_domain, website_endpoint]
     state_only: [force_destroy]
-    plain: [server_side_encryption_configuration.rule.bucket_key_enabled, logging.target_prefix]
+    plain: [server_side_encryption_configuration.rule.bucket_key_enabled, logging.target_prefix,
+            lifecycle_rule.expiration.expired_object_delete_marker]
 
   aws_s3_bucket_public_access_block:
     controls: &public_access_block
@@ -120,6 +121,7 @@ types:
       rule.noncurrent_version_expiration.newer_noncurrent_versions: {judge: higher}
       rule.noncurrent_version_expiration.noncurrent_days: *expiry
     holds_nothing: true
+    plain: [rule.expiration.expired_object_delete_marker]
     attaches_to: {bucket: aws_s3_bucket}
   aws_s3_bucket_object_lock_configuration:
     controls:
@@ -181,3 +183,17 @@ types:
     state_only: [force_destroy, override_provider]
     secret: [content, content_base64]
     revision: version_id
+
+  aws_s3_bucket_object: &other_object
+    content: [etag]
+  aws_s3_object_copy: *other_object
+  aws_s3control_multi_region_access_point:
+    controls:
+      "details.public_access_block.*": *blocks
+  aws_s3control_access_grant:
+    controls:
+      grantee.grantee_identifier: {judge: grants}
+      permission: {judge: ranked, ranks: [READWRITE, READ or WRITE]}
+    holds_nothing: true
+  aws_s3tables_table_bucket_policy: {holds_nothing: true, attaches_to: {table_bucket_arn: aws_s3tables_table_bucket}}
+  aws_glacier_vault_lock: {guard: high}

@@ -23,7 +23,7 @@ types:
     state_only: [force_delete, force_delete_warm_pool, ignore_failed_scaling_activities, instance_refresh,
                  min_elb_capacity, wait_for_capacity_timeout, wait_for_elb_capacity]
     cosmetic: [tag]
-    plain: [force_delete]
+    plain: [force_delete, force_delete_warm_pool, instance_refresh, protect_from_scale_in]
   aws_autoscaling_attachment: {holds_nothing: true}
   aws_autoscaling_traffic_source_attachment: {holds_nothing: true}
   aws_autoscaling_group_tag:

@@ -71,6 +71,7 @@ types:
       rotation_lambda_arn: {judge: pinned}
       rotation_rules.automatically_after_days: {judge: lower}
     state_only: [rotate_immediately]
+    plain: [rotate_immediately]
     holds_nothing: true
     guard: high
 
@@ -85,14 +86,28 @@ types:
   aws_ssm_document:
     controls:
       permissions: {judge: grants, critical: ["*account_ids=all*"]}
-    computed: [created_date, default_version, document_version, hash, latest_version, status]
+    computed: [created_date, document_version, hash, latest_version, status]
     revision: latest_version
+    # The text is the latest version's, and the default version is the one that runs.
+    content: [content, default_version]
 
   aws_acm_certificate:
     controls:
       options.certificate_transparency_logging_preference: {judge: ranked, ranks: [DISABLED, ENABLED], default: ENABLED}
+      options.export: {judge: ranked, ranks: [ENABLED, DISABLED], default: DISABLED}
     computed: [domain_validation_options, not_after, not_before, pending_renewal, renewal_eligibility, renewal_summary,
                status, validation_emails]
     state_only: [early_renewal_duration]
     secret: [private_key]
   aws_acm_certificate_validation: {holds_nothing: true}
+
+  aws_acmpca_certificate_authority:
+    controls:
+      revocation_configuration.crl_configuration.enabled: {judge: on}
+      revocation_configuration.ocsp_configuration.enabled: {judge: on}
+  aws_acmpca_policy: {holds_nothing: true, attaches_to: {resource_arn: aws_acmpca_certificate_authority}}
+  aws_signer_signing_profile_permission:
+    controls:
+      principal: {judge: grants}
+    holds_nothing: true
+    attaches_to: {profile_name: aws_signer_signing_profile}

@@ -88,3 +88,30 @@ types:
       resources: {judge: guards}
       selection_tag: {judge: guards}
     guard: high
+
+  aws_efs_access_point:
+    controls:
+      # Without a user of its own, the access point takes the client's word.
+      posix_user.gid: {judge: pinned}
+      posix_user.uid: {judge: pinned}
+      root_directory.path: {judge: ranked, ranks: [/, "*"], default: /}
+  aws_dlm_lifecycle_policy:
+    controls:
+      policy_details.schedule.share_rule.target_accounts: {judge: grants}
+      state: {judge: ranked, ranks: [DISABLED or ERROR, ENABLED], default: ENABLED}
+    guard: high
+  aws_datasync_task:
+    controls:
+      options.log_level: {judge: ranked, ranks: ["OFF", BASIC or TRANSFER], default: "OFF"}
+  aws_transfer_server:
+    # The host key itself is never read back.
+    content: [host_key_fingerprint]
+  aws_transfer_ssh_key:
+    controls:
+      body: {judge: grants}
+    holds_nothing: true
+    attaches_to: {user_name: aws_transfer_user}
+  aws_storagegateway_nfs_file_share:
+    controls:
+      client_list: {judge: addresses, severity: high}
+      squash: {judge: ranked, ranks: [NoSquash, RootSquash, AllSquash], default: RootSquash}
