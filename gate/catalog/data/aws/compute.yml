@@ -30,8 +30,8 @@ types:
           value: security_group_id
     keys: {ebs_block_device: device_name}
     # `security_groups` repeats `vpc_security_group_ids` by name.
-    computed: [instance_state, password_data, private_dns, public_dns, public_ip, security_groups]
-    state_only: [force_destroy, get_password_data, user_data_replace_on_change]
+    computed: [security_groups]
+    state_only: [get_password_data, user_data_replace_on_change]
     secret: [password_data, user_data, user_data_base64]
     cosmetic: [ebs_block_device.tags, ebs_block_device.tags_all, root_block_device.tags, root_block_device.tags_all,
                volume_tags]
@@ -50,7 +50,6 @@ types:
       network_interfaces.security_groups: {judge: grants}
       vpc_security_group_ids: {judge: grants}
     keys: {block_device_mappings: device_name, network_interfaces: device_index, tag_specifications: resource_type}
-    computed: [latest_version]
     state_only: [update_default_version]
     secret: [user_data]
     cosmetic: [tag_specifications]
@@ -82,7 +81,6 @@ types:
     controls:
       imds_support: {judge: present}
       public: {judge: off, severity: critical, default: false}
-    computed: [last_launched_time]
   aws_ami_copy: *image
   aws_ami_launch_permission:
     controls:
@@ -105,9 +103,7 @@ types:
       role: {judge: pinned}
       vpc_config.security_group_ids: {judge: grants}
       vpc_config.subnet_ids: {judge: present}
-    computed: [last_modified, qualified_arn, qualified_invoke_arn, signing_job_arn, signing_profile_version_arn,
-               snap_start.optimization_status, source_code_size, version]
-    state_only: [publish, replace_security_groups_on_destroy, replacement_security_group_ids, skip_destroy]
+    state_only: [publish, replacement_security_group_ids]
     secret: [environment.variables]
     plain: [logging_config]
     revision: last_modified
@@ -128,23 +124,17 @@ types:
       cors.allow_origins: {judge: grants}
     attaches_to: {function_name: aws_lambda_function}
   aws_lambda_alias: {holds_nothing: true}
-  aws_lambda_event_source_mapping:
-    computed: [last_modified, last_processing_result, state, state_transition_reason]
-    holds_nothing: true
+  aws_lambda_event_source_mapping: {holds_nothing: true}
   aws_lambda_function_event_invoke_config: {holds_nothing: true}
   aws_lambda_provisioned_concurrency_config:
     autoscaled: [provisioned_concurrent_executions]
-    state_only: [skip_destroy]
     holds_nothing: true
-  aws_lambda_layer_version:
-    state_only: [skip_destroy]
-    holds_nothing: true
+  aws_lambda_layer_version: {holds_nothing: true}
   aws_sfn_state_machine:
     controls:
       encryption_configuration.kms_key_id: {judge: pinned}
       logging_configuration.level: {judge: ranked, ranks: ["OFF", FATAL, ERROR, ALL], default: "OFF"}
       role_arn: {judge: pinned}
-    computed: [revision_id, state_machine_version_arn, status]
     state_only: [publish]
     revision: revision_id
     content: [definition]
@@ -157,7 +147,6 @@ types:
       secondary_sources.insecure_ssl: {judge: off, default: false}
       service_role: {judge: pinned}
       source.insecure_ssl: {judge: off, default: false}
-    computed: [badge_url, public_project_alias]
     secret: [environment.environment_variable.value]
     content: [environment.image, secondary_sources.buildspec, source.buildspec, source.location]
 

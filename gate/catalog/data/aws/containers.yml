@@ -37,7 +37,7 @@ types:
     # LATEST resolves to a newer platform with each deployment.
     computed: [platform_version]
     autoscaled: [desired_count]
-    state_only: [force_delete, force_new_deployment, sigint_rollback, triggers, wait_for_steady_state]
+    state_only: [force_new_deployment, sigint_rollback, triggers]
     plain: [force_delete, service_connect_configuration.log_configuration.options]
   aws_ecs_task_definition:
     controls:
@@ -47,15 +47,13 @@ types:
       pid_mode: *host
       task_role_arn: {judge: grants}
       volume.efs_volume_configuration.transit_encryption: {judge: ranked, ranks: [DISABLED, ENABLED], default: DISABLED}
-    computed: [arn, revision]
-    state_only: [skip_destroy, track_latest]
+    state_only: [track_latest]
     secret: [container_definitions]
     revision: revision
     # Every edit replaces the definition with its next revision.
     holds_nothing: true
     transient: true
   aws_batch_job_definition:
-    computed: [arn, revision]
     revision: revision
     holds_nothing: true
     transient: true
@@ -71,7 +69,6 @@ types:
       # Every cluster starts open to the internet here, even one whose endpoint is private.
       vpc_config.public_access_cidrs: {judge: addresses, severity: high, open_when_empty: true}
       vpc_config.security_group_ids: {judge: grants}
-    computed: [certificate_authority, platform_version, status]
     state_only: [bootstrap_self_managed_addons, force_update_version]
     plain: [access_config]
   aws_eks_node_group:
@@ -80,12 +77,10 @@ types:
       remote_access.ec2_ssh_key: {judge: grants}
       # Without source groups, SSH is open to the internet.
       remote_access.source_security_group_ids: {judge: pinned}
-    computed: [resources, status]
     autoscaled: [scaling_config.desired_size]
     plain: [subnet_ids]
     state_only: [force_update_version]
   aws_eks_addon:
-    computed: [modified_at]
     state_only: [preserve, resolve_conflicts_on_create, resolve_conflicts_on_update]
     secret: [configuration_values]
     revision: modified_at
@@ -93,7 +88,6 @@ types:
     controls:
       kubernetes_groups: {judge: grants, critical: ["system:masters"]}
       principal_arn: {judge: grants}
-    computed: [modified_at]
     holds_nothing: true
     attaches_to: &on_cluster {cluster_name: aws_eks_cluster}
   aws_eks_access_policy_association:
@@ -102,7 +96,6 @@ types:
       access_scope.type: {judge: ranked, ranks: [cluster, namespace]}
       policy_arn: {judge: grants, critical: ["*/AmazonEKSClusterAdminPolicy"]}
       principal_arn: {judge: grants}
-    computed: [associated_at, modified_at]
     holds_nothing: true
     attaches_to: *on_cluster
   aws_eks_pod_identity_association:

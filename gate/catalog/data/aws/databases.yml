@@ -17,11 +17,10 @@ types:
       storage_encrypted: {judge: on}
       vpc_security_group_ids: {judge: grants}
     # Failover moves the zone, and the maintenance window the minor version and the certificate authority.
-    computed: [availability_zone, ca_cert_identifier, engine_version, engine_version_actual, latest_restorable_time,
-               listener_endpoint, master_user_secret.secret_status, replicas, status, upgrade_rollout_order]
+    computed: [availability_zone, ca_cert_identifier, engine_version]
     autoscaled: [allocated_storage]
-    state_only: [allow_major_version_upgrade, apply_immediately, blue_green_update, delete_automated_backups,
-                 final_snapshot_identifier, skip_final_snapshot, upgrade_storage_config]
+    state_only: [allow_major_version_upgrade, blue_green_update, delete_automated_backups, skip_final_snapshot,
+                 upgrade_storage_config]
     plain: [backup_target, backup_window, performance_insights_retention_period]
   aws_rds_cluster:
     controls:
@@ -46,19 +45,17 @@ types:
           link: {db_cluster_identifier: [cluster_identifier, id]}
           value: role_arn
     # Replica autoscaling adds members that nothing declares.
-    computed: [availability_zones, ca_certificate_identifier, ca_certificate_valid_till, cluster_members,
-               engine_version, engine_version_actual, master_user_secret.secret_status, replication_source_identifier,
-               upgrade_rollout_order]
+    computed: [availability_zones, ca_certificate_identifier, cluster_members, engine_version,
+               replication_source_identifier]
     autoscaled: [allocated_storage]
-    state_only: [allow_major_version_upgrade, apply_immediately, db_instance_parameter_group_name,
-                 delete_automated_backups, final_snapshot_identifier, skip_final_snapshot]
+    state_only: [allow_major_version_upgrade, db_instance_parameter_group_name, delete_automated_backups,
+                 skip_final_snapshot]
     plain: [performance_insights_retention_period, preferred_backup_window]
   aws_rds_cluster_instance:
     controls:
       auto_minor_version_upgrade: {judge: on}
       publicly_accessible: *public
-    computed: [ca_cert_identifier, engine_version, engine_version_actual, preferred_backup_window, writer]
-    state_only: [apply_immediately, force_destroy]
+    computed: [ca_cert_identifier, engine_version, preferred_backup_window]
     plain: [performance_insights_retention_period]
   aws_rds_cluster_role_association:
     controls:
@@ -67,17 +64,11 @@ types:
     attaches_to: {db_cluster_identifier: aws_rds_cluster}
   aws_rds_global_cluster:
     controls:
-      deletion_protection: {judge: on}
       storage_encrypted: {judge: on}
-    computed: [engine_version_actual, global_cluster_members]
-    state_only: [force_destroy]
-  aws_db_parameter_group:
-    state_only: [skip_destroy]
-    holds_nothing: true
+  aws_db_parameter_group: {holds_nothing: true}
   aws_rds_cluster_parameter_group: {holds_nothing: true}
   aws_db_subnet_group:
     plain: [subnet_ids]
-    computed: [supported_network_types]
     holds_nothing: true
   aws_db_snapshot: &snapshot
     controls:
@@ -87,7 +78,6 @@ types:
     controls:
       auth.iam_auth: {judge: ranked, ranks: [DISABLED, ENABLED, REQUIRED]}
       debug_logging: {judge: off, default: false}
-      require_tls: {judge: on}
       vpc_security_group_ids: {judge: grants}
 
   aws_dynamodb_table:
@@ -106,19 +96,15 @@ types:
         - {of: aws_dynamodb_table_replica, link: {global_table_arn: [arn]}, match: {region_name: region}}
     keys: {replica: region_name}
     # Warm throughput follows the table's highest traffic so far.
-    computed: [global_secondary_index.warm_throughput, replica.stream_arn, replica.stream_label, stream_arn,
-               stream_label, warm_throughput]
+    computed: [global_secondary_index.warm_throughput, replica.stream_arn, replica.stream_label, warm_throughput]
     autoscaled: [global_secondary_index.read_capacity, global_secondary_index.write_capacity, read_capacity,
                  write_capacity]
   aws_dynamodb_table_replica:
     controls:
-      deletion_protection_enabled: {judge: on}
       kms_key_arn: {judge: pinned}
-      point_in_time_recovery: {judge: on}
   aws_dynamodb_resource_policy:
     controls:
       policy: {judge: policy}
-    computed: [revision_id]
     state_only: [confirm_remove_self_resource_access]
     revision: revision_id
     holds_nothing: true
@@ -126,53 +112,40 @@ types:
 
   aws_docdb_cluster:
     controls:
-      backup_retention_period: {judge: higher}
-      deletion_protection: {judge: on}
       enabled_cloudwatch_logs_exports: {judge: guards}
       kms_key_id: {judge: pinned}
-      skip_final_snapshot: {judge: off}
       storage_encrypted: {judge: on}
       vpc_security_group_ids: {judge: grants}
-    computed: [availability_zones, cluster_members, master_user_secret.secret_status]
-    state_only: [allow_major_version_upgrade, apply_immediately, final_snapshot_identifier, skip_final_snapshot]
+    computed: [availability_zones, cluster_members]
+    state_only: [skip_final_snapshot]
     secret: [master_password_wo]
     plain: [preferred_backup_window]
-  aws_docdb_cluster_instance:
-    computed: [engine_version, preferred_backup_window, writer]
-    state_only: [apply_immediately]
   aws_neptune_cluster:
     controls:
-      backup_retention_period: {judge: higher}
-      deletion_protection: {judge: on}
       enable_cloudwatch_logs_exports: {judge: guards}
-      iam_database_authentication_enabled: {judge: on}
       iam_roles: {judge: grants}
       kms_key_arn: {judge: pinned}
-      skip_final_snapshot: {judge: off}
       storage_encrypted: {judge: on}
       vpc_security_group_ids: {judge: grants}
-    computed: [availability_zones, cluster_members, engine_version]
-    state_only: [allow_major_version_upgrade, apply_immediately, final_snapshot_identifier,
-                 neptune_instance_parameter_group_name, skip_final_snapshot]
+    computed: [availability_zones, engine_version]
+    state_only: [neptune_instance_parameter_group_name, skip_final_snapshot]
     plain: [preferred_backup_window]
   aws_redshift_cluster:
     controls:
       automated_snapshot_retention_period: {judge: higher}
       encrypted: {judge: on}
-      enhanced_vpc_routing: {judge: on}
       iam_roles: {judge: grants}
       kms_key_id: {judge: pinned}
       manual_snapshot_retention_period: {judge: higher, unlimited: [-1]}
       publicly_accessible: *public
-      skip_final_snapshot: {judge: off}
       vpc_security_group_ids: {judge: grants}
     echoes:
       default_iam_role_arn:
         - {of: aws_redshift_cluster_iam_roles, link: &warehouse {cluster_identifier: [cluster_identifier]}}
       iam_roles:
         - {of: aws_redshift_cluster_iam_roles, link: *warehouse, value: iam_role_arns}
-    computed: [aqua_configuration_status, availability_zone, cluster_nodes, cluster_public_key, cluster_revision_number]
-    state_only: [apply_immediately, final_snapshot_identifier, skip_final_snapshot]
+    computed: [aqua_configuration_status, availability_zone]
+    state_only: [skip_final_snapshot]
   aws_redshift_cluster_iam_roles:
     controls:
       iam_role_arns: {judge: grants}
@@ -195,16 +168,14 @@ types:
     echoes:
       global_replication_group_id:
         - {of: aws_elasticache_global_replication_group, link: {primary_replication_group_id: [id]}}
-    computed: [engine_version_actual, member_clusters, node_group_configuration]
+    computed: [node_group_configuration]
     autoscaled: [num_cache_clusters, num_node_groups, replicas_per_node_group]
-    state_only: [apply_immediately, auth_token_update_strategy, final_snapshot_identifier]
+    state_only: [auth_token_update_strategy]
   aws_elasticache_cluster:
     controls:
       security_group_ids: {judge: grants}
       snapshot_retention_limit: {judge: higher}
       transit_encryption_enabled: {judge: on}
-    computed: [cache_nodes, engine_version_actual]
-    state_only: [apply_immediately, final_snapshot_identifier]
   aws_elasticache_subnet_group: {plain: [subnet_ids], holds_nothing: true}
 
   aws_opensearch_domain:
@@ -250,13 +221,10 @@ types:
     attaches_to: {domain_name: aws_elasticsearch_domain}
   aws_athena_workgroup:
     controls:
-      configuration.enforce_workgroup_configuration: {judge: on}
       configuration.result_configuration.encryption_configuration.encryption_option:
         judge: ranked
         ranks: [SSE_S3, SSE_KMS or CSE_KMS]
       configuration.result_configuration.output_location: {judge: pinned}
-    computed: [configuration.engine_version.effective_engine_version]
-    state_only: [force_destroy]
 
   "aws_*_parameter_group":
     controls:

@@ -35,14 +35,12 @@ types:
   aws_alb_listener_rule: *listener_rule
   aws_lb_listener_certificate: {holds_nothing: true}
   aws_lb_target_group: &target_group
-    computed: [load_balancer_arns]
     plain: [target_failover, target_group_health]
     holds_nothing: true
   aws_alb_target_group: *target_group
   aws_lb_target_group_attachment: {holds_nothing: true}
   aws_elb:
     controls:
-      access_logs.enabled: {judge: on}
       internal: {judge: on}
       listener.instance_protocol: &in_the_clear {judge: grants, widens: [http, tcp]}
       listener.lb_protocol: *in_the_clear
@@ -74,9 +72,6 @@ types:
         ranks: [SSLv3, TLSv1, TLSv1_2016, "TLSv1.1_*", TLSv1.2_2018, TLSv1.2_2019, "TLSv1.2_202*", "TLSv1.3_*"]
       web_acl_id: {judge: pinned}
     keys: {custom_error_response: error_code, ordered_cache_behavior: path_pattern, origin: origin_id}
-    computed: [etag, in_progress_validation_batches, last_modified_time, logging_v1_enabled, status,
-               trusted_key_groups, trusted_signers]
-    state_only: [retain_on_delete, wait_for_deployment]
     secret: [origin.custom_header.value]
     cosmetic: [comment]
     plain: [default_cache_behavior.forwarded_values, logging_config.include_cookies,
@@ -90,7 +85,6 @@ types:
       rule:
         - {of: aws_wafv2_web_acl_rule, link: {web_acl_arn: [arn]}, match: {name: name}}
         - {of: aws_wafv2_web_acl_rule_group_association, link: {web_acl_arn: [arn]}, match: {name: rule_name}}
-    computed: [capacity, lock_token]
     revision: lock_token
     guard: high
   aws_wafv2_web_acl_association:
@@ -106,7 +100,6 @@ types:
   aws_wafv2_ip_set:
     controls:
       addresses: {judge: pinned}
-    computed: [lock_token]
     revision: lock_token
 
   aws_api_gateway_rest_api:
@@ -188,7 +181,6 @@ types:
     cosmetic: [comment]
   aws_route53_zone_association: {holds_nothing: true}
   aws_route53_record:
-    state_only: [allow_overwrite]
     plain: [failover_routing_policy]
 
   aws_route53_hosted_zone_dnssec:

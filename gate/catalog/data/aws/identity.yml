@@ -51,7 +51,6 @@ types:
   aws_iam_user:
     controls:
       permissions_boundary: {judge: pinned}
-    state_only: [force_destroy]
     traces: [unique_id]
   aws_iam_user_policy:
     controls:
@@ -81,13 +80,13 @@ types:
   aws_iam_access_key:
     controls:
       status: {judge: grants, widens: [Active]}
-    secret: [encrypted_secret, encrypted_ses_smtp_password_v4, secret, ses_smtp_password_v4]
+    secret: [encrypted_secret, encrypted_ses_smtp_password_v4]
     attaches_to: {user: aws_iam_user}
   aws_iam_user_login_profile:
     # The flag clears when the person first signs in.
     computed: [password_reset_required]
     state_only: [password_length, pgp_key]
-    secret: [encrypted_password, password]
+    secret: [encrypted_password]
 
   aws_iam_group: {}
   aws_iam_group_policy:
@@ -132,7 +131,6 @@ types:
   aws_iam_policy:
     controls:
       policy: {judge: policy}
-    computed: [attachment_count]
     state_only: [delay_after_policy_creation_in_ms]
   aws_iam_policy_attachment:
     controls:
@@ -158,7 +156,6 @@ types:
       require_numbers: {judge: on}
       require_symbols: {judge: on}
       require_uppercase_characters: {judge: on}
-    computed: [expire_passwords]
     guard: high
   aws_iam_openid_connect_provider:
     controls:
@@ -167,16 +164,13 @@ types:
   aws_iam_saml_provider:
     controls:
       saml_metadata_document: {judge: pinned}
-    computed: [valid_until]
 
   aws_organizations_policy:
     controls:
       # A service control policy only caps what others grant, and most begin by allowing everything.
       content: {judge: policy, severity: high}
-    state_only: [skip_destroy]
     guard: high
   aws_organizations_policy_attachment:
-    state_only: [skip_destroy]
     guard: high
   aws_ssoadmin_account_assignment:
     controls:
@@ -205,7 +199,6 @@ types:
       custom_domain: &pool_domain
         - {of: aws_cognito_user_pool_domain, link: {user_pool_id: [id]}}
       domain: *pool_domain
-    computed: [estimated_number_of_users, last_modified_date]
 
   aws_cognito_user_pool_client:
     controls:

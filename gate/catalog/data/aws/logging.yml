@@ -4,11 +4,9 @@ types:
       deletion_protection_enabled: {judge: on}
       kms_key_id: {judge: pinned}
       retention_in_days: {judge: higher, unlimited: [0], default: 0}
-    state_only: [skip_destroy]
   aws_cloudwatch_log_resource_policy:
     controls:
       policy_document: {judge: policy}
-    computed: [revision_id]
     holds_nothing: true
   aws_cloudwatch_log_subscription_filter:
     controls:

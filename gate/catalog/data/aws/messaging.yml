@@ -12,7 +12,6 @@ types:
         - {of: aws_sqs_queue_redrive_allow_policy, link: *queue}
       redrive_policy:
         - {of: aws_sqs_queue_redrive_policy, link: *queue}
-    plain: [kms_data_key_reuse_period_seconds]
   aws_sqs_queue_policy:
     controls:
       policy: {judge: policy}
@@ -28,7 +27,6 @@ types:
     echoes:
       policy:
         - {of: aws_sns_topic_policy, link: {arn: [arn]}}
-    computed: [beginning_archive_time]
     cosmetic: [display_name]
   aws_sns_topic_policy:
     controls:
@@ -38,7 +36,6 @@ types:
   aws_sns_topic_subscription:
     controls:
       endpoint: {judge: pinned}
-    computed: [confirmation_was_authenticated, pending_confirmation]
     state_only: [confirmation_timeout_in_minutes, endpoint_auto_confirms]
     # A webhook's address is its credential.
     secret: [endpoint]
@@ -56,13 +53,11 @@ types:
     controls:
       is_enabled: {judge: on, default: true}
       state: {judge: ranked, ranks: [DISABLED, "ENABLED*"], default: ENABLED}
-    state_only: [force_destroy]
     plain: [force_destroy]
     holds_nothing: true
   aws_cloudwatch_event_target:
     controls:
       arn: {judge: pinned}
-    state_only: [force_destroy]
     secret: [http_target.header_parameters]
     plain: [force_destroy]
     holds_nothing: true
@@ -82,7 +77,7 @@ types:
       server_side_encryption.enabled: {judge: on}
       server_side_encryption.key_arn: {judge: pinned}
     computed: [version_id]
-    secret: [http_endpoint_configuration.access_key, splunk_configuration.hec_token]
+    secret: [splunk_configuration.hec_token]
     revision: version_id
   aws_msk_cluster:
     controls:
@@ -95,27 +90,16 @@ types:
       client_authentication.unauthenticated: {judge: off, default: false}
       encryption_info.encryption_in_transit.client_broker: {judge: ranked, ranks: [PLAINTEXT, TLS_PLAINTEXT, TLS]}
       encryption_info.encryption_in_transit.in_cluster: {judge: on}
-      logging_info.broker_logs.cloudwatch_logs.enabled: {judge: on}
-      logging_info.broker_logs.firehose.enabled: {judge: on}
-      logging_info.broker_logs.s3.enabled: {judge: on}
-    # AWS answers with any three of the brokers.
-    computed: [bootstrap_brokers, bootstrap_brokers_public_sasl_iam, bootstrap_brokers_public_sasl_scram,
-               bootstrap_brokers_public_tls, bootstrap_brokers_sasl_iam, bootstrap_brokers_sasl_scram,
-               bootstrap_brokers_tls, bootstrap_brokers_vpc_connectivity_sasl_iam,
-               bootstrap_brokers_vpc_connectivity_sasl_scram, bootstrap_brokers_vpc_connectivity_tls, current_version,
-               zookeeper_connect_string, zookeeper_connect_string_tls]
     autoscaled: [broker_node_group_info.storage_info.ebs_storage_info.volume_size]
     revision: current_version
   aws_mq_broker:
     controls:
       encryption_options.kms_key_id: {judge: pinned}
       encryption_options.use_aws_owned_key: {judge: off}
-      logs.general: {judge: on}
       publicly_accessible: {judge: off, severity: critical, default: false}
       security_groups: {judge: grants}
     keys: {user: username}
-    computed: [engine_version, instances, pending_data_replication_mode]
-    state_only: [apply_immediately]
+    computed: [engine_version]
 
   aws_cloudwatch_event_permission:
     controls:

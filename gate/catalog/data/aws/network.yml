@@ -23,7 +23,6 @@ types:
       tags: &ec2_tag
         - {of: aws_ec2_tag, link: {resource_id: [id]}, value: key}
       tags_all: *ec2_tag
-    state_only: [revoke_rules_on_delete]
   aws_default_security_group: *security_group
   aws_vpc_security_group_ingress_rule:
     rule: {judge: network, direction: ingress}
@@ -35,7 +34,6 @@ types:
     attaches_to: {security_group_id: aws_security_group}
   aws_security_group_rule:
     rule: {judge: network}
-    computed: [security_group_rule_id]
     holds_nothing: true
     attaches_to: {security_group_id: aws_security_group}
   # Only the rules themselves say what they admit, so the ids are no control.
@@ -49,7 +47,6 @@ types:
       entry:
         - {of: aws_ec2_managed_prefix_list_entry, link: {prefix_list_id: [id]}, match: {cidr: cidr}}
     keys: {entry: cidr}
-    computed: [version]
     cosmetic: [entry.description]
     revision: version
   aws_ec2_managed_prefix_list_entry:
@@ -118,7 +115,6 @@ types:
       network_interface_id: {judge: grants}
       transit_gateway_id: {judge: grants}
       vpc_peering_connection_id: {judge: grants}
-    computed: [instance_id, instance_owner_id, origin, state]
     holds_nothing: true
     attaches_to: {route_table_id: aws_route_table}
   aws_route_table_association:
@@ -176,8 +172,7 @@ types:
     echoes:
       secondary_allocation_ids:
         - {of: aws_nat_gateway_eip_association, link: {nat_gateway_id: [id]}, value: allocation_id}
-    computed: [association_id, public_ip, regional_nat_gateway_address, secondary_private_ip_address_count,
-               secondary_private_ip_addresses]
+    computed: [secondary_private_ip_address_count, secondary_private_ip_addresses]
   aws_eip:
     controls:
       instance: {judge: grants}
@@ -193,9 +188,8 @@ types:
         - {of: aws_nat_gateway_eip_association, link: *allocation}
         - {of: aws_lb, link: {subnet_mapping.allocation_id: [id]}}
         - {of: aws_transfer_server, link: {endpoint_details.address_allocation_ids: [id]}}
-    computed: [association_id, private_dns, private_ip, ptr_record, public_dns]
     state_only: [associate_with_private_ip]
-    plain: [public_ip, public_ipv4_pool]
+    plain: [public_ipv4_pool]
   aws_eip_association:
     controls:
       instance_id: {judge: grants}
@@ -211,11 +205,9 @@ types:
       security_groups:
         - {of: aws_network_interface_sg_attachment, link: {network_interface_id: [id]}, value: security_group_id}
     # An instance or a launch template can claim the interface as well as an attachment can.
-    computed: [attachment, private_dns_name]
+    computed: [attachment]
     state_only: [ipv6_address_list_enabled, private_ip_list_enabled]
-  aws_network_interface_attachment:
-    computed: [status]
-    holds_nothing: true
+  aws_network_interface_attachment: {holds_nothing: true}
   aws_network_interface_sg_attachment:
     controls:
       security_group_id: {judge: grants}
@@ -242,7 +234,6 @@ types:
         - {of: aws_vpc_endpoint_subnet_association, link: {vpc_endpoint_id: [id]}, match: {subnet_id: subnet_id}}
     keys: {subnet_configuration: subnet_id}
     plain: [subnet_configuration, subnet_ids]
-    computed: [cidr_blocks, dns_entry, network_interface_ids, state]
     state_only: [auto_accept]
   aws_vpc_endpoint_policy:
     controls:
@@ -264,7 +255,6 @@ types:
     echoes:
       allowed_principals:
         - {of: aws_vpc_endpoint_service_allowed_principal, link: {vpc_endpoint_service_id: [id]}, value: principal_arn}
-    computed: [availability_zones, base_endpoint_dns_names, private_dns_name_configuration, state]
   aws_vpc_endpoint_service_allowed_principal:
     controls:
       principal_arn: {judge: grants}
@@ -278,7 +268,6 @@ types:
         - {of: aws_vpc_peering_connection_options, link: {vpc_peering_connection_id: [id]}}
         - {of: aws_vpc_peering_connection_accepter, link: {vpc_peering_connection_id: [id]}}
       requester: *peering_options
-    computed: [accept_status]
     state_only: [auto_accept]
     plain: [accepter, auto_accept, requester]
   aws_vpc_peering_connection_accepter:
@@ -286,8 +275,6 @@ types:
       accepter: &accepted_options
         - {of: aws_vpc_peering_connection_options, link: {vpc_peering_connection_id: [id]}}
       requester: *accepted_options
-    computed: [accept_status]
-    state_only: [auto_accept]
     plain: [accepter, requester]
   aws_ec2_transit_gateway:
     controls:
@@ -295,8 +282,6 @@ types:
   aws_vpn_connection:
     controls:
       "tunnel*_ike_versions": {judge: grants, widens: [ikev1]}
-    computed: [routes, vgw_telemetry]
-    secret: [customer_gateway_configuration, tunnel1_preshared_key, tunnel2_preshared_key]
   aws_flow_log:
     controls:
       log_destination: {judge: pinned}

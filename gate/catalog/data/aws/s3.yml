@@ -58,10 +58,8 @@ types:
         - {of: aws_s3_bucket_versioning, link: *bucket}
       website:
         - {of: aws_s3_bucket_website_configuration, link: *bucket}
-    computed: [bucket_domain_name, bucket_regional_domain_name, website_domain, website_endpoint]
     state_only: [force_destroy]
-    plain: [server_side_encryption_configuration.rule.bucket_key_enabled, logging.target_prefix,
-            lifecycle_rule.expiration.expired_object_delete_marker]
+    plain: [logging.target_prefix, lifecycle_rule.expiration.expired_object_delete_marker]
 
   aws_s3_bucket_public_access_block:
     controls: &public_access_block
@@ -69,7 +67,6 @@ types:
       block_public_policy: *blocks
       ignore_public_acls: *blocks
       restrict_public_buckets: *blocks
-    state_only: [skip_destroy]
     holds_nothing: true
     guard: critical
     attaches_to: &on_bucket {bucket: aws_s3_bucket}
@@ -86,7 +83,7 @@ types:
     controls:
       access_control_policy.grant: *acl_grant
       acl: *canned_acl
-    computed: [access_control_policy.grant.grantee.display_name, access_control_policy.owner.display_name]
+    computed: [access_control_policy.owner.display_name]
     holds_nothing: true
     attaches_to: *on_bucket
   aws_s3_bucket_ownership_controls:
@@ -146,9 +143,7 @@ types:
       cors_rule.allowed_origins: {judge: grants}
     holds_nothing: true
     attaches_to: *on_bucket
-  aws_s3_bucket_website_configuration:
-    computed: [website_domain, website_endpoint]
-    holds_nothing: true
+  aws_s3_bucket_website_configuration: {holds_nothing: true}
   aws_s3_bucket_accelerate_configuration: {holds_nothing: true}
   aws_s3_bucket_request_payment_configuration: {holds_nothing: true}
   aws_s3_bucket_notification: {holds_nothing: true}
@@ -166,11 +161,9 @@ types:
     echoes:
       policy:
         - {of: aws_s3control_access_point_policy, link: {access_point_arn: [arn]}}
-    computed: [endpoints, has_public_access_policy]
   aws_s3control_access_point_policy:
     controls:
       policy: {judge: policy}
-    computed: [has_public_access_policy]
     holds_nothing: true
     attaches_to: {access_point_arn: aws_s3_access_point}
   aws_s3_object:
@@ -179,8 +172,7 @@ types:
       object_lock_legal_hold_status: {judge: ranked, ranks: ["OFF", "ON"], default: "OFF"}
       object_lock_mode: *lock_mode
     content: [etag]
-    computed: [version_id]
-    state_only: [force_destroy, override_provider]
+    state_only: [override_provider]
     secret: [content, content_base64]
     revision: version_id
 

@@ -18,10 +18,8 @@ types:
         - {of: aws_autoscaling_attachment, link: *group, match: {identifier: elb}}
         - {of: aws_autoscaling_traffic_source_attachment, link: *group, match: {identifier: traffic_source.identifier}}
     keys: {tag: key, traffic_source: identifier}
-    computed: [predicted_capacity, warm_pool_size]
     autoscaled: [desired_capacity]
-    state_only: [force_delete, force_delete_warm_pool, ignore_failed_scaling_activities, instance_refresh,
-                 min_elb_capacity, wait_for_capacity_timeout, wait_for_elb_capacity]
+    state_only: [ignore_failed_scaling_activities, instance_refresh, min_elb_capacity]
     cosmetic: [tag]
     plain: [force_delete, force_delete_warm_pool, instance_refresh, protect_from_scale_in]
   aws_autoscaling_attachment: {holds_nothing: true}
@@ -45,7 +43,5 @@ types:
       min_capacity:
         - {of: aws_appautoscaling_scheduled_action, link: *target, value: scalable_target_action.min_capacity}
     holds_nothing: true
-  aws_appautoscaling_policy:
-    computed: [alarm_arns]
-    holds_nothing: true
+  aws_appautoscaling_policy: {holds_nothing: true}
   aws_appautoscaling_scheduled_action: {holds_nothing: true}

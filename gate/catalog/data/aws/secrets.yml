@@ -18,26 +18,23 @@ types:
       policy: {judge: policy}
     echoes:
       policy: *key_policy
-    computed: [key_rotation_enabled]
-    state_only: [bypass_policy_lockout_safety_check, deletion_window_in_days]
+    state_only: [deletion_window_in_days]
   aws_kms_key_policy:
     controls:
       policy: {judge: policy}
-    state_only: [bypass_policy_lockout_safety_check]
     holds_nothing: true
     attaches_to: {key_id: aws_kms_key}
   aws_kms_alias:
     controls:
       target_key_id: {judge: pinned}
-    computed: [target_key_arn]
     holds_nothing: true
   aws_kms_grant:
     controls:
       constraints: {judge: present}
       grantee_principal: {judge: grants}
       operations: {judge: grants}
-    state_only: [grant_creation_tokens, retire_on_delete]
-    secret: [grant_creation_tokens, grant_token]
+    state_only: [grant_creation_tokens]
+    secret: [grant_creation_tokens]
     holds_nothing: true
     attaches_to: {key_id: aws_kms_key}
 
@@ -50,7 +47,6 @@ types:
       policy:
         - {of: aws_secretsmanager_secret_policy, link: {secret_arn: [arn, id]}}
     keys: {replica: region}
-    computed: [replica.last_accessed_date, replica.status, replica.status_message]
     state_only: [force_overwrite_replica_secret, recovery_window_in_days]
   aws_secretsmanager_secret_policy:
     controls:
@@ -63,7 +59,6 @@ types:
     # Rotation moves the AWSCURRENT label to a newer version.
     computed: [version_stages]
     state_only: [has_secret_string_wo]
-    secret: [secret_binary, secret_string]
     revision: version_id
   aws_secretsmanager_secret_rotation:
     controls:
@@ -79,14 +74,11 @@ types:
     controls:
       key_id: {judge: pinned}
       type: {judge: ranked, ranks: ["String*", SecureString]}
-    computed: [version]
     state_only: [has_value_wo, overwrite]
-    secret: [value]
     revision: version
   aws_ssm_document:
     controls:
       permissions: {judge: grants, critical: ["*account_ids=all*"]}
-    computed: [created_date, document_version, hash, latest_version, status]
     revision: latest_version
     # The text is the latest version's, and the default version is the one that runs.
     content: [content, default_version]
@@ -95,10 +87,7 @@ types:
     controls:
       options.certificate_transparency_logging_preference: {judge: ranked, ranks: [DISABLED, ENABLED], default: ENABLED}
       options.export: {judge: ranked, ranks: [ENABLED, DISABLED], default: DISABLED}
-    computed: [domain_validation_options, not_after, not_before, pending_renewal, renewal_eligibility, renewal_summary,
-               status, validation_emails]
     state_only: [early_renewal_duration]
-    secret: [private_key]
   aws_acm_certificate_validation: {holds_nothing: true}
 
   aws_acmpca_certificate_authority:

@@ -6,7 +6,7 @@ types:
       kms_key_id: {judge: pinned}
     state_only: [final_snapshot]
   aws_volume_attachment:
-    state_only: [force_detach, skip_destroy, stop_instance_before_detaching]
+    state_only: [force_detach, stop_instance_before_detaching]
     holds_nothing: true
   aws_ebs_encryption_by_default:
     controls:
@@ -34,7 +34,6 @@ types:
     echoes:
       protection:
         - {of: aws_efs_replication_configuration, link: {destination.file_system_id: [id]}}
-    computed: [number_of_mount_targets, size_in_bytes]
   aws_efs_file_system_policy:
     controls:
       policy: {judge: policy}
@@ -57,7 +56,6 @@ types:
     controls:
       force_destroy: {judge: off, default: false}
       kms_key_arn: {judge: pinned}
-    computed: [recovery_points]
     state_only: [force_destroy]
   aws_backup_vault_policy:
     controls:
@@ -78,7 +76,6 @@ types:
       rule.schedule: {judge: present}
       rule.target_vault_name: {judge: pinned}
     keys: {rule: rule_name}
-    computed: [version]
     cosmetic: [rule.recovery_point_tags]
     revision: version
     guard: high
