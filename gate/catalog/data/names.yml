@@ -67,10 +67,15 @@ container_controls:
   allow_privilege_escalation: {judge: "off", default: "true"}
   user: &user {judge: ranked, ranks: ["0 or root or 0:* or root:*", "the image's", "*"], default: "the image's"}
   run_as_user: *user
+  run_as_group: &group {judge: ranked, ranks: ["0", "*"], default: "the image's"}
+  fs_group: *group
+  supplemental_groups: {judge: grants, widens: ["0"]}
+  host_process: {judge: "off", severity: critical, default: "false"}
+  mount_propagation: {judge: ranked, ranks: [Bidirectional, "*"], default: None}
   run_as_non_root: {judge: "on"}
   readonly_root_filesystem: {judge: "on"}
   read_only_root_filesystem: {judge: "on"}
-  add: {judge: grants, critical: [ALL, SYS_ADMIN, CAP_SYS_ADMIN]}
+  add: {judge: grants, default: "*NET_BIND_SERVICE", critical: [ALL, "*SYS_ADMIN", "*SYS_MODULE"]}
   drop: {judge: guards}
 
 # Data sources that describe the account in which a provider works, or one of the cloud's own.

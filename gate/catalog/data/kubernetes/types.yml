@@ -4,30 +4,47 @@ types:
   "kubernetes_*":
     controls:
       "*metadata.labels.pod-security.kubernetes.io/enforce":
-        {judge: ranked, ranks: [privileged, baseline, restricted], default: privileged}
+        &pod_security {judge: ranked, ranks: [privileged, baseline, restricted], default: privileged}
 
       "*spec.host_network": &shares_the_node {judge: "off", severity: critical, default: "false"}
       "*spec.host_pid": *shares_the_node
       "*spec.host_ipc": *shares_the_node
-      "*spec.volume*.host_path.path":
+      "*.host_path.path":
         {judge: grants, critical: [/, /etc, /proc, /root, /var, /var/run, /run, "/var/lib/kubelet*", "*.sock"]}
+      "*spec.host_aliases.ip": {judge: grants}
       "*spec.service_account_name": {judge: grants, default: default}
       "*spec.automount_service_account_token": {judge: "off", default: "true"}
       "*security_context.seccomp_profile.type": {judge: ranked, ranks: [Unconfined, "*"], default: Unconfined}
+      "*security_context.se_linux_options.type": {judge: grants, widens: [spc_t, unconfined_t, "*adm_t"]}
+      "*security_context.se_linux_options.role": {judge: grants}
+      # These can reach other pods on the node.
+      "*security_context.sysctl*.name":
+        {judge: grants, widens: ["kernel.msg*", kernel.sem, "kernel.shmm*", kernel.shmall, "fs.*", "vm.*"]}
+      "*metadata.annotations.*seccomp.security.alpha.kubernetes.io/*":
+        {judge: ranked, ranks: ["unconfined or \\*", "*"], default: unconfined}
+      "*metadata.annotations.*apparmor.security.beta.kubernetes.io/*":
+        &app_armor {judge: ranked, ranks: [unconfined, "*"], default: runtime/default}
 
-      "*metadata.annotations.*/whitelist-source-range": &allowed_callers {judge: addresses, open_when_empty: true, severity: high}
+      "*metadata.annotations.*/whitelist-source-range":
+        &allowed_callers {judge: addresses, open_when_empty: true, severity: high}
       "*metadata.annotations.*/allowlist-source-range": *allowed_callers
       "*metadata.annotations.*/inbound-cidrs": *allowed_callers
       "*metadata.annotations.*/*load-balancer-internal": {judge: "on"}
-      "*metadata.annotations.*google.com/load-balancer-type": &internal {judge: ranked, ranks: [External, Internal], default: External}
+      "*metadata.annotations.*google.com/load-balancer-type":
+        &internal {judge: ranked, ranks: [External, Internal], default: External}
       "*metadata.annotations.networking.gke.io/load-balancer-type": *internal
-      "*metadata.annotations.*/*scheme": {judge: ranked, ranks: [internet-facing, internal], default: internal}
+      "*metadata.annotations.*/*scheme": {judge: ranked, ranks: [internet-facing, "*"], default: internal}
+      "*metadata.annotations.*/*load-balancer-source-ranges": *allowed_callers
+      # A snippet is raw configuration for the ingress controller, which can read every secret.
+      "*metadata.annotations.nginx.*-snippet*": {judge: grants}
       "*metadata.annotations.*/auth-url": {judge: pinned}
       "*metadata.annotations.*/auth-type": {judge: present}
       "*metadata.annotations.*/*ssl-redirect": {judge: ranked, ranks: ["false", "*"], default: "true"}
       "*metadata.annotations.eks.amazonaws.com/role-arn": &cloud_identity {judge: grants}
       "*metadata.annotations.iam.gke.io/gcp-service-account": *cloud_identity
       "*metadata.annotations.azure.workload.identity/client-id": *cloud_identity
+    # The general rules would judge host_path or hostPath as a whole, and never reach the path inside it.
+    plain: ["*.host*ath"]
     cosmetic: ["*.metadata.labels"]
     computed: [status, metadata.managed_fields, metadata.uid, metadata.creation_timestamp, metadata.finalizers]
     service_writes: ["*annotations.autopilot.gke.io/*", "*annotations.cloud.google.com/neg", "*annotations.*cattle.io/*",
@@ -54,11 +71,19 @@ types:
   "kubernetes_*role_binding*":
     controls:
       role_ref.name: &bound_role {judge: grants, critical: [cluster-admin]}
+      role_ref.kind: &bound_kind {judge: ranked, ranks: [ClusterRole, Role]}
       subject.name: &subject
         judge: grants
         critical: ["system:anonymous", "system:unauthenticated", "system:authenticated", "system:serviceaccounts"]
       subject.namespace: {judge: grants}
     holds_nothing: true
+  # In every namespace at once, these roles can act as any service account.
+  "kubernetes_cluster_role_binding*":
+    controls:
+      role_ref.name: {judge: grants, critical: [cluster-admin, admin, edit]}
+  kubernetes_labels:
+    controls:
+      "labels.pod-security*/enforce": *pod_security
   "kubernetes_network_policy*":
     controls:
       spec.ingress: &flows {judge: network_policy}
@@ -98,7 +123,9 @@ types:
   kubernetes_object:
     controls:
       "*security_context.proc_mount": {judge: ranked, ranks: [Unmasked, Default], default: Default}
+      "*security_context.app_armor_profile.type": *app_armor
       rules: *rules
+      role_ref.kind: *bound_kind
       role_ref.name: *bound_role
       subjects.name: *subject
       subjects.namespace: {judge: grants}
@@ -109,5 +136,9 @@ types:
       spec.load_balancer_source_ranges: *allowed_callers
       spec.external_ips: {judge: grants}
       spec.type: {judge: ranked, ranks: [LoadBalancer, NodePort, "*"], default: ClusterIP}
+      # A pod security policy.
+      spec.allowed_capabilities: {judge: grants}
+      spec.required_drop_capabilities: {judge: guards}
+      spec.run_as_user.rule: {judge: ranked, ranks: [RunAsAny, "*"]}
       webhooks.failure_policy: {judge: ranked, ranks: [Ignore, Fail], default: Fail}
     autoscaled: [spec.replicas]

@@ -6,12 +6,14 @@ types:
       # Who may log in.
       "bound_service_account_name*": &callers {judge: grants}
       "bound_iam_*_arns": *callers
+      bound_audiences: *callers
       "bound_account_id*": *callers
       "bound_project*": *callers
       "bound_service_accounts*": *callers
       "bound_service_principal_id*": *callers
       "bound_subscription_id*": *callers
-      "bound_claims.*": &claim {judge: guards}
+      # To drop a claim lets more callers in, and so does a wildcard or another value.
+      "bound_claims.*": &claim {judge: pinned}
       "bound_subject*": *claim
   vault_policy:
     controls:
