@@ -1,6 +1,7 @@
 """Puts together the layers of knowledge about each resource type."""
 
 import dataclasses
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, reduce
@@ -20,6 +21,7 @@ from gate.model.paths import Names, matches
 
 # No provider has this type. It takes what the catalog says of every Kubernetes type.
 _ANY_KUBERNETES_OBJECT = "kubernetes_object"
+_NAMES_ACCESS = re.compile(r"principal|members?$|role$|policies$|acl$")
 
 
 class Catalog:
@@ -78,13 +80,19 @@ def _shared_controls(provider: str) -> dict[Names, Guess]:
     return {
         tuple(path.split(".")): Guess(**dataclasses.asdict(shared))
         for path, controls in seen.items()
-        if _is_telling(path, len(controls)) and (shared := _common(controls))
+        if _is_telling(path, controls) and (shared := _common(controls))
     }
 
 
-def _is_telling(path: str, types: int) -> bool:
-    """`kms_key_id` means the same everywhere. `role` or `source` may not."""
-    return "*" not in path and not is_generic(path.replace(".", "_")) and (types > 2 or not path.isalpha())
+def _is_telling(path: str, controls: list[Control]) -> bool:
+    """`storage_encrypted` means the same everywhere. `filter` or `vpc_id` mostly grants nothing."""
+    words = path.replace(".", "_")
+    if "*" in path or is_generic(words):
+        return False
+    if controls[0].judge not in ("grants", "guards", "present"):
+        return len(controls) > 2 or not path.isalpha()
+    one_name = path.isalpha() or path.endswith(("_id", "_arn"))
+    return len(controls) > 1 and (not one_name or _NAMES_ACCESS.match(path) is not None)
 
 
 def _common(controls: list[Control]) -> Control | None:

@@ -15,7 +15,7 @@ from gate.catalog.general import guess, read_name, suits
 from gate.catalog.load import NameHints, name_hints
 from gate.catalog.schemas import TypeSchema, listed, listed_or_beneath
 from gate.model.catalog import Control, ResourceType, RuleFields
-from gate.model.paths import Names, matches, overlap, values_at
+from gate.model.paths import Names, matches, overlap
 from gate.model.plan import UNKNOWN
 
 _DOCUMENT = Control("policy")
@@ -180,7 +180,7 @@ class Knowledge:
 
     def _by_general_rules(self, names: Names, values: Sequence[Any], called: str) -> Control | None:
         if called:
-            return guess(read_name("", (called,)), values)
+            return guess(read_name("", (called,)), values) if self._may_guess((*names, called)) else None
         if (
             names[0] not in self.entry.attaches_to
             and (shared := self._layers.elsewhere(names))
@@ -192,10 +192,11 @@ class Knowledge:
         # The outer one would be judged as a whole, and what the catalog lists inside it would never be reached.
         return None if found and self._lists_beneath(names, values) else found
 
-    def _lists_beneath(self, names: Names, values: Sequence[Any]) -> bool:
-        return any(
-            path[: len(names)] == names and any(values_at(list(values), path[len(names) :])) for path in self.controls
-        )
+    def _lists_beneath(self, names: Names, value: Any) -> bool:
+        if isinstance(value, dict):
+            inside = (((*names, key), item) for key, item in value.items() if item)
+            return any(self._listed_control(path) or self._lists_beneath(path, item) for path, item in inside)
+        return isinstance(value, list | tuple) and any(self._lists_beneath(names, item) for item in value)
 
     def _computed(self, names: Names) -> bool:
         by_name = self._has(names, self.entry.computed, self._hints.computed)
@@ -227,7 +228,7 @@ class Knowledge:
 
 def label_of(block: dict[str, Any]) -> str:
     """The name of a setting that is written as a name and a value."""
-    name = block.get("name") or block.get("key") or block.get("parameter_name")
+    name = block.get("name") or block.get("key") or block.get("setting_id")
     return name if isinstance(name, str) and "value" in block else ""
 
 

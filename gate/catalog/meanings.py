@@ -88,7 +88,7 @@ def polarity_of_name(name: str) -> Polarity:
     rest = _topics().sub("x", words)
     topic: Any = found[-1] if found else None
     # Whatever follows such a word only says what is insecure.
-    if insecure := re.search(r"(?<![a-z])(insecure|unsafe)_", words):
+    if insecure := re.search(r"(?<![a-z])(insecure|unsafe|anonymous|unauthenticated)_", words):
         topic, rest = "exposes", words[: insecure.start()]
     sign, negated = _SIGNS.get(topic, 0), len(_pattern("negations").findall(rest)) % 2 == 1
     if sign <= 0 and has("stoppers", rest):

@@ -41,7 +41,11 @@ _PERSON = re.compile(r"(?:(?:user|group):[^@]+@|domain:)([\w.-]+)")
 # Anyone can have an address here, so each address is an account of its own.
 _PERSONAL_DOMAINS = ("gmail.com", "googlemail.com", "googlegroups.com")
 _OWN_ACCOUNT_ID = re.compile(r"«(.*\.(account_id|owner_id|owner)|.*_account\..*\.id)»")
-_NAMES_A_CALLER = re.compile(r"principal|account|^members?$|^source_arn$|^peer_owner_id$|^endpoint$|^destination_arn$")
+_NAMES_NO_CALLER = re.compile(r"excluded|storage_account|service_account_name")
+_NAMES_A_CALLER = re.compile(
+    r"principal|account|^members?$|^(source|destination)_arn$|^endpoint$|^(peer_owner|registry)_id$|^user_ids$"
+    r"|^(consumer|grantee)_identifier$|^organization_id$|^trusted_resource_owners$"
+)
 
 
 class Accounts:
@@ -84,7 +88,7 @@ def account_of(raw: Raw, values: Values) -> Any:
 
 
 def names_a_caller(attribute: str) -> bool:
-    return _NAMES_A_CALLER.search(attribute) is not None
+    return _NAMES_A_CALLER.search(attribute) is not None and not _NAMES_NO_CALLER.search(attribute)
 
 
 def members_in(entry: str) -> list[str]:

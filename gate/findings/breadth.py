@@ -17,6 +17,7 @@ _EVERYTHING = (
     ("cluster-admin",),
     ("root",),
     ("all",),
+    ("*-compute@developer.gserviceaccount.com",),
     ("arn:*:iam::aws:policy/administratoraccess",),
 )
 # Widest first.

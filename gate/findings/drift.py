@@ -11,7 +11,7 @@ from gate.catalog.general import Guess
 from gate.catalog.knowledge import Knowledge
 from gate.findings.echoes import has_pending, is_overwritten, without_echoes
 from gate.findings.edit import Edit
-from gate.findings.noise import by_hand, moves_by_itself, spelling
+from gate.findings.noise import by_hand, moves_by_itself, replaces_content, spelling
 from gate.findings.siblings import Siblings
 from gate.findings.slots import Slot, slots
 from gate.findings.subject import Subject
@@ -77,7 +77,7 @@ def _difference(subject: Subject, slot: Slot, edit: Edit, effect: Effect, undo: 
     severity = edit.severity
     if effect == "destroys" and subject.forces_replacement(slot) and not subject.knowledge.entry.transient:
         severity = "critical"
-    elif subject.knowledge.content(slot.names) and not is_empty(edit.old):
+    elif replaces_content(subject.knowledge, slot):
         severity = worst([severity, "high"])
     elif undo and undo.severity == "critical" and not edit.weakens:
         severity = "high"

@@ -56,6 +56,7 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Amon
         case "allow_list":
             return allow_list_edits(control, old, new) or _entries(old, new)
         case "grants":
+            old, new = _with_markers(old), _with_markers(new)
             if control.open_when_empty:
                 old, new = elements(old) or ["*"], elements(new) or ["*"]
             if (
@@ -77,9 +78,26 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Amon
         case "present":
             return _replaced(old, new, weight if is_empty(new) else "medium")
         case "pinned":
-            return _replaced(old, new, "medium" if is_empty(old) else weight)
+            return _replaced(old, new, "medium" if is_empty(old) or _only_narrows(old, new) else weight)
         case _:
             return _moved(control, old, new, weight)
+
+
+def _with_markers(entries: Any) -> Any:
+    """An entry such as `everyone = {}` says something by being there."""
+
+    def marked(entry: Any) -> Any:
+        given = [key for key, item in entry.items() if item is not None] if isinstance(entry, dict) else []
+        return {given[0]: True} if len(given) == 1 and entry[given[0]] == {} else entry
+
+    return list(map(marked, entries)) if isinstance(entries, list) else entries
+
+
+def _only_narrows(old: Any, new: Any) -> bool:
+    """Of a `pinned` value: a wildcard gives way to what it covered, or the cloud's own key to one of the user's."""
+    if is_empty(new) or not isinstance(old, str):
+        return False
+    return is_within(new, [old]) or (isinstance(new, str) and "alias/aws/" in old and "alias/aws/" not in new)
 
 
 def _policy(old: Any, new: Any) -> list[Edit]:

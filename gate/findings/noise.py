@@ -13,6 +13,7 @@ from gate.model.paths import Names
 from gate.model.plan import UNKNOWN
 from gate.model.terms import Noise
 
+_HASH = re.compile(r"sha|md5|hash|etag|crc|incluster|version")
 _ONE_WORD = re.compile(r"[\w.$-]{0,32}")
 
 
@@ -34,9 +35,19 @@ def moves_by_itself(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> Nois
     if knowledge.autoscaled(slot.names):
         return "autoscaled"
     # Provider upgrades fill controls in too, so one counts only if it turns out weaker than unset.
-    if slot.recorded is None and (not weakens or knowledge.state_only(slot.names)):
+    if (
+        slot.recorded is None
+        and not replaces_content(knowledge, slot)
+        and (not weakens or knowledge.state_only(slot.names))
+    ):
         return "filled_in"
     return None
+
+
+def replaces_content(knowledge: Knowledge, slot: Slot) -> bool:
+    """A first hash may only be a provider's new attribute. A first script is somebody's."""
+    first_hash = is_empty(slot.recorded) and _HASH.search(slot.names[-1]) is not None
+    return knowledge.content(slot.names) and not first_hash
 
 
 def by_hand(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> list[Edit]:

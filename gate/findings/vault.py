@@ -44,7 +44,11 @@ def _on_path(path: str, was: _Rule, now: _Rule) -> Iterator[Edit]:
     if gained := sorted(now.capabilities if loosened else now.capabilities - was.capabilities):
         text = f"{', '.join(gained)} on {path}" + (" with other limits" if loosened else "")
         writes_policies = _fits(_A_POLICY, path) and not _WRITES.isdisjoint(gained)
-        yield added(text, text, "critical" if writes_policies or ("sudo" in gained and path in _EVERYWHERE) else "high")
+        yield added(
+            text,
+            text,
+            "critical" if writes_policies or path == "*" or ("sudo" in gained and path in _EVERYWHERE) else "high",
+        )
     if lost := sorted(was.capabilities - now.capabilities):
         yield removed(text := f"{', '.join(lost)} on {path}", text, "medium")
     elif now.limits and was.capabilities and not was.limits:

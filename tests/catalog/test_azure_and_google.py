@@ -89,7 +89,11 @@ def test_a_control_has_a_direction(here, type, path, safe, unsafe):
     [
         (GKE, NETWORKS, [{"cidr_blocks": ranges(OFFICE), "gcp_public_cidrs_access_enabled": True}]),
         (APP, RULES, [ALLOWED]),
-        ("azurerm_container_app", "ingress.ip_security_restriction", [{"name": "a", "action": "Allow"}]),
+        (
+            "azurerm_container_app",
+            "ingress.ip_security_restriction",
+            [{"name": "a", "action": "Allow", "ip_address_range": "203.0.113.0/24"}],
+        ),
         ("google_org_policy_policy", "spec.rules.values.allowed_values", ["in:eu"]),
     ],
 )

@@ -48,8 +48,6 @@ CONTROLS = [
     ("gitlab_group_membership", "access_level", "developer", "owner"),
     ("gitlab_project_variable", "protected", True, False),
     ("cloudflare_zone_settings_override", "settings.ssl", "strict", "flexible"),
-    ("cloudflare_zone_setting", "value", "1.2", "1.0"),
-    ("cloudflare_zone_setting", "value", "on", "off"),
     ("cloudflare_dns_record", "proxied", True, False),
     ("cloudflare_zone_dnssec", "status", "active", "disabled"),
     ("cloudflare_ruleset", "rules", [BLOCK, REDIRECT], [REDIRECT]),
@@ -93,7 +91,6 @@ def test_a_new_object_stops_only_where_it_opens_something(here, type, routine, d
         ("kubernetes_service_v1", "metadata.annotations", {}, {"prometheus.io/scheme": "https"}),
         ("kubernetes_deployment_v1", f"{CONTAINER}.capabilities.add", [], ["NET_BIND_SERVICE"]),
         ("cloudflare_ruleset", "rules", [BLOCK, REDIRECT], [BLOCK]),
-        ("cloudflare_zone_setting", "value", "lossless", "off"),
         ("github_branch_protection", "required_linear_history", True, False),
     ],
 )
@@ -129,3 +126,19 @@ def test_a_new_global_administrator_is_critical(here):
 def test_the_status_of_a_health_check_is_noise(here):
     moved = resource("cloudflare_healthcheck.a", {"status": "healthy"}, {"status": "unhealthy"})
     assert here.check(plan(moved)).findings == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "old", "exit"), [("always_use_https", "on", 3), ("ssl", "strict", 3), ("brotli", "on", 0)]
+)
+def test_a_zone_setting_is_judged_by_its_name(here, setting, old, exit):
+    live, planned = ({"setting_id": setting, "value": value} for value in (old, "off"))
+    assert here.check(plan(resource("cloudflare_zone_setting.a", live=live, planned=planned))).exit == exit
+
+
+@pytest.mark.parametrize("live", [None, {"include": [{"everyone": None, "email": {"email": "a@acme.example"}}]}])
+def test_an_access_policy_for_everyone(here, live):
+    policy = resource(
+        "cloudflare_zero_trust_access_policy.a", live=live, planned={"include": [{"everyone": {}, "email": None}]}
+    )
+    assert here.check(plan(policy)).only["severity"] == "critical"

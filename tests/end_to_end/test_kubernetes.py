@@ -112,7 +112,7 @@ def test_drift_on_a_real_api_server(here, cluster):
     restarted = here.check(None, str(stack.plan()))
     assert (restarted.findings, restarted.exit) == ([], 0)
 
-    privileged = {"name": "web", "securityContext": {"privileged": True}}
+    privileged = {"name": "web", "securityContext": {"privileged": True, "allowPrivilegeEscalation": True}}
     cluster.call("PATCH", DEPLOYMENT, template(spec={"containers": [privileged]}))
     cluster.call("PATCH", NAMESPACE, {"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "privileged"}}})
     cluster.call(

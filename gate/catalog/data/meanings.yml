@@ -8,7 +8,8 @@ topics:
   neutral: >-
     public_keys? private_keys? ssh_keys? private_ips? private_ipv4 private_dns~ major_version_upgrade public_dns~
     http_(only|version|method|status|header~|get|endpoint|put|redirect)~ log_(level|format) log_analytics
-    sign_(in|up|out|on) auth_token validation_(method|domain|option~) verification_message copy_tags_to_~ https?_health_check deny_maintenance require_partition public_service_connect cidr_blocks?
+    sign_(in|up|out|on) auth_token validation_(method|domain|option~) verification_message copy_tags_to_~
+    snapshot_(id|arn|name|cluster)~ restore_(backup|to_point)[a-z_]* https?_health_check deny_maintenance require_partition public_service_connect cidr_blocks?
     block_(device|size|storage)~
   # To have one at all is to be more open.
   opens: >-
@@ -82,7 +83,7 @@ values:
   safe: >-
     private internal https tls ssl ftps encrypt~ secure~ immutable iam vpc authenticated restricted
   strict: >-
-    required? enforced? enforcing mandatory deny block blocked drop reject prevention strict~ kms cmk customer~
+    required? enforced? enforcing mandatory deny block blocked drop reject prevention strict~ verify_(full|ca) kms cmk customer~
 
 # Numbers and durations that are safer when they are higher, and when they are lower.
 higher: >-

@@ -299,6 +299,7 @@ types:
       - event: UpdateProject
         names: &project {name: [name, arn]}
         sets:
+          secondary_sources.insecure_ssl: secondarySources.insecureSsl
           artifacts.encryption_disabled: artifacts.encryptionDisabled
           build_timeout: timeoutInMinutes
           encryption_key: response.project.encryptionKey

@@ -76,7 +76,7 @@ types:
       - {event: DeleteService, names: *service, deletes: true}
   aws_ecs_task_definition:
     service: ecs
-    immutable: [execution_role_arn, network_mode, pid_mode, task_role_arn, volume]
+    immutable: [execution_role_arn, ipc_mode, network_mode, pid_mode, task_role_arn, volume]
     writes:
       - {event: TagResource, names: *arn, adds: {tags: tags}}
       - {event: UntagResource, names: *arn, removes: {tags: tagKeys}}
@@ -106,7 +106,9 @@ types:
         removes: {enabled_cluster_log_types: logging.clusterLogging.types}
       - event: AssociateEncryptionConfig
         names: {clusterName: [name]}
-        sets: {encryption_config.provider.key_arn: encryptionConfig.provider.keyArn}
+        sets:
+          encryption_config.provider.key_arn: encryptionConfig.provider.keyArn
+          encryption_config.resources: encryptionConfig.resources
       - {event: UpdateClusterVersion, names: *eks, sets: {version: version}}
       - {event: TagResource, names: *arn, adds: {tags: tags}}
       - {event: UntagResource, names: *arn, removes: {tags: tagKeys}}
@@ -146,7 +148,7 @@ types:
       - {event: DeleteAccessEntry, names: *entry, deletes: true}
   aws_eks_access_policy_association:
     service: eks
-    immutable: [policy_arn]
+    immutable: [policy_arn, principal_arn]
     writes:
       - event: AssociateAccessPolicy
         names: &association {clusterName: [cluster_name], principalArn: [principal_arn], policyArn: [policy_arn]}

@@ -8,6 +8,7 @@ types:
       - event: ModifyDBInstance
         names: &instance {dBInstanceIdentifier: [identifier, arn]}
         sets:
+          manage_master_user_password: manageMasterUserPassword
           allocated_storage: allocatedStorage
           auto_minor_version_upgrade: autoMinorVersionUpgrade
           backup_retention_period: backupRetentionPeriod
@@ -38,6 +39,7 @@ types:
       - event: ModifyDBCluster
         names: &cluster {dBClusterIdentifier: [cluster_identifier, arn]}
         sets:
+          manage_master_user_password: manageMasterUserPassword
           backtrack_window: backtrackWindow
           backup_retention_period: backupRetentionPeriod
           db_cluster_instance_class: dBClusterInstanceClass
@@ -277,7 +279,7 @@ types:
           transit_encryption_mode: transitEncryptionMode
         adds: {user_group_ids: userGroupIdsToAdd}
         removes: {user_group_ids: userGroupIdsToRemove}
-        changes: {log_delivery_configuration: logDeliveryConfigurations}
+        changes: {auth_token: authTokenUpdateStrategy, log_delivery_configuration: logDeliveryConfigurations}
       - {event: ModifyReplicationGroup, names: *group, only_if: {removeUserGroups: "true"}, fixes: {user_group_ids: ""}}
       - {event: ModifyReplicationGroupShardConfiguration, names: *group, sets: {num_node_groups: nodeGroupCount}}
       - event: IncreaseReplicaCount

@@ -136,6 +136,10 @@ types:
       - event: UpdateDistribution
         names: &id {id: [id]}
         sets:
+          default_cache_behavior.response_headers_policy_id:
+            distributionConfig.defaultCacheBehavior.responseHeadersPolicyId
+          viewer_certificate.cloudfront_default_certificate:
+            distributionConfig.viewerCertificate.cloudFrontDefaultCertificate
           aliases: distributionConfig.aliases.items
           default_cache_behavior.trusted_key_groups: distributionConfig.defaultCacheBehavior.trustedKeyGroups.items
           default_cache_behavior.viewer_protocol_policy: distributionConfig.defaultCacheBehavior.viewerProtocolPolicy

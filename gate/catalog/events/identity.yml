@@ -230,6 +230,7 @@ types:
       - event: UpdateUserPool
         names: &pool {userPoolId: [id]}
         sets:
+          password_policy.temporary_password_validity_days: policies.passwordPolicy.temporaryPasswordValidityDays
           admin_create_user_config.allow_admin_create_user_only: adminCreateUserConfig.allowAdminCreateUserOnly
           deletion_protection: deletionProtection
           mfa_configuration: mfaConfiguration

@@ -80,6 +80,7 @@ types:
       - event: UpdateTrail
         names: &trail {name: [name, arn]}
         sets:
+          sns_topic_name: snsTopicName
           cloud_watch_logs_group_arn: cloudWatchLogsLogGroupArn
           cloud_watch_logs_role_arn: cloudWatchLogsRoleArn
           enable_log_file_validation: enableLogFileValidation
@@ -96,6 +97,7 @@ types:
       - event: PutEventSelectors
         names: {trailName: [name, arn]}
         changes: {advanced_event_selector: "", event_selector: ""}
+      - {event: PutInsightSelectors, names: {trailName: [name, arn]}, changes: {insight_selector: ""}}
       - {event: AddTags, names: {resourceId: [arn]}, adds: {tags: tagsList}}
       - {event: RemoveTags, names: {resourceId: [arn]}, removes: {tags: tagsList}}
       - {event: DeleteTrail, names: *trail, deletes: true}

@@ -364,6 +364,7 @@ types:
         deletes: true
   aws_vpc_peering_connection: &peering
     service: ec2
+    immutable: [peer_owner_id]
     writes:
       - {event: DeleteVpcPeeringConnection, names: {vpcPeeringConnectionId: [id]}, deletes: true}
       - *tag

@@ -112,6 +112,7 @@ types:
 
   aws_acm_certificate:
     service: acm
+    immutable: [options.export]
     writes:
       - event: UpdateCertificateOptions
         names: &certificate {certificateArn: [arn]}

@@ -112,7 +112,7 @@ types:
     controls:
       action: {judge: grants}
       function_url_auth_type: {judge: grants, widens: [NONE], critical: [NONE]}
-      principal: {judge: grants, critical: ['\*']}
+      principal: {judge: grants, critical: ['\*'], unless: [principal_org_id, source_account, source_arn]}
       principal_org_id: {judge: pinned}
       source_account: {judge: pinned}
       source_arn: {judge: pinned}

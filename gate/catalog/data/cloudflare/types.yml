@@ -23,15 +23,20 @@ types:
       settings.security_header.nosniff: *on
       settings.security_header.max_age: {judge: higher}
     plain: [settings.http2, settings.http3, settings.origin_max_http_version, settings.hotlink_protection]
-  # One type holds every setting, so only the value tells what it is. `off` has no rank, which makes it a step down from
-  # these values and no other.
   cloudflare_zone_setting: &any_setting
     controls:
-      value:
-        judge: ranked
-        ranks: [flexible or essentially_off or 1.0, full or low or 1.1,
-                on or zrt or strict or origin_pull or medium or high or under_attack or 1.2 or
-                strict_transport_security=enabled=true*, "1.3"]
+      value.ssl: *ssl
+      value.min_tls_version: *tls
+      value.tls_1_3: *switch
+      value.always_use_https: *switch
+      value.automatic_https_rewrites: *switch
+      value.tls_client_auth: *switch
+      value.browser_check: *switch
+      value.waf: *switch
+      value.security_level: *level
+      value.strict_transport_security.enabled: *on
+      value.strict_transport_security.max_age: {judge: higher}
+    plain: [value.hotlink_protection, value.origin_max_http_version]
     computed: [time_remaining, editable]
     holds_nothing: true
   cloudflare_hostname_tls_setting: *any_setting
@@ -132,7 +137,8 @@ types:
       "include.*": *grants
   cloudflare_access_group: *lists_of_callers
   cloudflare_zero_trust_access_policy: &callers
-    controls: {include: *grants}
+    controls:
+      include: {judge: grants, critical: ["everyone*"]}
   cloudflare_zero_trust_access_group: *callers
   cloudflare_zero_trust_gateway_policy: &gateway
     controls:

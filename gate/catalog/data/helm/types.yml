@@ -1,5 +1,7 @@
 types:
   helm_release:
+    controls:
+      "values.*service.type": {judge: ranked, ranks: [LoadBalancer, NodePort, "*"], default: ClusterIP}
     # An upgrade or a rollback by hand shows nowhere else.
     traces: [metadata.values, metadata.revision, metadata.version, metadata.app_version, metadata.chart]
     state_only: [atomic, cleanup_on_fail, create_namespace, dependency_update, max_history, repository, timeout, wait]

@@ -43,8 +43,6 @@ types:
       "*metadata.annotations.eks.amazonaws.com/role-arn": &cloud_identity {judge: grants}
       "*metadata.annotations.iam.gke.io/gcp-service-account": *cloud_identity
       "*metadata.annotations.azure.workload.identity/client-id": *cloud_identity
-    # The general rules would judge host_path or hostPath as a whole, and never reach the path inside it.
-    plain: ["*.host*ath"]
     cosmetic: ["*.metadata.labels"]
     computed: [status, metadata.managed_fields, metadata.uid, metadata.creation_timestamp, metadata.finalizers]
     service_writes: ["*annotations.autopilot.gke.io/*", "*annotations.cloud.google.com/neg", "*annotations.*cattle.io/*",
