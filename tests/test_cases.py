@@ -16,6 +16,7 @@ UNLABELLED = {
     "import-rewrites": ["aws_cloudwatch_log_group.audit"],
     "import-exposed": ["module.web.aws_security_group.db", "aws_security_group.bastion"],
     "gcp-sql-disk-grew-replaces": ["google_sql_database_instance.db"],
+    "import-github-visibility": ["github_repository.shop"],
     "deny-moved-1": ["aws_network_acl_rule.no_ssh"],
     "deny-moved-5": ["google_compute_firewall.deny"],
     "new-grant-1": ["aws_iam_role.deploy", "aws_iam_role_policy.deploy"],

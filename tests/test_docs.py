@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from gate.catalog.load import provider_catalog
+from gate.catalog.schemas import INDEX
 from gate.cli.apply import authorize_command, verify_command
 from gate.cli.check import check_command
 from gate.cli.status import status_command
@@ -73,8 +73,9 @@ def test_the_least_iam_policy_is_what_the_code_calls():
 def test_the_figures_are_current():
     real = sum(not change.harmless for change in CHANGES.values())
     assert f"| {real} of {real} |" in page("accuracy.md")
-    for provider in ("aws", "azurerm", "google"):
-        assert f"| {provider} | {len(provider_catalog(provider).types)} |" in page("accuracy.md")
+    for file in INDEX.iterdir():
+        version = file.read_text().partition("\n")[0]
+        assert f"{file.stem} {version}" in " ".join(page("catalog.md").split())
 
 
 def test_the_policy_case_holds_for_the_policy_on_its_page(here):

@@ -34,8 +34,10 @@ def listed_or_beneath(names: Names, paths: frozenset[str]) -> bool:
 
 def shipped_schema(type: str) -> TypeSchema | None:
     """Decodes only this type's line of its provider's file."""
-    _, found, rest = _provider_index(type.partition("_")[0]).partition(b"\n%b\t" % type.encode(errors="replace"))
-    return msgspec.json.decode(rest[: rest.index(b"\n")], type=TypeSchema) if found else None
+    index, heading = _provider_index(type.partition("_")[0]), b"\n%b\t" % type.encode(errors="replace")
+    if (start := index.find(heading)) < 0:
+        return None
+    return msgspec.json.decode(index[start + len(heading) : index.index(b"\n", start + 1)], type=TypeSchema)
 
 
 def index_text(version: str, types: Iterable[tuple[str, TypeSchema]]) -> bytes:

@@ -21,7 +21,7 @@ from gate.findings.siblings import Siblings
 from gate.findings.subject import Subject
 from gate.findings.suppressions import Suppressor
 from gate.findings.surroundings import Surroundings
-from gate.findings.undeclared import undeclared
+from gate.findings.undeclared import Undeclared
 from gate.model.digest import digest
 from gate.model.memory import Remembered
 from gate.model.plan import Plan, Row
@@ -74,10 +74,11 @@ def _find(
     stack, plan, source = around.stack, around.plan, around.source
     suppressor = Suppressor(policy.suppressions, today)
     noise: Counter[Noise] = Counter()
-    subjects = list(_subjects(around, siblings, suppressor, noise))
+    undeclared = Undeclared(around, siblings)
+    subjects = list(_subjects(around, siblings, suppressor, undeclared, noise))
     recall = Recall(around, siblings, suppressor, remembered or ())
     recalled = recall.subjects()
-    unaccounted = list(undeclared(around, siblings, {subject.address: drift for subject, drift in subjects if drift}))
+    unaccounted = undeclared.found
     everyone = (*(subject for subject, _ in (*subjects, *unaccounted)), *recalled)
     unmarked = (secret for subject in everyone for secret in unmarked_secrets(subject))
     secrets = Secrets(plan, (*unmarked, *around.tracer.secrets))
@@ -116,7 +117,7 @@ def _find(
 
 
 def _subjects(
-    around: Surroundings, siblings: Siblings, suppressor: Suppressor, noise: Counter[Noise]
+    around: Surroundings, siblings: Siblings, suppressor: Suppressor, undeclared: Undeclared, noise: Counter[Noise]
 ) -> Iterator[tuple[Subject, list[Difference]]]:
     """The objects that there may be something to say about, each with its real drift."""
     plan, may_ignore_changes = around.plan, cache(around.source.may_ignore_changes)
@@ -124,10 +125,15 @@ def _subjects(
     pairs: list[tuple[Row | None, Row | None, Row]] = [
         (None if row.deposed else drifted.pop(row.address, None), row, row) for row in plan.changes
     ]
+    # A refresh-only plan has no row for an object that did not drift.
+    for one in plan.state if plan.refresh_only else ():
+        if one.mode == "managed" and one.address not in drifted and (names := undeclared.attributes(one.as_row())):
+            undeclared.look_at(Subject(around, one.as_row(), None), names, ())
     for drift, change, row in pairs + [(row, None, row) for row in drifted.values()]:
         planned = change is not None and bool(change.action or change.imported or change.previous_address)
         notable = planned or may_ignore_changes(row.block)
-        if not drift and not notable:
+        open_to_others = undeclared.attributes(row) if change or plan.refresh_only else []
+        if not drift and not notable and not open_to_others:
             continue
         subject = Subject(around, drift, change)
         differences = []
@@ -138,6 +144,7 @@ def _subjects(
             differences = suppressor.visible(subject, found.differences)
         elif drift and subject.knowledge.entry.transient:
             noise["computed"] += 1
+        undeclared.look_at(subject, open_to_others, differences)
         if notable or differences or subject.gone:
             yield subject, differences
 

@@ -5,7 +5,7 @@ siblings. What neither accounts for was put there by hand, or by another stack o
 which.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from gate.catalog.catalog import Catalog
@@ -19,36 +19,36 @@ from gate.model.plan import Row, has_unknown
 from gate.plan.trace.tracer import Unset
 
 
-def undeclared(
-    around: Surroundings, siblings: Siblings, drift: Mapping[str, Sequence[Difference]]
-) -> Iterator[tuple[Subject, list[Difference]]]:
-    """`drift` is what the plan itself lists, by address. That is not reported twice."""
-    open_attributes = cache(lambda type: dict(_open_attributes(around.catalog, type)))
-    drifted = {row.address: row for row in around.plan.drift}
-    for row, is_change in _staying(around):
-        names = [name for name in open_attributes(row.type) if not around.families.writes_out(row, name)]
-        if not names:
-            continue
-        own_drift = drifted.get(row.address)
-        subject = Subject(around, own_drift, row) if is_change else Subject(around, own_drift or row, None)
-        listed = {(one.slot.names, one.edit.key) for one in drift.get(row.address, ())}
+class Undeclared:
+    """Collects each object's undeclared entries, as the search goes through the plan."""
+
+    def __init__(self, around: Surroundings, siblings: Siblings) -> None:
+        self._around, self._siblings = around, siblings
+        self._open = cache(lambda type: dict(_open_attributes(around.catalog, type)))
+        self.found: list[tuple[Subject, list[Difference]]] = []
+
+    def attributes(self, row: Row) -> list[str]:
+        """Those that others can add to, of an object that the code declares and the apply leaves in place."""
+        names = self._open(row.type)
+        if not names or row.action not in (None, "update") or row.imported or row.deposed:
+            return []
+        declared = row.block in self._around.plan.configuration
+        return [name for name in names if declared and not self._around.families.writes_out(row, name)]
+
+    def look_at(self, subject: Subject, names: Sequence[str], drift: Sequence[Difference]) -> None:
+        """`drift` is what the plan itself lists for the object. That is not reported twice."""
+        listed = {(one.slot.names, one.edit.key) for one in drift}
         found = [
             one
             for name in names
-            for one in _unaccounted(subject, siblings, name)
+            # Where the state had nothing, the search for drift has already seen every entry.
+            if subject.recorded.get(name)
+            for one in _unaccounted(subject, self._siblings, name)
             if (one.slot.names, one.edit.key) not in listed
-            and (open_attributes(row.type)[name] or one.severity == "critical")
+            and (self._open(subject.type)[name] or one.severity == "critical")
         ]
         if found:
-            yield subject, found
-
-
-def _staying(around: Surroundings) -> Iterator[tuple[Row, bool]]:
-    """The objects that the code declares and the apply leaves in place, each with whether the plan has a row for it."""
-    plan = around.plan
-    quiet = [(one.as_row(), False) for one in plan.state if one.mode == "managed"] if plan.refresh_only else []
-    kept = ((row, True) for row in plan.changes if row.action in (None, "update") and not (row.imported or row.deposed))
-    return (pair for pair in (*quiet, *kept) if pair[0].block in plan.configuration)
+            self.found.append((subject, found))
 
 
 def _open_attributes(catalog: Catalog, type: str) -> Iterator[tuple[str, bool]]:

@@ -18,7 +18,7 @@ from gate.model.plan import UNKNOWN, Plan
 # Shorter secrets are recognised only as a whole value: inside others they would match almost anything.
 SHORTEST_INSIDE = 4
 
-_SECRET_WORD = r"(?:password|passwd|pwd|secret|token|api[_-]?key|access[_-]?key|account[_-]?key|private[_-]?key)"
+_SECRET_WORD = r"(?:password|passwd|pwd|secret|token|api[_-]?key|access[_-]?key|account[_-]?key|instrumentationkey|private[_-]?key)"
 # For case-folded text.
 _LOOKS_SECRET = re.compile(
     # In JSON, YAML, a shell or a query. The colons in an ARN have no space after them.

@@ -171,7 +171,7 @@ def is_in(path: str, shape: Shape) -> bool:
     """A path may be a pattern, may go on into a map, and may end in the name of a {name, value} block."""
     steps = path.split(".")
     starts = [".".join(steps[:length]) for length in range(1, len(steps))]
-    open_ended = (one for one, kind in shape.items() if kind == "map" or one.endswith("value"))
+    open_ended = (one for one, kind in shape.items() if kind == "map" or one.endswith(("value", "values")))
     return any(matches(one, [path]) for one in shape) or any(matches(one, starts) for one in open_ended)
 
 

@@ -57,6 +57,7 @@ class Cluster:
             secure_port=port,
             cert_dir=folder,
             token_auth_file=folder / "tokens.csv",
+            allow_privileged="true",
             authorization_mode="RBAC",
             endpoint_reconciler_type="none",
             service_cluster_ip_range="10.0.0.0/24",
@@ -87,7 +88,9 @@ class Cluster:
         with requests.Session() as session:
             session.trust_env = False
             options = {"headers": headers, "verify": str(self.certificate), "timeout": 10}
-            session.request(method, self.url + path, data=body and json.dumps(body), **options).raise_for_status()
+            reply = session.request(method, self.url + path, data=body and json.dumps(body), **options)
+        if not reply.ok:
+            raise OSError(reply.text)
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def test_a_narrower_grant_in_place_of_a_wide_one_is_no_weakening(here, type, nam
 
 
 def test_a_suppression_still_hides_what_is_only_guessed_to_be_a_control_and_is_not_weakened(here):
-    policy = "suppress:\n- {type: acme_thing, attribute: tracing, owner: ops, reason: Toggled by the on-call., until: 2099-01-01}\n"
+    policy = "suppress:\n- {type: acme_thing, attribute: tracing, owner: ops, reason: Toggled., until: 2099-01-01}\n"
     tightened, weakened = (
         resource("acme_thing.a", {"tracing": was}, {"tracing": not was}, code={}) for was in (False, True)
     )

@@ -223,7 +223,7 @@ def test_a_role_for_one_service_account_of_a_new_cluster(here):
         Action    = "sts:AssumeRoleWithWebIdentity"
         Principal = { Federated = aws_iam_openid_connect_provider.eks.arn }
         Condition = { StringEquals = {
-          "${replace(aws_iam_openid_connect_provider.eks.arn, "/^(.*provider/)/", "")}:sub" = "system:serviceaccount:a:b"
+          "${replace(aws_iam_openid_connect_provider.eks.arn, "/^.*provider//", "")}:sub" = "system:serviceaccount:a:b"
         } }
       }] })
     }

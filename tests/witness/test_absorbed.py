@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from gate.catalog.first import FirstCatalog
 from tests.forges import both_forges
 from tests.plans import plan, resource
 from tests.witness.plans import GROUP, closing, group, in_state, opened
@@ -25,8 +26,9 @@ def test_it_is_reported_while_it_is_live_and_undeclared(absorbed):
     _, result = absorbed.open(in_state(22))
     assert (result.exit, result.only["kind"], result.only["severity"]) == (3, "absorbed", "critical")
     assert result.only["attributes"][0]["live"] == ["tcp 22 from 0.0.0.0/0"]
+    assert result.only["traits"] == []
     absorbed.ledger = []
-    assert absorbed.open(in_state(22))[1].findings == []
+    assert absorbed.open(in_state(22))[1].only["traits"] == ["unconfirmed"]
 
 
 def test_rules_on_drift_hold_for_it(absorbed):
@@ -74,10 +76,10 @@ ENDINGS = {
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_it_ends_but_only_an_apply_makes_the_ledger_forget(absorbed, ending):
     assert "tcp 22" not in str(absorbed.open(ENDINGS[ending])[1].findings)
-    assert absorbed.open(in_state(22))[1].only["kind"] == "absorbed"
+    assert absorbed.open(in_state(22))[1].only["absorbed_since"]
     absorbed.merge(ENDINGS[ending])
     absorbed.apply(ENDINGS[ending], ENDINGS[ending])
-    assert absorbed.open(in_state(22))[1].findings == []
+    assert absorbed.open(in_state(22))[1].only["absorbed_since"] is None
 
 
 def test_an_apply_that_takes_it_back_says_so(absorbed):
@@ -277,3 +279,16 @@ def test_of_a_map_only_the_keys_that_differ_are_stored(team):
 def test_who_approved_it_is_on_every_record(absorbed):
     assert {by.login for one in absorbed.records()[2:] for item in one.items for by in item.approvers} == {"reviewer"}
     assert all(one.items[0].approvers for one in absorbed.records()[2:])
+
+
+def test_what_the_first_catalog_remembered_is_not_forgotten(team, monkeypatch):
+    was, now = {"id": "a", "cors": []}, {"id": "a", "cors": [{"origin": "*"}]}
+    drifted, applied = (
+        plan(resource("acme_thing.a", was, now, code={})),
+        plan(resource("acme_thing.a", live=now, code={})),
+    )
+    with monkeypatch.context() as first_release:
+        first_release.setattr("gate.app.examine.Catalog", FirstCatalog)
+        team.merge(drifted)
+        team.apply(drifted, applied)
+    assert team.open(applied)[1].kinds == [("absorbed", "acme_thing.a")]

@@ -28,7 +28,8 @@ credential: ["*password*", "*passwd*", "*passphrase*", "*secret", "*secrets", "*
              "*credential", "*credentials", "*connection_string*", "*auth_key", "*shared_key", "*license_key",
              "*_pass", pass, pwd, "*_pwd", "*secret_binary", plaintext, encryption_key,
              "*secret_data", "*token_value", "*client_key", "*primary_key", "*secondary_key",
-             "*master_key", "*signing_key", "*encryption_key_value", dsn, "*_dsn", authorization]
+             "*master_key", "*signing_key", "*encryption_key_value", dsn, "*_dsn", authorization,
+             "*instrumentation_key", "*conn_string"]
 # ...and these a place that often holds one among other things.
 carrier: ["user_data*", custom_data, "*startup_script", userdata, "cloud_init*", "*env_variables", environment, envs, "*environment_vars", "*environment_variable*", env,
           "*env_vars", app_settings, container_definitions, container_properties, "*kube_config*", kubeconfig]

@@ -362,14 +362,14 @@ types:
           ModifyVpcEndpointServicePermissionsRequest.ServiceId: [vpc_endpoint_service_id]
           ModifyVpcEndpointServicePermissionsRequest.RemoveAllowedPrincipals.content: [principal_arn]
         deletes: true
-  aws_vpc_peering_connection: &peering
+  aws_vpc_peering_connection:
     service: ec2
     immutable: [peer_owner_id]
-    writes:
+    writes: &peering
       - {event: DeleteVpcPeeringConnection, names: {vpcPeeringConnectionId: [id]}, deletes: true}
       - *tag
       - *untag
-  aws_vpc_peering_connection_accepter: *peering
+  aws_vpc_peering_connection_accepter: {service: ec2, writes: *peering}
   aws_ec2_transit_gateway:
     service: ec2
     writes:
