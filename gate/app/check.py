@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from gate.app import clock
 from gate.app.examine import Sources, examine
+from gate.app.folders import unplanned_roots
 from gate.app.publish import PullPublisher
 from gate.app.queue import QueuePublisher
 from gate.app.records import new_run
@@ -18,9 +19,16 @@ from gate.app.rulebook import Rulebook, load_rulebook
 from gate.app.runner import Runner
 from gate.app.statuses import Published, set_error_status
 from gate.app.stored import StoredReports
-from gate.app.targets import targets
+from gate.app.targets import Target, targets
 from gate.app.workspace import repository_root, working_root, write
-from gate.decision.completeness import affected_stacks, check_complete, check_fresh, check_sources, unclaimed_code
+from gate.decision.completeness import (
+    affected_stacks,
+    check_complete,
+    check_fresh,
+    check_sources,
+    unclaimed_code,
+    with_unread_logs,
+)
 from gate.decision.decide import decide
 from gate.forge.detect import find_job
 from gate.forge.interface import Code, PullJob, QueueJob, UnknownPullError
@@ -105,7 +113,7 @@ def _evaluate(request: Request, environ: Mapping[str, str], job: _Job, publisher
         raise GateError("--output would overwrite an input. Choose another file.")
     code = publisher.code() if publisher else None
     report, rulebook, files, witness = (_from_reports if request.stored else _from_plans)(request, environ, job, code)
-    report, policy = rulebook.completed(report, clock.now().date()), rulebook.policy
+    report, policy = with_unread_logs(rulebook.completed(report, clock.now().date())), rulebook.policy
     rulebook = replace(rulebook, notices=(*rulebook.notices, *_check_stacks(request, report, rulebook)))
     check_sources(report, policy)
     check_fresh(report, policy, clock.now())
@@ -151,11 +159,30 @@ def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: C
     stacks = targets(request.inputs, request.source, request.stack, environ)
     root = repository_root(Path.cwd(), environ) or stacks[0].root
     rulebook = load_rulebook(root, request.policy, code, job.head if job else "", [one.stack for one in stacks], today)
+    if request.expected is None and not rulebook.stacks and not request.key:
+        _check_roots(request.inputs, stacks, rulebook)
     base = (rulebook.diff, code.read_base) if code and rulebook.diff else None
     witness, sources = _witness(request, rulebook.policy, root, environ, job), Sources(request.audit_log, request.live)
-    policy = replace(rulebook.policy, shows_updates=witness is not None)
+    policy = replace(rulebook.policy, shows_updates=witness is not None, seal_key=_seal_key(environ))
     report = examine(stacks, policy, base, sources, clock.now(), witness.memory() if witness else None)
     return _Found(report, rulebook, [one.plan for one in stacks], witness)
+
+
+def _seal_key(environ: Mapping[str, str]) -> bytes | None:
+    """A key in KMS can only sign, and anyone could test a guess against a signature."""
+    setting = "".join(environ.get("GATE_SIGNING_KEY", "").split())
+    return b"drift-gate seal " + setting.encode(errors="replace") if setting and "awskms:" not in setting else None
+
+
+def _check_roots(given: Sequence[Path], stacks: Sequence[Target], rulebook: Rulebook) -> None:
+    """Where nothing says which stacks to expect, a root module in a given folder must have its plan."""
+    diff = rulebook.diff
+    for name in unplanned_roots(given, stacks):
+        if diff is None or diff.blind or affected_stacks({name: ()}, diff):
+            raise GateError(
+                f"{name} is a root module, and has no plan. Plan it, or say which stacks to expect: with --expect, or "
+                "under `stacks` in the policy."
+            )
 
 
 def _from_reports(request: Request, environ: Mapping[str, str], job: _Job, code: Code | None) -> _Found:

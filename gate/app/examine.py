@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from gate.app.plan_file import read_plan_file, reading
 from gate.app.targets import Target
 from gate.catalog.catalog import Catalog
-from gate.findings.find import find
+from gate.findings.find import Context, find
 from gate.findings.inquiry import Inquiry
 from gate.findings.siblings import Siblings
+from gate.findings.trimming import trimmed
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.plan import Plan
@@ -20,6 +21,8 @@ from gate.model.policy import Policy
 from gate.model.report import Report, merged
 from gate.model.review import Diff
 from gate.model.source import Source
+from gate.plan.known_secrets import KnownSecrets
+from gate.plan.masking import Secrets
 from gate.plan.source import NoSource, SourceTree
 
 # What a pull request changes, and how to read a file as it was before.
@@ -66,16 +69,33 @@ def examine_plans(
     siblings = Siblings(plans, Catalog(policy.catalog))
     approved = (entry.id for record in (memory.acceptances.values() if memory else ()) for entry in record.items)
     policy = replace(policy, accepted_ids=policy.accepted_ids.union(filter(None, approved)))
+    borrowed = _marked_in(targets, plans) if targets[1:] else None
     reports, inquiries = [], []
     for target in targets:
         plan = plans[target.stack]
         remembered = list(memory.kept.get(target.stack, {}).values()) if memory else None
+        context = Context(borrowed, memory is not None and _has_objects(memory, target.stack))
         with reading(target.plan):
             code = _sources(target, plan, base)
-            report, asked = find(target.stack, plan, policy, siblings, *code, now.date(), remembered)
+            report, asked = find(target.stack, plan, policy, siblings, *code, now.date(), remembered, context)
         reports.append(report)
         inquiries += asked if sources.audit_log else []
-    return _with_evidence(plans, merged(reports), inquiries, policy, sources, now) if any(sources) else merged(reports)
+    report = merged(reports)
+    return trimmed(_with_evidence(plans, report, inquiries, policy, sources, now) if any(sources) else report, policy)
+
+
+def _marked_in(targets: Sequence[Target], plans: dict[str, Plan]) -> KnownSecrets:
+    together = KnownSecrets()
+    for target in targets:
+        with reading(target.plan):
+            together.add(Secrets(plans[target.stack]).marked)
+    return together
+
+
+def _has_objects(memory: Memory, stack: str) -> bool:
+    applied = memory.applied.get(stack)
+    went_through = applied is not None and applied.outcome in ("reconciled", "absorbed")
+    return went_through or bool(memory.kept.get(stack) or memory.episodes.going_on.get(stack))
 
 
 def _with_evidence(
@@ -107,9 +127,11 @@ def _with_evidence(
 def _sources(target: Target, plan: Plan, base: Base | None) -> tuple[Source, Source | None]:
     if target.source is None:
         return NoSource(), None
-    head = SourceTree(target.source, target.root, plan.module_sources)
+    head = SourceTree(target.source, target.root, plan.module_sources, tofu=plan.reads_tofu_files)
     if base is None:
         return head, None
     diff, read_base = base
     changed = None if diff.blind else diff.paths
-    return head, SourceTree(target.source, target.root, plan.module_sources, changed, read_base)
+    return head, SourceTree(
+        target.source, target.root, plan.module_sources, changed, read_base, tofu=plan.reads_tofu_files
+    )

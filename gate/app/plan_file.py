@@ -11,13 +11,12 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
+from gate.app.folders import MAX_PLAN_BYTES
 from gate.app.targets import STANDARD_INPUT, schema_file
 from gate.model.errors import GateError
 from gate.model.plan import Plan, TooDeepError
 from gate.plan.read import read_plan, read_schemas
 from gate.plan.wrong_input import HOW_TO_PLAN
-
-MAX_PLAN_BYTES = 1 << 30
 
 # Python's last collection would free a plan piece by piece, just before the process ends.
 atexit.register(gc.freeze)

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from gate.app.examine import Sources, examine_plans, read_plans
+from gate.app.folders import unplanned_roots
 from gate.app.targets import Target, targets
 from gate.decision.completeness import check_fresh
 from gate.decision.rules import environments
@@ -29,6 +30,7 @@ class Plans:
         self.notices: list[str] = []
         usable = [path for path in given if self._leads_to_plans(path, environ)]
         self.targets = targets(usable, source, stack, environ)
+        self._unplanned = unplanned_roots(usable, self.targets)
 
     def examine(self, policy: Policy, sources: Sources, now: datetime, memory: Memory | None) -> Report:
         from_file = sources.live not in (None, "aws")
@@ -67,7 +69,8 @@ class Plans:
         return report
 
     def expect(self, stacks: Sequence[str]) -> None:
-        for stack in sorted(set(stacks) - {one.stack for one in self.targets}):
+        """Where none is named, every root module in the given folders is expected."""
+        for stack in sorted(set(stacks or self._unplanned) - {one.stack for one in self.targets}):
             self._lose(stack, f"The stack {stack} is expected, and no plan of it was given.")
 
     def _check_state(self, stack: str, memory: Memory | None) -> None:

@@ -1,9 +1,7 @@
 """From the plans, folders and patterns on a command line to named stacks."""
 
 import glob
-import json
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -12,7 +10,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from gate.app.workspace import absolute, files_under, read_optional, repository_root
+from gate.app.folders import SCHEMA_SUFFIX, plans_in
+from gate.app.workspace import absolute, files_under, repository_root
 from gate.model.errors import GateError
 from gate.model.paths import stack_name
 from gate.plan.source import holds_code
@@ -21,7 +20,6 @@ STANDARD_INPUT = Path("-")
 
 # What `terragrunt run --all --json-out-dir` calls every plan.
 _TERRAGRUNT_PLAN = "tfplan.json"
-_SCHEMA_SUFFIX = ".schema.json"
 _USUAL_NAMES = ("plan.json", _TERRAGRUNT_PLAN)
 
 
@@ -71,7 +69,7 @@ def expand(path: Path) -> list[Path]:
 
 def schema_file(plan: Path) -> Path:
     """Where the output of `terraform providers schema -json` for a plan is looked for."""
-    return plan.parent / (plan.name.removesuffix(".json") + _SCHEMA_SUFFIX)
+    return plan.parent / (plan.name.removesuffix(".json") + SCHEMA_SUFFIX)
 
 
 def _plans(path: Path, environ: Mapping[str, str]) -> Iterator[_Found]:
@@ -79,12 +77,12 @@ def _plans(path: Path, environ: Mapping[str, str]) -> Iterator[_Found]:
     if not matches:
         raise GateError(f"no file matches {path}. Check the pattern, and that the plans were written.")
     for match in matches:
-        if match.name.endswith(_SCHEMA_SUFFIX) and _plan_of(match).exists():
+        if match.name.endswith(SCHEMA_SUFFIX) and _plan_of(match).exists():
             continue
         if match == STANDARD_INPUT or not match.is_dir():
             yield _Found(match, match.parent, match != path)
             continue
-        plans = [file for file in files_under(match) if file.suffix == ".json" and _may_be_plan(file)]
+        plans = plans_in(match)
         if not plans:
             raise GateError(f"the folder {match} holds no plan. Write each with `terraform show -json` as plan.json.")
         for plan in plans:
@@ -93,18 +91,7 @@ def _plans(path: Path, environ: Mapping[str, str]) -> Iterator[_Found]:
 
 
 def _plan_of(schema: Path) -> Path:
-    return schema.with_name(schema.name.removesuffix(_SCHEMA_SUFFIX) + ".json")
-
-
-def _may_be_plan(file: Path) -> bool:
-    """An empty or cut-off plan must be refused, not passed over."""
-    if file.name.endswith(_SCHEMA_SUFFIX):
-        return False
-    if {"plan", "tfplan"} & set(re.split(r"[._-]", file.name.lower())):
-        return True
-    data = read_optional(file) or b""
-    text = data.decode(json.detect_encoding(data), errors="ignore")
-    return '"format_version"' in text or not text.strip()
+    return schema.with_name(schema.name.removesuffix(SCHEMA_SUFFIX) + ".json")
 
 
 def _is_stack(folder: Path) -> bool:

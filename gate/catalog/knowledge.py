@@ -7,7 +7,7 @@ entry in the catalog corrects both.
 import dataclasses
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +19,8 @@ from gate.model.paths import Names, matches, overlap
 from gate.model.plan import UNKNOWN
 
 _DOCUMENT = Control("policy")
+_LABEL = re.compile(r"(^|_|[a-z](?=[NK]))(?i:name|key)$")
+_VALUE = re.compile(r"(?i)values?$|^(content|data|text|default)$")
 _KEYS_BENEATH = ("labels", "annotations")
 
 
@@ -232,10 +234,24 @@ def label_of(block: dict[str, Any]) -> str:
     return name if isinstance(name, str) and "value" in block else ""
 
 
-@cache
+def labels_a_secret(block: dict[str, Any]) -> bool:
+    """Whether a block such as {name = "db-password", value = ...} says that its value is a secret."""
+    if not any(_VALUE.search(field) for field in block):
+        return False
+    labels = (label for field, label in block.items() if isinstance(label, str) and _LABEL.search(field))
+    return any(names_credential(label.upper()) or names_credential(label) for label in labels if len(label) < 200)
+
+
+def is_value_field(name: str) -> bool:
+    return _VALUE.search(name) is not None
+
+
+@lru_cache(maxsize=16384)
 def names_credential(name: str) -> bool:
+    # STRIPE_KEY is a credential, where an attribute such as hash_key is not.
+    shouted = name.isupper() and snake_case(name).endswith(("_key", "/key", "_auth", "_salt"))
     name, hints = snake_case(name), name_hints()
-    return matches(name, hints.credential) and not matches(name, hints.not_secret)
+    return (shouted or matches(name, hints.credential)) and not matches(name, hints.not_secret)
 
 
 @cache

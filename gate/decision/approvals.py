@@ -5,6 +5,7 @@
 3. It was given during the fingerprint's latest unbroken publication.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -17,7 +18,7 @@ from gate.model.policy import Group
 from gate.model.report import Finding
 from gate.model.review import Directory, ForgeName, Review, Reviewing, Verdict, display_name
 
-# Approving drift that the apply keeps is an acceptance for this long.
+# An approval of drift that the apply keeps lasts this long. With a reason, it is an acceptance for as long.
 ACCEPTED_BY_APPROVAL = timedelta(days=14)
 
 _WITHDRAWN: dict[Verdict, str] = {
@@ -25,6 +26,11 @@ _WITHDRAWN: dict[Verdict, str] = {
     "revoked": "it was revoked",
     "changes_requested": "requested changes afterwards",
 }
+_NO_REASON = re.compile(
+    r":[\w+-]+:|\b(lgtm|sgtm|looks?|seems?|sounds?|good|great|fine|nice|cool|all|to|by|for|with|me|ok|okay|yes|yep|sure|ack"
+    r"|approved?|approving|accept(ed)?|reviewed|ship|shipit|it|this|go|ahead|merge|thanks?|you|thx|ty|done|gate)\b",
+    re.IGNORECASE,
+)
 _AGAIN = {"gitlab": "revoke the approval and approve again"}
 _GIVE_REASON = {"gitlab": "add a note that gives it"}
 
@@ -33,7 +39,16 @@ def fingerprint(findings: Sequence[Finding], context: object, opaque: bool, revi
     """`context` holds a digest of the stack's planned changes, and `opaque` says that it does not tell all."""
     pull = reviewing and (reviewing.pull.repository, reviewing.pull.number, reviewing.pull.base)
     diff = reviewing.diff_digest if reviewing and (opaque or any(one.opaque for one in findings)) else None
-    return digest(pull, sorted(one.digest for one in findings), context, diff)[:32]
+    return digest(pull, sorted(map(bound_digest, findings)), context, diff)[:32]
+
+
+def bound_digest(item: Item) -> str:
+    return item.digest + (item.seal or "")
+
+
+def gives_reason(text: str) -> bool:
+    """ "LGTM" and its like say that someone approves, and not why."""
+    return re.search(r"[^\W\d_]{2}", _NO_REASON.sub("", text)) is not None
 
 
 def is_kept(item: Item) -> bool:

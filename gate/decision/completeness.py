@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 from gate.decision.globs import file_matches
+from gate.model.digest import digest
 from gate.model.errors import GateError
 from gate.model.phrases import some
 from gate.model.policy import Policy
-from gate.model.report import Report
+from gate.model.report import Finding, Report, merged
 from gate.model.review import Diff
 
 _CODE = (
@@ -66,7 +67,33 @@ def check_fresh(report: Report, policy: Policy, now: datetime) -> None:
 
 def check_sources(report: Report, policy: Policy) -> None:
     for stack in report.stacks:
+        # What it would have shown blocks, so no approval can stand in for it.
+        if problem := stack.sources.get("live"):
+            raise GateError(
+                f"--live could not be compared for the stack {stack.name}. {problem} Mend that, or leave --live out."
+            )
         for source in policy.evidence.require:
             problem = stack.sources.get(source, f"Give --{source.replace('_', '-')}.")
             if problem:
                 raise GateError(f"the policy requires the source {source} for the stack {stack.name}. {problem}")
+
+
+def with_unread_logs(report: Report) -> Report:
+    """A log that cannot be read might contradict the plan, so the rules on conflicting sources hold for it."""
+    known = {one.id for one in report.findings}
+    unread = (
+        Finding(
+            id=digest(stack.name, "unread audit log")[:12],
+            stack=stack.name,
+            kind="source_conflict",
+            address="the audit log",
+            type="",
+            severity="medium",
+            summary="it could not be read, so it is not known to agree with the plan",
+            traits=("unread",),
+            digest=digest(stack.name, "unread audit log"),
+        )
+        for stack in report.stacks
+        if stack.sources.get("audit_log")
+    )
+    return merged([report, Report(findings=tuple(one for one in unread if one.id not in known))])

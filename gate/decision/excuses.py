@@ -23,7 +23,7 @@ class Excuses:
         memory: Memory | None,
         run: Run,
     ) -> None:
-        self.acceptances = acceptances
+        self.acceptances, self.now, self.has_ledger = acceptances, run.time, memory is not None
         self.elsewhere = ApprovedElsewhere(memory.acceptances.values() if memory else (), run)
         self.emergencies = emergencies
         due = {one.digest for rule, items in matched for one in items if rule.require and self._open(one, rule.require)}

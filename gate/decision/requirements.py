@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
-from gate.decision.approvals import ACCEPTED_BY_APPROVAL, fingerprint, is_kept, weigh
+from gate.decision.approvals import ACCEPTED_BY_APPROVAL, bound_digest, fingerprint, is_kept, weigh
 from gate.decision.codeowners import code_owners
 from gate.decision.rules import Item
 from gate.model.decision import Requirement
@@ -39,7 +39,7 @@ class Requirements:
         changes: dict[str, list[PlannedChange]] = defaultdict(list)
         for change in report.changes:
             changes[change.stack].append(change)
-        self._changes = {stack: digest(sorted(one.digest for one in own)) for stack, own in changes.items()}
+        self._changes = {stack: digest(sorted(map(bound_digest, own))) for stack, own in changes.items()}
         self._opaque = {change.stack for change in report.changes if change.opaque}
 
     def of(

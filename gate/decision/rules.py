@@ -12,6 +12,8 @@ from gate.model.terms import DRIFT_KINDS, at_least
 
 Item = Finding | PlannedChange
 
+_UNREAD = ("unreachable", "not_checked")
+
 
 def environments(policy: Policy, stack: str) -> set[str]:
     found = {name for name, patterns in policy.environments.items() if stack_matches(stack, patterns)}
@@ -70,6 +72,8 @@ def _makers(finding: Finding) -> set[str]:
     if finding.kind in DRIFT_KINDS:
         for one in [part.attribution for part in finding.attributes] or [finding.attribution]:
             makers |= {one.actor} if one.actor and one.actor != "unknown" else {"unattributable", one.status}
+            # A log that was not read could have named anyone, and must lift no rule.
+            makers |= {"person", "automation", "provider", "ambiguous"} if one.status in _UNREAD else set()
     return makers
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gate.decision.approvals import ACCEPTED_BY_APPROVAL, is_kept
+from gate.decision.approvals import ACCEPTED_BY_APPROVAL, gives_reason, is_kept
 from gate.decision.excuses import Excuses
 from gate.decision.rules import Item
 from gate.model.decision import Disposition, Requirement, Ruling, Status
@@ -49,9 +49,13 @@ def ruling_on(
     )
     if not isinstance(item, Finding):
         return replace(ruling, authorizations=excuses.emergencies.against(item))
-    if approvals and is_kept(item):
-        first = min(approval.time for approval in approvals)
-        ruling = replace(ruling, accepted_until=(first + ACCEPTED_BY_APPROVAL).date())
+    if excuses.has_ledger and is_kept(item) and item.can_be_accepted:
+        given = [approval for one in required for approval in one.approvals]
+        until = (min((approval.time for approval in given), default=excuses.now) + ACCEPTED_BY_APPROVAL).date()
+        if status == "needs_approval":
+            ruling = replace(ruling, would_accept_until=until)
+        elif any(gives_reason(approval.reason) for approval in approvals):
+            ruling = replace(ruling, accepted_until=until)
     ruling = _excused(item, replace(ruling, authorizations=excuses.emergencies.of(item)), excuses)
     options = _options(item)
     disposition = None

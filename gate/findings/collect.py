@@ -1,7 +1,7 @@
 """Goes through a plan's objects, and collects their findings and planned changes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -12,7 +12,6 @@ from gate.findings.subject import Subject
 from gate.findings.suppressions import Suppressor
 from gate.findings.upstream import Upstream
 from gate.findings.weakenings import weakenings
-from gate.model.digest import digest
 from gate.model.paths import Names, overlap, values_at
 from gate.model.plan import Plan, Row
 from gate.model.report import Finding, PlannedChange
@@ -21,15 +20,10 @@ from gate.model.terms import at_least
 
 
 class Collector:
-    def __init__(self, stack: str, plan: Plan, source: Source, suppressor: Suppressor, kinds: Findings) -> None:
+    def __init__(self, plan: Plan, source: Source, suppressor: Suppressor, kinds: Findings) -> None:
         self.findings: list[Finding] = []
         self.drifted: list[tuple[Finding, Subject, list[Difference]]] = []
-        self.changes = [
-            PlannedChange(
-                stack=stack, address=name, type="action", action="invoke", opaque=True, digest=digest(stack, name)
-            )
-            for name in plan.invocations
-        ]
+        self.changes: list[PlannedChange] = []
         self._plan, self._source, self._suppressor, self._kinds = plan, source, suppressor, kinds
         self._deposed: dict[str, list[Row]] = defaultdict(list)
         self._affects: dict[str, list[str]] = defaultdict(list)
@@ -47,6 +41,9 @@ class Collector:
             self._judge_suppressions(subject, drift)
         for subject, drift in drifted:
             self._judge_drift(subject, drift)
+
+    def add_invocations(self, actions: Iterable[Subject]) -> None:
+        self.changes += (self._kinds.invocation(action, applied(action)) for action in actions)
 
     def _judge_change(self, subject: Subject, drift: list[Difference], upstream: Upstream) -> None:
         row = subject.change

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -29,7 +30,20 @@ from gate.model.policy import Policy
 from gate.model.report import Finding, PlannedChange, Report, Stack
 from gate.model.source import Source
 from gate.model.terms import DRIFT_KINDS, LEFT_IN_PLACE, Noise
+from gate.plan.known_secrets import KnownSecrets
 from gate.plan.masking import Secrets
+
+
+class Context(NamedTuple):
+    """What the run knows beyond this one plan."""
+
+    # What all the plans of the run mark, where there are several.
+    borrowed: KnownSecrets | None = None
+    # The ledger knows the stack to have objects.
+    was_applied: bool = False
+
+
+NO_CONTEXT = Context()
 
 
 def find(
@@ -41,12 +55,13 @@ def find(
     base: Source | None,
     today: date,
     remembered: Sequence[Remembered] | None = None,
+    context: Context = NO_CONTEXT,
 ) -> tuple[Report, list[Inquiry]]:
     """`base` is the stack's code on the base branch, in a pull request. `remembered` is None without a ledger."""
 
     def found_with(catalog: Catalog, *, unmasked: bool = False) -> tuple[Report, list[Inquiry]]:
         around = Surroundings(stack, plan, source, catalog, policy.accounts)
-        return _find(around, policy, siblings, base, today, remembered, unmasked=unmasked)
+        return _find(around, policy, siblings, base, today, remembered, context, unmasked=unmasked)
 
     report, inquiries = found_with(siblings.catalog.with_schemas(plan.schemas))
     # The reports that only lend their ids are never shown.
@@ -68,6 +83,7 @@ def _find(
     base: Source | None,
     today: date,
     remembered: Sequence[Remembered] | None,
+    context: Context,
     *,
     unmasked: bool,
 ) -> tuple[Report, list[Inquiry]]:
@@ -79,13 +95,15 @@ def _find(
     recall = Recall(around, siblings, suppressor, remembered or ())
     recalled = recall.subjects()
     unaccounted = undeclared.found
-    everyone = (*(subject for subject, _ in (*subjects, *unaccounted)), *recalled)
+    actions = [Subject(around, None, row) for row in plan.invocations]
+    everyone = (*(subject for subject, _ in (*subjects, *unaccounted)), *recalled, *actions)
     unmarked = (secret for subject in everyone for secret in unmarked_secrets(subject))
-    secrets = Secrets(plan, (*unmarked, *around.tracer.secrets))
+    secrets = Secrets(plan, (*unmarked, *around.tracer.secrets), context.borrowed)
     presenter = Presenter(secrets, policy, hide_all=policy.hide_values or not plan.marks_secrets, unmasked=unmasked)
     kinds = Findings(stack, plan, presenter, base, policy)
-    collector = Collector(stack, plan, source, suppressor, kinds)
+    collector = Collector(plan, source, suppressor, kinds)
     collector.run(subjects)
+    collector.add_invocations(actions)
     shown = {subject.address: Shown(finding.id, drift) for finding, subject, drift in collector.drifted}
     absorbed = [
         (kinds.absorbed(one), one.subject, list(one.differences.values()))
@@ -93,6 +111,10 @@ def _find(
     ]
     kept = [recall.kept(*found, secrets, presenter) for found in collector.drifted if remembered is not None]
     found = (*collector.findings, *(one[0] for one in absorbed), kinds.partial_plan())
+    found += (
+        kinds.empty_state(was_applied=context.was_applied),
+        *map(kinds.unread_suppression, _unread(plan, source, base)),
+    )
     findings = sorted(filter(None, found), key=lambda finding: finding.order)
     changes = sorted(_beside_drift(collector.changes, findings), key=lambda change: (change.address, change.digest))
     summary = Stack(
@@ -156,6 +178,18 @@ def _beside_drift(changes: Sequence[PlannedChange], findings: Sequence[Finding])
         undone[finding.address] += (path for path, effect in parts if effect not in LEFT_IN_PLACE)
     for one in changes:
         yield replace(one, undoes=tuple(dict.fromkeys(paths))) if (paths := undone.get(one.address)) else one
+
+
+def _unread(plan: Plan, source: Source, base: Source | None) -> list[str]:
+    """The files that do not parse, and in which the pull request changes a block that has an ignore_changes."""
+    if base is None:
+        return []
+    modules = [(), *plan.module_sources]
+    now, before = (
+        {file: blocks for calls in modules for file, blocks in code.unread_suppressions(calls).items()}
+        for code in (source, base)
+    )
+    return sorted(file for file, blocks in now.items() if not blocks <= before.get(file, frozenset()))
 
 
 def _gaps(plan: Plan) -> Iterator[str]:

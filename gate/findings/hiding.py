@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
-from gate.catalog.knowledge import Knowledge, names_credential, snake_case
+from gate.catalog.knowledge import Knowledge, labels_a_secret, names_credential, snake_case
 from gate.catalog.load import name_hints
 from gate.findings.drift import Difference
 from gate.findings.edit import Part
@@ -14,7 +14,9 @@ from gate.findings.subject import Subject
 from gate.findings.values import ABSENT, embedded_json, is_empty
 from gate.model.paths import Names, join, matches, parse_names
 from gate.model.plan import UNKNOWN
-from gate.plan.masking import SHORTEST_INSIDE, Secrets
+from gate.plan.known_secrets import SHORTEST_INSIDE
+from gate.plan.masking import Secrets
+from gate.plan.secret_forms import secrets_in
 
 
 class SlotSecrets:
@@ -25,11 +27,15 @@ class SlotSecrets:
         # Two of the three are mostly one object.
         values = {id(value): value for value in slot.values if value is not None}.values()
         lists = [value for value in values if isinstance(value, list)]
-        self._whole = (
+        by_place = (
             slot.named_secret
             or secrets.touches_mark(subject.address, slot.paths)
             or any(_named_secret(subject.knowledge, slot.names, value) for value in values)
-            or secrets.within([value for value in values if not isinstance(value, list)])
+        )
+        self._whole = by_place or secrets.within([value for value in values if not isinstance(value, list)])
+        # It is hidden for a secret that it holds, and is not one itself.
+        self.only_by_content = not by_place and not any(
+            isinstance(one, str) and secrets.is_marked(one) for one in values
         )
         self._in_a_list = bool(lists) and not self._whole and secrets.within(lists)
         # Too short to search for in an entry's text, but a whole value in the list.
@@ -89,21 +95,29 @@ def unmarked_secrets(subject: Subject) -> list[str]:
     sides = [side for side in (recorded, planned) if side is not live]
     others = [(name, value) for side in sides for name, value in side.items() if value and value != live.get(name)]
     places: list[tuple[Names, Any]] = [((name,), value) for name, value in (*live.items(), *others) if value]
-    found = []
+    found = [side["value"] for side in (live, *sides) if isinstance(side.get("value"), str) and labels_a_secret(side)]
     for names, value in places:
         if isinstance(value, str) and subject.knowledge.holds_containers(names):
             places.append((names, structure_of(value)))
         elif isinstance(value, str):
             # An environment block also holds words such as "production", which are no secret elsewhere.
-            if subject.knowledge.secret(names) and (len(names) == 1 or names_credential(names[-1])):
+            if subject.knowledge.secret(names) and (
+                names_credential(names[-1]) or (not names[1:] and not _is_a_word(value))
+            ):
                 found.append(value)
         elif isinstance(value, dict):
-            if isinstance(value.get("value"), str) and names_credential(str(value.get("name"))):
+            if isinstance(value.get("value"), str) and labels_a_secret(value):
                 found.append(value["value"])
             places += [((*names, key), item) for key, item in value.items() if item]
         elif isinstance(value, list):
+            # In a command's arguments, only the word before says that a word is secret.
+            found += secrets_in(" ".join(value)) if value[1:] and all(isinstance(item, str) for item in value) else ()
             places += [(names, item) for item in value]
     return found
+
+
+def _is_a_word(text: str) -> bool:
+    return text.isalpha() and len(text) < 13
 
 
 def _keys(value: Any) -> Iterator[str]:
@@ -128,10 +142,6 @@ def _named_secret(knowledge: Knowledge, names: Names, value: Any) -> bool:
     # A policy's condition keys are names such as aws:SourceArn, and hold no secret.
     value = embedded_json(value) if isinstance(value, str) and '"Statement"' not in value else value
     if isinstance(value, dict):
-        return any(
-            _named_secret(knowledge, (*names, key), item)
-            or (key.lower() in ("name", "key") and isinstance(item, str) and names_credential(item))
-            for key, item in value.items()
-            if item
-        )
+        inside = (_named_secret(knowledge, (*names, key), item) for key, item in value.items() if item)
+        return labels_a_secret(value) or any(inside)
     return isinstance(value, list) and any(_named_secret(knowledge, names, item) for item in value)

@@ -1,7 +1,7 @@
 """One method for each kind of finding about an object."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -15,10 +15,11 @@ from gate.model.digest import digest
 from gate.model.paths import Names, overlap
 from gate.model.plan import Plan, Row, has_unknown
 from gate.model.policy import Policy
-from gate.model.report import HIDDEN, Attribute, Finding, PlannedChange
-from gate.model.source import Source
+from gate.model.report import HIDDEN, Attribute, Finding, PlannedChange, blind_digest
+from gate.model.source import Location, Source
 from gate.model.terms import ACCEPTABLE, Action, Effect, Kind, Severity, Trait, worst
 
+_Item = TypeVar("_Item", Finding, PlannedChange)
 _ID_FIELDS = ("id", "arn", "identifier", "self_link")
 _WHY_REPLACED = {
     "replace_because_tainted": "it is tainted",
@@ -35,7 +36,8 @@ class Findings:
 
     def drift(self, subject: Subject, differences: Sequence[Difference]) -> Finding:
         attributes = self._presenter.attributes(subject, differences)
-        return self._finding("drift", subject, attributes[0].severity, _summary(attributes), attributes)
+        finding = self._finding("drift", subject, attributes[0].severity, _summary(attributes), attributes)
+        return self._bound(finding, subject, differences)
 
     def absorbed(self, found: Absorbed) -> Finding:
         subject = found.subject
@@ -55,6 +57,7 @@ class Findings:
         seen = self._presenter.attributes(subject, (found.differences[mark] for mark in sorted(found.differences)))
         attributes = tuple(sorted((*seen, *unseen), key=lambda one: one.order))
         finding = self._finding("absorbed", subject, attributes[0].severity, _summary(attributes), attributes)
+        finding = self._bound(finding, subject, found.differences.values())
         # A hidden value is told from the next one by the apply that absorbed it.
         applies = sorted({one.record for name in found.hidden for one in found.parts[name]})
         object_id, _, live_id = finding.id.partition("-")
@@ -103,6 +106,42 @@ class Findings:
             digest=digest(self._stack, "partial_plan", self._plan.partial, self._plan.lists_drift),
         )
 
+    def empty_state(self, *, was_applied: bool) -> Finding | None:
+        """`was_applied` says that the ledger knows the stack to have objects."""
+        plan, base = self._plan, self._base
+        if not plan.state_is_empty or not (created := [row for row in plan.changes if not row.imported]):
+            return None
+        if not was_applied and not (base and any(base.block(name) for name in {row.block for row in created})):
+            return None
+        known = "the ledger knows of objects in this stack" if was_applied else "the base branch already has this code"
+        return Finding(
+            id=digest(self._stack, "empty_state")[:12],
+            stack=self._stack,
+            kind="empty_state",
+            address="the state",
+            type="",
+            severity="high",
+            summary=f"the state is empty, although {known}: the workspace or the backend may be wrong",
+            digest=digest(self._stack, "empty_state"),
+        )
+
+    def unread_suppression(self, file: str) -> Finding:
+        """The pull request edits an ignore_changes in a file that the gate cannot parse."""
+        return Finding(
+            id=digest(self._stack, "risky_suppression", file)[:12],
+            stack=self._stack,
+            kind="risky_suppression",
+            address=file,
+            type="",
+            severity="high",
+            summary="the gate cannot parse this file, and a block with ignore_changes in it has changed",
+            traits=("added",),
+            location=Location(file, 1),
+            owned_file=file if self._with_owners else None,
+            opaque=True,
+            digest=digest(self._stack, "risky_suppression", file),
+        )
+
     def imported(self, subject: Subject, differences: Sequence[Difference]) -> Finding | None:
         if subject.action in ("replace", "delete"):
             attributes = self._forcing(subject, differences)
@@ -115,7 +154,8 @@ class Findings:
         cosmetic = attributes[0].severity == "low"
         severity = "low" if cosmetic else worst([attributes[0].severity, "high"])
         traits: list[Trait] = ["cosmetic"] if cosmetic else []
-        return self._finding("import_change", subject, severity, _summary(attributes), attributes, traits)
+        finding = self._finding("import_change", subject, severity, _summary(attributes), attributes, traits)
+        return self._bound(finding, subject, changed)
 
     def destroy(
         self, subject: Subject, differences: Sequence[Difference], deposed: Sequence[Row], forced_by_drift: bool
@@ -135,7 +175,8 @@ class Findings:
         if "probable_import" in traits:
             fates = [f"probably imported on the command line, and {fates[0]}"]
         fates += [f"deposed object {row.deposed} deleted" for row in deposed]
-        return self._finding("destroy", subject, severity, "; ".join(fates), attributes, traits)
+        finding = self._finding("destroy", subject, severity, "; ".join(fates), attributes, traits)
+        return self._bound(finding, subject, (one for one in differences if subject.forces_replacement(one.slot)))
 
     def weakens(self, subject: Subject, differences: Sequence[Difference]) -> Finding | None:
         entry = subject.knowledge.entry
@@ -144,7 +185,8 @@ class Findings:
             return self._finding("weakens", subject, entry.guard, "this protection is removed", attributes)
         if not attributes:
             return None
-        return self._finding("weakens", subject, attributes[0].severity, _summary(attributes), attributes)
+        finding = self._finding("weakens", subject, attributes[0].severity, _summary(attributes), attributes)
+        return self._bound(finding, subject, differences)
 
     def risky_suppression(
         self, subject: Subject, ignored: Sequence[Names], hidden: Sequence[Difference]
@@ -161,6 +203,7 @@ class Findings:
         attributes = self._presenter.attributes(subject, hidden)
         summary += f", which hides: {_summary(attributes)}" if attributes else ""
         finding = self._finding("risky_suppression", subject, "high" if traits else "low", summary, attributes, traits)
+        finding = self._bound(finding, subject, hidden)
         # Accepting one ignored attribute must not accept the next.
         object_id, _, live_id = finding.id.partition("-")
         bound = sorted(ignored)
@@ -176,7 +219,7 @@ class Findings:
         whole = ("",) if action in ("create", "delete", "replace") else ()
         slots = {one.slot.path: one.slot for one in differences if not whole and not one.edit.only_describes}
         paths = whole or tuple(dict.fromkeys(self._presenter.path(subject, slot) for slot in slots.values()))
-        return PlannedChange(
+        change = PlannedChange(
             stack=self._stack,
             address=subject.address,
             type=subject.type,
@@ -193,6 +236,34 @@ class Findings:
             paths=paths if not row.deposed else (),
             cloud_ids=self._cloud_ids(subject) if paths and subject.live else (),
         )
+        return self._bound(change, subject, differences) if any(one.hidden for one in attributes) else change
+
+    def invocation(self, subject: Subject, differences: Sequence[Difference]) -> PlannedChange:
+        """An action that the apply runs. `differences` are its arguments."""
+        attributes = self._presenter.attributes(subject, differences)
+        arguments = [(one.path, one.planned) for one in attributes]
+        change = PlannedChange(
+            stack=self._stack,
+            address=subject.address,
+            type="action",
+            action="invoke",
+            attributes=attributes,
+            opaque=True,
+            digest=digest(self._stack, subject.address, *arguments),
+        )
+        return self._bound(change, subject, differences)
+
+    def _bound(self, item: _Item, subject: Subject, differences: Iterable[Difference]) -> _Item:
+        """The item, with a digest that tells one hidden difference from another."""
+        binding = self._presenter.binding(subject, differences) if item.opaque else None
+        if binding is None or not binding.outlines:
+            return item
+        # A pull request's own values are bound by its diff.
+        by_hand = isinstance(item, Finding) and item.effect is not None
+        whole = digest(item.digest, binding.outlines) if by_hand else item.digest
+        if binding.borrowed:
+            return replace(item, digest=blind_digest(item), seal=digest(whole, binding.seal))
+        return replace(item, digest=whole, seal=binding.seal)
 
     def _ids_as_drift(self, subject: Subject, entries: Sequence[Difference]) -> Iterator[tuple[str, ...]]:
         """The ids that each entry had as drift, alone or with the others. An acceptance of those still holds."""

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from gate.findings.drift import Difference
 from gate.findings.edit import Part
 from gate.findings.hiding import SlotSecrets, hides_part, may_open, visible_path
+from gate.findings.outlines import Binding, outline, seal, told
 from gate.findings.slots import RULE, Slot
 from gate.findings.subject import Subject
 from gate.findings.values import as_json
@@ -18,7 +19,7 @@ from gate.model.holes import has_gap, shortened
 from gate.model.paths import join, parse_names
 from gate.model.phrases import some
 from gate.model.plan import UNKNOWN, has_unknown
-from gate.model.policy import Policy
+from gate.model.policy import Policy, Selector
 from gate.model.report import HIDDEN, Attribute
 from gate.model.terms import Effect, rank, worst
 from gate.plan.masking import Secrets
@@ -38,7 +39,22 @@ class Presenter:
             for one in (first, *rest):
                 groups[path, one.effect, not self._unmasked and (self._hide_all or secrets.hides(one))].append(one)
         found = [self._with_parts(subject, _attribute(subject, *key, group), group) for key, group in groups.items()]
+        found = found if self._hide_all else list(map(_with_what_is_told, found, groups.values()))
         return tuple(sorted(found, key=lambda one: one.order))
+
+    def binding(self, subject: Subject, differences: Iterable[Difference]) -> Binding:
+        hidden: list[tuple[Difference, SlotSecrets]] = []
+        for _, of_slot in groupby(differences, key=lambda one: id(one.slot)):
+            first, *rest = of_slot
+            if not any(rule.covers(first.slot.names) for rule in self._volatile(subject)):
+                secrets = SlotSecrets(subject, first.slot, self._secrets)
+                hidden += [(one, secrets) for one in (first, *rest) if self._hide_all or secrets.hides(one)]
+        key, trusted = self._policy.seal_key, None if self._hide_all else self._secrets
+        return Binding(
+            sorted(outline(one, secrets, trusted) for one, secrets in hidden),
+            seal(key, (one for one, _ in hidden)) if key and hidden else None,
+            any(self._secrets.only_borrowed(one.slot.values) for one, _ in hidden),
+        )
 
     def with_what_to_read(self, subject: Subject, differences: Sequence[Difference]) -> tuple[Attribute, ...]:
         """The attributes, each with the expressions behind what could not be worked out of it."""
@@ -113,8 +129,11 @@ class Presenter:
 
     def stable(self, subject: Subject, attributes: Iterable[Attribute]) -> list[Attribute]:
         """The attributes that go into a digest."""
-        volatile = [one for one in self._policy.volatile if one.selects(subject.type, subject.address)]
+        volatile = self._volatile(subject)
         return [one for one in attributes if not any(rule.covers(parse_names(one.path)) for rule in volatile)]
+
+    def _volatile(self, subject: Subject) -> list[Selector]:
+        return [one for one in self._policy.volatile if one.selects(subject.type, subject.address)]
 
     def value(self, subject: Subject, name: str, value: Any) -> Any:
         """A top-level value that is not part of a difference, or None where it may not be shown."""
@@ -154,6 +173,11 @@ def _attribute(subject: Subject, path: str, effect: Effect | None, hidden: bool,
         weakens=any(one.edit.weakens for one in group),
         forces_replacement=subject.forces_replacement(slot),
     )
+
+
+def _with_what_is_told(attribute: Attribute, group: list[Difference]) -> Attribute:
+    facts = sorted(set(filter(None, map(told, group)))) if attribute.hidden and not attribute.parts else []
+    return replace(attribute, summary=f"{attribute.summary}: {some(facts, str, 5)} added") if facts else attribute
 
 
 def _entries(subject: Subject, effect: Effect | None, group: list[Difference]) -> tuple[Any, Any, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.catalog.knowledge import Knowledge, label_of, names_credential
+from gate.catalog.knowledge import Knowledge, is_value_field, label_of, labels_a_secret
 from gate.findings.edit import Edit, Part
 from gate.findings.embedded import heading, structure_of
 from gate.findings.judges import Among, edits
@@ -151,7 +151,9 @@ def slots(knowledge: Knowledge, recorded: Values, live: Values, planned: Values)
         if (control := knowledge.controls.get(names)) and control.or_else:
             values = [bool(side.get(control.or_else)) or value for side, value in zip(sides, values, strict=True)]
         called = label_of(live or planned) if name == "value" else ""
-        for slot in _walk(knowledge, Slot(join("", name), names, values[0], values[1], values[2]), called):
+        secret = is_value_field(name) and any(map(labels_a_secret, sides))
+        top = Slot(join("", name), names, values[0], values[1], values[2], named_secret=secret)
+        for slot in _walk(knowledge, top, called):
             yield replace(slot, aliases=_aliases(copies, slot.names)) if copies else slot
 
 
@@ -196,8 +198,7 @@ def _walk(knowledge: Knowledge, slot: Slot, called: str = "") -> Iterable[Slot]:
 
 
 def _walk_map(knowledge: Knowledge, slot: Slot, maps: list[Values]) -> Iterator[Slot]:
-    labels = [value.get(field) for value in maps for field in ("name", "key", "Name", "Key", "NAME", "KEY")]
-    secret = slot.named_secret or any(isinstance(label, str) and names_credential(label) for label in labels)
+    secret = slot.named_secret or any(map(labels_a_secret, maps))
     called = label_of(maps[0]) if len(set(map(label_of, maps))) == 1 else ""
     unrecorded = ABSENT if knowledge.cosmetic(slot.names) else None
     for key in sorted({key for value in maps for key in value}):

@@ -92,6 +92,8 @@ class Ruling(Struct, frozen=True, kw_only=True):
     disposition: Disposition | None = None
     decided_by: tuple[str, ...] = ()
     accepted_until: date | None = None
+    # What an approval with a reason, given today, would make of it.
+    would_accept_until: date | None = None
     acceptance: Acceptance | None = None
     # The record of an approval in another pull request.
     basis: str | None = None

@@ -163,11 +163,13 @@ class Plan(Struct, frozen=True):
     # The values of sensitive variables and outputs.
     sensitive_values: tuple[Any, ...]
     relevant: tuple[RelevantAttribute, ...]
-    invocations: tuple[str, ...]
+    invocations: tuple[Row, ...]
     refresh_only: bool
     partial: bool
     lists_drift: bool
     marks_secrets: bool
+    # OpenTofu made it.
+    reads_tofu_files: bool = False
     # The providers' schemas that came with the plan, by resource type.
     schemas: dict[str, Raw] = {}
 

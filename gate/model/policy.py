@@ -191,6 +191,8 @@ class Policy(Struct, frozen=True, kw_only=True):
     shows_updates: bool = False
     # The ids of the findings that the acceptances file and the ledger accept.
     accepted_ids: frozenset[str] = frozenset()
+    # With this, approvals are bound to hidden values too.
+    seal_key: bytes | None = None
 
     @property
     def uses_codeowners(self) -> bool:

@@ -96,6 +96,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     # A configured value is masked or unknown, so the digest does not tell all.
     opaque: bool = False
     digest: str
+    # What else an approval is bound to, where the digest cannot tell it: a keyed digest of the hidden values.
+    seal: str | None = None
     attribution: Attribution = Attribution()
     # How the cloud names a drifted object, and what it belongs to.
     cloud_ids: tuple[str, ...] = ()
@@ -141,6 +143,7 @@ class PlannedChange(Struct, frozen=True, kw_only=True):
     attributes: tuple[Attribute, ...] = ()
     opaque: bool = False
     digest: str
+    seal: str | None = None
     deposed: bool = False
     # It does nothing but take back what changed outside Terraform, reported or not.
     only_reverts: bool = False
@@ -208,6 +211,16 @@ class Report(Struct, frozen=True):
     # These two are for the ledger.
     kept: tuple[Kept, ...] = ()
     settled: tuple[str, ...] = ()
+
+
+def blind_digest(item: Finding | PlannedChange) -> str:
+    """The digest of an item that holds another stack's secret. It rests on no value, so that the stack's plan alone,
+    in which nothing says that the value is secret, gives the same.
+    """
+    if isinstance(item, PlannedChange):
+        return digest("blind", item.stack, item.address, item.action, item.deposed, item.paths)
+    paths = sorted({(one.path, one.effect or "") for one in item.attributes})
+    return digest("blind", item.stack, item.kind, item.address, item.action, item.severity, paths)
 
 
 def merged(reports: Sequence[Report]) -> Report:

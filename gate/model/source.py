@@ -69,5 +69,8 @@ class Source(Protocol):
     def lacks(self, name: BlockName) -> bool:
         """Whether the block, or a module call that leads to it, is certainly not there."""
 
+    def unread_suppressions(self, calls: Names) -> dict[str, frozenset[str]]:
+        """For each file of that module that does not parse, the text of its blocks that say ignore_changes."""
+
     def gaps(self) -> tuple[str, ...]:
         """What was asked for so far and could not be read."""

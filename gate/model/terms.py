@@ -15,6 +15,7 @@ Kind = Literal[
     "absorbed",
     "weakens",
     "partial_plan",
+    "empty_state",
     "source_conflict",
     "policy_change",
     "risky_suppression",
@@ -23,7 +24,16 @@ Kind = Literal[
 ]
 Action = Literal["replace", "delete", "forget", "update", "create", "import", "move", "invoke"]
 Trait = Literal[
-    "target", "cosmetic", "holds_data", "added", "hides_drift", "probable_import", "invalid", "unconfirmed", "retired"
+    "target",
+    "cosmetic",
+    "holds_data",
+    "added",
+    "hides_drift",
+    "probable_import",
+    "invalid",
+    "unconfirmed",
+    "retired",
+    "unread",
 ]
 Noise = Literal["empty", "reordered", "equivalent", "filled_in", "computed", "autoscaled", "echo"]
 SourceName = Literal["audit_log", "live"]

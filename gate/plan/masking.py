@@ -1,48 +1,28 @@
-"""Knows a plan's secrets, so that they can be recognised wherever they were copied."""
+"""Knows which paths of a plan are marked, and which of its values are secrets."""
 
-import base64
-import hashlib
-import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
 from gate.model.paths import Names, values_at
 from gate.model.plan import UNKNOWN, Plan
+from gate.plan.known_secrets import KnownSecrets, secret_texts
+from gate.plan.secret_forms import secrets_in
 
-# Shorter secrets are recognised only as a whole value: inside others they would match almost anything.
-SHORTEST_INSIDE = 4
-
-_SECRET_WORD = r"(?:password|passwd|pwd|secret|token|api[_-]?key|access[_-]?key|account[_-]?key|instrumentationkey|private[_-]?key)"
-# For case-folded text.
-_LOOKS_SECRET = re.compile(
-    # In JSON, YAML, a shell or a query. The colons in an ARN have no space after them.
-    rf"""{_SECRET_WORD}(?:\\?["']\s*:\s*\\?["']|\s*=\s*\S|:[ \t]+\S)|--{_SECRET_WORD}[ \t]+\S|[?&]sig="""
-    r"|\bbearer[ \t]+[\w.~+/-]{6}|authorization:[ \t]+\S"
-    r"|://[^/\s:@]{0,256}:[^/\s@]{1,256}@"
-    r"|private key-----"
-)
-# In a secret that is JSON: any long word, and whatever has a secret's name.
-_JSON_SECRET = re.compile(rf'(?:{_SECRET_WORD}|pass|key)"\s*:\s*"([^"\\]+)"|:\s*"([^"\\\s]{{8,}})"', re.IGNORECASE)
 # The AWS provider marks every parameter's value. A plain one, such as "prod", is no secret inside other text.
 _PLAIN_PARAMETER = ("String", "StringList")
 
 
 class Secrets:
-    def __init__(self, plan: Plan, unmarked: Iterable[str] = ()) -> None:
+    def __init__(self, plan: Plan, unmarked: Iterable[str] = (), borrowed: KnownSecrets | None = None) -> None:
+        """`borrowed` is what the other plans of the same run mark."""
         self._marks: dict[str, set[Names]] = defaultdict(set)
-        self._whole: set[str] = set()
-        self._learnt: set[tuple[str, bool]] = set()
-        # Lengths by first characters, so that a search costs the same however many secrets there are.
-        self._lengths: dict[str, set[int]] = defaultdict(set)
-        self._searched: dict[str, bool] = {}
-        self._learn(list(plan.sensitive_values))
-        rows = (*plan.drift, *plan.changes, *plan.data_reads)
+        self.marked = KnownSecrets()
+        self.marked.learn(_texts(list(plan.sensitive_values), keys=False))
+        rows = (*plan.drift, *plan.changes, *plan.data_reads, *plan.invocations)
         for row in rows:
             before, after = row.change.before_sensitive, row.change.after_sensitive
             for mask in (before,) if before == after else (before, after):
@@ -69,13 +49,16 @@ class Secrets:
                 plain = (
                     isinstance(values, dict) and "insecure_value" in values and values.get("type") in _PLAIN_PARAMETER
                 )
-                self._learn([found for names in marks for found in values_at(values, names)], inside=not plain)
-        self._marked = {secret for secret, _ in self._learnt}
-        self._learn([one for one in unmarked if one not in self._marked])
+                for found in (found for names in marks for found in values_at(values, names)):
+                    self.marked.learn(secret_texts(found), inside=not plain)
+        self._unmarked = KnownSecrets()
+        self._unmarked.learn(one for one in unmarked if one not in self.marked.texts)
+        self._borrowed = borrowed
+        self._searched: dict[str, bool] = {}
 
     def is_marked(self, text: str) -> bool:
         """Whether this whole text is one that Terraform marks, here or elsewhere."""
-        return text in self._marked
+        return text in self.marked.texts
 
     def marks_on(self, address: str, path: Names) -> list[Names]:
         """The marks at this path, or on something that holds it."""
@@ -93,43 +76,18 @@ class Secrets:
             return self._in_text(value)
         return value is not None and any(map(self._in_text, _texts(value, keys=True)))
 
+    def only_borrowed(self, value: Any) -> bool:
+        """Whether it holds a secret that this plan alone would not know."""
+        texts = _texts(value, keys=True) if self._borrowed else ()
+        return any(self._in_text(text) and not self._is_own(text) for text in texts)
+
     def _in_text(self, text: str) -> bool:
         if (known := self._searched.get(text)) is None:
-            known = self._searched[text] = self._search(text.casefold())
+            known = self._searched[text] = self._is_own(text) or bool(self._borrowed and self._borrowed.are_in(text))
         return known
 
-    def _search(self, text: str) -> bool:
-        if text in self._whole or _LOOKS_SECRET.search(text):
-            return True
-        lengths = self._lengths
-        return bool(lengths) and any(
-            text[start : start + length] in self._whole
-            for start in range(len(text) - SHORTEST_INSIDE + 1)
-            if (first := text[start : start + SHORTEST_INSIDE]) in lengths
-            for length in lengths[first]
-        )
-
-    def _learn(self, values: list[Any], *, inside: bool = True) -> None:
-        for secret in _texts(values, keys=False):
-            if not secret.strip() or (secret, inside) in self._learnt:
-                continue
-            self._learnt.add((secret, inside))
-            for form in map(str.casefold, _forms(secret)):
-                self._whole.add(form)
-                if len(form) >= (SHORTEST_INSIDE if inside else 16):
-                    self._lengths[form[:SHORTEST_INSIDE]].add(len(form))
-
-
-def _forms(secret: str) -> Iterator[str]:
-    """The secret as providers copy it: as it is, quoted, encoded or hashed."""
-    data = secret.encode()
-    yield from (secret, secret.strip(), json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1])
-    yield from (quote(secret, safe=""), base64.b64encode(data).decode())
-    if '"Statement"' not in secret:
-        yield from (named or long for named, long in _JSON_SECRET.findall(secret))
-    for algorithm in ("md5", "sha1", "sha256", "sha512"):
-        hashed = hashlib.new(algorithm, data, usedforsecurity=False).digest()
-        yield from (hashed.hex(), base64.b64encode(hashed).decode())
+    def _is_own(self, text: str) -> bool:
+        return self.marked.are_in(text) or self._unmarked.are_in(text) or bool(secrets_in(text))
 
 
 @lru_cache(maxsize=1024)

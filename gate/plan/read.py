@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from gate.model.errors import GateError
 from gate.model.paths import Names
-from gate.model.plan import ACTIONS, BlockName, Plan, RelevantAttribute, Row, StateObject, Values
+from gate.model.plan import ACTIONS, BlockName, Change, Plan, RelevantAttribute, Row, StateObject, Values
 from gate.model.times import read_time
 from gate.plan.wrong_input import HOW_TO_PLAN, describe_wrong_input
 
@@ -89,6 +89,21 @@ class _OutputChange(Struct):
 
 class _Invocation(Struct):
     address: str
+    type: str = "action"
+    name: str = ""
+    config_values: Raw = Raw(b"{}")
+    config_sensitive: Raw = Raw(b"null")
+    config_unknown: Raw = Raw(b"null")
+
+    def as_row(self) -> Row:
+        """As if it created an object with its arguments."""
+        change = Change(
+            ("create",),
+            after=self.config_values,
+            after_unknown=self.config_unknown,
+            after_sensitive=self.config_sensitive,
+        )
+        return Row(self.type, self.name, change, self.address, "action")
 
 
 class _File(Struct):
@@ -97,7 +112,7 @@ class _File(Struct):
     terraform_version: str | None = None
     timestamp: str | None = None
     errored: bool = False
-    complete: bool = True
+    complete: bool | None = None
     variables: dict[str, _Variable] | None = None
     resource_drift: list[Row] | None = None
     resource_changes: list[Row] | None = None
@@ -148,12 +163,14 @@ def read_plan(data: bytes) -> Plan:
         variables={name: variable.value for name, variable in (file.variables or {}).items()},
         sensitive_values=(*_sensitive_variables(file, modules), *_sensitive_outputs(file, stored)),
         relevant=tuple(file.relevant_attributes or ()),
-        invocations=tuple(invocation.address for invocation in file.action_invocations or ()),
+        invocations=tuple(invocation.as_row() for invocation in file.action_invocations or ()),
         refresh_only=refresh_only,
         # OpenTofu and Terraform before 1.8 have no `complete`: there, -target shows as objects without a row.
-        partial=not file.complete
+        partial=file.complete is False
         or bool(file.deferred_changes)
         or (not refresh_only and not managed <= {row.address for row in changes}),
+        # .tofu files came with OpenTofu 1.8, and since its own 1.8 Terraform says whether a plan is complete.
+        reads_tofu_files=file.complete is None and (version is None or version >= (1, 8, 0)),
         lists_drift=version is None or version >= (0, 15, 4),
         marks_secrets=version is None or version >= (0, 15, 2),
     )

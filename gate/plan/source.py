@@ -52,6 +52,9 @@ class NoSource:
     def lacks(self, name: BlockName) -> bool:
         return False
 
+    def unread_suppressions(self, calls: Names) -> dict[str, frozenset[str]]:
+        return {}
+
     def gaps(self) -> tuple[str, ...]:
         return (
             "The code was not read, so ignore_changes and dynamic blocks were not checked, "
@@ -72,7 +75,11 @@ class SourceTree:
         module_sources: dict[Names, str],
         changed: Iterable[str] | None = (),
         read_base: Callable[[str], bytes | None] = lambda path: None,
+        *,
+        tofu: bool = False,
     ) -> None:
+        """`tofu` says that OpenTofu reads the code, and not Terraform."""
+        self._tofu = tofu
         self._root = root.resolve()
         self._repository = repository.resolve()
         self._module_sources = module_sources
@@ -99,6 +106,20 @@ class SourceTree:
             and not self._gaps.keys() & self._mentions(step).keys()
             for step in (*calls, name)
         )
+
+    def unread_suppressions(self, calls: Names) -> dict[str, frozenset[str]]:
+        found = {}
+        for file, text, _ in self._files(self._folder(calls)):
+            if (
+                "ignore_changes" in text
+                and "/.terraform/" not in f"/{file}"
+                and not self._parse(file, text)
+                and file in self._gaps
+            ):
+                # A comment that opens or closes elsewhere can switch a block on.
+                blocks = (f"{text.count('/*')} {block}" for block in re.split(r"(?m)^(?=resource\b)", text))
+                found[file] = frozenset(block.strip() for block in blocks if "ignore_changes" in block)
+        return found
 
     def gaps(self) -> tuple[str, ...]:
         return tuple(self._gaps[key] for key in sorted(self._gaps))
@@ -130,7 +151,6 @@ class SourceTree:
 
     def _definition(self, name: BlockName) -> Body | None:
         bodies = self._bodies(name)
-        # Of two definitions, as in a .tf file and its .tofu twin, the plan does not say which one was used.
         originals = [file for file in bodies if not _OVERRIDE.search(file)]
         if len(originals) != 1 or self._gaps.keys() & self._mentions(name).keys():
             return None
@@ -176,10 +196,21 @@ class SourceTree:
         changed = files if self._changed is None else self._changed
         files |= {path: self._read_base(path) for path in changed if Path(path).parent.as_posix() == here}
         texts = {file: data.decode("utf-8-sig", errors="replace") for file, data in files.items() if data is not None}
+        # OpenTofu reads a .tofu file in place of its .tf twin, and Terraform reads none.
+        twins = {re.sub(r"\.tofu(?=(\.json)?$)", ".tf", file): file for file in texts if file.endswith(SUFFIXES[2:])}
+        unread = set(twins if self._tofu else twins.values())
+        texts = {file: text for file, text in texts.items() if file not in unread}
         return [
-            (file, texts[file], _headers(texts[file]))
+            (file, texts[file], self._headers(file, texts[file]))
             for file in sorted(texts, key=lambda file: (bool(_OVERRIDE.search(file)), file))
         ]
+
+    def _headers(self, file: str, text: str) -> set[tuple[str, str]]:
+        """The blocks that a file may hold. A comment or an escape can hide a block's heading from the pattern."""
+        found = _HEADER.findall(text)
+        seen = {(f"data.{type}" if mode == "data" else type or kind, name) for mode, type, kind, name in found}
+        unsure = "ignore_changes" in text and ("/*" in text or "\\u" in text.lower())
+        return seen.union(self._parse(file, text)) if unsure else seen
 
     def _find_folder(self, calls: Names) -> Path | None:
         if not calls:
@@ -212,8 +243,3 @@ class SourceTree:
     def _relative(self, path: Path) -> str:
         inside = path.is_relative_to(self._repository)
         return Path(os.path.relpath(path, self._repository if inside else self._root)).as_posix()
-
-
-def _headers(text: str) -> set[tuple[str, str]]:
-    found = _HEADER.findall(text)
-    return {(f"data.{type}" if mode == "data" else type or kind, name) for mode, type, kind, name in found}

@@ -35,6 +35,7 @@ def default_rules(approvers: Group) -> tuple[Rule, ...]:
         ),
         Rule("stale-plan", When(kind=("stale_plan",)), block="The plan does not match what is live."),
         Rule("partial-plan", When(kind=("partial_plan",)), one),
+        Rule("empty-state", When(kind=("empty_state",)), one),
         Rule("source-conflict", When(kind=("source_conflict",)), one),
         Rule("import-cosmetic", When(kind=("import_change",), trait=("cosmetic",)), one),
         Rule("drift-on-target", When(kind=("drift",), trait=("target",)), one),

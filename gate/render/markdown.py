@@ -145,20 +145,19 @@ class _Page:
         if finding.affects:
             yield f"Because of this, the plan also changes {self._some(finding.affects)}."
         yield from self._capped(list(remembered.lines(finding, self._decision, self._code)))
-        if ruling.acceptance:
-            yield f"Accepted until {ruling.accepted_until}: {self._code(ruling.acceptance.reason)}."
-        elif ruling.accepted_until:
-            yield f"Accepted by {self._some(ruling.decided_by)} until {ruling.accepted_until}, by approving."
+        if accepted := words.accepted(ruling, self._code):
+            yield accepted
         elif ruling.status not in ("authorized", "safe") and (way_out := words.way_out(finding)):
             yield way_out
         yield f"Owner: {self._code(ruling.owner)}."
 
     def bottom(self) -> Iterator[str]:
         decision = self._decision
-        if changes := sorted(decision.report.changes, key=lambda one: not one.caused_by):
+        if changes := sorted(decision.report.changes, key=lambda one: not one.caused_by and one.action != "invoke"):
             lines = [
                 f"- {one.action} {self._code(one.address)}"
                 + (f" in {self._code(one.stack)}" if decision.report.stacks[1:] else "")
+                + (f": {self._code(given)}" if (given := words.arguments(one)) else "")
                 + (f", caused by drift on {self._some(one.caused_by)}" if one.caused_by else "")
                 for one in changes[: self._room.items]
             ]
@@ -211,6 +210,8 @@ class _Page:
             elif remembered.undoes_emergency(decision):
                 how += " The authorizer may instead comment `gate approve: REASON` and run the job again."
             yield how
+            if accepts := words.what_approving_accepts(decision, self._code):
+                yield accepts
         if approvers := list(dict.fromkeys(one.login for one in words.counted(decision))):
             yield f"Approved by {self._some(approvers)}."
         if safe := remembered.safe_changes(decision):

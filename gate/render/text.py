@@ -22,6 +22,8 @@ def _lines(decision: Decision) -> Iterator[str]:
         yield f"Rule {block.rule}: {block.message}"
     for alike in words.waits(decision):
         yield f"Needs {words.wait(alike[0], str)} ({', '.join(dict.fromkeys(one.rule for one in alike))})"
+    if accepts := words.what_approving_accepts(decision, str):
+        yield accepts
     for approval in words.counted(decision):
         yield f"Approved by {approval.login} at {words.when(approval.time)}: {approval.reason or 'no reason given'}"
     for approval, rules in words.not_counted(decision, only_unmet=True).items():
@@ -40,6 +42,8 @@ def _lines(decision: Decision) -> Iterator[str]:
     for change in decision.report.changes:
         if change.caused_by:
             yield f"Caused by drift on {', '.join(change.caused_by)}: {change.action} {change.address}"
+        if change.action == "invoke":
+            yield f"Runs {change.address}: {words.arguments(change) or 'no arguments'}"
     if decision.listed:
         yield f"Listed: {words.listed_title(decision)}. {words.ABOUT_LISTED}"
         yield from (f"  - {one.address}: {words.listed_summary(one)} ({one.id})" for one in decision.listed)
@@ -75,7 +79,9 @@ def _finding(group: Sequence[Finding], decision: Decision) -> Iterator[str]:
     if decision.tickets and finding.kind in BY_HAND:
         yield f"  {attribution.INTENT}: {', '.join(decision.tickets)}"
     yield from (f"  {line}" for line in remembered.lines(finding, decision, str))
-    if status not in ("authorized", "safe") and (way_out := words.way_out(finding)):
+    if accepted := words.accepted(decision.rulings[finding.id], str):
+        yield f"  {accepted}"
+    elif status not in ("authorized", "safe") and (way_out := words.way_out(finding)):
         yield f"  {way_out}"
     if command := words.accept_command(finding, decision):
         yield f"  To accept it: {command}"

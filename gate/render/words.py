@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from gate.model.decision import Approval, Decision, Requirement
+from gate.model.decision import Approval, Decision, Requirement, Ruling
 from gate.model.paths import main_file
 from gate.model.phrases import Quote, count, some
 from gate.model.policy import Group
-from gate.model.report import Finding
+from gate.model.report import Finding, PlannedChange
 from gate.model.review import ForgeName
 from gate.model.source import Location
 from gate.model.terms import Action, Effect, Kind, Noise, Outcome, at_least
@@ -29,6 +29,7 @@ KINDS: dict[Kind, str] = {
     "weakens": "Weakened by this plan",
     "stale_plan": "Not as the plan has it",
     "partial_plan": "Not all was compared",
+    "empty_state": "Planned against an empty state",
     "source_conflict": "Sources disagree",
     "risky_suppression": "Control is ignored",
     "policy_change": "The gate's own file",
@@ -217,6 +218,10 @@ def way_out(finding: Finding) -> str | None:
         return "Plan again, without -refresh=false."
     if finding.kind == "partial_plan":
         return "Plan the whole stack with Terraform 0.15.4 or later, or approve the plan without what it cannot show."
+    if finding.kind == "empty_state":
+        return "Check the workspace and the backend. Approve only if all of this stack is really to be created."
+    if "unread" in finding.traits:
+        return "Make the audit log readable, and run the job again."
     if "retired" in finding.traits:
         return None
     if finding.kind == "source_conflict":
@@ -259,6 +264,31 @@ def accept_command(finding: Finding, decision: Decision) -> str | None:
         return None
     until = (decision.run.time + timedelta(days=30)).date()
     return f'gate accept {finding.id} --owner OWNER --reason "REASON" --until {until}'
+
+
+def what_approving_accepts(decision: Decision, quote: Quote) -> str | None:
+    rulings = ((one, decision.rulings[one.id].would_accept_until) for one in decision.report.findings)
+    if not (ends := {one.address: until for one, until in rulings if until}):
+        return None
+    return (
+        f"An approval that gives a reason also accepts the drift on {some(list(ends), quote, 5)} for other pull "
+        f"requests, for 14 days: until {max(ends.values())} if it is given today. One that only says LGTM covers this "
+        "pull request alone."
+    )
+
+
+def accepted(ruling: Ruling, quote: Quote) -> str | None:
+    """Who accepted a finding, until when, and why."""
+    if not ruling.accepted_until:
+        return None
+    people = some(ruling.decided_by if ruling.basis or not ruling.acceptance else [ruling.owner], quote, 5)
+    why = f": {quote(ruling.acceptance.reason)}" if ruling.acceptance else ", by approving with a reason"
+    return f"Accepted by {people} until {ruling.accepted_until}{why}."
+
+
+def arguments(change: PlannedChange) -> str:
+    """Of an action."""
+    return "; ".join(one.summary for one in change.attributes) if change.action == "invoke" else ""
 
 
 def value(shown: Any) -> list[str]:

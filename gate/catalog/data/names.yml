@@ -29,10 +29,13 @@ credential: ["*password*", "*passwd*", "*passphrase*", "*secret", "*secrets", "*
              "*_pass", pass, pwd, "*_pwd", "*secret_binary", plaintext, encryption_key,
              "*secret_data", "*token_value", "*client_key", "*primary_key", "*secondary_key",
              "*master_key", "*signing_key", "*encryption_key_value", dsn, "*_dsn", authorization,
-             "*instrumentation_key", "*conn_string"]
+             "*instrumentation_key", "*conn_string", "*hook_url", "*hook_uri", "*sas_url", "*signed_url",
+             "*routing_key", "*integration_key", "*service_key", "*preshared_key", psk, "*_psk", cookie]
 # ...and these a place that often holds one among other things.
 carrier: ["user_data*", custom_data, "*startup_script", userdata, "cloud_init*", "*env_variables", environment, envs, "*environment_vars", "*environment_variable*", env,
-          "*env_vars", app_settings, container_definitions, container_properties, "*kube_config*", kubeconfig]
+          "*env_vars", app_settings, container_definitions, container_properties, "*kube_config*", kubeconfig,
+          # Annotations that hold a copy of a whole object, which may be a Secret.
+          "*/last_applied*", "*/original", "*/applied"]
 # Maps whose keys are the user's own, so that the general rules say nothing of them.
 own_keys: ["*variables", "*_vars", "*environment_variable", env, envs, app_settings, data, binary_data, string_data, triggers,
            triggers_replace, keepers, input, output, annotations, labels, "*selector", match_labels, parameters, tags,
@@ -43,12 +46,13 @@ own_text: [value, insecure_value, "content*", body, metadata, "*_template", "*_t
 carrier_documents: [values, configuration_values, yaml_body]
 # Inside such a place, the keys whose text is shown.
 never_secret: [image, repository, registry, tag, digest, "*version", kind, type, cpu, memory, storage, size, "*pull_policy"]
-not_secret: ["*_arn", "*_arns", "*_id", "*_length", "*_age", "*_version", "*_enabled", "*_prevention", http_tokens]
+not_secret: ["*_arn", "*_arns", "*_id", "*_length", "*_age", "*_version", "*_enabled", "*_prevention", http_tokens,
+             "*public_key", "*partition_key", "*sort_key", "*kms_key"]
 # Whole attributes of providers that have no catalog.
 secret_by_type:
   aws_elastic_beanstalk_environment: [setting, all_settings]
   helm_release: [values, set, set_list, set_sensitive, metadata, manifest]
-  "kubernetes_secret*": [data, binary_data]
+  "kubernetes_secret*": [data, binary_data, metadata.annotations]
   "kubernetes_config_map*": [data, binary_data]
   kubernetes_manifest: [manifest, object]
   kubectl_manifest: [yaml_body, yaml_body_parsed]

@@ -11,6 +11,7 @@ from gate.model.holes import HOLE, gap, has_gap
 from gate.model.paths import INSTANCE_KEY, module_calls
 from gate.model.plan import UNKNOWN, BlockName, Plan, Row, has_unknown
 from gate.model.source import Body, Expression, Source
+from gate.plan.known_secrets import secret_texts
 from gate.plan.trace import data_sources
 from gate.plan.trace.expressions import Scope, conformed, evaluate, reference
 from gate.plan.trace.filling import filled
@@ -137,7 +138,7 @@ class Tracer:
         return expression
 
     def keep_secret(self, value: Any) -> None:
-        self.secrets.append(plain(value, lambda unknown: None))
+        self.secrets += secret_texts(plain(value, lambda unknown: None))
 
     def note(self, origin: Expression) -> None:
         self._gaps[gap(origin.text)] = origin
