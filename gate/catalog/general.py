@@ -70,6 +70,14 @@ def read_name(type: str, names: Names) -> Name:
     return Name(words, polarity, inherited, "_".join([*steps[-1:], words]))
 
 
+def is_grave(name: Name, control: Control) -> bool:
+    return control.judge in ("on", "off") and has("grave", name.words)
+
+
+def is_harmless(type: str, names: Names) -> bool:
+    return has("harmless", "_".join(map(words_of, (type, *names[:-1]))))
+
+
 def guess(name: Name, values: Sequence[Any], described: int = 0) -> Guess | None:
     """`values` are in the order of time. `described` is the polarity that the schema's description gives."""
     known = [value for value in values if value is not UNKNOWN]
@@ -97,7 +105,9 @@ def guess(name: Name, values: Sequence[Any], described: int = 0) -> Guess | None
 def _amount(name: Name) -> Guess | None:
     if has("lower", name.words):
         return Guess("lower", unlimited=(0,))
-    return Guess("higher", unlimited=(-1,)) if has("higher", name.words) else None
+    # A key on an elliptic curve is short, and no weaker for it.
+    unlimited = (256, 384, 521) if "bits" in name.words or "key_" in name.words else (-1,)
+    return Guess("higher", unlimited=unlimited) if has("higher", name.words) else None
 
 
 def _tls(name: Name, texts: list[str]) -> Guess | None:
@@ -134,6 +144,8 @@ def _entries(name: Name, texts: list[str]) -> Guess | None:
 def _choice(name: Name, texts: list[str]) -> Guess | None:
     sign = name.polarity.sign or name.inherited
     switches = sign and any(is_off(text) or text.lower() in ("true", "on", "1", "enabled") for text in texts)
+    if "egress" in name.words and not switches:
+        return None
     if switches or (all(_is_choice(name, text) for text in texts) and any(map(own_strength, texts))):
         return Guess("ranked", strength=partial(_choice_strength, sign if switches else max(sign, 0)))
     return None
@@ -146,13 +158,11 @@ def _is_choice(name: Name, text: str) -> bool:
 
 
 def _choice_strength(sign: int, value: Any) -> float:
-    if not sign and not value:
-        # To name HTTP or Allow for the first time is no step down. To name Public is.
-        return -1
     if is_off(value):
         return -3 * sign
     own = own_strength(str(value))
-    return own if own and (sign or own != 1) else 2 * sign
+    # Where the name says nothing, HTTP or Allow is a step down only from HTTPS or Deny.
+    return own if own and (sign or abs(own) != 1) else 2 * sign
 
 
 def _presence(name: Name, values: list[Any]) -> Guess | None:

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from gate.catalog.general import guess, read_name, suits
+from gate.catalog.general import guess, is_grave, is_harmless, read_name, suits
 from gate.catalog.load import NameHints, name_hints
 from gate.catalog.schemas import TypeSchema, listed, listed_or_beneath
 from gate.model.catalog import Control, ResourceType, RuleFields
@@ -50,6 +50,7 @@ class Knowledge:
         self.entry, self._hints = entry, hints = layers.entry, layers.hints
         self.rule_fields = layers.rule_fields
         self.merged = hints.merged
+        self.holds_dns_names = re.search("dns|route53|_record", type) is not None
         self.copies = {
             name: tuple(key for key in self.merged if self.merged[key] == name) for name in self.merged.values()
         }
@@ -73,7 +74,9 @@ class Knowledge:
         self._listed_control = cache(self._find_listed_control)
         self._may_guess = cache(self._is_open_to_rules)
 
-    def control(self, names: Names, values: Sequence[Any], called: str = "") -> Control | None:
+    def control(
+        self, names: Names, values: Sequence[Any], called: str = "", *, in_document: bool = False
+    ) -> Control | None:
         """`values` are in the order of time. `called` is the name in a block such as {name = "x", value = ...}."""
         if found := (called and self._listed_control((*names, called))) or self._listed_control(names):
             return found
@@ -82,7 +85,17 @@ class Knowledge:
                 return _DOCUMENT
             if isinstance(value, str) and '"Statement"' in value and not self.cosmetic(names):
                 return _DOCUMENT
-        return self._by_general_rules(names, values, called) if self._may_guess(names) else None
+        found = self._by_general_rules(names, values, called) if self._may_guess(names) else None
+        if found and self.knows_services and self._needs_grave_name(names, in_document):
+            named = read_name(self._type, (called,) if called else names)
+            switch = Control("on") if called else found
+            stored = in_document and matches(snake_case(names[0]), self._hints.own_text)
+            return found if is_grave(named, switch) and not stored else None
+        return found
+
+    def _needs_grave_name(self, names: Names, in_document: bool) -> bool:
+        read_only = self.read_only(names) and not self._layers.schema_is_added
+        return in_document or read_only or bool(self._in_manifest(names)) or names[0] in self._hints.chart_values
 
     def holds_control(self, names: Names, value: Any, *, if_removed: bool = False) -> bool:
         """Whether there is a control at this path or beneath it. With `if_removed`, also one that is only by going."""
@@ -175,7 +188,7 @@ class Knowledge:
     def _is_open_to_rules(self, names: Names) -> bool:
         if not names or self.cosmetic(names) or _beneath(names, self.entry.plain + self.entry.computed):
             return False
-        if self.read_only(names) and not self._layers.schema_is_added:
+        if self.knows_services and is_harmless(self._type, names):
             return False
         # The names of environment variables, and of the entries of a ConfigMap, are the user's own.
         return not any(matches(snake_case(name), self._hints.own_keys) for name in names[:-1])
@@ -202,7 +215,7 @@ class Knowledge:
 
     def _computed(self, names: Names) -> bool:
         by_name = self._has(names, self.entry.computed, self._hints.computed)
-        return (by_name or self.read_only(names)) and not self.content(names)
+        return (by_name or self.read_only(names)) and not (self.content(names) or _beneath(names, self.entry.traces))
 
     def _service_writes(self, names: Names) -> bool:
         patterns = self.entry.service_writes + self._hints.service_writes

@@ -26,6 +26,7 @@ class NameHints:
     carrier: tuple[str, ...]
     own_keys: tuple[str, ...]
     own_text: tuple[str, ...]
+    chart_values: tuple[str, ...]
     carrier_documents: tuple[str, ...]
     never_secret: tuple[str, ...]
     not_secret: tuple[str, ...]

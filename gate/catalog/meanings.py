@@ -8,6 +8,8 @@ from gate.catalog.load import DATA, load_data
 
 Topic = Literal["neutral", "opens", "exposes", "protects", "holds"]
 Kind = Literal[
+    "grave",
+    "harmless",
     "negations",
     "stoppers",
     "generic",

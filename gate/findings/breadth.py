@@ -17,6 +17,8 @@ _EVERYTHING = (
     ("cluster-admin",),
     ("root",),
     ("all",),
+    ("*auth/cloud-platform",),
+    ("cloud-platform",),
     ("*-compute@developer.gserviceaccount.com",),
     ("arn:*:iam::aws:policy/administratoraccess",),
 )
@@ -58,6 +60,8 @@ def _holds(wide: Any, narrow: Any) -> bool:
     if "\n" in wide and set(narrow.splitlines()) <= set(wide.splitlines()):
         return True
     if "*" in wide and matches(narrow, [wide]):
+        return True
+    if wide.startswith("/") and narrow.startswith(wide.rstrip("/") + "/") and ".." not in narrow:
         return True
     if (outer := span(wide)) and (inner := span(narrow)):
         return covers([outer], inner)

@@ -78,7 +78,7 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Amon
         case "present":
             return _replaced(old, new, weight if is_empty(new) else "medium")
         case "pinned":
-            return _replaced(old, new, "medium" if is_empty(old) or _only_narrows(old, new) else weight)
+            return _replaced(old, new, "medium" if is_empty(old) or _only_narrows(control, old, new) else weight)
         case _:
             return _moved(control, old, new, weight)
 
@@ -93,11 +93,15 @@ def _with_markers(entries: Any) -> Any:
     return list(map(marked, entries)) if isinstance(entries, list) else entries
 
 
-def _only_narrows(old: Any, new: Any) -> bool:
-    """Of a `pinned` value: a wildcard gives way to what it covered, or the cloud's own key to one of the user's."""
+def _only_narrows(control: Control, old: Any, new: Any) -> bool:
+    """Of a `pinned` value: a default or the cloud's own key gives way to the user's, or a wildcard to a part of it."""
     if is_empty(new) or not isinstance(old, str):
         return False
-    return is_within(new, [old]) or (isinstance(new, str) and "alias/aws/" in old and "alias/aws/" not in new)
+    return (
+        old == control.default
+        or is_within(new, [old])
+        or (isinstance(new, str) and "alias/aws/" in old and "alias/aws/" not in new)
+    )
 
 
 def _policy(old: Any, new: Any) -> list[Edit]:

@@ -14,6 +14,9 @@ from gate.model.plan import UNKNOWN
 from gate.model.terms import Noise
 
 _HASH = re.compile(r"sha|md5|hash|etag|crc|incluster|version")
+# Keys under which a service notes what it has made of a document.
+_STAMP = re.compile(r"etag|(created|updated|modified)_?(by|on|at)|cloudwatchlog(group|stream)", re.IGNORECASE)
+_TAG_BLOCK = re.compile(r"key=(\S+) ")
 _ONE_WORD = re.compile(r"[\w.$-]{0,32}")
 
 
@@ -58,13 +61,19 @@ def by_hand(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> list[Edit]:
     if knowledge.service_writes(slot.names) and not in_the_code and not slot.control:
         return []
     parts = [part for edit in edits for part in edit.parts]
-    if (
-        parts
-        and not knowledge.holds_own_text(slot.names)
-        and _same_entries(*map(structure_of, (slot.recorded, slot.live)))
-    ):
-        return [] if all(_is_a_default(knowledge, slot, part) for part in parts) else edits
-    return [edit for edit in edits if not is_added_by_service(slot.control, edit)]
+    if parts and _same_entries(*map(structure_of, (slot.recorded, slot.live))):
+        own_text = knowledge.holds_own_text(slot.names)
+        if all(_is_a_stamp(one) or (not own_text and _is_a_default(knowledge, slot, one)) for one in parts):
+            return []
+    return [
+        edit for edit in edits if not is_added_by_service(slot.control, edit) and not _is_own_tag(knowledge, slot, edit)
+    ]
+
+
+def _is_own_tag(knowledge: Knowledge, slot: Slot, edit: Edit) -> bool:
+    """An autoscaling group has its tags as blocks."""
+    found = _TAG_BLOCK.match(str(edit.new)) if slot.names == ("tag",) and edit.old is None else None
+    return found is not None and knowledge.service_writes(("tags", found[1]))
 
 
 def _same_entries(old: Any, new: Any) -> bool:
@@ -82,7 +91,15 @@ def _is_a_default(knowledge: Knowledge, slot: Slot, part: Part) -> bool:
     old, new = part.sides
     if knowledge.service_writes((*slot.names, *part.names)) or knowledge.computed((*slot.names, *part.names)):
         return not part.is_control
-    return (old == ABSENT or old is None) and not part.edit.weakens and _is_plain(new)
+    names_itself = part.names in (("id",), ("name",))
+    return (old == ABSENT or old is None) and not part.edit.weakens and (names_itself or _is_plain(new))
+
+
+def _is_a_stamp(part: Part) -> bool:
+    old, new = part.sides
+    if part.names[-1:] == ("type",):
+        return str(old).lower() == str(new).lower()
+    return (old == ABSENT or old is None) and _STAMP.fullmatch("".join(part.names[-1:])) is not None
 
 
 def _is_plain(value: Any) -> bool:

@@ -1,7 +1,7 @@
 """What an approval is bound to where a difference is hidden.
 
-The outline is all about it that is no secret, and goes into the published digest. The seal is a keyed digest of the rest,
-so that nobody without the key can test a guess against it.
+The outline is all about it that is no secret, and goes into the published digest. The seal is a keyed digest of the
+rest, so that nobody without the key can test a guess against it.
 """
 
 import hmac

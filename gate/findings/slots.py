@@ -38,6 +38,7 @@ class Slot(Struct, frozen=True):
     named_secret: bool = False
     # It is in one of several blocks, such as a container or a disk, which some side lacks altogether.
     in_passing_entry: bool = False
+    in_document: bool = False
 
     @property
     def values(self) -> tuple[Any, Any, Any]:
@@ -53,7 +54,7 @@ class Slot(Struct, frozen=True):
     def edits(self, knowledge: Knowledge, old: Any, new: Any, among: Among = None) -> list[Edit]:
         if same(old, new):
             return []
-        if knowledge.knows_services and same(old, new := spelled_like(old, new)):
+        if knowledge.knows_services and same(old, new := spelled_like(old, new, dns=knowledge.holds_dns_names)):
             return []
         found = edits(self.control, old, new, knowledge.rule_fields, among)
         if self.in_passing_entry and new in (ABSENT, None):
@@ -96,7 +97,7 @@ def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list
         return whole
     if json.dumps(before, sort_keys=True) == json.dumps(after, sort_keys=True):
         return [] if heading(old) == heading(new) else whole
-    inside = _walk(knowledge, Slot("", names, before, before, after))
+    inside = _walk(knowledge, Slot("", names, before, before, after, in_document=True))
     parts = [part for slot in inside for part in _parts(knowledge, slot, len(names))]
     # Of a new document, only what is weak is worth telling apart from the rest.
     parts = parts if old else [part for part in parts if part.edit.weakens]
@@ -184,7 +185,7 @@ def _walk(knowledge: Knowledge, slot: Slot, called: str = "") -> Iterable[Slot]:
     if same(slot.recorded, slot.live) and same(slot.live, slot.planned):
         return ()
     values = slot.values
-    if control := knowledge.control(slot.names, values, called):
+    if control := knowledge.control(slot.names, values, called, in_document=slot.in_document):
         return (replace(slot, control=control),)
     present = [value for value in values if value and value is not UNKNOWN]
     if not present or not isinstance(present[0], dict | list):
@@ -206,7 +207,8 @@ def _walk_map(knowledge: Knowledge, slot: Slot, maps: list[Values]) -> Iterator[
             value.get(key, ABSENT) if isinstance(value, dict) else unrecorded if value is None else value or ABSENT
             for value in slot.values
         ]
-        child = Slot(join(slot.path, key), (*slot.names, key), values[0], values[1], values[2], named_secret=secret)
+        child = Slot(join(slot.path, key), (*slot.names, key), values[0], values[1], values[2])
+        child = replace(child, named_secret=secret, in_document=slot.in_document)
         yield from _walk(knowledge, child, called if key == "value" else "")
 
 

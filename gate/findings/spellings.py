@@ -1,26 +1,35 @@
 """Text that a service returns in another spelling than it was given: Azure ids, and DNS names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-_AZURE_ID = re.compile(r"/(subscriptions/[0-9a-f-]{36}|providers/microsoft\.\w+)(/.*)?", re.IGNORECASE)
+_AZURE_ID = re.compile(r"/(subscriptions/[\w-]+|providers/microsoft\.\w+)(/.*)?", re.IGNORECASE)
 # After what MX and SRV records put before the name.
 _DNS_NAME = re.compile(r"(\d+ ){0,3}([\w*-]{1,63}\.){1,127}[a-z][a-z0-9-]{1,62}\.?", re.IGNORECASE)
 
 
-def spelled_like(old: Any, new: Any) -> Any:
-    """`new`, in which each text that `old` has in another spelling is spelled as there."""
+def spelled_like(old: Any, new: Any, *, dns: bool = False) -> Any:
+    """`new`, in which each text that `old` has in another spelling is spelled as there.
+
+    `dns` says that the object is about DNS, so that a name's letter case means nothing either.
+    """
     if not old or not isinstance(new, str | list | dict):
         return new
-    spellings = {plain: text for text in _texts(old) if (plain := _plain(text))}
-    return _respelled(new, spellings) if spellings else new
+    plain = _as_dns_name if dns else _plain
+    spellings = {key: text for text in _texts(old) if (key := plain(text))}
+    return _respelled(new, lambda text: spellings.get(plain(text) or "", text)) if spellings else new
 
 
 def _plain(text: str) -> str | None:
     if text.startswith("/"):
         return text.lower().rstrip("/") if _AZURE_ID.fullmatch(text) else None
     return text.removesuffix(".") if len(text) < 300 and "." in text and _DNS_NAME.fullmatch(text) else None
+
+
+def _as_dns_name(text: str) -> str | None:
+    found = _plain(text)
+    return found.lower() if found else text.removesuffix(".") if re.fullmatch(r"[\w-]{1,63}\.?", text) else None
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -31,9 +40,9 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _respelled(value: Any, spellings: dict[str, str]) -> Any:
+def _respelled(value: Any, respell: Callable[[str], str]) -> Any:
     if isinstance(value, str):
-        return spellings.get(_plain(value) or "", value)
+        return respell(value)
     if isinstance(value, dict):
-        return {key: _respelled(item, spellings) for key, item in value.items()}
-    return [_respelled(item, spellings) for item in value] if isinstance(value, list) else value
+        return {key: _respelled(item, respell) for key, item in value.items()}
+    return [_respelled(item, respell) for item in value] if isinstance(value, list) else value

@@ -114,10 +114,14 @@ class Subject:
 
     def only_in_state(self, slot: Slot) -> bool:
         """Whether an import sets this without changing the object."""
-        # What the import could not read and the code does not set is a default of the provider's own.
+        # What the import could not read is the provider's own, if it is a plain switch or the code does not set it.
         unread = slot.live is None and len(slot.names) == 1 and isinstance(slot.planned, bool | int | str)
         defaulted = unread and self.expressions is not None and not self.declared(slot.names)
-        return defaulted or self.knowledge.state_only(slot.names)
+        return (
+            defaulted
+            or (unread and isinstance(slot.planned, bool) and not slot.control)
+            or self.knowledge.state_only(slot.names)
+        )
 
     def left_to_provider(self, slot: Slot) -> bool:
         """The planned value is unknown only because the provider computes it."""

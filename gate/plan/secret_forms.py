@@ -37,7 +37,8 @@ _AFTER_A_NAME = (
     re.compile(rf"\b(?:mysql|mariadb|mongo|sshpass|login|redis-cli)\w{{0,8}}\b[^\n|;&]{{0,200}}? -[pa] ?{_VALUE}"),
     re.compile(r"""(?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,256}:(?!\d+(?!\S))(?P<bare>[^\s"']{1,256})"""),
     re.compile(
-        r"""\b(?:bearer[ \t]+(?=[\w.~+/-]{6})|authorization["']?:[ \t]*(?:["']|[ \t])(?:\w{1,12} )?)(?P<bare>[^\s"']+)""",
+        r"\b(?:bearer[ \t]+(?=[\w.~+/-]{6})"
+        r"""|authorization["']?:[ \t]*(?:["']|[ \t])(?:\w{1,12} )?)(?P<bare>[^\s"']+)""",
         re.I,
     ),
 )

@@ -53,7 +53,7 @@ KEPT_IN_STRINGS = {
     "aws_redshift_cluster.encrypted": "bool",
 }
 OPTIONS = {
-    "default": {"grants", "on", "off", "higher", "lower", "ranked"},
+    "default": {"pinned", "grants", "on", "off", "higher", "lower", "ranked"},
     "or_else": {"on"},
     "unlimited": {"higher", "lower"},
     "ranks": {"ranked"},

@@ -54,6 +54,15 @@ ROUTINE = {
     "a deny list": ({"denied_ips": ["203.0.113.0/24"]}, {"denied_ips": ["0.0.0.0/0"]}),
     "a certificate that is renewed": ({"certificate_arn": "a"}, {"certificate_arn": UNKNOWN}),
     "a whole disk": ({"disk": [{"name": "a", "encrypted": True}]}, {"disk": []}),
+    "a health check": ({"health_check": [{"protocol": "HTTPS"}]}, {"health_check": [{"protocol": "HTTP"}]}),
+    "a word that only sounds open": ({"concurrency_policy": "Forbid"}, {"concurrency_policy": "Allow"}),
+    "a column": ({"schema": '[{"name": "a", "mode": "REQUIRED"}]'}, {"schema": '[{"name": "a", "mode": "NULLABLE"}]'}),
+    "a step of a workflow": ({"steps": '{"Validate": {"End": true}, "a": 1}'}, {"steps": '{"a": 1}'}),
+    "any header": ({"allowed_headers": ["Accept"]}, {"allowed_headers": ["*"]}),
+    "a container's variable": tuple(
+        {"container_definitions": f'[{{"name": "a", "environment": [{{"name": "TLS", "value": "{on}"}}]}}]'}
+        for on in ("true", "false")
+    ),
     "a first health check": ({"check": []}, {"check": [{"protocol": "HTTP"}]}),
 }
 

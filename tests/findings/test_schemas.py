@@ -38,6 +38,12 @@ def test_a_read_only_control_is_no_noise(here):
     assert here.check(lifted).only["severity"] == "high"
 
 
+@pytest.mark.parametrize(("was", "found"), [(False, ["high"]), (True, [])])
+def test_a_read_only_switch_that_opens_is_no_noise(here, was, found):
+    moved = by_hand("aws_docdb_cluster_instance", {"publicly_accessible": was}, {"publicly_accessible": not was})
+    assert [one["severity"] for one in here.check(moved).findings] == found
+
+
 def test_a_default_label_that_the_apply_puts_back_is_drift(here):
     recorded, live = ({"terraform_labels": {"team": team}} for team in ("shop", "other"))
     assert here.check(by_hand("google_compute_disk", recorded, live, planned=recorded)).only["effect"] == "reverts"

@@ -9,6 +9,8 @@ topics:
     public_keys? private_keys? ssh_keys? private_ips? private_ipv4 private_dns~ major_version_upgrade public_dns~
     http_(only|version|method|status|header~|get|endpoint|put|redirect)~ log_(level|format) log_analytics
     sign_(in|up|out|on) auth_token validation_(method|domain|option~) verification_message copy_tags_to_~
+    name_for_rotation alert_(schema|duration) query_validation build_logs log_(bin|temp)[a-z_]* ssl_certificates
+    http_protocol_ipv6 slow_query_log alerts_storage application_insights_(key|connection_string)
     snapshot_(id|arn|name|cluster)~ restore_(backup|to_point)[a-z_]* https?_health_check deny_maintenance require_partition public_service_connect cidr_blocks?
     block_(device|size|storage)~
   # To have one at all is to be more open.
@@ -43,6 +45,15 @@ topics:
     high_availability failover dead_letter dlq auto(matic)?_(minor_version_|os_)?(upgrade|repair|update|patch)~
     version_upgrade patching expir~ restrict(ions?|ed) masked redact~ captcha enforce~ required?
 
+# Inside a document or a manifest, whose keys may be the user's own, only a switch with one of these words counts. One of
+# these is a control even where it is read-only.
+grave: >-
+  public~ anonymous unauthenticated insecure privileged encrypt~ tls ssl https mtls auth authenticat~ rbac network_policy
+  protect~
+# In a block or a type with one of these names, no word means protection or exposure.
+harmless: >-
+  health_?checks? probes? monitor_config load_balancer_monitor dashboards? affinity tolerations? metrics?
+
 # These turn any topic round.
 negations: >-
   no not non disabled? skip without ignore excluded? suppress bypass omit opt_out
@@ -73,15 +84,16 @@ values:
     disabled? off none false no inactive suspended never 0 deactivated unspecified
   # From the most open to the strictest.
   open: >-
-    public~ anonymous unauthenticated internet~ external everyone all_?(authenticated_?)?users allow_all all_allowed
+    public~ anonymous unauthenticated internet~ everyone all_?(authenticated_?)?users allow_all all_allowed
     unrestricted unconfined
+    (rsa|hmac_?)?(sha_?1|md5) 3?des rc4 rsa_?1024
   plain: >-
-    allow allowed accept http plaintext cleartext unencrypted insecure mutable ftp legacy (rsa|hmac_?)?(sha_?1|md5) 3?des rc4 rsa_?1024 match_viewer
+    external allow allowed accept http plaintext cleartext unencrypted insecure mutable ftp legacy match_viewer
     (aws|service|platform|google|microsoft)_(owned|managed|key)~ no_(auth|encrypt|prefer)~
   lenient: >-
     optional prefer~ audit~ alert detection monitor warn count dry_?run permissive inherited passive pass_?through
   safe: >-
-    private internal https tls ssl ftps encrypt~ secure~ immutable iam vpc authenticated restricted
+    private internal http2 grpc https tls ssl ftps encrypt~ secure~ immutable iam vpc authenticated restricted
   strict: >-
     required? enforced? enforcing mandatory deny block blocked drop reject prevention strict~ verify_(full|ca) kms cmk customer~
 
@@ -91,7 +103,7 @@ higher: >-
   approv~_(review_)?count approvals_required required_approv~ (deletion|recovery)_window backtrack_window soft_delete
 lower: >-
   rotation_(period|interval|days) rotate_after max(imum)?_password_age max(imum)?_session_duration session_duration
-  token_(explicit_)?(max_)?(ttl|validity|lifetime) secret_id_ttl max_(lease_)?ttl_seconds
+  token_(explicit_)?(max_)?(ttl|lifetime) secret_id_ttl
 
 # Names of lists of who or what is let in. In these, a wildcard or the whole internet is an opening.
 admits: >-
@@ -104,4 +116,4 @@ admits_addresses: >-
   ip_(rules?|filter~|restrictions?|range_filter) access_cidrs? bound_cidrs firewall
 # Names in which a wide entry lets nobody in.
 keeps_out: >-
-  deny denied block(ed|list)~ blacklist~ exclu~ except~ not drop destination~ dest egress outbound routes? target~ nat
+  deny denied block(ed|list)~ blacklist~ exclu~ except~ not drop destination~ dest egress outbound routes? target~ nat headers

@@ -7,13 +7,17 @@ merged: {tags_all: tags, effective_labels: labels, terraform_labels: labels, eff
 cosmetic: [tags, labels, description, "*.description", comment, "*.tags_all", "metadata.labels", volume_tags]
 state_only: [timeouts, deletion_policy, "force_delete*", "force_destroy*", force_update, "skip_destroy", "skip_delete*",
              "skip_final_*", "*_on_destroy", "*_on_delete", "*_on_deletion", "wait_for_*", "wait_until_*",
-             apply_immediately, "*_wo_version", "final_snapshot_*", allow_overwrite, allow_stopping_for_update]
+             apply_immediately, create_mode, "*_on_create", "delete_*_on_termination", prevent_duplicate_names,
+             verify_connection, poll_interval, operation_preferences,
+             "*_wo_version", "final_snapshot_*", allow_overwrite, allow_stopping_for_update]
 computed: [etag, "*.etag", "last_modified*", "last_update*", updated_at, update_time, modified_at, modified_time,
            fingerprint, label_fingerprint, tags_fingerprint, metadata_fingerprint,
            modified_on, updated_on, last_seen, last_used, "last_activity*", "metadata.resource_version",
            "metadata.generation"]
 # Keys that a cloud or a controller adds.
-service_writes: ["labels.goog-*", "labels.goog_*", "tags.hidden-link:*", "tags.hidden-related:*", "tags.aws:*",
+service_writes: ["*labels.goog-*", "*labels.goog_*", tags.hidden-title, tags.LogDeliveryEnabled, tags.GuardDutyManaged,
+                 "tags.kubernetes.io/cluster/*", "*environment_variables.LOG_EXECUTION_ID", "*_target.headers.User-Agent",
+                 "tags.hidden-link:*", "tags.hidden-related:*", "tags.aws:*",
                  tags.AmazonECSManaged, "tags.aks-managed-*", "tags.__SYSTEM__*", "tags.ms-resource-usage",
                  "*annotations.*/*status", "*annotations.*/status.*", "*annotations.*/*revision",
                  "*annotations.*/*restartedAt", "*annotations.*/*timestamp", "*annotations.*/last-*",
@@ -37,11 +41,13 @@ carrier: ["user_data*", custom_data, "*startup_script", userdata, "cloud_init*",
           # Annotations that hold a copy of a whole object, which may be a Secret.
           "*/last_applied*", "*/original", "*/applied"]
 # Maps whose keys are the user's own, so that the general rules say nothing of them.
-own_keys: ["*variables", "*_vars", "*environment_variable", env, envs, app_settings, data, binary_data, string_data, triggers,
+own_keys: [environment, substitutions, "*variables", "*_vars", "*environment_variable", env, envs, app_settings, data, binary_data, string_data, triggers,
            triggers_replace, keepers, input, output, annotations, labels, "*selector", match_labels, parameters, tags,
            "*_tags", dimensions, headers, "*_headers"]
+# Settings of a Helm chart, which are judged like the inside of a document.
+chart_values: [set, set_list]
 # Text that a service stores and never reads.
-own_text: [value, insecure_value, "content*", body, metadata, "*_template", "*_templates", payload, "*script"]
+own_text: [data_json, value, insecure_value, "content*", body, metadata, "*_template", "*_templates", payload, "*script"]
 # Of the attributes that are listed as secret, these are such places too, and hold JSON or YAML.
 carrier_documents: [values, configuration_values, yaml_body]
 # Inside such a place, the keys whose text is shown.

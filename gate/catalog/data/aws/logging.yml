@@ -105,6 +105,8 @@ types:
     controls:
       "*auto_enable*": {judge: ranked, ranks: [NONE or false, NEW or true, ALL]}
     guard: high
+  aws_guardduty_member: {traces: [relationship_status]}
+  aws_securityhub_member: {traces: [member_status]}
   aws_guardduty_member_detector_feature:
     controls:
       additional_configuration.status: *enabled

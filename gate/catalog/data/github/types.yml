@@ -207,6 +207,8 @@ types:
       allows_public_repositories: *off
       restricted_to_workflows: *on
       visibility: &shared_with {judge: ranked, ranks: [all, private, selected]}
+  # GitHub never returns a secret, so this is all that shows when one is replaced.
+  "github_*_secret": {traces: [updated_at]}
   "github_*_organization_secret":
     controls: {visibility: *shared_with, selected_repository_ids: *grants}
   "github_*_organization_secret_repositories":

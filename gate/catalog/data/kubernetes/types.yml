@@ -12,7 +12,7 @@ types:
       "*.host_path.path":
         {judge: grants, critical: [/, /etc, /proc, /root, /var, /var/run, /run, "/var/lib/kubelet*", "*.sock"]}
       "*spec.host_aliases.ip": {judge: grants}
-      "*spec.service_account_name": {judge: grants, default: default}
+      "*spec.service_account_name": {judge: pinned, default: default}
       "*spec.automount_service_account_token": {judge: "off", default: "true"}
       "*security_context.seccomp_profile.type": {judge: ranked, ranks: [Unconfined, "*"], default: Unconfined}
       "*security_context.se_linux_options.type": {judge: grants, widens: [spc_t, unconfined_t, "*adm_t"]}
@@ -58,7 +58,12 @@ types:
                      "*annotations.openshift.io/sa.scc.*", "*annotations.kubernetes.digitalocean.com/load-balancer-id",
                      "*annotations.reloader.stakater.com/last-*", "*annotations.cnrm.cloud.google.com/*",
                      "*annotations.kubernetes.io/service-account.uid", "*labels.kubernetes.io/metadata.name",
-                     "*labels.*cattle.io/*", "*labels.olm.operatorgroup.uid/*", "*labels.*controller-uid", "*labels.*job-name"]
+                     "*labels.*cattle.io/*", "*labels.olm.operatorgroup.uid/*", "*labels.*controller-uid", "*labels.*job-name",
+                     "*annotations.cert-manager.io/*-names", "*annotations.cert-manager.io/*-sans",
+                     "*annotations.cert-manager.io/issuer-*", "*annotations.cert-manager.io/certificate-name",
+                     "*annotations.networking.gke.io/target-pool", "*annotations.control-plane.*/leader",
+                     "*labels.*.toolkit.fluxcd.io/*", "*labels.argocd.argoproj.io/instance",
+                     "webhooks.client_config.ca_bundle", "spec.*.ca_bundle"]
 
   "kubernetes_*role": &role
     controls:
@@ -74,6 +79,8 @@ types:
         judge: grants
         critical: ["system:anonymous", "system:unauthenticated", "system:authenticated", "system:serviceaccounts"]
       subject.namespace: {judge: grants}
+      # A pattern, so that it is not missed when the whole subject goes.
+      "subject*.kind": {judge: pinned}
     holds_nothing: true
   # In every namespace at once, these roles can act as any service account.
   "kubernetes_cluster_role_binding*":
@@ -122,6 +129,8 @@ types:
     controls:
       "*security_context.proc_mount": {judge: ranked, ranks: [Unmasked, Default], default: Default}
       "*security_context.app_armor_profile.type": *app_armor
+      "*ports.host_port": {judge: grants}
+      automount_service_account_token: {judge: "off", default: "true"}
       rules: *rules
       role_ref.kind: *bound_kind
       role_ref.name: *bound_role
