@@ -1,11 +1,16 @@
 """`gate accept`: record that someone has chosen to live with a finding, for a time."""
 
+import fcntl
+import os
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
 
-from gate.app.workspace import read_optional, write
+from gate.app.workspace import cannot_write, read_optional, write
 from gate.model.errors import GateError
+from gate.model.limits import MAX_DOCUMENT_BYTES
 from gate.model.policy import ACCEPTED_FILE, Acceptance
 from gate.policy.accepted import with_acceptance
 from gate.policy.dates import read_date
@@ -28,5 +33,21 @@ def accept(root: Path, id: str, owner: str, reason: str, until: str, today: date
     if acceptance.until < today:
         raise GateError(f"--until {acceptance.until} is in the past. Give a later date.")
     file = root / ACCEPTED_FILE
-    write(file, with_acceptance(ACCEPTED_FILE, read_optional(file), acceptance))
+    with _alone_with(file):
+        write(file, with_acceptance(ACCEPTED_FILE, read_optional(file, MAX_DOCUMENT_BYTES), acceptance))
     return acceptance
+
+
+@contextmanager
+def _alone_with(file: Path) -> Iterator[None]:
+    """Waits for other runs. The lock is on the folder, because each write replaces the file."""
+    with ExitStack() as held:
+        try:
+            folder = Path(os.path.realpath(file)).parent
+            folder.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except OSError as error:
+            raise cannot_write(file, error) from None
+        yield

@@ -1,5 +1,6 @@
 """`gate policy test`: a team's own cases, through the same finding and deciding as a real run."""
 
+import os
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -17,12 +18,15 @@ from gate.decision.acceptances import Acceptances
 from gate.decision.decide import decide
 from gate.model.decision import Decision, Run
 from gate.model.errors import GateError
+from gate.model.limits import MAX_DOCUMENT_BYTES
 from gate.model.policy import PERMISSIONS, Permission, Policy
 from gate.model.review import PullRequest, Review, Reviewing
 from gate.policy.cases import ApprovalEntry, CaseEntry, CasesFile
 from gate.policy.document import Document
 from gate.policy.load import load_policy
 from gate.render import words
+
+_PATHS = "Paths in a file of cases are from that file's folder."
 
 
 class CaseResult(Struct, frozen=True):
@@ -51,7 +55,8 @@ def run_cases(file: Path) -> Iterator[CaseResult]:
     written = Document(str(file), _read(file)).validate(CasesFile)
     policy = load_policy(str(file.parent / written.policy), _read(file.parent / written.policy))
     for case in written.cases:
-        _read(file.parent / case.plan)
+        if not os.access(plan := file.parent / case.plan, os.R_OK) or plan.is_dir():
+            raise GateError(f"{plan} does not exist, or is not a file that can be read. {_PATHS}")
         try:
             decision = _decide(case, file.parent, policy, written.codeowners)
         except GateError as error:
@@ -98,4 +103,4 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
 
 
 def _read(file: Path) -> bytes:
-    return read_required(file, "Paths in a file of cases are from that file's folder.")
+    return read_required(file, _PATHS, MAX_DOCUMENT_BYTES)

@@ -1,10 +1,15 @@
 """Where things are on disk."""
 
+import errno
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from gate.app.whole_file import write_whole
 from gate.model.errors import GateError
+from gate.model.limits import OversizedError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def absolute(path: Path) -> Path:
@@ -34,26 +39,35 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def read_optional(file: Path) -> bytes | None:
+def read_optional(file: Path, most: int | None = None) -> bytes | None:
+    """None if there is no such file. One of over `most` bytes is refused without being read to its end."""
     try:
-        return file.read_bytes()
+        with file.open("rb") as stream:
+            data = stream.read(-1 if most is None else most + 1)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise GateError(f"{file} cannot be read: {error.strerror}. Check the path and its permissions.") from None
+    if most is not None and len(data) > most:
+        raise OversizedError(str(file), most)
+    return data
 
 
-def read_required(file: Path, advice: str) -> bytes:
-    data = read_optional(file)
+def read_required(file: Path, advice: str, most: int | None = None) -> bytes:
+    data = read_optional(file, most)
     if data is None:
         raise GateError(f"{file} does not exist. {advice}")
     return data
 
 
 def write(file: Path, data: bytes, *, append: bool = False) -> None:
+    """All or nothing: after a failure, the file is as it was."""
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("ab" if append else "wb") as stream:
-            stream.write(data)
+        write_whole(file, data, append=append)
     except OSError as error:
-        raise GateError(f"{file} cannot be written: {error.strerror}. Check the path and its permissions.") from None
+        raise cannot_write(file, error) from None
+
+
+def cannot_write(file: Path, error: OSError) -> GateError:
+    advice = "Make room on the disk." if error.errno in _NO_ROOM else "Check the path and its permissions."
+    return GateError(f"{file} cannot be written: {error.strerror}. {advice}")

@@ -4,6 +4,7 @@ import json
 import re
 
 from gate.model.errors import GateError, InvalidFileError
+from gate.model.limits import OversizedError
 from gate.model.policy import Acceptance
 from gate.policy.document import Document
 from gate.policy.schema import AcceptedFile
@@ -31,6 +32,8 @@ def with_acceptance(file: str, data: bytes | None, new: Acceptance) -> bytes:
     try:
         if load_acceptances(file, result) == (*before, new):
             return result
+    except OversizedError:
+        raise GateError(f"{file} has no room for another entry. Remove those that have run out.") from None
     except InvalidFileError:
         pass
     entry = f"{{id: {new.id}, owner: {owner}, reason: {reason}, until: {new.until}}}"

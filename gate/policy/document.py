@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from gate.model.errors import InvalidFileError
+from gate.model.limits import MAX_DOCUMENT_BYTES, OversizedError
 
-MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 
 Place = tuple[str | int, ...]
@@ -25,8 +25,8 @@ class Document:
     def __init__(self, file: str, data: bytes) -> None:
         self.file = file
         self._lines: dict[Place, int] = {(): 1}
-        if len(data) > MAX_BYTES:
-            raise InvalidFileError(f"{file} is over the limit of {MAX_BYTES:,} bytes. Shorten it.")
+        if len(data) > MAX_DOCUMENT_BYTES:
+            raise OversizedError(file, MAX_DOCUMENT_BYTES)
         try:
             events = iter(yaml.parse(data, Loader=yaml.CBaseLoader))
             documents = [self._read(event, events, ()) for event in events if isinstance(event, yaml.NodeEvent)]
