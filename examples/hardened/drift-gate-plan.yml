@@ -3,7 +3,7 @@ name: Drift Gate plan
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, edited]
+    types: [opened, synchronize, reopened, edited, stacked]
   merge_group:
 
 permissions: {}

@@ -3,8 +3,8 @@ name: Drift Gate
 
 on:
   pull_request:
-    # "edited" is how GitHub reports a new base branch.
-    types: [opened, synchronize, reopened, edited]
+    # "edited" is how GitHub reports a new base branch, and "stacked" that a stack's trunk now decides the merge.
+    types: [opened, synchronize, reopened, edited, stacked]
   pull_request_review:
     types: [submitted, edited, dismissed]
   merge_group:

@@ -69,14 +69,14 @@ class Covers:
     def this_pull(self) -> PullRequest | None:
         applying = self._applying
         if applying.number is None:
-            return self._merged_with(applying.commit)
+            return next(iter(self._merged_with(applying.commit)), None)
         pull = self._history.pull(applying.number)
         problem = None
         if pull.base != applying.branch:
             problem = f"it is for {pull.base}, not {applying.branch}"
         elif pull.state == "closed":
             problem = "it was closed without being merged"
-        elif pull.head != applying.commit and pull != self._merged_with(applying.commit):
+        elif pull.head != applying.commit and pull not in self._merged_with(applying.commit):
             problem = "this job is for another commit"
         return self._pass_over(pull, problem) if problem else pull
 
@@ -141,10 +141,10 @@ class Covers:
             )
             return
         for commit in self._commits(self._applying.branch if this and this.state == "open" else self._applying.commit):
-            pull = self._merged_with(commit.id)
-            # Where applies come before merges, the last applied commit does not hold all that was applied.
-            if not (pull and self._last and self._last.took_in(pull)):
-                yield _Candidate(commit.id, pull)
+            for pull in self._merged_with(commit.id) or (None,):
+                # Where applies come before merges, the last applied commit does not hold all that was applied.
+                if not (pull and self._last and self._last.took_in(pull)):
+                    yield _Candidate(commit.id, pull)
         if self._last and self._last.is_unfinished(self._applying.commit):
             left: dict[int, set[str]] = {}
             for one in self._last.intent.items:
@@ -166,10 +166,11 @@ class Covers:
             commit = self._commit(commit.parents[0])
         self._say(f"Only the last {MOST_COMMITS_BACK} commits were searched for decisions.")
 
-    def _merged_with(self, commit: str) -> PullRequest | None:
+    def _merged_with(self, commit: str) -> list[PullRequest]:
+        """One commit can land several layers of a stack. The top one comes first, as its plan holds them all."""
         # A pass for another branch was under that branch's policy.
-        pulls = self._pulls_with(commit)
-        return next((one for one in pulls if (one.state, one.base) == ("merged", self._applying.branch)), None)
+        pulls = [one for one in self._pulls_with(commit) if (one.state, one.base) == ("merged", self._applying.branch)]
+        return sorted((one for one in pulls if one.layer), key=lambda one: -one.layer) or pulls[:1]
 
     def _read_standing(self, pull: PullRequest, key: str) -> Standing:
         applying = self._applying

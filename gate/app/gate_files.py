@@ -7,15 +7,23 @@ from gate.app.signing import listed_keys
 from gate.app.workspace import absolute, read_optional
 from gate.decision.rules import environments
 from gate.model.errors import GateError, InvalidFileError
+from gate.model.limits import MAX_DOCUMENT_BYTES, OversizedError
 from gate.model.policy import ACCEPTED_FILE, POLICY_FILE, Acceptance, Policy
 from gate.policy.builtin import default_policy
 
-_Read = Callable[[str], bytes | None]
+# Takes a path, and the most bytes that the file may have.
+_Read = Callable[[str, int], bytes | None]
 MISNAMED = {POLICY_FILE: ".gate/policy.yaml"}
 
 
 def on_disk(root: Path) -> _Read:
-    return lambda path: read_optional(root / path)
+    def read(path: str, most: int) -> bytes | None:
+        try:
+            return read_optional(root / path, most)
+        except OversizedError:
+            raise OversizedError(path, most) from None
+
+    return read
 
 
 def policy_path(root: Path, given: Path | None) -> str:
@@ -34,9 +42,9 @@ def working_policy(root: Path, given: Path | None, stacks: Sequence[str] = ()) -
 
 
 def read_policy(read: _Read, file: str, stacks: Sequence[str]) -> Policy | None:
-    data = read(file)
+    data = read(file, MAX_DOCUMENT_BYTES)
     if data is None:
-        if file in MISNAMED and read(MISNAMED[file]) is not None:
+        if file in MISNAMED and read(MISNAMED[file], MAX_DOCUMENT_BYTES) is not None:
             raise InvalidFileError(f"{MISNAMED[file]} would be ignored. Rename it to {file}.")
         return None
     # Imported here and below, because pydantic is slow to load and the default policy needs none of it.
@@ -53,7 +61,7 @@ def read_policy(read: _Read, file: str, stacks: Sequence[str]) -> Policy | None:
 
 
 def read_accepted(read: _Read) -> tuple[Acceptance, ...]:
-    data = read(ACCEPTED_FILE)
+    data = read(ACCEPTED_FILE, MAX_DOCUMENT_BYTES)
     if data is None:
         return ()
     from gate.policy.accepted import load_acceptances

@@ -35,12 +35,12 @@ class _GroupCode:
         files = tuple(file for diff in diffs for file in diff.files)
         return Diff(files, all(diff.complete for diff in diffs), any(diff.blind for diff in diffs))
 
-    def read_base(self, path: str) -> bytes | None:
-        return self._members[0].read_base(path)
+    def read_base(self, path: str, most: int | None = None) -> bytes | None:
+        return self._members[0].read_base(path, most)
 
-    def read_head(self, path: str) -> bytes | None:
+    def read_head(self, path: str, most: int | None = None) -> bytes | None:
         changers = [member for member in self._members if path in member.diff([path]).paths]
-        return changers[-1].read_head(path) if changers else self.read_base(path)
+        return changers[-1].read_head(path, most) if changers else self.read_base(path, most)
 
 
 class QueuePublisher:

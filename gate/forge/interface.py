@@ -43,6 +43,10 @@ class UnknownPullError(ForgeError):
         self.job = job
 
 
+class UnknownPullOutageError(UnknownPullError, OutageError):
+    """The same, because the forge gave no answer."""
+
+
 @contextmanager
 def needs(permission: str) -> Iterator[None]:
     try:
@@ -101,10 +105,10 @@ class Code(Protocol):
     def diff(self, watched: Sequence[str]) -> Diff:
         """A token that may not list the changed files compares the `watched` ones instead."""
 
-    def read_base(self, path: str) -> bytes | None:
-        """None when the base branch has no such file."""
+    def read_base(self, path: str, most: int | None = None) -> bytes | None:
+        """None when the base branch has no such file. One of over `most` bytes is refused, and not downloaded."""
 
-    def read_head(self, path: str) -> bytes | None: ...
+    def read_head(self, path: str, most: int | None = None) -> bytes | None: ...
 
     def codeowners(self) -> str: ...
 
@@ -137,6 +141,8 @@ class History(Protocol):
     def pulls_with(self, commit: str) -> list[PullRequest]: ...
 
     def commit(self, ref: str) -> Commit: ...
+
+    def has_commit(self, id: str) -> bool: ...
 
     def commits_between(self, start: str, end: str) -> list[Commit]: ...
 
@@ -201,8 +207,10 @@ class Job(Struct, frozen=True, kw_only=True):
     head: str
     base: str
     url: str
-    # False when the event checks out another branch, so that only stored reports can be about this commit.
+    # False when the event checks out another branch, unless the job asks for this commit.
     has_its_code: bool = True
+    # The commit that the forge says it made for this job, by merging the head into the base branch.
+    merged_result: str | None = None
 
 
 class PullJob(Job, frozen=True, kw_only=True):
@@ -211,6 +219,7 @@ class PullJob(Job, frozen=True, kw_only=True):
     run: int
     attempt: int
     rerun: bool = False
+    layer_below: str | None = None
 
     def bare_pull(self) -> PullRequest:
         """As far as the job itself says, which is enough to read its code."""

@@ -19,12 +19,17 @@ class PullRequest(Struct, frozen=True):
     repository: str
     number: int
     author: str
+    # The branch whose rules decide the merge. For a layer of a stack of pull requests, that is the trunk.
     base: str
     head: str
     state: Literal["open", "merged", "closed"] = "open"
     title: str = ""
     merged_at: datetime | None = None
     description: str = ""
+    # Its place in a stack of pull requests, from 1 at the bottom.
+    layer: int = 0
+    # The branch of the layer below, if one is left.
+    layer_below: str | None = None
 
 
 class ChangedFile(Struct, frozen=True):
@@ -37,11 +42,15 @@ class ChangedFile(Struct, frozen=True):
     added: bool = False
 
 
+def without_line_numbers(patch: str) -> str:
+    """The part of a patch that is the same after a rebase."""
+    return re.sub(r"^@@.*$", "@@", patch, flags=re.MULTILINE)
+
+
 def changed_file(
     path: str, previous_path: str | None, content_id: str | None, patch: str | None, *, added: bool = False
 ) -> ChangedFile:
-    # Without its line numbers, a patch is the same after a rebase.
-    change = re.sub(r"^@@.*$", "@@", patch, flags=re.MULTILINE) if patch else content_id
+    change = without_line_numbers(patch) if patch else content_id
     return ChangedFile(path, previous_path, content_id, digest(previous_path, change), added)
 
 

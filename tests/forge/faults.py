@@ -139,6 +139,7 @@ class Stage:
                 return self._reads[key][1]
             response = send(adapter, request, **options)
             if not (broken or wrote):
+                _ = response.content  # A stream could be read only once.
                 self._reads[key] = calls[-1], response
             return response
 

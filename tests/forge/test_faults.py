@@ -204,6 +204,26 @@ def test_every_fault_in_every_call(forge, here, tmp_path, waits):
 
 
 @both_forges
+def test_no_fault_makes_an_edit_inside_a_merge_harmless(hub, here, tmp_path, waits):
+    scenes = Scenes(hub, here, tmp_path)
+    scenes.pass_with_approval(hub)
+    hub.merge_base("reviewer", {"a.txt": "their own"})
+    stage = Stage(hub, scenes.check())
+    sound, replies = stage.record()
+    assert sound.exit == 3
+    hub.contract = None
+    passes = [
+        (call, name, once)
+        for call in replies
+        if "/compare" in call[1] or "/merge_base" in call[1]
+        for name, fault in faults_for(call, Reply()).items()
+        for once, result in stage.inject(call, fault)
+        if result.exit == 0
+    ]
+    assert not passes
+
+
+@both_forges
 def test_no_fault_makes_a_comment_that_someone_edited_trusted(hub, here, tmp_path, waits):
     scenes = Scenes(hub, here, tmp_path)
     scenes.pass_with_approval(hub)

@@ -189,9 +189,10 @@ class Pull:
         return self._pushed("push", by or self.author)
 
     @locked
-    def merge_base(self, by):
-        self.source.commit({}, by, by, self.hub.advance(1), merge=True)
-        return self._pushed("push", by)
+    def merge_base(self, by, changes=None, *, pusher=None):
+        """`changes` are the files as the merge leaves them, where that is not simply as this branch has them."""
+        self.source.commit(changes or {}, by, by, self.hub.advance(1), merge=True)
+        return self._pushed("push", pusher or by)
 
     @locked
     def rebase(self, by=None):

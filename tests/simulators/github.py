@@ -6,9 +6,28 @@ from tests.simulators import github_dialect
 from tests.simulators import github_payloads as payloads
 from tests.simulators.forge import Forge, Pull, Review, Run, locked
 from tests.simulators.github_contract import published_contract
+from tests.simulators.repository import Base
 
 
 class PullRequest(Pull):
+    # The pull requests of its stack, bottom first.
+    stack = ()
+
+    @locked
+    def stack_on(self, lower, changes):
+        """Start again from the head of `lower`, and target its branch. `join_stack` makes it a layer."""
+        git = self.hub.git
+        git.bases[lower.branch] = Base(lower.head, {})
+        git.move(lower.branch, lower.head)
+        self.source.base, self.source.commits = lower.branch, []
+        self.source.commit(changes, self.author, self.author, self.hub.advance(1))
+        self.activity[-1].after = self.head
+
+    def join_stack(self, lower):
+        layers = (*(lower.stack or [lower]), self)
+        for layer in layers:
+            layer.stack = layers
+
     @locked
     def rebase(self, by=None):
         super().rebase(by)

@@ -180,7 +180,14 @@ def short_pull(hub, item):
         "head": side(item.branch, item.head),
         "base": side(item.base, item.merged.onto if item.merged else item.source.tip()),
         "merge_commit_sha": item.merged.sha if item.merged else item.test_merge(),
+        **({"stack": stack(hub, item)} if item.stack else {}),
     }
+
+
+def stack(hub, item):
+    bottom = item.stack[0]
+    place = {"size": len(item.stack), "position": item.stack.index(item) + 1}
+    return {"id": 1, "number": 1, **place, "base": {"ref": bottom.base, "sha": bottom.source.tip()}}
 
 
 def pull(hub, item):

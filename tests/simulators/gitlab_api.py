@@ -385,6 +385,12 @@ def list_merge_requests_of_commit(hub, request):
     return paged(hub, request, pulls[::-1], partial(payloads.listed_merge_request, hub))
 
 
+@route("GET", REPOSITORY + "/merge_base", "refs[]")
+def get_merge_base(hub, request):
+    one, other = (find_commit(hub, ref) for ref in required(request.query, "refs[]"))
+    return Reply(payloads.commit(hub, hub.git.objects[hub.git.common_ancestor(one, other)]))
+
+
 @route("GET", REPOSITORY + "/compare", "from to straight")
 def compare(hub, request):
     """Not paged."""

@@ -138,7 +138,8 @@ class Handler(BaseHTTPRequestHandler):
     def read_request(self):
         url = urlsplit(self.path)
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        query = dict(parse_qsl(url.query, keep_blank_values=True))
+        pairs = parse_qsl(url.query, keep_blank_values=True)
+        query = {name: [v for n, v in pairs if n == name] if name.endswith("[]") else value for name, value in pairs}
         return Request(
             self.command, unquote(url.path), query, json.loads(data) if data else None, self.headers, url.path
         )

@@ -6,14 +6,28 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gate.forge.github.runner import run_url
-from gate.forge.github.shapes import Pull
-from gate.forge.interface import ForgeError, GitServer, Job, PullJob, QueueJob, Repository, UnknownPullError
+from gate.forge.github.shapes import Pull, Settings
+from gate.forge.interface import (
+    ForgeError,
+    GitServer,
+    Job,
+    OutageError,
+    PullJob,
+    QueueJob,
+    Repository,
+    UnknownPullError,
+    UnknownPullOutageError,
+)
+from gate.model.review import PullRequest
 
 TOKEN, REPOSITORY = "GITHUB_TOKEN", "GITHUB_REPOSITORY"
 GIT = GitServer("GITHUB_SERVER_URL", "https://github.com", "x-access-token")
 
+# Other events can name a pull request too, as pull_request_target does, but they check out another branch.
+_CHECK_OUT_THE_PULL = {"pull_request", "pull_request_review", "pull_request_review_comment"}
 _QUEUE_BRANCH = re.compile(r"(?:refs/heads/)?gh-readonly-queue/(.+)/pr-\d+-[0-9a-f]+")
 
 
@@ -34,6 +48,7 @@ class _Run(Struct):
 
 
 class _Event(Struct):
+    repository: Settings | None = None
     pull_request: Pull | None = None
     issue: _Number | None = None
     merge_group: _Group | None = None
@@ -65,6 +80,8 @@ def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
         return _queue_job(environ, repository, _Group(earlier.head_sha, branch[1]), url, has_its_code=False)
     if event.pull_request:
         pull = event.pull_request.in_repository(name)
+        if not event.repository or event.pull_request.base.ref != event.repository.default_branch:
+            pull = _with_its_stack(repository, event.pull_request, url)
     elif commented:
         pull = repository.history.pull(commented.number)
     else:
@@ -90,8 +107,20 @@ def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
         run=run,
         attempt=attempt,
         rerun=attempt > 1,
-        has_its_code=event.pull_request is not None,
+        layer_below=pull.layer_below,
+        has_its_code=event.pull_request is not None and environ.get("GITHUB_EVENT_NAME") in _CHECK_OUT_THE_PULL,
     )
+
+
+def _with_its_stack(repository: Repository, named: Pull, url: str) -> PullRequest:
+    """A pull request joins its stack after it is opened, so the event need not name the stack."""
+    pull = named.in_repository(repository.name)
+    try:
+        now = repository.history.pull(named.number)
+    except ForgeError as error:
+        unknown = UnknownPullOutageError if isinstance(error, OutageError) else UnknownPullError
+        raise unknown(str(error), Job(repository=repository, head=pull.head, base="", url=url)) from None
+    return replace(pull, base=now.base, layer_below=now.layer_below) if now.layer_below == named.base.ref else pull
 
 
 def _queue_job(

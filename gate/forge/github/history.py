@@ -56,6 +56,9 @@ class GitHubHistory:
             raise no_such_ref(self._name, ref)
         return found.summary()
 
+    def has_commit(self, id: str) -> bool:
+        return self._api.find(f"{self._path}/commits/{in_path(id)}", _Commit) is not None
+
     def commits_between(self, start: str, end: str) -> list[Commit]:
         # Without paging, a comparison stops at 250 commits.
         return [one.summary() for one in self._api.pages(f"{self._path}/compare/{start}...{end}", _Commit, "commits")]

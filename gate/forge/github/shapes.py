@@ -36,6 +36,23 @@ class _Branch(Struct):
     repo: _Repository | None = None
 
 
+class File(Struct):
+    filename: str
+    status: str
+    sha: str | None = None
+    patch: str | None = None
+    previous_filename: str | None = None
+
+
+class _Trunk(Struct):
+    ref: str
+
+
+class _Stack(Struct):
+    base: _Trunk
+    position: int | None = None
+
+
 class Pull(Struct):
     number: int
     head: _Branch
@@ -47,16 +64,28 @@ class Pull(Struct):
     merged_at: datetime | None = None
     commits: int = 0
     changed_files: int = 0
+    stack: _Stack | None = None
+
+    @property
+    def trunk(self) -> str:
+        """The branch whose rules GitHub holds it to. In a stack, `base` is only the layer below."""
+        return self.stack.base.ref if self.stack else self.base.ref
+
+    @property
+    def layer_below(self) -> str | None:
+        return self.base.ref if self.base.ref != self.trunk else None
 
     def in_repository(self, repository: str) -> PullRequest:
         return PullRequest(
             repository,
             self.number,
             self.user.login if self.user else "",
-            self.base.ref,
+            self.trunk,
             self.head.sha,
             "merged" if self.merged_at else "open" if self.state == "open" else "closed",
             self.title,
             self.merged_at,
             self.body or "",
+            (self.stack.position or 0) if self.stack else 0,
+            self.layer_below,
         )

@@ -25,6 +25,8 @@ from gate.forge.interface import ForgeError, OutageError, RefusedError, if_found
 
 _Shape = TypeVar("_Shape")
 
+_CHUNK_BYTES = 1 << 16
+
 NEEDED_TOKEN = "Set GITLAB_TOKEN to an access token with the api scope and the Developer role."
 
 
@@ -58,7 +60,7 @@ class Api:
         # python-gitlab's own retries would repeat a POST, and wait for as long as a server asks.
         self._request = partial(client.http_request, obey_rate_limit=False)
 
-    def get(self, path: str, shape: type[_Shape], **query: str) -> _Shape:
+    def get(self, path: str, shape: type[_Shape], **query: str | list[str]) -> _Shape:
         return self._call(f"GET {path}", lambda: _decoded(self._request("GET", path, query_data=query), shape))
 
     def find(self, path: str, shape: type[_Shape], **query: str) -> _Shape | None:
@@ -74,14 +76,24 @@ class Api:
 
         return each_entry(path, query, lambda asked: self._call(f"GET {path}", partial(page, asked)))
 
-    def file(self, path: str, ref: str) -> bytes | None:
+    def file(self, path: str, ref: str, most: int | None) -> bytes | None:
+        """The download stops once it has over `most` bytes."""
+
         def read() -> bytes:
-            reply = self._request("GET", path, query_data={"ref": ref})
+            with self._request("GET", path, query_data={"ref": ref}, streamed=True) as reply:
+                return content(reply)
+
+        def content(reply: requests.Response) -> bytes:
             # GitLab serves all text as plain text, so a page or JSON is something else answering in its place.
             kind = reply.headers.get("Content-Type", "").partition(";")[0]
             if kind == "text/html" or (kind == "application/json" and not path.endswith(".json/raw")):
                 raise ValueError(kind)
-            return reply.content
+            data = bytearray()
+            for chunk in reply.iter_content(_CHUNK_BYTES):
+                data += chunk
+                if most is not None and len(data) > most:
+                    break
+            return bytes(data)
 
         try:
             return self._call(f"GET {path}", read)

@@ -39,6 +39,9 @@ class GitLabHistory:
             raise no_such_ref(self._name, ref)
         return found.summary()
 
+    def has_commit(self, id: str) -> bool:
+        return self._api.find(f"{self._path}/repository/commits/{segment(id)}", GitCommit) is not None
+
     def commits_between(self, start: str, end: str) -> list[Commit]:
         comparison = self._api.get(f"{self._path}/repository/compare", _Comparison, **{"from": start, "to": end})
         return [one.summary() for one in comparison.commits]

@@ -7,6 +7,9 @@ from gate.forge.interface import ForgeError, GitServer, PullJob, QueueJob, Repos
 TOKEN, REPOSITORY = "GITLAB_TOKEN", "CI_PROJECT_PATH"
 GIT = GitServer("CI_SERVER_URL", "https://gitlab.com", "oauth2")
 
+# A pipeline of another branch or project can be handed a merge request's variables, but checks out its own code.
+_CHECK_OUT_THE_MERGE_REQUEST = {"merge_request_event", "parent_pipeline"}
+
 
 def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
     if not environ.get("GITLAB_CI") or not environ.get("CI_MERGE_REQUEST_IID"):
@@ -34,8 +37,18 @@ def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
         )
     # In a merged-result pipeline, CI_COMMIT_SHA is a temporary merge.
     head = environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or commit
+    has_its_code = environ.get("CI_PIPELINE_SOURCE") in _CHECK_OUT_THE_MERGE_REQUEST
     return PullJob(
-        repository=repository, head=head, base=base, url=url, number=number, workflow="", run=pipeline, attempt=job
+        repository=repository,
+        head=head,
+        base=base,
+        url=url,
+        number=number,
+        workflow="",
+        run=pipeline,
+        attempt=job,
+        has_its_code=has_its_code,
+        merged_result=commit if has_its_code else None,
     )
 
 

@@ -1,0 +1,166 @@
+"""Who added something of their own to a pull request."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cache
+
+from msgspec import Struct
+
+from gate.forge.github.api import Api
+from gate.forge.github.shapes import Account, File, Pull, Sha
+from gate.forge.interface import RefusedError, if_found
+from gate.forge.merges import Changes, Patch, Read, same_changes
+
+# A comparison lists no more, and does not say when it has left some out.
+_MOST_COMPARED_FILES = 300
+# The committer of what is done on GitHub's own pages.
+_GITHUB = "web-flow"
+
+
+class _Signer(Account):
+    # A commit that is linked to no account can have an empty object here.
+    login: str = ""
+
+
+class _Commit(Struct):
+    sha: str
+    parents: list[Sha]
+    author: _Signer | None = None
+    committer: _Signer | None = None
+
+
+class _Push(Struct):
+    before: str
+    after: str
+    timestamp: datetime
+    activity_type: str = ""
+    actor: Account | None = None
+
+
+class _Comparison(Struct):
+    merge_base_commit: Sha
+    total_commits: int
+    commits: list[_Commit]
+    files: list[File] | None = None
+
+
+class Contributors:
+    def __init__(self, api: Api, repository: str, pull: Pull, read: Read) -> None:
+        self._api, self._name, self._pull, self._read = api, repository, pull, read
+        self._path = f"/repos/{repository}"
+        self._compare, self._only_merges = cache(self._read_comparison), cache(self._read_only_merges)
+        self._commits: dict[str, _Commit] = {}
+        # The branches of the layers below, as far as they are known.
+        self._below = {pull.base.ref} if pull.layer_below else set()
+
+    def logins(self) -> frozenset[str] | None:
+        """In lower case. None when GitHub does not list all the commits."""
+        listed = self._api.pages(f"{self._path}/pulls/{self._pull.number}/commits", _Commit)
+        self._commits = {commit.sha: commit for commit in listed}
+        if len(self._commits) < self._pull.commits:
+            return None
+        found: set[str] = set()
+        # Looking inside a merge costs calls, so first come those who added something else.
+        for account, merge in sorted(self._additions(), key=lambda one: one[1] is not None):
+            if not (account and account.login) or account.login.lower() in found:
+                continue
+            if not (merge and self._could_approve(account) and self._only_merges(merge)):
+                found.add(account.login.lower())
+        return frozenset(found)
+
+    def _additions(self) -> Iterator[tuple[Account | None, str | None]]:
+        """Each account, with the merge of the base if that is all that it added there."""
+        commits, merged_at, head = self._commits, self._pull.merged_at, self._pull.head
+        rebased_by: dict[str, str] = {}
+        # A commit names whom it likes. Who pushed it is GitHub's own record.
+        for push in self._pushes(head.repo.full_name if head.repo else self._name, head.ref):
+            # Restoring the branch after the merge adds nothing.
+            if push.after not in commits or (merged_at and push.timestamp > merged_at):
+                continue
+            if push.actor and (earlier := self._before_rebase(push)):
+                rebased_by |= dict.fromkeys(self._line_to(push.after), push.actor.login)
+                # Those who made the commits that it replaced still count.
+                commits |= {one.sha: one for one in earlier}
+            else:
+                alone = self._merges_base(push.after) and commits[push.after].parents[0].sha == push.before
+                yield push.actor, push.after if alone else None
+        for sha, commit in commits.items():
+            merge = sha if self._merges_base(sha) else None
+            yield commit.author, merge
+            if commit.committer and commit.committer.login != rebased_by.get(sha):
+                yield commit.committer, merge
+
+    def _could_approve(self, account: Account) -> bool:
+        author = self._pull.user.login if self._pull.user else ""
+        return account.type == "User" and account.login not in (author, _GITHUB)
+
+    def _merges_base(self, sha: str) -> bool:
+        # A commit that the pull request does not list is on the base branch.
+        return [one.sha in self._commits for one in self._commits[sha].parents] == [True, False]
+
+    def _read_only_merges(self, merge: str) -> bool:
+        own, base = (one.sha for one in self._commits[merge].parents)
+        return self._same(base, own, base, merge)
+
+    def _before_rebase(self, push: _Push) -> list[_Commit]:
+        """The commits that the push replaced, if it did nothing but rebase them."""
+        line = self._line_to(push.after)
+        if push.activity_type != "force_push" or not (line and push.actor and self._could_approve(push.actor)):
+            return []
+        start = self._commits[line[-1]].parents[0].sha
+        old = self._compare(start, push.before)
+        if old is None or len(old.commits) < old.total_commits:
+            return []
+        if self._same(start, push.before, start, push.after):
+            return old.commits
+        # In a stack, the commits of the layers below were replaced too.
+        lower, own = old.commits[: -len(line)], old.commits[-len(line) :]
+        if lower and self._was_layer_below(lower[-1].sha) and self._same(lower[-1].sha, push.before, start, push.after):
+            return own
+        return []
+
+    def _line_to(self, sha: str) -> list[str]:
+        """The pull request's commits up to this one, newest first. Empty if a merge is among them."""
+        line: list[str] = []
+        while sha in self._commits and sha not in line:
+            if len(self._commits[sha].parents) != 1:
+                return []
+            line.append(sha)
+            sha = self._commits[sha].parents[0].sha
+        return line
+
+    def _was_layer_below(self, sha: str) -> bool:
+        pulls = if_found(lambda: self._api.pages(f"{self._path}/commits/{sha}/pulls", Pull)) or ()
+        merged = {
+            one.head.ref for one in pulls if one.merged_at and (one.head.sha, one.trunk) == (sha, self._pull.trunk)
+        }
+        self._below |= merged
+        return bool(merged) or any(push.after == sha for one in self._below for push in self._pushes(self._name, one))
+
+    def _same(self, old_base: str, old_head: str, base: str, head: str) -> bool:
+        return same_changes(self._changes(old_base, old_head), self._changes(base, head), self._read)
+
+    def _changes(self, base: str, head: str) -> Changes:
+        found = self._compare(base, head)
+        if found is None or found.files is None or len(found.files) >= _MOST_COMPARED_FILES:
+            return Changes(base, head, None)
+        return Changes(found.merge_base_commit.sha, head, list(map(_patch, found.files)))
+
+    def _read_comparison(self, base: str, head: str) -> _Comparison | None:
+        return self._api.find(f"{self._path}/compare/{base}...{head}", _Comparison)
+
+    def _pushes(self, repository: str, branch: str) -> list[_Push]:
+        """Newest first."""
+        try:
+            return self._api.pages(f"/repos/{repository}/activity", _Push, ref=f"refs/heads/{branch}")
+        except RefusedError as error:
+            # A private fork does not show its pushes, and an older server has no such list.
+            if error.status != 404 and repository.lower() == self._name.lower():
+                raise
+            return []
+
+
+def _patch(file: File) -> Patch:
+    # Where a whole file comes, goes or moves, the id of its content says what the change is.
+    whole = f"{file.status} {file.sha}" if file.sha and file.status in ("added", "removed", "renamed") else None
+    return Patch(file.filename, file.previous_filename or file.filename, file.patch or whole)
