@@ -40,6 +40,11 @@ class Result:
         return self.findings[0]
 
     @property
+    def drift(self):
+        [found] = [one for one in self.findings if one["kind"] == "drift"]
+        return found
+
+    @property
     def kinds(self):
         return sorted((one["kind"], one["address"]) for one in self.findings)
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.app import clock
+from gate.app.checkout import check_checkouts
 from gate.app.examine import Sources, examine
 from gate.app.folders import unplanned_roots
 from gate.app.publish import PullPublisher
@@ -79,11 +80,6 @@ def check(request: Request, environ: Mapping[str, str]) -> tuple[Decision, Publi
     publisher: _Publisher = None
     try:
         job = find_job(environ)
-        if job and not job.has_its_code and not request.stored:
-            raise GateError(
-                "this event checks out the default branch, so the plan may not be the pull request's. "
-                "Run `gate check` on pull_request, or `gate decide` here on its stored reports."
-            )
         if isinstance(job, PullJob):
             publisher = PullPublisher(job, request.key, environ)
         elif job:
@@ -114,7 +110,7 @@ def _evaluate(request: Request, environ: Mapping[str, str], job: _Job, publisher
     code = publisher.code() if publisher else None
     report, rulebook, files, witness = (_from_reports if request.stored else _from_plans)(request, environ, job, code)
     report, policy = with_unread_logs(rulebook.completed(report, clock.now().date())), rulebook.policy
-    rulebook = replace(rulebook, notices=(*rulebook.notices, *_check_stacks(request, report, rulebook)))
+    _check_stacks(request, report, rulebook)
     check_sources(report, policy)
     check_fresh(report, policy, clock.now())
     run = partial(new_run, job, request.key)
@@ -134,22 +130,21 @@ def _evaluate(request: Request, environ: Mapping[str, str], job: _Job, publisher
     return witness.record(decided, report, files, job.repository if job and not request.report_only else None)
 
 
-def _check_stacks(request: Request, report: Report, rulebook: Rulebook) -> list[str]:
-    """Raises unless every stack that should report has done so. Returns what a reader should know."""
-    expected, stacks, diff, notices = request.expected, rulebook.stacks, rulebook.diff, []
+def _check_stacks(request: Request, report: Report, rulebook: Rulebook) -> None:
+    """Raises unless every stack that should report has done so."""
+    expected, stacks, diff = request.expected, rulebook.stacks, rulebook.diff
     # A job that only writes its report is one of several, and a keyed gate has stacks of its own.
     if (request.stored or request.publish) and not request.key and stacks and diff:
-        if expected is None and not diff.blind:
-            expected = tuple(affected_stacks(stacks, diff))
+        if expected is None:
+            # A token that cannot list the changed files cannot rule out any stack.
+            expected = tuple(stacks if diff.blind else affected_stacks(stacks, diff))
         known = dict.fromkeys((stack.name for stack in report.stacks), ()) | stacks
-        for path in unclaimed_code(known, diff)[:1]:
-            notices.append(
-                f"No stack claims {path}, so no plan covers it. List its folder under `stacks` in the policy."
+        for path in unclaimed_code(known, diff):
+            raise GateError(
+                f"No stack claims {path}, so no plan covers it. Under `stacks` in the policy, list its folder as a "
+                "stack, or among the paths of one."
             )
-    if notices and not report.stacks:
-        raise GateError(notices[0])
     check_complete(report, expected)
-    return notices
 
 
 def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: Code | None) -> _Found:
@@ -157,6 +152,8 @@ def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: C
         raise GateError("no plan was given. Name the file that `terraform show -json` wrote.")
     today = clock.now().date()
     stacks = targets(request.inputs, request.source, request.stack, environ)
+    if job:
+        check_checkouts(job, (one.root for one in stacks))
     root = repository_root(Path.cwd(), environ) or stacks[0].root
     rulebook = load_rulebook(root, request.policy, code, job.head if job else "", [one.stack for one in stacks], today)
     if request.expected is None and not rulebook.stacks and not request.key:

@@ -1,6 +1,6 @@
 """Which approvals count.
 
-1. The approver is a person whom the rule allows, is not the author, and added no commit but a merge of the base.
+1. The approver is a person whom the rule allows, is not the author, and added nothing of their own.
 2. It is that person's standing verdict.
 3. It was given during the fingerprint's latest unbroken publication.
 """

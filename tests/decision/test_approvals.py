@@ -286,11 +286,10 @@ def test_a_solo_maintainer_can_opt_in_to_approving_by_comment(run, hub):
 
 
 @both_forges
-def test_approving_kept_drift_accepts_it_for_fourteen_days(run, hub, at):
+def test_an_approval_of_kept_drift_lasts_fourteen_days(run, hub, at):
     run("port-opened-beside-rule")
     hub.review("reviewer")
-    finding = run().only
-    assert (finding["disposition"], finding["accepted_until"]) == ("accept", "2026-01-19")
+    assert run().only["status"] == "approved"
     at("2026-01-20")
     assert "lasts 14 days" in run().why_not["reviewer"]
 

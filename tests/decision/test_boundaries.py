@@ -67,7 +67,10 @@ def attribute(**fields):
 @pytest.mark.parametrize("kind", ["drift", "absorbed"])
 @pytest.mark.parametrize(("maker", "matches"), [("human", True), ("unattributable", True), ("automation", False)])
 def test_a_rule_on_who_made_it_looks_at_every_attribute(kind, maker, matches):
-    parts = attribute(attribution=Attribution("attributed", actor="human")), attribute()
+    parts = (
+        attribute(attribution=Attribution("attributed", actor="human")),
+        attribute(attribution=Attribution("unattributable")),
+    )
     finding = replace(report_of("a", ["keeps"]).findings[0], kind=kind, attributes=parts)
     assert (mismatch(When(attribution=(maker,)), finding, set()) is None) == matches
 

@@ -25,7 +25,6 @@ def matched(here, made, when, *arguments, policy=""):
         ("stack", "./envs/prod", "./envs/test", ["drift", "update"]),
         ("stack", "/envs/prod", "/prod", ["drift", "update"]),
         ("effect", "reverts", "keeps", ["drift"]),
-        ("attribution", "unattributable", "person", ["drift"]),
     ],
 )
 def test_a_field(here, field, fits, other, items):
@@ -45,7 +44,7 @@ def test_only_drift_has_a_maker(here):
     [
         ("operator", {"person"}),
         ({"type": "AWSAccount", "accountId": "210987654321"}, {"unattributable"}),
-        (None, {"unattributable", "unreachable"}),
+        (None, {"person", "unattributable", "unreachable"}),
     ],
     ids=["a person", "another account", "a log that cannot be read"],
 )

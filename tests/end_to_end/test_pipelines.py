@@ -63,6 +63,8 @@ def actionlint(directory):
     for file in list((directory / ".github/workflows").iterdir()):
         file.with_name(f"local-{file.name}").write_text(file.read_text().replace("OWNER/drift-gate@main", "./"))
     command = [TOOLS / "bin/actionlint", "-verbose", "-shellcheck", TOOLS / "bin/shellcheck"]
+    # GitHub takes this type, which actionlint does not know: https://github.com/actions/languageservices/pull/384
+    command += ["-ignore", 'invalid activity type "stacked"']
     done = subprocess.run(command, cwd=directory, capture_output=True, text=True)
     succeeded(done)
     assert "Found 0 errors in" in done.stderr

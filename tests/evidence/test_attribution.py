@@ -228,7 +228,7 @@ def test_a_file_that_cannot_be_read_makes_the_log_unreachable(here, content, sai
     here.write(f"{FOLDER}/a.json", {"Records": [retention(8)]})
     here.write(f"{FOLDER}/b.json.gz", content)
     result = here.check(shortened(), "--audit-log", "trail")
-    assert (result.exit, maker(result.only), "CANARY" in result.everything) == (3, "unreachable", False)
+    assert (result.exit, maker(result.drift), "CANARY" in result.everything) == (3, "unreachable", False)
     assert said in result.files["markdown"].partition("### Details")[0]
 
 

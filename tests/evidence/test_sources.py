@@ -43,14 +43,14 @@ def look_up(here, made, policy=None):
 def test_pages_are_read_within_the_limit_and_throttling_is_retried(here, cloudtrail):
     cloudtrail.records = [retention(1), *(retention(2, group=f"/other/{n}") for n in range(120))]
     result = look_up(here, shortened())
-    assert (result.only["attribution"]["status"], len(cloudtrail.calls), cloudtrail.throttled) == ("attributed", 4, 0)
+    assert (result.drift["attribution"]["status"], len(cloudtrail.calls), cloudtrail.throttled) == ("attributed", 4, 0)
     assert "CloudTrail 1 of 2: PutRetentionPolicy" in result.stderr
     cloudtrail.errors = ["ThrottlingException"]
-    assert look_up(here, shortened()).only["attribution"]["status"] == "attributed"
+    assert look_up(here, shortened()).drift["attribution"]["status"] == "attributed"
 
 
 def test_no_event_gives_the_window(here, cloudtrail):
-    assert "history from 2025-10-07 to the plan" in look_up(here, shortened()).only["attribution"]["reason"]
+    assert "history from 2025-10-07 to the plan" in look_up(here, shortened()).drift["attribution"]["reason"]
 
 
 @pytest.mark.parametrize(("code", "said"), [("AccessDeniedException", "denied"), ("ThrottlingException", "throttled")])
@@ -58,7 +58,7 @@ def test_denied_or_throttled_is_unreachable(here, cloudtrail, monkeypatch, code,
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
     cloudtrail.always = code
     result = look_up(here, shortened())
-    assert (result.exit, result.only["attribution"]["status"]) == (3, "unreachable")
+    assert (result.exit, result.drift["attribution"]["status"]) == (3, "unreachable")
     assert f"look up PutRetentionPolicy in {ACCOUNT} us-east-1, which was {said}" in result.files["text"]
     assert "cloudtrail:LookupEvents" in result.files["markdown"].partition("### Details")[0]
     assert look_up(here, None, "evidence: {require: audit_log}").exit == 2
@@ -88,9 +88,9 @@ def test_a_global_service_is_looked_up_in_us_east_1(here, cloudtrail):
 def test_another_account_needs_its_role(here, cloudtrail):
     cloudtrail.records = [retention(1) | {"recipientAccountId": OTHER}]
     made = json.dumps(shortened()).replace(ACCOUNT, OTHER).encode()
-    assert "Give it a role under evidence.roles" in look_up(here, made).only["attribution"]["reason"]
+    assert "Give it a role under evidence.roles" in look_up(here, made).drift["attribution"]["reason"]
     policy = f"evidence: {{roles: {{{OTHER}: 'arn:aws:iam::{OTHER}:role/gate'}}}}"
-    assert look_up(here, made, policy).only["attribution"]["status"] == "attributed"
+    assert look_up(here, made, policy).drift["attribution"]["status"] == "attributed"
 
 
 DRIFT = {
@@ -116,13 +116,13 @@ def test_two_hundred_resources_of_ten_types_share_their_queries(here, cloudtrail
 
 
 def test_trail_files_under_an_s3_prefix(here, lab, cloudtrail):
-    assert "NoSuchBucket" in here.check(shortened(), "--audit-log", "s3://trail/a").only["attribution"]["reason"]
+    assert "NoSuchBucket" in here.check(shortened(), "--audit-log", "s3://trail/a").drift["attribution"]["reason"]
     s3 = lab.client("s3")
     s3.create_bucket(Bucket="trail")
     key = f"a/AWSLogs/o-1/{ACCOUNT}/CloudTrail/us-east-1/2026/01/05/a.json.gz"
     s3.put_object(Bucket="trail", Key=key, Body=gzip.compress(json.dumps({"Records": [retention(8)]}).encode()))
     s3.put_object(Bucket="trail", Key=key.replace("2026", "2020"), Body=b"outside the window")
-    assert here.check(None, "--audit-log", "s3://trail/a").only["attribution"]["reason"] is None
+    assert here.check(None, "--audit-log", "s3://trail/a").drift["attribution"]["reason"] is None
 
 
 def test_a_live_read_finds_what_the_plan_does_not_show(here, lab, cloudtrail):

@@ -69,7 +69,7 @@ def tracing(here, files, *others, **top):
         here.write(name, text)
     queue = resource("aws_sqs_queue.new", planned={"arn": UNKNOWN, "policy": UNKNOWN})
     made = read_plan(json.dumps(plan(resource("acme_thing.a", planned={"x": UNKNOWN}), queue, *others, **top)).encode())
-    return Tracer(made, SourceTree(Path(), Path(), made.module_sources)), made.changes[0]
+    return Tracer(made, SourceTree(Path(), Path(), made.module_sources, tofu=made.reads_tofu_files)), made.changes[0]
 
 
 def trace(here, expression, *others, more="", files=(), **top):
@@ -176,8 +176,10 @@ def test_an_override_file_has_the_last_word(here):
     assert trace(here, '"first"', files={"override.tf": 'resource "acme_thing" "a" {\n  x = "last"\n}'}).value == "last"
 
 
-def test_of_two_definitions_neither_is_trusted(here):
-    assert trace(here, '"safe"', files={"main.tofu": 'resource "acme_thing" "a" {\n  x = "*"\n}'}) is None
+@pytest.mark.parametrize(("made_by", "value"), [({"complete": True}, "safe"), ({"terraform_version": "1.11.5"}, "*")])
+def test_only_opentofu_reads_a_tofu_file_and_then_not_its_twin(here, made_by, value):
+    twin = {"main.tofu": 'resource "acme_thing" "a" {\n  x = "*"\n}'}
+    assert trace(here, '"safe"', files=twin, **made_by).value == value
 
 
 def test_code_in_json(here):
