@@ -13,6 +13,15 @@ from gate.model.plan import Plan
 
 # Where the plan does not show a policy, its name is all that there is to go by.
 _ADMIN_NAMES = ("*/admin", "*/administrator*", "*adminaccess", "*admin-access", "*admin_access", "*fulladmin*")
+_DENYING_NAMES = (
+    "*deny*",
+    "*quarantine*",
+    "*guardrail*",
+    "*restrict*",
+    "*enforce*mfa*",
+    "*force*mfa*",
+    "*require*mfa*",
+)
 
 
 class AttachedPolicies:
@@ -25,8 +34,12 @@ class AttachedPolicies:
             by_name = statements is None and matches(edit.new.lower(), _ADMIN_NAMES)
             if by_name or any(one.allow and is_administration(one) for one in statements or ()):
                 return replace(edit, severity="critical")
-        elif _is_policy(edit.old) and any(not one.allow for one in self._statements.get(edit.old) or ()):
-            return replace(edit, severity="high", phrase=f"{edit.phrase}, with the Deny that it holds")
+        elif _is_policy(edit.old):
+            statements = self._statements.get(edit.old)
+            if statements is None and matches(edit.old.rpartition("/")[2].lower(), _DENYING_NAMES):
+                return replace(edit, severity="high", phrase=f"{edit.phrase}, whose name says that it denies")
+            if any(not one.allow for one in statements or ()):
+                return replace(edit, severity="high", phrase=f"{edit.phrase}, with the Deny that it holds")
         return edit
 
     @cached_property

@@ -85,12 +85,28 @@ def _hear(subject: Subject, attribute: str, found: list[Sibling], siblings: Sibl
         were = {*claims, *(claim for one in siblings.of(subject, attribute, True) for claim in _claims(one))}
         return not any(_element_key(echo, element) in were for echo in partial)
 
+    def gained_by_hand(echo: Echo, element: Any) -> bool:
+        """Whether something that no code declares was attached to an element that was already there."""
+        if not echo.set_by or not isinstance(element, dict):
+            return False
+        were = [one for one in elements(recorded) if _element_key(echo, one) == _element_key(echo, element)]
+        return any(
+            element.get(name)
+            and fold(element[name]) != fold(was.get(name))
+            and not siblings.declares(*by, element.get("id"))
+            for was in were
+            for name, by in echo.set_by.items()
+        )
+
     heard = _hear_elements(
         subject,
         attribute,
         (_pairs(recorded), _pairs(live)) if is_map else (elements(recorded), elements(live)),
         key=lambda element: _element_key(partial[0], element),
-        accounted=lambda element: any(_vouches(claims.get(_element_key(echo, element)), element) for echo in partial),
+        accounted=lambda element: any(
+            _vouches(claims.get(_element_key(echo, element)), element) and not gained_by_hand(echo, element)
+            for echo in partial
+        ),
         is_missed=is_missed,
     )
     if heard is recorded or isinstance(live or recorded, list):

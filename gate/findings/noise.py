@@ -31,7 +31,7 @@ def spelling(slot: Slot) -> Noise:
 def moves_by_itself(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> Noise | None:
     """Noise for as long as the apply leaves the value alone."""
     weakens = any(edit.weakens for edit in edits)
-    if knowledge.computed(slot.names) and not (weakens and slot.control):
+    if knowledge.computed(slot.names) and not (weakens and slot.control) and not _is_major_upgrade(knowledge, slot):
         return "computed"
     if _differs_only_in_computed(knowledge, slot):
         return "computed"
@@ -45,6 +45,16 @@ def moves_by_itself(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> Nois
     ):
         return "filled_in"
     return None
+
+
+def _is_major_upgrade(knowledge: Knowledge, slot: Slot) -> bool:
+    """A database takes minor versions by itself, and never a major one."""
+    if slot.names != ("engine_version",) or not (knowledge.knows_services and slot.recorded and slot.live):
+        return False
+    old, new = (str(side).split(".") for side in (slot.recorded, slot.live))
+    # PostgreSQL's major version is one number, and MySQL's two.
+    length = 2 if min(len(old), len(new)) > 2 else 1
+    return old[:length] != new[:length]
 
 
 def replaces_content(knowledge: Knowledge, slot: Slot) -> bool:

@@ -76,6 +76,10 @@ class Siblings:
                 ]
         return found
 
+    def declares(self, type: str, field: str, value: Any) -> bool:
+        """Whether any given stack has an object of that type with this value."""
+        return (fold(value),) in self._index(type, ((field,),), False)
+
     def _find_stacks_without(
         self, type: str, ours: _Fields, of: str, theirs: _Fields, link: _Link, former: bool
     ) -> set[str]:

@@ -75,6 +75,8 @@ class Echo(_NoUnknownKeys):
     match: dict[str, str] = field(default_factory=dict)
     # How a value of the sibling starts, and how this resource spells that start.
     respell: dict[str, str] = field(default_factory=dict)
+    # The element's fields that the sibling does not set, each with the type that does, and where that names it.
+    set_by: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -151,5 +153,5 @@ class CatalogFile(_NoUnknownKeys):
 
 def as_first_released(entry: ResourceType) -> dict[str, Any]:
     """The entry without the later fields that it does not use, so that stored reports still match their policy."""
-    later = ("content", "transient", "traces", "service_writes", "manifests", "unless", "fields")
+    later = ("content", "transient", "traces", "service_writes", "manifests", "unless", "fields", "set_by")
     return asdict(entry, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key not in later})

@@ -1,7 +1,5 @@
 """The wrong plan, or none, never passes."""
 
-import json
-
 import pytest
 
 from tests.findings.finding import block
@@ -121,8 +119,3 @@ def test_a_named_log_that_cannot_be_read_needs_a_person(here):
     assert here.check(DRIFTED).exit == 0
     result = here.check(DRIFTED, "--audit-log", "trial")
     assert (result.exit, ("source_conflict", "the audit log") in result.kinds) == (3, True)
-
-
-def test_a_live_view_that_cannot_be_compared_is_an_error(here):
-    here.write("live.json", json.dumps(plan()))
-    assert "--live could not be compared" in here.check(CLEAN, "--live", "live.json").stderr

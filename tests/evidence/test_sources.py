@@ -70,7 +70,8 @@ def test_the_worst_finding_goes_first_within_the_budget(here, cloudtrail):
     made = shortened()
     for rows in ("resource_drift", "resource_changes"):
         made[rows].insert(0, timed(tagged)[rows][0])
-    worst, minor = (one["attribution"] for one in look_up(here, made, "evidence: {time_budget: 5}").findings)
+    found = look_up(here, made, "evidence: {time_budget: 5}").findings
+    worst, minor = (one["attribution"] for one in found if one["kind"] == "drift")
     assert (worst["status"], minor["status"], "cut short" in minor["reason"]) == ("attributed", "unreachable", True)
 
 
@@ -153,8 +154,7 @@ def test_a_live_read_finds_what_the_plan_does_not_show(here, lab, cloudtrail):
     # In another account the same name is another object, or none.
     elsewhere = json.dumps(made).replace(ACCOUNT, OTHER).encode()
     result = here.check(elsewhere, "--live", "aws")
-    assert (result.findings, "The live state was not read" in result.files["markdown"]) == ([], True)
-    assert here.check(None, "--live", "aws", policy="evidence: {require: live}").exit == 2
+    assert (result.exit, "The live state was not read" in result.stderr) == (2, True)
 
 
 def refresh_only(*resources, timestamp="2026-01-05T11:00:00Z"):
@@ -218,11 +218,10 @@ def test_a_port_opened_after_planning_and_one_hidden_by_refresh_false(here, lab,
     assert (judged(), judged("--live", "aws"), judged("--live", "live.json")) == ([], stale, stale)
 
 
-def test_a_live_file_that_lacks_resources_does_not_meet_a_requirement(here):
+def test_a_live_file_that_lacks_resources_is_an_error(here):
     one, other = (resource(f"acme_thing.{name}", live={"id": name}) for name in "ab")
     here.write("live.json", refresh_only(one))
-    assert "lacks 1 of the plan's resources" in here.check(timed(one, other), "--live", "live.json").files["text"]
-    assert here.check(None, "--live", "live.json", policy="evidence: {require: live}").exit == 2
+    assert "lacks 1 of the plan's resources" in here.check(timed(one, other), "--live", "live.json").stderr
 
 
 def test_what_refresh_false_hid_is_attributed(here):

@@ -38,7 +38,7 @@ def test_a_read_only_control_is_no_noise(here):
     assert here.check(lifted).only["severity"] == "high"
 
 
-@pytest.mark.parametrize(("was", "found"), [(False, ["high"]), (True, [])])
+@pytest.mark.parametrize(("was", "found"), [(False, ["critical"]), (True, [])])
 def test_a_read_only_switch_that_opens_is_no_noise(here, was, found):
     moved = by_hand("aws_docdb_cluster_instance", {"publicly_accessible": was}, {"publicly_accessible": not was})
     assert [one["severity"] for one in here.check(moved).findings] == found

@@ -116,3 +116,29 @@ def test_a_change_was_the_safer_one_only_when_every_attribute_agrees(here, other
 def test_a_plan_that_cannot_show_all_drift_needs_an_approval(here, top):
     result = here.check(plan(resource("acme_thing.a", live={}), **top))
     assert (result.exit, result.only["kind"], result.only["rules"]) == (3, "partial_plan", ["partial-plan"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kinds"), [("15.4", "15.7", []), ("15.4", "16.1", ["drift"]), ("8.0.39", "8.4.3", ["drift"])]
+)
+def test_a_major_engine_upgrade_is_somebodys_doing(here, old, new, kinds):
+    upgraded = resource("aws_db_instance.a", {"engine_version": old}, {"engine_version": new}, code={})
+    assert [one["kind"] for one in here.check(plan(upgraded)).findings] == kinds
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_a_route_table_that_is_attached_to_a_declared_subnet(here, declared):
+    place = {"resource_group_name": "g"}
+    recorded, live = (
+        place | {"name": "net", "subnet": [{"id": "s1", "name": "a", "route_table_id": table}]} for table in ("", "t1")
+    )
+    others = [resource("azurerm_subnet.a", live=place | {"id": "s1", "name": "a", "virtual_network_name": "net"})]
+    others += [resource("azurerm_subnet_route_table_association.a", live={"subnet_id": "s1"})] * declared
+    result = here.check(plan(resource("azurerm_virtual_network.a", recorded, live, code={}), *others))
+    assert result.kinds == ([] if declared else [("drift", "azurerm_virtual_network.a")])
+
+
+@pytest.mark.parametrize(("name", "exit"), [("DenyOutsideEurope", 3), ("ReadReports", 0)])
+def test_a_detached_policy_that_the_plan_does_not_show_is_weighed_by_its_name(here, name, exit):
+    live = {"role": "app", "policy_arn": f"arn:aws:iam::123456789012:policy/{name}"}
+    assert here.check(plan(resource("aws_iam_role_policy_attachment.a", live=live, planned=None))).exit == exit

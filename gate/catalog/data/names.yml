@@ -21,6 +21,8 @@ service_writes: ["*labels.goog-*", "*labels.goog_*", tags.hidden-title, tags.Log
                  tags.AmazonECSManaged, "tags.aks-managed-*", "tags.__SYSTEM__*", "tags.ms-resource-usage",
                  "*annotations.*/*status", "*annotations.*/status.*", "*annotations.*/*revision",
                  "*annotations.*/*restartedAt", "*annotations.*/*timestamp", "*annotations.*/last-*",
+                 "*annotations.*/*loadbalancer-id", "*annotations.*/user-image", "*labels.*/*last-used",
+                 labels.deployment-tool, app_settings.WEBSITE_ENABLE_SYNC_UPDATE_SITE,
                  "*annotations.*/operation-id", "*annotations.*/client-name", "*annotations.*/client-version",
                  "*annotations.serving.knative.dev/creator", "*annotations.serving.knative.dev/lastModifier",
                  "*annotations.run.googleapis.com/urls", "*labels.client.knative.dev/nonce",

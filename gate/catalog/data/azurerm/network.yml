@@ -43,6 +43,9 @@ types:
         - of: azurerm_subnet
           link: {virtual_network_name: [name], resource_group_name: [resource_group_name]}
           match: {name: name}
+          set_by:
+            route_table_id: [azurerm_subnet_route_table_association, subnet_id]
+            security_group: [azurerm_subnet_network_security_group_association, subnet_id]
   azurerm_virtual_network_dns_servers: {holds_nothing: true}
   azurerm_subnet:
     controls:
