@@ -13,7 +13,7 @@ from gate.forge.detect import provenance
 from gate.ledger.bundle import Timestamper
 from gate.ledger.chain import Chain
 from gate.ledger.index import Index
-from gate.ledger.stores.choose import is_folder, open_store
+from gate.ledger.stores.choose import is_folder, is_mistyped_url, open_store
 from gate.ledger.stores.interface import Store
 from gate.model.errors import GateError
 from gate.model.policy import Policy
@@ -49,7 +49,7 @@ def timestamper(policy: Policy) -> Timestamper | None:
 def open_ledger(given: str | None, policy: Policy, root: Path, environ: Mapping[str, str]) -> Ledger | None:
     """A folder in the policy is from the repository's root."""
     listed = policy.ledger.store
-    where = given or (str(root / listed) if listed and is_folder(listed) else listed)
+    where = given or (str(root / listed) if listed and is_folder(listed) and not is_mistyped_url(listed) else listed)
     return Ledger(open_store(where, policy.ledger, root, environ), policy, environ) if where else None
 
 

@@ -13,6 +13,7 @@ from gate.app.workspace import read_optional, write
 from gate.forge.detect import pipeline_commit
 from gate.model.errors import GateError
 from gate.model.record import Record
+from gate.model.urls import without_url_secrets
 
 if TYPE_CHECKING:
     from gate.ledger.chain import Chain
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 class _File(Struct):
     version: Literal[1]
-    # As --ledger or the policy names it.
+    # As --ledger or the policy names it, without a credential: the folder is kept as an artifact.
     ledger: str | None
     record: Record
 
@@ -29,7 +30,7 @@ class Pending:
     def __init__(self, folder: Path | None, ledger: str | None, environ: Mapping[str, str]) -> None:
         # Outside the checkout, where no commit can put a record.
         state = Path(environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-        self.folder, self.ledger = folder or state / "drift-gate/pending", ledger
+        self.folder, self.ledger = folder or state / "drift-gate/pending", ledger and without_url_secrets(ledger)
         self._repository = (pipeline_commit(environ) or (None,))[0]
 
     def keep(self, record: Record) -> None:
@@ -47,7 +48,8 @@ class Pending:
                 kept = None
             if kept is None or kept.record.kind not in ("apply", "outcome") or file != self._file(kept.record):
                 raise GateError(f"{file} is damaged, or is not a record that waits for the ledger. Move it away.")
-            if kept.ledger == self.ledger and kept.record.is_about(self._repository):
+            ledger = kept.ledger and without_url_secrets(kept.ledger)
+            if ledger == self.ledger and kept.record.is_about(self._repository):
                 yield kept.record
 
     def hand_over(self, chain: "Chain") -> list[Record]:

@@ -16,6 +16,7 @@ from rfc3161_client import (
 
 from gate.ledger.errors import LedgerError, UnreachableLedgerError
 from gate.model.errors import GateError
+from gate.model.urls import without_url_secrets
 
 # Takes an authority's reply and the signature that it should cover, and says what is wrong.
 TimestampCheck = Callable[[bytes, bytes], str | None]
@@ -28,7 +29,7 @@ def timestamp(url: str, signature: bytes) -> bytes:
     """The authority's whole reply. Whether to trust the authority is for the reader of the ledger to say."""
     request = TimestampRequestBuilder().data(signature).build()
     # The rest of the address may hold a password or a token.
-    authority = "the timestamp authority " + re.split("[/?#]", url.partition("//")[2].rpartition("@")[2])[0]
+    authority = "the timestamp authority " + re.split("[/?#]", without_url_secrets(url).partition("//")[2])[0]
     reply = _ask(url, request.as_bytes(), authority)
     response = _granted(reply)
     if not response or not _covers(response, signature) or response.tst_info.nonce != request.nonce:

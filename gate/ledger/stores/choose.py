@@ -7,10 +7,17 @@ from pathlib import Path
 from gate.ledger.errors import LedgerError
 from gate.ledger.stores.interface import Store
 from gate.model.policy import LedgerSettings
+from gate.model.urls import may_hold_credential
 
 
 def is_folder(where: str) -> bool:
     return not where.startswith(("git:", "s3:"))
+
+
+def is_mistyped_url(where: str) -> bool:
+    """Of what is neither a git nor an S3 ledger. Taken for a folder, it would be named in messages and comments."""
+    url = re.match(r"[\w+:.-]+://|[\w.-]+@[\w.-]+:", where)
+    return bool(url) or (not where.startswith("/") and may_hold_credential(where))
 
 
 def open_store(where: str, settings: LedgerSettings, checkout: Path, environ: Mapping[str, str]) -> Store:
@@ -24,7 +31,7 @@ def open_store(where: str, settings: LedgerSettings, checkout: Path, environ: Ma
         from gate.ledger.stores.s3 import S3Store
 
         return S3Store(where.strip(), settings)
-    if re.match(r"[\w+]+://|[\w.-]+@[\w.-]+:", where) or "\0" in where:
+    if is_mistyped_url(where) or "\0" in where:
         raise LedgerError("a ledger is a folder, git:BRANCH, git:URL#BRANCH or s3://BUCKET/PREFIX. Name one of these.")
     from gate.ledger.stores.folder import FolderStore
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from gate.forge.detect import FORGES
 from gate.ledger.errors import LedgerError
 from gate.ledger.stores.git_command import run_git
+from gate.model.urls import may_hold_credential, without_url_secrets
 
 _FORMS = "Write git:BRANCH for this repository, or git:URL#BRANCH with an https or ssh URL or a path."
 _BRANCH = re.compile(r"(?!.*(\.\.|\.lock(/|$)|\.$))\w[\w.+-]*(/\w[\w.+-]*)*", re.ASCII)
@@ -17,14 +18,14 @@ _SSH = re.compile(r"ssh://(\w[\w.-]*@)?[\w\[][^@]*|(\w[\w.-]*@)?\w[\w.-]*:(?!:|/
 
 
 class Remote(Struct, frozen=True):
-    # It holds no credential: git puts a URL on its helpers' command lines.
+    # It holds no password: git puts a URL on its helpers' command lines.
     url: str
     branch: str
     # A user and a password.
     login: tuple[str, str] | None = None
 
     def __repr__(self) -> str:
-        return f"git:{self.url}#{self.branch}"
+        return f"{without_url_secrets(f'git:{self.url}')}#{self.branch}"
 
 
 def find_remote(where: str, checkout: Path, environ: Mapping[str, str]) -> Remote:
@@ -40,6 +41,8 @@ def find_remote(where: str, checkout: Path, environ: Mapping[str, str]) -> Remot
         token = _token(url, environ)
         # GitLab's runner leaves its job token in origin's URL, and by default that one cannot push.
         return Remote(url, branch, own if named and own and own[1] else token or own)
+    if "?" in url or (not _SSH.fullmatch(url) and may_hold_credential(url.removeprefix("file:"))):
+        raise LedgerError(f"the git ledger's URL has a login or a query where the gate takes none. {_FORMS}")
     if url.startswith("file://") or _SSH.fullmatch(url):
         return Remote(url, branch)
     if ":" in url.partition("/")[0]:

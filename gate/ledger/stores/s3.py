@@ -28,6 +28,7 @@ from gate.ledger.stores import layout
 from gate.ledger.stores.interface import RECORDS_PER_FOLDER, Survey, record_path
 from gate.ledger.stores.layout import NOTE
 from gate.model.policy import LedgerSettings
+from gate.model.urls import may_hold_credential
 
 READERS = 16
 CONFIG = Config(
@@ -57,7 +58,7 @@ class _Listing(Struct, frozen=True):
 class S3Store:
     def __init__(self, where: str, settings: LedgerSettings) -> None:
         found = _WHERE.fullmatch(where)
-        if not found or not where.isprintable():
+        if not found or not where.isprintable() or may_hold_credential(where.removeprefix("s3:")):
             raise LedgerError("the S3 ledger names no valid bucket. Write s3://BUCKET/PREFIX.")
         self._bucket, self._settings = found[1], settings
         self._prefix = "".join(f"{part}/" for part in (found[2] or "").split("/") if part)
