@@ -129,8 +129,10 @@ drift-gate-baseline:
     - *drift-gate-install
     - |
       after=$(test "${GATE_AFTER:-}" != yes || echo --after)
+      end=$(test "${GATE_END:-}" != yes || echo --end)
       gate authorize --resource="$GATE_RESOURCE" --attribute="${GATE_ATTRIBUTE:-}" --reason="${GATE_REASON:-}" \
-        --ticket="${GATE_TICKET:-}" --window="${GATE_WINDOW:-}" --stack="${GATE_STACK:-}" $after ${GATE_ARGS:-}
+        --ticket="${GATE_TICKET:-}" --window="${GATE_WINDOW:-}" --stack="${GATE_STACK:-}" \
+        --value="${GATE_VALUE:-}" $after $end ${GATE_ARGS:-}
 
 .drift-gate-scan:
   extends: .drift-gate-common

@@ -13,6 +13,9 @@ variables:
   GATE_ATTRIBUTE:
     description: What changes - such as ingress, or * for anything
     expand: false
+  GATE_VALUE:
+    description: The new value - such as 5432 from 10.8.0.0/16. Needed for a critical opening
+    expand: false
   GATE_REASON:
     description: Why
     expand: false
@@ -28,6 +31,10 @@ variables:
     expand: false
   GATE_AFTER:
     description: Have you already made the change?
+    value: "no"
+    options: ["no", "yes"]
+  GATE_END:
+    description: End this resource's authorization now?
     value: "no"
     options: ["no", "yes"]
 

@@ -12,6 +12,9 @@ on:
         description: What changes - such as ingress, or * for anything
         type: string
         required: true
+      value:
+        description: The new value - such as 5432 from 10.8.0.0/16. Needed for a critical opening
+        type: string
       reason:
         description: Why
         type: string
@@ -31,6 +34,9 @@ on:
       stack:
         description: Stack - only for a Terraform address
         type: string
+      end:
+        description: End this resource's authorization now
+        type: boolean
 
 permissions: {}
 
@@ -47,7 +53,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-          sparse-checkout: .gate
 
       - name: Authorize
         uses: OWNER/drift-gate@main
@@ -55,6 +60,8 @@ jobs:
           command: authorize
           resource: ${{ inputs.resource }}
           attribute: ${{ inputs.attribute }}
+          value: ${{ inputs.value }}
+          end: ${{ inputs.end }}
           reason: ${{ inputs.reason }}
           ticket: ${{ inputs.ticket }}
           window: ${{ inputs.window }}

@@ -10,13 +10,14 @@ from ulid import ULID
 
 from gate import __version__
 from gate.app import clock
+from gate.decision.emergencies import Emergencies
 from gate.decision.entries import entries, plans_of
 from gate.forge.detect import pipeline_commit, provenance
 from gate.forge.interface import Job, PullJob
 from gate.model.decision import Decision, Run
 from gate.model.errors import GateError
-from gate.model.policy import Policy
-from gate.model.record import Record, RecordKind, Versioned
+from gate.model.memory import Memory
+from gate.model.record import Entry, Record, RecordKind, Versioned
 
 
 def new_run(job: Job | None, key: str) -> Run:
@@ -53,8 +54,11 @@ def new_record(kind: RecordKind, outcome: str, environ: Mapping[str, str]) -> Re
     )
 
 
-def record_of(decision: Decision, kind: RecordKind, outcome: str, environ: Mapping[str, str]) -> Record:
+def record_of(
+    decision: Decision, kind: RecordKind, outcome: str, environ: Mapping[str, str], memory: Memory | None
+) -> Record:
     run, record = decision.run, new_record(kind, outcome, environ)
+    memory = memory or Memory()
     return replace(
         record,
         id=run.id,
@@ -71,13 +75,23 @@ def record_of(decision: Decision, kind: RecordKind, outcome: str, environ: Mappi
         items=tuple(entries(decision)),
         kept=decision.report.kept,
         settled=decision.report.settled,
+        matched=Emergencies(memory, decision.report, run).matched,
+        known=memory.new_in(decision.report.known),
     )
 
 
-def file_digests(files: Iterable[Path], policy: Policy) -> dict[str, str]:
-    """Whoever knows every other byte of a plan could test a guess at a secret with these, so hide_values has none."""
+def correction_of(record: Record, outcome: str, reason: str, environ: Mapping[str, str]) -> Record:
+    items = tuple(
+        Entry(stack=one.stack, resource=one.resource, type=one.type, kind=one.kind, id=one.id, outcome=outcome)
+        for one in record.items
+    )
+    return replace(new_record("correction", outcome, environ), refers_to=record.id, reason=reason, items=items)
+
+
+def report_digests(files: Iterable[Path]) -> dict[str, str]:
+    """Of masked reports only: with that of a plan, whoever knows its other bytes could test a guess at a secret."""
     digests = {}
-    for file in files if not policy.hide_values else ():
+    for file in files:
         if file.is_file():
             with file.open("rb") as stream:
                 digests[file.as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()

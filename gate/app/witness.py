@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gate.app.ledgers import OUT_OF_REACH, ledger_in_reach, timestamper
 from gate.app.recall import notices_about, standing_memory
-from gate.app.records import file_digests, new_record, record_of
+from gate.app.records import new_record, record_of, report_digests
 from gate.app.signing import own_key
 from gate.decision.acceptance_entries import new_acceptances
 from gate.forge.interface import Repository
@@ -46,11 +46,11 @@ class Witness:
         repository: Repository | None,
     ) -> tuple[Decision, bytes]:
         """Decides again if another job uses up the safe list, or grants or withdraws something, in between."""
-        chain, digests = self._chain, file_digests(files, self._policy)
+        chain, digests = self._chain, report_digests(files)
         for left in reversed(range(_MOST_DECISIONS)):
             memory = standing_memory(chain.memory(), report, repository, self._policy) if chain else None
             decision = decided(memory, notices_about(memory, report) if memory else self._notices)
-            record = replace(record_of(decision, "decision", decision.outcome, self._environ), files=digests)
+            record = replace(record_of(decision, "decision", decision.outcome, self._environ, memory), files=digests)
             if not (chain and self._records):
                 return decision, self._unchained(record) if self._bundle else b""
             try:
@@ -75,5 +75,7 @@ def record_acceptances(chain: Chain, cause: Record, environ: Mapping[str, str]) 
     if not items:
         return None
     id = new_record("acceptance", "accepted", environ).id
-    bare = replace(cause, reason=None, outage=None, stacks=(), files={}, kept=(), settled=())
+    bare = replace(
+        cause, reason=None, outage=None, stacks=(), files={}, kept=(), settled=(), matched={}, known={}, identities={}
+    )
     return chain.append(replace(bare, id=id, kind="acceptance", outcome="accepted", items=items, refers_to=cause.id))

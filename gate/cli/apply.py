@@ -80,18 +80,25 @@ def confirm_command(format: str, **options: Any) -> None:
 
 @click.command("authorize")
 @click.option("--resource", required=True, metavar="ADDRESS|ID", help="A Terraform address, a cloud id or an ARN.")
-@click.option("--attribute", "attributes", required=True, multiple=True, metavar="PATH", help="What changes, or *.")
+@click.option("--attribute", "attributes", multiple=True, metavar="PATH", help="What changes, or *.")
+@click.option("--value", "values", multiple=True, metavar="TEXT", help="The new value, such as: 22 from 10.8.0.0/16.")
 @click.option("--reason", required=True)
-@click.option("--ticket", required=True)
+@click.option("--ticket", default="")
 @click.option("--window", metavar="AGE", help="For how long, such as 12h. [default: the policy's max_window]")
 @click.option("--stack", metavar="NAME", help="For an address that several stacks may have.")
 @click.option("--after", is_flag=True, help="The change has already been made.")
+@click.option("--end", "ending", is_flag=True, help="End the resource's authorization now.")
 @policy_option
 @ledger_option
-def authorize_command(policy: Path | None, ledger: str | None, **form: Any) -> None:
+def authorize_command(policy: Path | None, ledger: str | None, ending: bool, **form: Any) -> None:
     """Record an emergency change by hand, in the name of whoever started this pipeline job."""
-    from gate.app.authorize import Form, authorize
-    from gate.render.clearance import authorization
+    from gate.app.authorize import Form, authorize, end
+    from gate.render.clearance import authorization, ended
 
     with reporting_errors():
-        show(authorization(*authorize(Form(**form), ledger, policy, os.environ)).encode(), nl=False)
+        if ending:
+            added = end(Form(**form), ledger, policy, os.environ)
+            text = ended([one.record for one in added], added[-1].head)
+        else:
+            text = authorization(*authorize(Form(**form), ledger, policy, os.environ))
+        show(text.encode(), nl=False)

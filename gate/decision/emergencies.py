@@ -1,11 +1,12 @@
 """Changes by hand that someone authorized.
 
-Within its window, an authorization lets the change be kept or codified, and guards it against a routine revert.
+Within its window, an authorization lets one change be kept or codified: the one that it states, or else the first that
+is seen. It covers nothing critical that it does not state. It guards the whole attribute against a routine revert.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -13,9 +14,11 @@ from msgspec.structs import replace
 
 from gate.decision.history import known_since
 from gate.decision.rules import Item
+from gate.decision.stated import Unit, units_of
 from gate.model.decision import Authorization, Run
 from gate.model.memory import Memory
 from gate.model.paths import parse_names
+from gate.model.phrases import some
 from gate.model.policy import Group, Policy, Selector
 from gate.model.record import Record
 from gate.model.report import Attribute, Finding, PlannedChange, Report
@@ -48,6 +51,9 @@ class Emergencies:
         self._planned_at = {stack.name: stack.planned_at for stack in report.stacks}
         self._parts: dict[str, list[_Part]] = {}
         self.notices: list[str] = []
+        self._memory, self._report, self._run = memory, report, run
+        # By authorization, the differences that it covers in this report.
+        self.matched: dict[str, tuple[str, ...]] = {}
         in_force = [
             one
             for one in memory.authorizations.values()
@@ -64,10 +70,31 @@ class Emergencies:
             for change in report.changes
             for one in self.against(change)
         )
-        for finding in {one.id: one for findings in named.values() for one in findings}.values():
+        about = {one.id: one for findings in named.values() for one in findings}.values()
+        # New drift comes first, and so has the first claim to an authorization that states nothing.
+        for finding in sorted(about, key=lambda one: one.kind == "absorbed"):
             records = [one for one in in_force if _names(one, finding)]
             parts: Sequence[Attribute | Finding] = finding.attributes or [finding]
             self._parts[finding.id] = [self._part(finding, part, records, unclear) for part in parts]
+        stacks = {"", *self._planned_at}
+        self.notices += (notice for stack, notice in self.unmatched(JUST_AFTER) if stack in stacks)
+
+    def unmatched(self, ended_within: timedelta) -> Iterator[tuple[str, str]]:
+        """The stack of each authorization that has met no change, and what to say about it."""
+        guarding = {one.record for change in self._report.changes for one in self.against(change)}
+        met = {*self.matched, *self._memory.matched, *guarding}
+        for one in self._memory.authorizations.values():
+            entry, window = one.items[0], one.window
+            recent = window and self._run.time < window.end + ended_within and one.is_about(self._run.repository)
+            if window and recent and one.id not in met:
+                advice = "Check its names and value." if self._run.time < window.end else "It has ended."
+                stated = f" ({'; '.join(one.stated)})" if one.stated else ""
+                said = (
+                    f"The authorization {one.id} by {entry.approvers[0].login} ({', '.join(one.tickets)}) has matched "
+                    f"nothing. {advice} It is for {entry.resource}{f' in {entry.stack}' if entry.stack else ''}, "
+                    f"{', '.join(value.path for value in entry.values)}{stated}."
+                )
+                yield entry.stack, said
 
     def of(self, finding: Finding) -> tuple[Authorization, ...]:
         parts = self._parts.get(finding.id, [])
@@ -109,10 +136,60 @@ class Emergencies:
         covering = [one for one in records if _covers(one, path)]
         seen = [changed_at or known_since(finding, path, self._episodes), self._planned_at.get(finding.stack)]
         earliest = min(filter(None, seen), default=None)
-        given = (_authorization(one, earliest, changed_at) for one in covering if one.id not in unclear)
-        return _Part(
-            path, part.effect, list(filter(None, given)), [one.items[0].approvers[0].login for one in covering]
-        )
+        in_time = [
+            (one, given)
+            for one in covering
+            if one.id not in unclear and (given := _authorization(one, earliest, changed_at))
+        ]
+        left, used = self._share_out(finding, part, [one for one, _ in in_time])
+        if left and in_time and part.effect in LEFT_IN_PLACE:
+            texts = [text for one in left for text in one.texts]
+            advice = f"state it as the value: {some(texts, str, 3)}" if texts else "have it approved, as it is hidden"
+            self.notices.append(
+                f"An authorization covers one change, and a critical one only if it states it. Some of the change to "
+                f"{path or 'all'} of {finding.address} is not covered. If that is meant too, {advice}."
+            )
+        authorizations = [given for one, given in in_time if one.id in used and not left]
+        return _Part(path, part.effect, authorizations, [one.items[0].approvers[0].login for one in covering])
+
+    def _share_out(
+        self, finding: Finding, part: Attribute | Finding, records: Sequence[Record]
+    ) -> tuple[list[Unit], set[str]]:
+        """The differences that none of the authorizations covers, and the ids of those that cover some."""
+        units = units_of(finding, part)
+        left, used = list(units), set()
+
+        def take(record: Record, own: Sequence[Unit]) -> None:
+            if own:
+                used.add(record.id)
+                marks = (*self.matched.get(record.id, ()), *(one.marks[0] for one in own))
+                self.matched[record.id] = tuple(dict.fromkeys(marks))
+                left[:] = [one for one in left if one not in own]
+
+        def bound(record: Record) -> set[str]:
+            return {*self._memory.matched.get(record.id, ()), *self.matched.get(record.id, ())}
+
+        for record in records:
+            take(record, [one for one in units if one.is_stated(record.stated or ())])
+        unstated = part.severity == "critical" and len(left) == len(units)
+        for record in records:
+            marks = bound(record)
+            take(record, [one for one in units if not marks.isdisjoint(one.marks)])
+        for record in records:
+            spent = record.id in self._memory.matched or (finding.kind == "absorbed" and record.id in self.matched)
+            if record.stated is None:
+                # It is from before a value could be stated.
+                take(record, [] if spent else list(left))
+            elif not spent and part.severity != "critical":
+                own = [one for one in left if not record.stated or one.fits(record.stated)]
+                most = max(1, len(record.stated))
+                # Of several new entries it is not known which was meant, unless one event made them all.
+                if max(Counter(one.lost for one in own).values(), default=0) <= most or part.attribution.event_id:
+                    take(record, own)
+        # What was covered when it was harmless may have become critical since.
+        if unstated and all(one.stated is not None for one in records):
+            return units, set()
+        return left, used
 
 
 def _authorization(record: Record, earliest: datetime | None, changed_at: datetime | None) -> Authorization | None:

@@ -209,6 +209,11 @@ def differences(entry: Entry) -> Iterator[Difference]:
         yield from (Difference(one.path, digest(repr(part))[:12], _attributed(one.evidence)) for part in parts)
 
 
+def marks_of(entry: Entry) -> list[str]:
+    """Each of the differences, as an authorization is bound to it."""
+    return [digest(entry.stack, entry.resource, one.path, one.mark)[:16] for one in differences(entry)]
+
+
 def _attributed(evidence: Attribution | None) -> Attribution | None:
     return evidence if evidence and evidence.status == "attributed" else None
 

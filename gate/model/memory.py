@@ -1,7 +1,7 @@
 """What a check needs from the ledger, folded from its records. Checkpoints store it."""
 
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from datetime import date, datetime, timedelta
 from typing import Literal
 
@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from gate.model.episodes import Episodes
+from gate.model.episodes import Episodes, marks_of
+from gate.model.known import Known
 from gate.model.record import Entry, LeftOpen, Record, Scope
 from gate.model.report import Kept
 from gate.model.review import PullRequest
@@ -100,6 +101,10 @@ class Memory(Struct):
     # By record id.
     acceptances: dict[str, Record] = {}
     authorizations: dict[str, Record] = {}
+    # For each authorization that has met a change, the differences that it covers.
+    matched: dict[str, tuple[str, ...]] = {}
+    # By stack.
+    known: dict[str, Known] = {}
     # The acceptances that were withdrawn, so that a rerun does not record them anew.
     ended: dict[str, Record] = {}
     # The ids of the latest records that were withdrawn.
@@ -144,6 +149,9 @@ class Memory(Struct):
         self.believed.add(record.public_key or UNSIGNED)
         self.unchecked |= not checked
         self.episodes.add(record)
+        self._remember_matches(record)
+        for stack, names in record.known.items():
+            self.known[stack] = self.known.get(stack, Known()).including(names)
         if record.outcome == "refused":
             return
         self._remember_kept(record)
@@ -160,6 +168,10 @@ class Memory(Struct):
         if record.outcome in _PASSED:
             self._count_safe(record)
 
+    def new_in(self, known: Mapping[str, Known]) -> dict[str, Known]:
+        new = {stack: names.beyond(self.known.get(stack, Known())) for stack, names in known.items()}
+        return {stack: names for stack, names in new.items() if names != Known()}
+
     def unchanged_for(self, record: Record) -> Callable[["Memory"], bool]:
         """A test of whether a later memory could lead to another decision than this record's."""
         entries = {one.rules[-1].name for one in record.items if one.outcome == "safe"}
@@ -167,7 +179,7 @@ class Memory(Struct):
 
         def grounds(memory: Memory) -> object:
             uses = [dict(memory.safe.get(name, {})) for name in sorted(entries)]
-            return uses, set(memory.authorizations), bases & memory.acceptances.keys()
+            return uses, set(memory.authorizations), dict(memory.matched), bases & memory.acceptances.keys()
 
         before = grounds(self)
         return lambda memory: grounds(memory) == before
@@ -183,9 +195,20 @@ class Memory(Struct):
         self.authorizations = {
             id: one for id, one in self.authorizations.items() if one.window and one.window.end > start
         }
+        self.matched = {id: marks for id, marks in self.matched.items() if id in self.authorizations}
         self.safe = {
             name: {use: day for use, day in uses.items() if day >= start.date()} for name, uses in self.safe.items()
         }
+
+    def _remember_matches(self, record: Record) -> None:
+        matched = record.matched
+        if matched is None:
+            # The first release noted only on which authorization an item rested.
+            matched = {}
+            for one in (one for one in record.items if one.basis and one.outcome == "authorized"):
+                matched[one.basis or ""] = (*matched.get(one.basis or "", ()), *marks_of(one))
+        for id in matched.keys() & self.authorizations.keys():
+            self.matched[id] = tuple(dict.fromkeys((*self.matched.get(id, ()), *matched[id])))
 
     def _count_safe(self, record: Record) -> None:
         for entry in record.items:
@@ -203,7 +226,7 @@ class Memory(Struct):
                 self.kept.get(stack.name, {}).pop(key, None)
         for kept in record.kept:
             # No later plan can show that a hidden value was put back, so only an apply is reason to remember one.
-            kept = kept if record.kind == "apply" else replace(kept, hidden=())
+            kept = kept if record.kind == "apply" else replace(kept, hidden=(), undoing=())
             self._keep(Remembered(kept, record.id, record.time))
 
     def _keep(self, one: Remembered) -> None:
@@ -215,11 +238,14 @@ class Memory(Struct):
         in_full = {one.name for one in record.stacks if not one.partial}.difference(record.unread.get("plan", ()))
         in_full.update(record.inventory.places if record.inventory else ())
         scope = record.scope or Scope()
-        self.waiting = {
+        still = {
             key: one
             for key, one in self.waiting.items()
-            if key not in in_full and not scope.leaves_out(one.left.stack, one.left.place)
-        } | {one.stack or one.place: Waiting(one, record.id, record.time) for one in record.left_open}
+            if not one.left.is_rechecked(in_full, record.refresh_only)
+            and not scope.leaves_out(one.left.stack, one.left.place)
+        }
+        new = {one.stack or one.place: Waiting(one, record.id, record.time) for one in record.left_open}
+        self.waiting = still | {key: one for key, one in new.items() if not (one.left.refresh_only and key in still)}
 
     def _remember_apply(self, record: Record) -> None:
         for stack in record.stacks:
@@ -228,7 +254,7 @@ class Memory(Struct):
                 if last:
                     self.applied[stack.name] = last.with_outcome(record, withdrawn=last.intent.id in self.withdrawn)
             elif last is None or last.intent.time <= record.time:
-                intent = replace(record, kept=(), settled=())
+                intent = replace(record, kept=(), settled=(), known={}, identities={})
                 self.applied[stack.name] = (last or Applied(intent)).followed_by(intent)
 
     def _withdraw(self, id: str) -> None:
@@ -249,7 +275,7 @@ class Memory(Struct):
         for kept in self.kept.values():
             for key in [key for key, one in kept.items() if one.record == id and one.kept.hidden]:
                 one = kept.pop(key)
-                self._keep(replace(one, kept=replace(one.kept, hidden=())))
+                self._keep(replace(one, kept=replace(one.kept, hidden=(), undoing=())))
 
 
 _PASSED = ("pass", "intended")

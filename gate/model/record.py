@@ -3,11 +3,13 @@
 Stored records must open in every later release, so a new field needs a default.
 """
 
+from collections.abc import Collection
 from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
+from gate.model.known import Known
 from gate.model.report import Attribution, Kept
 from gate.model.review import ForgeName
 from gate.model.terms import GLOBAL, Action, Effect, Severity
@@ -161,6 +163,12 @@ class LeftOpen(Struct, frozen=True, kw_only=True):
     place: str = ""
     count: int
     owner: str
+    # A refresh-only plan showed it, so another can show that it is gone.
+    refresh_only: bool = False
+
+    def is_rechecked(self, read: Collection[str], refresh_only: Collection[str]) -> bool:
+        """`read` are stacks and places. A refresh-only plan cannot show that what a full one found is gone."""
+        return (self.stack or self.place) in read and (self.refresh_only or self.stack not in refresh_only)
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -187,12 +195,20 @@ class Record(Struct, frozen=True, kw_only=True):
     reason: str | None = None
     tickets: tuple[str, ...] = ()
     stacks: tuple[Planned, ...] = ()
-    # The SHA-256 of each plan or report file that the job read, by name.
+    # The SHA-256 of each masked report that the job read, by name. The first release listed plan files too.
     files: dict[str, Sha256] = {}
     items: tuple[Entry, ...] = ()
     # The apply of an outcome, or what a correction corrects.
     refers_to: str | None = None
     window: Window | None = None
+    # The values that an authorization states. None in one from before they could be stated.
+    stated: tuple[str, ...] | None = None
+    # By authorization, a digest of each difference that it covers in this record's plans.
+    matched: dict[str, tuple[str, ...]] | None = None
+    # By stack, the names in this record's plans that no earlier record has.
+    known: dict[str, Known] = {}
+    # In an apply: by address and then by field, digests of what tells an object from its namesake elsewhere.
+    identities: dict[str, dict[str, str]] = {}
     # In an apply that was let through unchecked or unrecorded: what could not be reached.
     outage: str | None = None
     # Set where the record had to wait for the ledger.
@@ -205,6 +221,8 @@ class Record(Struct, frozen=True, kw_only=True):
     unread: dict[str, tuple[str, ...]] = {}
     scope: Scope | None = None
     left_open: tuple[LeftOpen, ...] = ()
+    # In a scan: the stacks whose plans were refresh-only.
+    refresh_only: tuple[str, ...] = ()
     # In a checkpoint: what a check needs from all earlier records.
     memory: Raw = Raw(b"null")
 

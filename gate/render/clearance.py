@@ -1,7 +1,7 @@
 """What `gate verify`, `gate confirm` and `gate authorize` print. Every line starts with the gate's own words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import json, to_builtins
 
@@ -136,11 +136,19 @@ def authorization(record: Record, head: Head) -> str:
         [
             f"Drift Gate: authorized by {record.account}" + (", after the change" if window.after_the_change else ""),
             f"For: {entry.summary}, on {entry.resource}" + (f" in {entry.stack}" if entry.stack else ""),
+            f"Covers: {'; '.join(record.stated)}"
+            if record.stated
+            else "Covers: the first change that a plan shows, unless it is critical. For that, state the value.",
             f"Until: {words.when(window.end)}. Put it in the code or undo it by then.",
             f"Reason: {record.reason} (ticket {record.tickets[0]})",
             f"Ledger: record {record.id}. Head: {head}",
         ]
     )
+
+
+def ended(corrections: Sequence[Record], head: Head) -> str:
+    lines = (f"Ended: the authorization {one.refers_to}, on {one.items[0].resource}" for one in corrections)
+    return as_text([f"Drift Gate: ended by {corrections[0].account}", *lines, f"Ledger: head {head}"])
 
 
 def override_comment(intent: Record, outcome: Record | None) -> str:

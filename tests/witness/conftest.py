@@ -58,9 +58,10 @@ class Team:
         assert (result := self.verify(before)).exit == 0, result.everything
         return self.confirm(after)
 
-    def authorize(self, *arguments, by="reviewer", env=None):
+    def authorize(self, *arguments, by="reviewer", env=None, value="22 from 0.0.0.0/0"):
         form = ["--resource=sg-0a1b", "--reason=The VPN is down", "--ticket=INC-7", "--window=4h"]
-        form += [] if any(one.startswith("--attribute") for one in arguments) else ["--attribute=ingress"]
+        if not any(one.startswith("--attribute") for one in arguments):
+            form += ["--attribute=ingress", f"--value={value}"]
         environment = (env or self.hub.dispatch_environment(self._temp, by=by)) | self.variables
         return self.here.gate("authorize", *form, *self.ledger, *arguments, env=environment)
 

@@ -86,7 +86,7 @@ CODIFIED = plan(resource(GROUP, group(), group(22), code={"ingress": {"constant_
 
 @pytest.mark.parametrize("made", [opened(22), CODIFIED], ids=["kept", "codified"])
 def test_within_the_window_it_needs_no_approval_and_afterwards_it_does(team, made):
-    team.authorize("--resource= Sg-0a1b ", "--attribute=Ingress, egress")
+    team.authorize("--resource= Sg-0a1b ", "--attribute=Ingress, egress", "--value=Tcp 22 from 0.0.0.0/0")
     _, result = team.open(made)
     assert (result.exit, result.only["status"], result.only["decided_by"]) == (0, "authorized", ["reviewer"])
     [record] = team.records("authorization")
@@ -345,13 +345,13 @@ def test_a_bare_name_covers_nothing_where_two_regions_have_it(team):
     assert team.open(plan(logs("us-east-1")))[1].exit == 0
     result = team.open(plan(logs("us-east-1"), logs("eu-west-1")))[1]
     assert (result.exit, "fits several resources" in result.stdout) == (3, True)
-    team.merge(plan(logs("eu-west-1")))
+    team.merge(plan(logs("eu-west-1")), "admin")
     pull = team.merge(plan(logs("us-east-1")))
     both = plan(logs("us-east-1"), logs("eu-west-1"))
     refused = team.verify(both)
     assert refused.exit == 3
     pull.comment("admin", f"gate approve {refused.report['code']}: Both are meant.")
-    assert {one["outcome"] for one in team.verify(both).report["items"]} == {"approved"}
+    assert {one["outcome"] for one in team.verify(both).report["items"]} == {"accepted", "approved"}
 
 
 def test_a_byte_that_is_no_text_is_named_as_that(team):

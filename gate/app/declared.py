@@ -1,0 +1,28 @@
+"""The blocks that a checkout declares, by a quick look that needs no plan."""
+
+import os
+import re
+from pathlib import Path
+
+_BLOCK = re.compile(r'^\s*(?:resource\s+"?([\w-]+)"?|module)\s+"?([\w-]+)"?\s*\{', re.MULTILINE)
+_LARGEST_FILE = 16 << 20
+
+
+def declared_blocks(root: Path) -> dict[str, set[str]]:
+    """By folder, as TYPE.NAME or module.NAME. A folder that cannot be read in full has none."""
+    found = {}
+    for folder, inside, names in os.walk(root):
+        inside[:] = [name for name in inside if not name.startswith(".")]
+        if files := [Path(folder, name) for name in names if re.search(r"\.(tf|tofu)(\.json)?$", name)]:
+            found[Path(folder).relative_to(root).as_posix()] = _blocks(files)
+    return found
+
+
+def _blocks(files: list[Path]) -> set[str]:
+    try:
+        if any(one.suffix == ".json" or not one.is_file() or one.stat().st_size > _LARGEST_FILE for one in files):
+            return set()
+        texts = [one.read_text(encoding="utf-8-sig", errors="replace") for one in files]
+    except OSError:
+        return set()
+    return {f"{type or 'module'}.{name}" for text in texts for type, name in _BLOCK.findall(text)}
