@@ -11,9 +11,11 @@ from gate.app import clock
 from gate.app.examine import Sources, examine_plans, read_plans
 from gate.app.ledgers import open_ledger
 from gate.app.pending import Pending
+from gate.app.plan_file import reading
 from gate.app.rulebook import Rulebook, load_rulebook
 from gate.app.targets import targets
 from gate.app.workspace import repository_root
+from gate.findings.identities import identities_in
 from gate.forge.detect import find_job, find_repository, pipeline_commit
 from gate.forge.interface import PullJob, Repository
 from gate.ledger.chain import Chain
@@ -81,6 +83,10 @@ class ApplyJob:
 
     def pending(self, policy: Policy) -> Pending:
         return Pending(self.request.pending, self.request.ledger or policy.ledger.store, self.environ)
+
+    def identities(self, policy: Policy) -> dict[str, dict[str, str]]:
+        with reading(self.target.plan):
+            return identities_in(self.plan, generated_only=policy.hide_values or not self.plan.marks_secrets)
 
     def report(self, policy: Policy, memory: Memory | None) -> Report:
         plans, sources = {self.target.stack: self.plan}, Sources(self.request.audit_log, self.request.live)

@@ -6,14 +6,16 @@ from msgspec.structs import replace
 
 from gate.app.applying import ApplyJob, ApplyRequest
 from gate.app.pending import Pending
-from gate.app.records import file_digests, new_record
+from gate.app.records import new_record
 from gate.decision.entries import plans_of
 from gate.decision.outcomes import outcomes
+from gate.findings.identities import strangers
 from gate.forge.interface import ForgeError
 from gate.ledger.chain import Chain
 from gate.ledger.errors import LedgerError
 from gate.model.errors import GateError
 from gate.model.memory import Memory
+from gate.model.phrases import some
 from gate.model.policy import Policy
 from gate.model.record import Head, Record, Versioned
 from gate.render import clearance, words
@@ -32,7 +34,7 @@ def confirm(request: ApplyRequest, environ: Mapping[str, str]) -> tuple[Record, 
             memory = chain.memory()
             *earlier, last = _open_intents(job, chain, memory)
             record = _outcome(job, policy, last, memory)
-            for one in earlier:
+            for one in (one for one in earlier if not strangers(one, job.plan)):
                 chain.append(_outcome(job, policy, one, memory))
             return record, chain.append(record).head
     except LedgerError as error:
@@ -90,6 +92,12 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
             "about the apply. Plan again."
         )
     report = job.report(policy, memory)
+    if others := strangers(intent, plan):
+        raise GateError(
+            f"this plan is not of the objects that were verified: it has another object, or none, at "
+            f"{some(others, str, 3)}. Plan again with the apply's workspace, backend, variables and credentials. If "
+            f"they were replaced since, withdraw the apply's record {intent.id}."
+        )
     in_state = {one.address for one in plan.state if one.mode == "managed"}
     outcome, items = outcomes(intent.items, report, in_state, whole=not (plan.partial or plan.refresh_only))
     record = new_record("outcome", outcome, job.environ)
@@ -101,10 +109,10 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
         base=intent.base,
         policy=Versioned(policy.origin, policy.digest),
         stacks=plans_of(report),
-        files=file_digests([job.target.plan], policy),
         items=items,
         refers_to=intent.id,
         settled=report.settled,
+        known=(memory or Memory()).new_in(report.known),
     )
 
 

@@ -9,7 +9,7 @@ from gate.app import clock
 from gate.app.applying import ApplyJob, ApplyRequest
 from gate.app.covers import Applying, Covers, Recalled
 from gate.app.recall import notices_about, standing_memory
-from gate.app.records import file_digests, new_run, record_of, without_credentials
+from gate.app.records import new_run, record_of, without_credentials
 from gate.app.reviewing import reviewing_of
 from gate.app.rulebook import Rulebook
 from gate.app.signing import own_key, signer_from
@@ -182,11 +182,11 @@ class _Verification:
     def _intent(self, clearing: Clearing, clearance: Clearance) -> Record:
         outcome = "refused" if clearance.outcome != "pass" else "overridden" if self._outages else "intended"
         own = replace(clearing.own, run=clearance.run, outcome=clearance.outcome, enforced=clearance.enforced)
-        record = record_of(own, "apply", outcome, self._environ)
+        record = record_of(own, "apply", outcome, self._environ, clearing.memory)
         return replace(
             record,
             items=clearance.items,
-            files=file_digests([self._job.target.plan], self._policy),
+            identities=self._job.identities(self._policy) if outcome != "refused" else {},
             reason=self._request.override if self._outages else record.reason,
             outage=" ".join(self._outages) or None,
         )
