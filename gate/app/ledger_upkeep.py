@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from gate.app.ledgers import Ledger
-from gate.app.records import new_record, without_credentials
+from gate.app.records import correction_of, new_record, without_credentials
 from gate.app.signing import own_key
 from gate.app.workspace import read_required
+from gate.decision.withdrawals import acceptances_with
 from gate.ledger.audit import audit
 from gate.ledger.bundle import Sealed
 from gate.ledger.chain import Chain
@@ -17,7 +16,7 @@ from gate.ledger.errors import LedgerError
 from gate.ledger.keys import pem_text, public_keys
 from gate.model.errors import GateError
 from gate.model.history import Query
-from gate.model.record import Entry, Head
+from gate.model.record import Head
 from gate.model.verification import Verification
 
 
@@ -39,13 +38,11 @@ def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
     found = [one.record for spelling in (id, id.upper()) for one in index.find(Query(id=spelling))[0]]
     if not found:
         raise GateError(f"the ledger {ledger.store.name} holds no record {id!r}. `gate log` shows each record's id.")
-    outcome = "withdrawn" if withdraw else "corrected"
-    items = tuple(
-        Entry(stack=one.stack, resource=one.resource, type=one.type, kind=one.kind, id=one.id, outcome=outcome)
-        for one in found[0].items
-    )
-    correction = new_record("correction", outcome, ledger.environ)
-    return ledger.chain().append(replace(correction, refers_to=found[0].id, reason=reason, items=items))
+    chain = ledger.chain()
+    # These come first, so that a run that is cut short can be repeated.
+    for acceptance in acceptances_with(found[0], chain.memory()) if withdraw else ():
+        chain.append(correction_of(acceptance, "withdrawn", reason, ledger.environ))
+    return chain.append(correction_of(found[0], "withdrawn" if withdraw else "corrected", reason, ledger.environ))
 
 
 def verify(

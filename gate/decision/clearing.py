@@ -18,6 +18,7 @@ from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
 from gate.decision.decide import decide
+from gate.decision.emergencies import Emergencies
 from gate.decision.entries import entries
 from gate.decision.rules import Item
 from gate.decision.summary import Logins, covered
@@ -29,7 +30,7 @@ from gate.model.policy import Policy, Require, Rule, When
 from gate.model.record import Entry
 from gate.model.report import Finding, PlannedChange, Report
 from gate.model.review import Review, Reviewing
-from gate.model.terms import Outcome
+from gate.model.terms import LEFT_IN_PLACE, Outcome
 
 REST_RULE = "not-covered"
 
@@ -63,7 +64,7 @@ class Clearing:
     def __init__(
         self, report: Report, policy: Policy, acceptances: Acceptances, run: Run, memory: Memory | None
     ) -> None:
-        self._report, self._policy, self._acceptances, self._memory = report, policy, acceptances, memory
+        self._report, self._policy, self._acceptances, self.memory = report, policy, acceptances, memory
         self.own = decide(report, replace(policy, safe=()), acceptances, None, run, (), memory)
         self._entries = {one.digest: one for one in entries(self.own)}
         items: list[Item] = [*self.own.report.findings, *report.changes]
@@ -78,6 +79,7 @@ class Clearing:
         self._decided += cover.recorded
         passed = covered(self._report.stacks, self.rest, cover.summary)
         passed |= {one.digest: _own_approvers(one) for one in cover.recorded}
+        passed |= self._reverts_to_retry(cover, passed)
         found = defaultdict(list)
         for one in self.rest:
             due = cover.only is None or one.address in cover.only
@@ -151,13 +153,26 @@ class Clearing:
             override=override,
         )
 
+    def _reverts_to_retry(self, cover: Cover, passed: Mapping[str, Logins]) -> dict[str, Logins]:
+        """Drift that a failed apply was to undo is absorbed drift by now, and the same change still undoes it."""
+        decided = {one.id: one for one in cover.recorded if one.kind == "drift" and one.effect not in LEFT_IN_PLACE}
+        changed = {one.address for one in self._report.changes if one.digest in passed}
+        found = {}
+        for one in self.rest:
+            if isinstance(one, Finding) and one.absorbs and one.address in changed:
+                undone = all(part.effect not in LEFT_IN_PLACE for part in one.attributes)
+                ids = set(one.absorbs[0]).intersection(*one.absorbs, decided)
+                if undone and ids:
+                    found[one.digest] = _own_approvers(decided[min(ids)])
+        return found
+
     def _is_lost(self, item: Item, overtaken: Overtaken) -> bool:
         return overtaken == "ungated" or self._entries[item.digest].outcome != "reported"
 
     def _by_code(self, reviewing: Reviewing) -> Iterable[Review]:
         """A comment with the code stands in for a review, and is held to the same rules on who may give one."""
-        rulings = (*self.own.rulings.values(), *self.own.change_rulings.values())
-        authorizers = {one.by.lower() for ruling in rulings for one in ruling.authorizations}
+        emergencies = Emergencies(self.memory or Memory(), self._report, self.own.run)
+        authorizers = {login.lower() for item in self.rest for login in emergencies.undone(item)}
         involved = {reviewing.pull.author.lower(), *(reviewing.contributors or ())}
         exempt = {login.lower() for login in self._policy.approve_by_comment} | (authorizers & involved)
         for one in reviewing.reviews:
@@ -176,7 +191,7 @@ class Clearing:
 
         def decided(published: dict[str, datetime]) -> Decision:
             timed = replace(reviewing, published=published) if reviewing else None
-            return decide(report, policy, self._acceptances, timed, run, (), self._memory, self._report)
+            return decide(report, policy, self._acceptances, timed, run, (), self.memory, self._report)
 
         return decided({one.fingerprint: _ALWAYS for one in decided({}).requirements})
 

@@ -15,7 +15,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from gate.catalog.first import FirstCatalog
-from gate.findings.baselines import baseline_of, one_block_at_a_time, overlaid
+from gate.findings.baselines import baseline_of, least, one_block_at_a_time, overlaid
 from gate.findings.drift import Difference, compare
 from gate.findings.hiding import SlotSecrets
 from gate.findings.present import Presenter
@@ -41,6 +41,8 @@ class Absorbed(Struct):
     differences: dict[str, Difference] = {}
     # The attributes whose values were never stored.
     hidden: dict[str, Severity] = {}
+    # Those of them that the plan would put back.
+    undoing: set[str] = set()
     # For each difference or hidden attribute, the findings that had it.
     parts: dict[str, list[Remembered]] = {}
     since: datetime | None = None
@@ -97,7 +99,7 @@ class Recall:
             for one, differences in remembered:
                 live = {mark: now for mark, now in differences.items() if _is_of(mark, now, one.kept, by_hand)}
                 live |= self._as_first_remembered(subject, one.kept, differences)
-                hidden = [name for name in one.kept.hidden if _left_alone(subject, name)]
+                hidden = [name for name in one.kept.hidden if _may_be_live(subject, name, one.kept)]
                 if not live and not hidden:
                     self.settled.append(one.kept.key)
                     continue
@@ -115,7 +117,8 @@ class Recall:
             one
             for one in drift
             # Taking absorbed drift back by hand is a change too, but it leaves nothing to remember.
-            if one.effect == "keeps" and (one.edit.weakens or _mark(one, backwards=True) not in remembered)
+            # An apply that fails to undo drift has still written it into the state.
+            if one.effect != "codifies" and (one.edit.weakens or _mark(one, backwards=True) not in remembered)
         ]
         if not kept:
             return None
@@ -126,8 +129,9 @@ class Recall:
             if presenter.may_show(subject, name, slot.values) and not SlotSecrets(subject, slot, secrets).hides_any
         }
         visible = [one for one in kept if shown.issuperset(_attributes(one))]
-        hidden = {_attributes(one)[0] for one in kept if not shown.issuperset(_attributes(one))}
-        return Kept(
+        unseen = [one for one in kept if not shown.issuperset(_attributes(one))]
+        hidden = {_attributes(one)[0] for one in unseen}
+        found = Kept(
             stack=self._stack,
             address=subject.address,
             finding=finding.id,
@@ -139,7 +143,14 @@ class Recall:
             },
             differences=tuple(sorted(map(_mark, visible))),
             hidden=tuple(sorted(hidden)),
+            undoing=tuple(sorted(hidden - {_attributes(one)[0] for one in unseen if one.effect == "keeps"})),
         )
+
+        def shows_it_again(baseline: Values) -> bool:
+            again = self._against(replace(found, baseline=baseline), subject, subject.live, subject.planned)
+            return all((same := again.get(_mark(one))) and same.severity == one.severity for one in visible)
+
+        return replace(found, baseline=least(found.baseline, subject.live, shows_it_again))
 
     def _of(self, subject: Subject) -> list[Remembered]:
         addresses = dict.fromkeys((subject.address, subject.row.previous_address or ""))
@@ -193,6 +204,7 @@ class Recall:
         for name in hidden:
             found.hidden[name] = worst([kept.severity, found.hidden.get(name, "low")])
             found.parts.setdefault(name, []).append(remembered)
+            found.undoing.update([] if _stays(found.subject, name) else [name])
         if found.parts and not found.since:
             found.since = remembered.time
 
@@ -236,8 +248,14 @@ def _attributes(difference: Difference) -> list[str]:
     return [names[0] for names in (slot.aliases if slot.names == (RULE,) and slot.aliases else slot.paths)]
 
 
-def _left_alone(subject: Subject, name: str) -> bool:
-    """Neither declared nor changed by this plan, which is all that can be known of a value that was never stored."""
-    ignored = subject.block is None or any(overlap((name,), names) for names in subject.block.ignored)
-    same = identity(subject.live.get(name)) == identity(subject.planned.get(name))
-    return same and (ignored or not subject.declared((name,)))
+def _may_be_live(subject: Subject, name: str, kept: Kept) -> bool:
+    """Of a value that was never stored, all that can be known is whether the code sets it and the plan changes it."""
+    ignored = subject.block is not None and any(overlap((name,), names) for names in subject.block.ignored)
+    unenforced = ignored or not subject.declared((name,))
+    if name in kept.undoing:
+        return unenforced or not _stays(subject, name)
+    return _stays(subject, name) and (unenforced or subject.block is None)
+
+
+def _stays(subject: Subject, name: str) -> bool:
+    return identity(subject.live.get(name)) == identity(subject.planned.get(name))

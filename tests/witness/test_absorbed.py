@@ -113,10 +113,10 @@ def test_an_acceptance_of_the_drift_carries_over_until_it_ends(team):
     accepted = f"version: 1\naccepted: [{{id: {id}, owner: network, reason: Bastion, until: 2026-02-01}}]"
     team.hub.base_files[".gate/accepted.yml"] = accepted
     assert team.open(opened(22))[1].only["status"] == "accepted"
-    assert team.open(in_state(22))[1].findings == []
-    assert [(one.accepted_by, one.owner) for record in team.records("acceptance") for one in record.items] == [
+    assert team.open(in_state(22))[1].only["status"] == "accepted"
+    assert {(one.accepted_by, one.owner) for record in team.records("acceptance") for one in record.items} == {
         ("file", "network")
-    ]
+    }
     team.at(LATER)
     _, result = team.open(in_state(22))
     assert (result.exit, "ended on 2026-02-01" in result.stdout) == (3, True)
@@ -131,7 +131,7 @@ def test_it_can_be_accepted_itself(absorbed):
     assert absorbed.check(None, pull).exit == 0
     assert [one.login for one in absorbed.records("acceptance")[-1].items[0].approvers] == ["reviewer"]
     pull.merge()
-    assert absorbed.open(in_state(22))[1].findings == []
+    assert absorbed.open(in_state(22))[1].only["status"] == "accepted"
 
 
 @both_forges

@@ -205,7 +205,7 @@ def test_kept_drift_that_is_approved_by_comment_is_accepted(team):
     pull = team.merge(in_state())
     pull.comment("reviewer", f"gate approve {team.verify(opened(22)).report['code']}: known")
     assert team.apply(opened(22), in_state(22)).report["outcome"] == "absorbed"
-    assert team.open(in_state(22))[1].findings == []
+    assert team.open(in_state(22))[1].only["status"] == "accepted"
 
 
 def test_the_intent_is_recorded_and_open(team):

@@ -1,0 +1,41 @@
+"""An approval of kept drift is on record as an acceptance and in decisions. One withdrawal ends it in all of them."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from gate.model.memory import Memory
+from gate.model.record import Record
+from gate.model.review import Reviewing
+
+
+def without_withdrawn(reviewing: Reviewing, memory: Memory) -> Reviewing:
+    """The forge still shows such an approval. Only a later one by that person counts again."""
+    pull = reviewing.pull
+    ended = [
+        approval
+        for record in memory.ended.values()
+        if record.pull_request == pull.number and record.is_about(pull.repository)
+        for approval in _approvals(record)
+    ]
+    standing = (
+        one
+        for one in reviewing.reviews
+        if one.verdict != "approved" or not any(one.login.lower() == by and one.time <= time for by, time in ended)
+    )
+    return replace(reviewing, reviews=tuple(standing)) if ended else reviewing
+
+
+def acceptances_with(withdrawn: Record, memory: Memory) -> list[Record]:
+    """The other acceptances that rest on an approval which this decision or acceptance recorded."""
+    approvals = _approvals(withdrawn) if withdrawn.kind in ("decision", "acceptance") else set()
+    return [
+        one
+        for one in memory.acceptances.values()
+        if one.id != withdrawn.id and one.pull_request == withdrawn.pull_request and approvals & _approvals(one)
+    ]
+
+
+def _approvals(record: Record) -> set[tuple[str, datetime]]:
+    own = (one for one in record.items if one.accepted_by == "approval" or one.outcome == "approved")
+    return {(by.login.lower(), by.time) for one in own for by in one.approvers}
