@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.app.examine import Sources
-from gate.app.records import file_digests, new_run, record_of
+from gate.app.records import new_run, record_of
 from gate.app.rulebook import load_rulebook
 from gate.app.scan_issue import Venue, find_venue, publish
 from gate.app.scan_ledger import ScanLedger
@@ -17,8 +17,11 @@ from gate.app.scan_plans import Plans
 from gate.app.scan_repeats import Recurrences
 from gate.app.workspace import repository_root, write
 from gate.catalog.catalog import Catalog
+from gate.decision.acceptances import Acceptances
 from gate.decision.cadence import cadence
 from gate.decision.decide import decide
+from gate.decision.emergencies import Emergencies
+from gate.decision.entries import entry_of
 from gate.decision.halts import halts, is_exposure, is_open, unapplied, unfinished
 from gate.decision.left_open import given_up, left_open, not_rechecked, passed_over, scope_of
 from gate.decision.remedies import remedies
@@ -32,11 +35,14 @@ from gate.model.episodes import Episodes
 from gate.model.errors import GateError
 from gate.model.inventory import NEW_STACK, Inventory
 from gate.model.policy import Policy
+from gate.model.record import Entry
 from gate.model.report import Report, merged
 from gate.model.scan import Scan, ScanOutcome, Setup, Unread, short_of_a_plan
+from gate.model.urls import without_url_secrets
 from gate.render.scan import issue
 from gate.render.scan.documents import DOCUMENTS
 
+_UNMATCHED_FOR = timedelta(days=8)
 _SUMMARY_BYTES = 200_000
 _TOKEN = "GITHUB_TOKEN with issues: write and pull-requests: read, or GITLAB_TOKEN with the api scope."
 
@@ -97,7 +103,12 @@ def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, pl
     inventory = _inventory(plans, policy, left_out) if request.inventory else None
     report = merged([rulebook.completed(report, run.time.date()), _unmanaged(inventory)])
     memory, notices = ledger.standing(report, venue)
-    waiting = passed_over(earlier, tried, inventory)
+    refresh_only = frozenset(stack for stack, plan in plans.read.items() if plan.refresh_only)
+    waiting = passed_over(earlier, tried, inventory, refresh_only)
+    if memory:
+        # The decision tells of the latest in these stacks. A scan speaks for all stacks, and may run only weekly.
+        emergencies = Emergencies(memory, report, run)
+        notices += (one for _, one in emergencies.unmatched(_UNMATCHED_FOR) if one not in emergencies.notices)
     notices += (*plans.notices, *given_up(waiting, scope))
     episodes = memory.episodes if memory else Episodes()
     outlines = {stack: Outline(plan, policy) for stack, plan in plans.read.items()}
@@ -110,27 +121,31 @@ def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, pl
     findings, catalog = decision.report.findings, Catalog(policy.catalog)
     still_open = frozenset(one.id for one in findings if is_open(one.kind, decision.rulings[one.id].status))
     loose_ends = (*unfinished(memory.applied if memory else {}, decision, policy), *unapplied(decision))
-    left = left_open(decision, still_open, loose_ends, inventory)
+    left = left_open(decision, still_open, loose_ends, inventory, refresh_only)
     loose_ends += tuple(not_rechecked(waiting, scope))
     unread = [*plans.unread, *_unlisted(inventory)]
     unread += [Unread("forge", (), str(venue.fault), _TOKEN)] if venue.fault and request.publish else []
     is_clear = not (still_open or any(one.open for one in loose_ends) or unread or ledger.unread or decision.blocks)
-    record = record_of(decision, "scan", "clear" if is_clear else "open", environ)
+    record = record_of(decision, "scan", "clear" if is_clear else "open", environ, memory)
+    record = replace(record, items=(*record.items, *_at_rest(report, decision, rulebook.acceptances)))
     # Appending changes the memory, so all that reads it comes first.
     repeats = recurrences.counted(decision, record, request.pipeline_roles) if memory else None
     older = tuple(unexplained(decision.report, episodes))
     rhythm = cadence(memory.scans if memory else None, run.time, request.every)
     if not venue.aside:
-        files = file_digests((one.plan for one in plans.targets if one.stack in plans.read), policy)
         listed = inventory.for_the_record() if inventory else None
-        record = replace(record, files=files, inventory=listed, unread=_by_source([*unread, *ledger.unread]))
+        record = replace(
+            record,
+            refresh_only=tuple(sorted(refresh_only)),
+            inventory=listed,
+            unread=_by_source([*unread, *ledger.unread]),
+        )
         decision = replace(decision, ledger=ledger.append(replace(record, scope=scope, left_open=left)))
     unread += ledger.unread
 
     exposures = frozenset(one.id for one in findings if is_exposure(one, catalog))
     exposures |= {one.finding for one in (inventory.unmanaged if inventory else ()) if one.exposure}
     outcome: ScanOutcome = "incomplete" if unread else "blocked" if decision.blocks else "clear" if is_clear else "open"
-    refresh_only = frozenset(stack for stack, plan in plans.read.items() if plan.refresh_only)
     result = Scan(
         outcome=outcome,
         decision=decision,
@@ -155,6 +170,14 @@ def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, pl
         owner=owner_of((), policy),
     )
     return result, policy
+
+
+def _at_rest(report: Report, decision: Decision, acceptances: Acceptances) -> Iterator[Entry]:
+    """Accepted drift that the decision leaves out. `gate report` learns from these when each acceptance ends."""
+    for finding in report.findings:
+        if finding.id not in decision.rulings and (given := acceptances.in_force(finding)):
+            entry = entry_of(finding, "accepted")
+            yield replace(entry, action="accept", owner=given.owner, reason=given.reason, accepted_until=given.until)
 
 
 def _run(venue: Venue, environ: Mapping[str, str]) -> Run:
@@ -216,8 +239,8 @@ def _setup(
     unrecorded = "the ledger could not be reached" if ledger.failed else venue.aside or "no ledger was read"
     return Setup(
         expected=expected,
-        audit_log=request.audit_log,
-        live=request.live,
+        audit_log=request.audit_log and without_url_secrets(request.audit_log),
+        live=request.live and without_url_secrets(request.live),
         ledger=ledger.name,
         out=request.out.as_posix(),
         not_recorded=None if decision.ledger else unrecorded,

@@ -1,8 +1,15 @@
 """Where a scan runs, and the one issue that it keeps up to date."""
 
-from collections.abc import Iterator, Mapping
+import base64
+import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import msgspec
+
+from gate.decision.left_open import scope_of
+from gate.decision.tracked import Tracked, joined, not_seen_to_end, tracked_in
 from gate.forge.detect import find_job, find_repository, provenance
 from gate.forge.interface import ForgeError, Repository, Tracker
 from gate.model.phrases import some
@@ -11,6 +18,8 @@ from gate.model.scan import Scan
 from gate.render.scan import issue
 
 MARKER = "<!-- drift-gate-scan -->"
+_TRACKED = re.compile(r"<!-- drift-gate-tracked ([A-Za-z0-9+/=]+) -->\s*\Z")
+_MOST_TRACKED_BYTES = 1 << 22
 
 
 class Venue(NamedTuple):
@@ -43,10 +52,13 @@ def find_venue(environ: Mapping[str, str]) -> Venue:
 
 
 def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:
-    """Returns what the job's log should say. Only a scan that read everything closes the issue."""
-    body = issue.render(scan, tracker.body_limit)
-    if scan.outcome == "clear":
-        url = tracker.close(MARKER, issue.title(scan), body)
+    """Returns what the job's log should say. The issue closes only when all that it was open for is seen to end."""
+    carried = not_seen_to_end(_read_tracked(tracker.body(MARKER)), scan, scope_of(policy))
+    unended = list(dict.fromkeys(one.left.stack or one.left.place for one in carried))
+    state, title = _written(joined([*tracked_in(scan), *carried])), issue.title(scan, unended)
+    body = issue.render(scan, tracker.body_limit - len(state), unended) + state
+    if scan.outcome == "clear" and not (scan.still_live or carried):
+        url = tracker.close(MARKER, title, body)
         return [f"The tracking issue is closed: {url}"] if url else []
     logins: list[str] = []
     notes = []
@@ -56,10 +68,25 @@ def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:
             members = tracker.members(team)
             logins += members or ()
             notes += [f"The members of {team} cannot be read, so none is assigned."] if members is None else []
-    kept = tracker.keep(MARKER, issue.title(scan), body, list(dict.fromkeys(logins)))
+    kept = tracker.keep(MARKER, title, body, list(dict.fromkeys(logins)))
     notes += [f"Not assigned: {some(kept.not_assigned, str, 10)}."] if kept.not_assigned else []
     notes += [] if logins or notes else ["The policy names nobody to assign. Set `owner` in it."]
     return [f"The tracking issue: {kept.url}", *dict.fromkeys(notes)]
+
+
+def _written(tracked: Sequence[Tracked]) -> str:
+    packed = base64.b64encode(zlib.compress(msgspec.json.encode(tracked))).decode()
+    return f"\n<!-- drift-gate-tracked {packed} -->\n" if tracked else ""
+
+
+def _read_tracked(body: str) -> list[Tracked]:
+    """An issue that an earlier release wrote, or that someone edited, may have none."""
+    found = _TRACKED.search(body)
+    try:
+        packed = base64.b64decode(found[1]) if found else b""
+        return msgspec.json.decode(zlib.decompressobj().decompress(packed, _MOST_TRACKED_BYTES), type=list[Tracked])
+    except (ValueError, zlib.error, msgspec.DecodeError):
+        return []
 
 
 def _owners(scan: Scan, policy: Policy) -> Iterator[Group]:
@@ -67,6 +94,7 @@ def _owners(scan: Scan, policy: Policy) -> Iterator[Group]:
     names = [
         *(scan.decision.rulings[one.id].owner for one in scan.decision.report.findings if one.id in scan.open),
         *(one.owner for one in scan.loose_ends if one.open),
+        *(scan.decision.rulings[one.id].owner for one in scan.still_live),
         *([scan.owner] if scan.unread else []),
     ]
     for name in dict.fromkeys(names):

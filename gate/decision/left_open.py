@@ -17,7 +17,11 @@ def scope_of(policy: Policy) -> Scope:
 
 
 def left_open(
-    decision: Decision, still_open: Collection[str], loose_ends: Sequence[LooseEnd], inventory: Inventory | None
+    decision: Decision,
+    still_open: Collection[str],
+    loose_ends: Sequence[LooseEnd],
+    inventory: Inventory | None,
+    refresh_only: Collection[str],
 ) -> tuple[LeftOpen, ...]:
     places = inventory.for_the_record().found if inventory else {}
     # An unmanaged resource's stack is only a proposal.
@@ -30,16 +34,18 @@ def left_open(
     # The worst finding comes first, and so gives the owner.
     owners = dict(reversed(items))
     return tuple(
-        LeftOpen(stack=stack, place=place, count=number, owner=owners[stack, place])
+        LeftOpen(stack=stack, place=place, count=number, owner=owners[stack, place], refresh_only=stack in refresh_only)
         for (stack, place), number in Counter(where for where, _ in items).items()
         if stack or place
     )
 
 
-def passed_over(earlier: Iterable[Waiting], stacks: Collection[str], inventory: Inventory | None) -> list[Waiting]:
+def passed_over(
+    earlier: Iterable[Waiting], stacks: Collection[str], inventory: Inventory | None, refresh_only: Collection[str] = ()
+) -> list[Waiting]:
     """`stacks` are all that the scan tried. What it tried and could not read makes it incomplete anyway."""
     places = {one.place for one in inventory.coverage} if inventory else set()
-    return [one for one in earlier if one.left.stack not in stacks and one.left.place not in places]
+    return [one for one in earlier if not one.left.is_rechecked({*stacks, *places}, refresh_only)]
 
 
 def not_rechecked(waiting: Iterable[Waiting], scope: Scope) -> Iterator[LooseEnd]:
@@ -49,8 +55,8 @@ def not_rechecked(waiting: Iterable[Waiting], scope: Scope) -> Iterator[LooseEnd
             f"{scan} found {count(one.left.count, 'unmanaged resource')} in {place}, which this one did not list. "
             "Scan with --inventory, or leave that place out of the policy's inventory.accounts or inventory.regions."
             if place
-            else f"{scan} left {count(one.left.count, 'item')} open in this stack, which this one did not read. "
-            "Scan it. If it is retired, list the others under stacks in the policy."
+            else f"{scan} left {count(one.left.count, 'item')} open in this stack, of which this one had no full "
+            "plan. Scan it. If it is retired, list the others under stacks in the policy."
         )
         yield LooseEnd(kind="not_rechecked", stack=stack, detail=detail, owner=one.left.owner, record=one.record)
 

@@ -45,6 +45,10 @@ class IssueTracker:
         assigned = _lower(issue.assignees)
         return TrackedIssue(issue.url, tuple(login for key, login in wanted.items() if key not in assigned))
 
+    def body(self, marker: str) -> str:
+        found = self._find(marker)
+        return found.text.partition("\n")[2] if found else ""
+
     def close(self, marker: str, title: str, body: str) -> str | None:
         found = self._find(marker)
         return self._issues.update(found, title, f"{marker}\n{body}", is_open=False).url if found else None

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from gate.model.decision import Decision, Disposition
 from gate.model.inventory import Inventory
+from gate.model.report import Finding
+from gate.model.terms import DRIFT_KINDS, at_least
 
 # `incomplete` outranks the others: something could not be read, so the rest is not the whole truth.
 ScanOutcome = Literal["incomplete", "blocked", "open", "clear"]
@@ -197,6 +199,17 @@ class Scan(Struct, frozen=True, kw_only=True):
     refresh_only: frozenset[str]
     # The policy's, for what has no owner of its own.
     owner: str
+
+    @property
+    def still_live(self) -> list[Finding]:
+        """Drift that waits for nobody, yet keeps the issue open: all but what is declared, or accepted and mild."""
+        return [
+            one
+            for one in self.decision.report.findings
+            if one.kind in DRIFT_KINDS and one.id not in self.open
+            if any(part.effect != "codifies" for part in one.attributes) or one.effect != "codifies"
+            if self.decision.rulings[one.id].status != "accepted" or at_least(one.severity, "high")
+        ]
 
     @property
     def open_count(self) -> int:

@@ -10,7 +10,7 @@ from gate.model.scan import Scan
 from gate.model.terms import DRIFT_KINDS
 from gate.render import words
 from gate.render.safe import code, prose
-from gate.render.scan.parts import document, maker, section, stack, standing, table, where
+from gate.render.scan.parts import document, listed, maker, section, stack, standing, table, where
 
 _HEADS = ("Stack", "Address", "What", "Declared", "Live", "Who and when", "Status")
 
@@ -27,6 +27,7 @@ def render(scan: Scan) -> str:
         (stack(one.stack), code(one.address) if one.address else "", prose(one.detail, 400)) for one in scan.loose_ends
     )
     blocks.append(section("Not applied, or not confirmed", table(("Stack", "Address", "What"), ends)))
+    blocks.append(listed(scan))
     empty = "Nothing was found in what could be read." if scan.unread else "No drift was found."
     return document("Drift inventory", scan, blocks if any(blocks) else [empty])
 

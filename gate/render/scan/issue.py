@@ -1,9 +1,10 @@
 """The tracking issue, and the job's summary."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gate.model import phrases
+from gate.model.report import Finding
 from gate.model.scan import Scan
 from gate.render import attribution, words
 from gate.render.safe import code, link, prose
@@ -11,6 +12,7 @@ from gate.render.scan.parts import (
     HALTS,
     bullets,
     headline,
+    listed,
     message,
     section,
     share,
@@ -25,14 +27,16 @@ from gate.render.scan.parts import (
 _MOST_ROWS = 50
 
 
-def title(scan: Scan) -> str:
+def title(scan: Scan, unended: Sequence[str] = ()) -> str:
+    if unended and scan.outcome == "clear" and not scan.still_live:
+        return "Drift scan: earlier drift was not seen to end"
     return f"Drift scan: {headline(scan)}"
 
 
-def render(scan: Scan, limit: int = 65_000) -> str:
-    """`limit` is in bytes. The files hold what does not fit."""
+def render(scan: Scan, limit: int = 65_000, unended: Sequence[str] = ()) -> str:
+    """`limit` is in bytes. The files hold what does not fit. `unended` are the places of earlier drift."""
     most = _MOST_ROWS
-    while len((text := "\n\n".join(filter(None, _blocks(scan, most))) + "\n").encode()) > limit and most:
+    while len((text := "\n\n".join(filter(None, _blocks(scan, most, unended))) + "\n").encode()) > limit and most:
         most //= 2
     return text
 
@@ -42,36 +46,34 @@ def halt_counts(scan: Scan) -> str:
     return ", ".join(f"{HALTS[reason].lower()} ({count:,})" for reason, count in counts.items())
 
 
-def _blocks(scan: Scan, most: int) -> Iterator[str]:
+def _blocks(scan: Scan, most: int, unended: Sequence[str]) -> Iterator[str]:
     decision = scan.decision
-    yield f"# {title(scan)}"
+    yield f"# {title(scan, unended)}"
     yield f"{stamp(scan, warn=False)} {share(scan)}".strip()
     yield f"**Reasons to halt a release:** {halt_counts(scan)}." if scan.halts else ""
     unread = bullets(f"{source(one)}: {message(one.tried, 400)}" for one in scan.unread[:most])
     yield section("Not read, and so not known to be clean", unread, _more(len(scan.unread), most))
     waiting = [one for one in decision.report.findings if one.id in scan.open]
-    rows = [
-        (
-            one.severity,
-            *where(one),
-            f"{words.KINDS[one.kind]}: {code(one.summary, 200)}" + (f", {by}" if by else ""),
-            standing(one, decision.rulings[one.id], scan),
-            code(decision.rulings[one.id].owner),
-        )
-        for one in waiting[:most]
-        for by in [attribution.brief(one, code)]
-    ]
-    heads = ("Severity", "Stack", "Address", "What", "Status", "Owner")
-    yield section("Open findings", table(heads, rows), _more(len(waiting), most))
+    yield section("Open findings", _findings(waiting[:most], scan), _more(len(waiting), most))
     ends = (
         (stack(one.stack), code(one.address, 300) if one.address else "", prose(one.detail, 400), code(one.owner))
         for one in scan.loose_ends[:most]
     )
     applies = table(("Stack", "Address", "What", "Owner"), ends)
     yield section("Not applied, or not confirmed", applies, _more(len(scan.loose_ends), most))
-    if rest := len(decision.report.findings) - len(waiting):
+    live = scan.still_live
+    yield section("Still live", _findings(live[:most], scan), _more(len(live), most))
+    if unended:
+        yield section(
+            "Not seen to end",
+            f"An earlier scan found drift in {phrases.some(unended, code, 10)}. This one did not read that in full, "
+            "or the drifted objects still differ from the code. Scan it with a full plan, once they agree. If it is "
+            "retired, list the others in the policy.",
+        )
+    yield listed(scan, most)
+    if rest := len(decision.report.findings) - len(waiting) - len(live):
         yield f"Not open: {phrases.count(rest, 'finding')} (decided, on the safe list, or only reported)."
-    notes = [prose(line, 400) for line in decision.notices[: min(most, 10)]]
+    notes = [prose(line, 400) for line in decision.notices[:most]]
     notes += [f"The scan missed {phrases.count(scan.cadence.missed, 'run')}."] if scan.cadence.missed else []
     notes += ["No inventory was taken, so unmanaged resources were not looked for."] * (scan.inventory is None)
     yield bullets(notes)
@@ -80,6 +82,22 @@ def _blocks(scan: Scan, most: int) -> Iterator[str]:
         f" Record {code(decision.run.id)}, ledger head {code(str(decision.ledger.head))}." if decision.ledger else ""
     )
     yield f"All the details are in {job}: start with `drift-inventory.md`.{recorded}"
+
+
+def _findings(findings: Sequence[Finding], scan: Scan) -> str:
+    rulings = scan.decision.rulings
+    rows = [
+        (
+            one.severity,
+            *where(one),
+            f"{words.KINDS[one.kind]}: {code(one.summary, 200)}" + (f", {by}" if by else ""),
+            standing(one, rulings[one.id], scan),
+            code(rulings[one.id].owner),
+        )
+        for one in findings
+        for by in [attribution.brief(one, code)]
+    ]
+    return table(("Severity", "Stack", "Address", "What", "Status", "Owner"), rows)
 
 
 def _more(total: int, shown: int) -> str:

@@ -25,6 +25,7 @@ def render(scan: Scan) -> str:
             | {"open": one.id in scan.open, "exposure": one.id in scan.exposures}
             for one in report.findings
         ],
+        "listed": decision.listed,
         "loose_ends": scan.loose_ends,
         "reconciliation": scan.remedies,
         "recurrence": scan.repeats,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from gate.model import phrases
 from gate.model.decision import Ruling
-from gate.model.phrases import some
+from gate.model.phrases import Quote, some
 from gate.model.report import Attribution, Finding
 from gate.model.scan import HaltReason, Scan, Unread
 from gate.render import words
@@ -83,8 +83,21 @@ def standing(finding: Finding, ruling: Ruling, scan: Scan) -> str:
     if finding.id in scan.open:
         return "**blocked**" if ruling.status == "blocked" else "**open**"
     if ruling.status == "accepted":
-        return f"accepted until {ruling.accepted_until}"
+        return accepted(ruling, code)
     return {"safe": "on the safe list", "reported": "only reported"}.get(ruling.status, ruling.status)
+
+
+def accepted(ruling: Ruling, quote: Quote) -> str:
+    """An entry of the acceptance file names its owner, and an approval those who gave it."""
+    return f"accepted by {some(ruling.decided_by or [ruling.owner], quote, 3)} until {ruling.accepted_until}"
+
+
+def listed(scan: Scan, most: int | None = None) -> str:
+    entries = scan.decision.listed
+    rows = ((one.severity, *where(one), code(words.listed_summary(one), 300)) for one in entries[:most])
+    more = f"And {len(entries) - most:,} more." if most is not None and entries[most:] else ""
+    found = table(("Severity", "Stack", "Address", "What"), rows, words.ABOUT_LISTED)
+    return section("Live, and not declared by this code", found, more)
 
 
 def maker(found: Attribution) -> str:
@@ -103,7 +116,12 @@ def source(unread: Unread) -> str:
 def headline(scan: Scan) -> str:
     """In the gate's own words only."""
     if scan.outcome == "clear":
-        return "nothing is open"
+        live = len(scan.still_live)
+        return (
+            f"nothing waits for a person, but drift is live in {phrases.count(live, 'finding')}"
+            if live
+            else "nothing is open"
+        )
     items = f"{phrases.count(scan.open_count, 'item')} open"
     if scan.outcome == "incomplete":
         return f"{phrases.count(len(scan.unread), 'source')} not read" + (f", {items}" if scan.open_count else "")

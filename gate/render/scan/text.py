@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from gate.model import phrases
 from gate.model.scan import Scan
-from gate.render import remembered
+from gate.render import remembered, words
 from gate.render.safe import plain
 from gate.render.scan import issue
-from gate.render.scan.parts import share
+from gate.render.scan.parts import accepted, share
 
 _MOST_LINES = 30
 
@@ -29,6 +29,11 @@ def _lines(scan: Scan) -> Iterator[str]:
         f"In {one.stack}{f', {one.address}' if one.address else ''}: {one.detail}" if one.stack else one.detail
         for one in scan.loose_ends
     ]
+    for one in scan.still_live:
+        ruling = decision.rulings[one.id]
+        status = accepted(ruling, str) if ruling.status == "accepted" else ruling.status
+        items.append(f"Still live, {status}: {one.address} in {one.stack}: {one.summary}")
+    items += [f"Listed: {one.address} in {one.stack}: {words.listed_summary(one)}" for one in decision.listed]
     yield from items[:_MOST_LINES]
     yield f"And {len(items) - _MOST_LINES:,} more." if items[_MOST_LINES:] else ""
     yield from (f"Note: {line}" for line in decision.notices[:_MOST_LINES])
