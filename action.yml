@@ -40,6 +40,8 @@ inputs:
     description: For authorize. A cloud id, an ARN or a Terraform address.
   attribute:
     description: For authorize. What changes, with commas between several, or `*`.
+  value:
+    description: For authorize. The new value, with semicolons between several.
   reason:
     description: For authorize.
   ticket:
@@ -48,6 +50,8 @@ inputs:
     description: For authorize. For how long, such as 12h.
   after:
     description: For authorize. With true, the change has already been made.
+  end:
+    description: For authorize. With true, the resource's authorization ends now.
   fail-on:
     description: Which decisions fail the step (block, needs_approval or never). An error always does.
     default: block
@@ -103,6 +107,8 @@ runs:
         INPUT_OVERRIDE: ${{ inputs.override }}
         INPUT_RESOURCE: ${{ inputs.resource }}
         INPUT_ATTRIBUTE: ${{ inputs.attribute }}
+        INPUT_VALUE: ${{ inputs.value }}
+        INPUT_END: ${{ inputs.end }}
         INPUT_REASON: ${{ inputs.reason }}
         INPUT_TICKET: ${{ inputs.ticket }}
         INPUT_WINDOW: ${{ inputs.window }}

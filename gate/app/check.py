@@ -70,7 +70,7 @@ class Request(Struct, frozen=True, kw_only=True):
 class _Found(NamedTuple):
     report: Report
     rulebook: Rulebook
-    # The plans or reports that were read.
+    # The stored reports that were read.
     files: Sequence[Path]
     witness: "Witness | None"
 
@@ -162,7 +162,7 @@ def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: C
     witness, sources = _witness(request, rulebook.policy, root, environ, job), Sources(request.audit_log, request.live)
     policy = replace(rulebook.policy, shows_updates=witness is not None, seal_key=_seal_key(environ))
     report = examine(stacks, policy, base, sources, clock.now(), witness.memory() if witness else None)
-    return _Found(report, rulebook, [one.plan for one in stacks], witness)
+    return _Found(report, rulebook, (), witness)
 
 
 def _seal_key(environ: Mapping[str, str]) -> bytes | None:

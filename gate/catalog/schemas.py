@@ -1,5 +1,6 @@
 """What the providers' own schemas say about a resource type, from the shipped index."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -38,6 +39,11 @@ def shipped_schema(type: str) -> TypeSchema | None:
     if (start := index.find(heading)) < 0:
         return None
     return msgspec.json.decode(index[start + len(heading) : index.index(b"\n", start + 1)], type=TypeSchema)
+
+
+def names_of_provider(provider: str) -> set[str]:
+    """Every attribute's name that the index has for any of the provider's types."""
+    return set(re.findall(r'(?<=[".])\w+', _provider_index(provider).decode()))
 
 
 def index_text(version: str, types: Iterable[tuple[str, TypeSchema]]) -> bytes:

@@ -18,7 +18,7 @@ _FAILS_ON = {"block": {"block"}, "needs_approval": {"block", "needs_approval"}, 
 _OPTIONS = {
     "verify": ("source", "stack", "audit-log", "live", "key", "override"),
     "confirm": ("source", "stack"),
-    "authorize": ("resource", "attribute", "reason", "ticket", "window", "stack"),
+    "authorize": ("resource", "attribute", "value", "reason", "ticket", "window", "stack"),
     "scan": ("source", "stack", "audit-log", "live", "expect"),
     "report": (),
 }
@@ -50,8 +50,8 @@ def _options(command: str) -> list[str]:
     options = [f"--{name}={_given(name)}" for name in ("policy", "ledger", *_OPTIONS[command]) if _given(name)]
     if command in ("verify", "confirm") and os.environ.get("RUNNER_TEMP"):
         options.append(f"--pending={os.environ['RUNNER_TEMP']}/drift-gate-pending")
-    if command == "authorize" and _choice("after", "false", "true") == "true":
-        options.append("--after")
+    if command == "authorize":
+        options += [f"--{flag}" for flag in ("after", "end") if _choice(flag, "false", "true") == "true"]
     try:
         return options + shlex.split(_given("args"))
     except ValueError:

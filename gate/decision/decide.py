@@ -16,12 +16,13 @@ from gate.decision.requirements import Requirements, by_item
 from gate.decision.rules import Item, environments, mismatch
 from gate.decision.rulings import owner_of, ruling_on
 from gate.decision.tickets import tickets
+from gate.decision.withdrawals import without_withdrawn
 from gate.model.decision import Blocked, Decision, Explanation, Requirement, Ruling, Run
 from gate.model.memory import Memory
 from gate.model.policy import Policy, Require, Rule, When, version_of
 from gate.model.report import Finding, Report
 from gate.model.review import Reviewing
-from gate.model.terms import ACCEPTABLE, Outcome
+from gate.model.terms import ACCEPTABLE, Outcome, at_least
 
 
 def decide(
@@ -35,6 +36,7 @@ def decide(
     whole: Report | None = None,
 ) -> Decision:
     """`memory` is the ledger's, where there is one. `whole` is given where `report` is only a part of it."""
+    reviewing = without_withdrawn(reviewing, memory) if reviewing and memory else reviewing
     tried = list(_match(report, policy, acceptances))
     matched = [(rule, items) for rule, items, _ in tried if items]
     emergencies = Emergencies(memory or Memory(), whole or report, run)
@@ -104,8 +106,9 @@ def _items(report: Report) -> list[Item]:
 
 
 def _at_rest(finding: Finding, ruling: Ruling, acceptances: Acceptances) -> bool:
-    """Absorbed drift is reported only while it is unaccepted, or is being accepted here."""
-    return finding.kind == "absorbed" and ruling.status == "accepted" and finding.id not in acceptances.added
+    """Absorbed drift that is accepted is reported only if it is serious, or is being accepted here."""
+    accepted = ruling.status == "accepted" and finding.id not in acceptances.added
+    return finding.kind == "absorbed" and accepted and not at_least(finding.severity, "high")
 
 
 def _match(report: Report, policy: Policy, acceptances: Acceptances) -> Iterator[tuple[Rule, list[Item], Counter[str]]]:

@@ -17,6 +17,7 @@ from gate.findings.former_ids import under_accepted_ids
 from gate.findings.hiding import unmarked_secrets
 from gate.findings.inquiry import Inquiry
 from gate.findings.kinds import Findings
+from gate.findings.known import known_in
 from gate.findings.present import Presenter
 from gate.findings.siblings import Siblings
 from gate.findings.subject import Subject
@@ -132,7 +133,8 @@ def _find(
         partial=plan.partial,
         recalled=remembered is not None,
     )
-    for_ledger = (*filter(None, kept), *recall.moved), tuple(recall.settled)
+    known = {stack: known_in(plan)} if remembered is not None else {}
+    for_ledger = (*filter(None, kept), *recall.moved), tuple(recall.settled), known
     report = Report((summary,), tuple(findings), tuple(changes), suppressor.uses(), *for_ledger)
     attributable = [found for found in absorbed if found[2] and not (found[0].opaque or found[0].only_listed)]
     return report, [Inquiry(*found, presenter) for found in (*collector.drifted, *attributable)]

@@ -46,7 +46,7 @@ class Findings:
                 path=name,
                 summary=f"{name} changed (value hidden)",
                 severity=severity,
-                effect="keeps",
+                effect="reverts" if name in found.undoing else "keeps",
                 recorded=HIDDEN,
                 live=HIDDEN,
                 planned=HIDDEN,

@@ -174,6 +174,9 @@ class Tracker(Protocol):
     def keep(self, marker: str, title: str, body: str, assignees: Sequence[str]) -> TrackedIssue:
         """Updates, reopens or creates it. The first assignees that can be assigned replace the present ones."""
 
+    def body(self, marker: str) -> str:
+        """As it was last written. Empty if there is no such issue."""
+
     def close(self, marker: str, title: str, body: str) -> str | None:
         """Returns its address, or None if there is no such issue."""
 

@@ -2,9 +2,14 @@
 
 import traceback
 
+from gate.model.urls import without_url_secrets
+
 
 class GateError(Exception):
     """The gate could not evaluate. The message names the cause and the next step, and never quotes a plan."""
+
+    def __str__(self) -> str:
+        return without_url_secrets(super().__str__())
 
 
 class InvalidFileError(GateError):

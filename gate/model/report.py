@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from gate.model.digest import digest
+from gate.model.known import Known
 from gate.model.source import Location
 from gate.model.terms import KINDS, LEFT_IN_PLACE, Action, Actor, Effect, Kind, Noise, Severity, SourceName, Trait, rank
 
@@ -154,7 +155,7 @@ class PlannedChange(Struct, frozen=True, kw_only=True):
 
 
 class Kept(Struct, frozen=True, kw_only=True):
-    """Drift that an apply would write into the state, with what a later plan needs to find it again."""
+    """Drift that an apply writes into the state, if only by failing, and what a later plan needs to find it again."""
 
     stack: str
     address: str
@@ -166,10 +167,14 @@ class Kept(Struct, frozen=True, kw_only=True):
     differences: tuple[str, ...] = ()
     # The other top-level attributes that differ.
     hidden: tuple[str, ...] = ()
+    # Those of them that the apply was to put back.
+    undoing: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
-        return digest(self.address, self.finding, self.differences, self.hidden)[:16]
+        return digest(
+            self.address, self.finding, self.differences, self.hidden, *(self.undoing if self.hidden else ())
+        )[:16]
 
 
 class SuppressionUse(Struct, frozen=True):
@@ -208,9 +213,10 @@ class Report(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     changes: tuple[PlannedChange, ...] = ()
     suppressions: tuple[SuppressionUse, ...] = ()
-    # These two are for the ledger.
+    # These three are for the ledger.
     kept: tuple[Kept, ...] = ()
     settled: tuple[str, ...] = ()
+    known: dict[str, Known] = {}
 
 
 def blind_digest(item: Finding | PlannedChange) -> str:
@@ -235,6 +241,7 @@ def merged(reports: Sequence[Report]) -> Report:
         suppressions=tuple(replace(use, hid=addresses) for use, addresses in hid.items()),
         kept=tuple(one for report in reports for one in report.kept),
         settled=tuple(key for report in reports for key in report.settled),
+        known={stack: names for report in reports for stack, names in report.known.items()},
     )
 
 

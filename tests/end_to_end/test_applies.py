@@ -55,7 +55,7 @@ def test_on_github(here, hub, tmp_path, ledger, run, at):
             GroupId=group["GroupId"], IpProtocol="tcp", FromPort=22, ToPort=22, CidrIp="0.0.0.0/0"
         )
         form = {"resource": group["GroupId"], "attribute": "ingress", "reason": "VPN $(touch ran)", "ticket": "INC-1"}
-        form |= {"window": "4h", "after": "true", "stack": ""}
+        form |= {"window": "4h", "after": "true", "stack": "", "value": "22 from 0.0.0.0/0", "end": "false"}
         authorize = steps(ROOT / "examples/workflows/drift-gate-authorize.yml")[1]["Authorize"]
         succeeded(act(authorize, hub.dispatch_environment(tmp_path, by="reviewer"), **form))
 

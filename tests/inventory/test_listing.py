@@ -134,6 +134,14 @@ def test_a_stack_in_any_region_can_own_a_role(aws, faults, only):
     assert [one.permissions for one in take().unreachable] == [("cloudformation:ListStacks",)]
 
 
+def test_what_a_deleted_stack_retained_is_unmanaged(aws, only):
+    only("aws_sqs_queue")
+    sqs = aws("sqs")
+    stack = f"arn:aws:cloudformation:{sqs.meta.region_name}:123456789012:stack/gone/1"
+    sqs.create_queue(QueueName="kept", tags={"aws:cloudformation:stack-id": stack})
+    assert [id.rpartition("/")[2] for id in ids(take())] == ["kept"]
+
+
 def test_tags_and_the_policy_leave_things_out(aws, only):
     only("aws_sqs_queue")
     queues = {

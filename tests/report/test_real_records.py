@@ -80,6 +80,7 @@ def test_an_emergency(here, hub, on_main, report, tmp_path):
     here.write(".gate/policy.yml", policy)
     hub.push_to_base({".gate/policy.yml": policy})
     form = ["--resource=aws_security_group.web", "--attribute=ingress", "--reason=Locked out.", "--ticket=INC-7"]
+    form.append("--value=22 from 0.0.0.0/0")
     done = here.gate("authorize", *form, "--ledger=ledger", env=hub.dispatch_environment(tmp_path) | KEY)
     assert done.exit == 0, done.stderr
     on_main("scan --out=out", web(CLOSED, OPENED, code={}))

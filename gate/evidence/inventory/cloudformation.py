@@ -11,13 +11,22 @@ CALLS = (_STACKS, _RESOURCES, _REGIONS)
 
 # CloudFormation's type without `AWS::`, and the physical id.
 Held = set[tuple[str, str]]
+_STACK, _REGION = "CloudFormation::Stack", "region"
+STACK_TAG = "aws:cloudformation:stack-id"
+
+
+def is_deleted(stack: str, account: str, held: Held) -> bool:
+    """Only where the stacks of its account and region were listed."""
+    region, owner = [*stack.split(":"), *[""] * 4][3:5]
+    return owner == account and (_REGION, region) in held and (_STACK, stack) not in held
 
 
 def held_in_region(caller: Caller) -> Held:
     with caller.trying(_STACKS):
         stacks = [one["StackId"] for one in caller.every(_STACKS) if one["StackStatus"] != "DELETE_COMPLETE"]
     with caller.trying(_RESOURCES):
-        return {
+        # A stack's own id is held too, and its region, so that a tag which names a deleted stack can be told.
+        return {(_REGION, caller.region), *((_STACK, stack) for stack in stacks)} | {
             (one["ResourceType"].removeprefix("AWS::"), one["PhysicalResourceId"])
             for stack in stacks
             for one in caller.every(_RESOURCES, StackName=stack)

@@ -59,8 +59,15 @@ class Lister:
                 listed = {one.id: one for one in map(listing.describe, listing.items(caller, listing.call))}
                 placed = [_placed(one, listing, account, region) for one in listed.values()]
             found = list(self._detailed(placed, listing, caller))
-            if any(map(self._is_open, found)):
+            if any(self._is_open(_without_stack_tags(one)) for one in found):
                 held = self._in_region(caller) if listing.regional else self._in_account(caller, covered)
+                # What a deleted stack retained keeps its tags, and is nobody's.
+                found = [
+                    _without_stack_tags(one)
+                    if cloudformation.is_deleted(one.tags.get(cloudformation.STACK_TAG, ""), account, held)
+                    else one
+                    for one in found
+                ]
                 found = [_with_stack(one, listing, held) for one in found]
         except CallFailedError as error:
             self.coverage.append(_unreachable(account, region, listing, error))
@@ -103,6 +110,13 @@ def _placed(found: LiveObject, listing: Listing, account: str, region: str) -> L
     return replace(
         found, type=listing.type, account=account, region=region, severity=severity, read_with=tuple(commands)
     )
+
+
+def _without_stack_tags(found: LiveObject) -> LiveObject:
+    if cloudformation.STACK_TAG not in found.tags:
+        return found
+    tags = {key: value for key, value in found.tags.items() if not key.startswith("aws:cloudformation:")}
+    return replace(found, tags=tags)
 
 
 def _with_stack(found: LiveObject, listing: Listing, held: cloudformation.Held) -> LiveObject:
