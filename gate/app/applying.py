@@ -13,6 +13,7 @@ from gate.app.ledgers import open_ledger
 from gate.app.pending import Pending
 from gate.app.plan_file import reading
 from gate.app.rulebook import Rulebook, load_rulebook
+from gate.app.signing import seal_key
 from gate.app.targets import targets
 from gate.app.workspace import repository_root
 from gate.findings.identities import identities_in
@@ -90,5 +91,5 @@ class ApplyJob:
 
     def report(self, policy: Policy, memory: Memory | None) -> Report:
         plans, sources = {self.target.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
-        shown = replace(policy, shows_updates=True)
+        shown = replace(policy, shows_updates=True, seal_key=seal_key(self.environ))
         return examine_plans([self.target], plans, shown, None, sources, clock.now(), memory)

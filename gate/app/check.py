@@ -18,6 +18,7 @@ from gate.app.queue import QueuePublisher
 from gate.app.records import new_run
 from gate.app.rulebook import Rulebook, load_rulebook
 from gate.app.runner import Runner
+from gate.app.signing import seal_key
 from gate.app.statuses import Published, set_error_status
 from gate.app.stored import StoredReports
 from gate.app.targets import Target, targets
@@ -160,15 +161,9 @@ def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: C
         _check_roots(request.inputs, stacks, rulebook)
     base = (rulebook.diff, code.read_base) if code and rulebook.diff else None
     witness, sources = _witness(request, rulebook.policy, root, environ, job), Sources(request.audit_log, request.live)
-    policy = replace(rulebook.policy, shows_updates=witness is not None, seal_key=_seal_key(environ))
+    policy = replace(rulebook.policy, shows_updates=witness is not None, seal_key=seal_key(environ))
     report = examine(stacks, policy, base, sources, clock.now(), witness.memory() if witness else None)
     return _Found(report, rulebook, (), witness)
-
-
-def _seal_key(environ: Mapping[str, str]) -> bytes | None:
-    """A key in KMS can only sign, and anyone could test a guess against a signature."""
-    setting = "".join(environ.get("GATE_SIGNING_KEY", "").split())
-    return b"drift-gate seal " + setting.encode(errors="replace") if setting and "awskms:" not in setting else None
 
 
 def _check_roots(given: Sequence[Path], stacks: Sequence[Target], rulebook: Rulebook) -> None:

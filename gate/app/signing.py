@@ -19,6 +19,12 @@ def own_key(environ: Mapping[str, str]) -> "SigningKey | None":
     return _key_of(setting) if setting else None
 
 
+def seal_key(environ: Mapping[str, str]) -> bytes | None:
+    """The key for digests of hidden values. One in KMS can only sign, and a signature lets anyone test a guess."""
+    setting = "".join(environ.get("GATE_SIGNING_KEY", "").split())
+    return b"drift-gate seal " + setting.encode(errors="replace") if setting and "awskms:" not in setting else None
+
+
 def listed_keys(policy: Policy) -> list[str]:
     if not policy.ledger.keys:
         return []

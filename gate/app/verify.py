@@ -16,7 +16,7 @@ from gate.app.signing import own_key, signer_from
 from gate.app.standing import mark_applied
 from gate.app.witness import record_acceptances
 from gate.decision.clearing import Clearing
-from gate.decision.completeness import check_fresh, check_sources
+from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
 from gate.forge.interface import OutageError
 from gate.ledger.chain import Chain
 from gate.ledger.errors import DamagedLedgerError, LedgerError
@@ -63,6 +63,7 @@ class _Verification:
         memory = self._recall()
         # A ledger that is down must still learn, afterwards, what this apply absorbs.
         report = self._job.report(self._policy, memory or (Memory() if self._pending.ledger else None))
+        report = with_unread_logs(report)
         check_sources(report, self._policy)
         check_fresh(report, self._policy, clock.now())
         try:

@@ -19,16 +19,16 @@ from msgspec.structs import replace
 from gate.decision.acceptances import Acceptances
 from gate.decision.decide import decide
 from gate.decision.emergencies import Emergencies
-from gate.decision.entries import entries
+from gate.decision.entries import entries, entry_of
 from gate.decision.rules import Item
-from gate.decision.summary import Logins, covered
+from gate.decision.summary import Logins, covered, was_blind
 from gate.model.clearance import Clearance
 from gate.model.decision import Decision, Requirement, Run, Summary
 from gate.model.digest import digest
 from gate.model.memory import Memory
 from gate.model.policy import Policy, Require, Rule, When
 from gate.model.record import Entry
-from gate.model.report import Finding, PlannedChange, Report
+from gate.model.report import Finding, PlannedChange, Report, blind_digest, blinded
 from gate.model.review import Review, Reviewing
 from gate.model.terms import LEFT_IN_PLACE, Outcome
 
@@ -73,12 +73,17 @@ class Clearing:
         self._requirements: tuple[Requirement, ...] = ()
         self._code: str | None = None
         self.notices: list[str] = []
+        self._blind_digests: dict[str, str] = {}
 
     def shown_in(self, cover: Cover) -> dict[Logins, list[Item]]:
         """The items that it passed, by the logins whose approvals counted for them."""
         self._decided += cover.recorded
         passed = covered(self._report.stacks, self.rest, cover.summary)
-        passed |= {one.digest: _own_approvers(one) for one in cover.recorded}
+        recorded = {one.digest: one for one in cover.recorded}
+        for one in self.rest:
+            if ((entry := recorded.get(one.digest)) and entry.seal in (None, one.seal)) or (entry := recorded.get(blind_digest(one))):
+                passed[one.digest] = _own_approvers(entry)
+        self._blind(one for one in self.rest if blind_digest(one) in recorded or was_blind(one, cover.summary))
         passed |= self._reverts_to_retry(cover, passed)
         found = defaultdict(list)
         for one in self.rest:
@@ -144,7 +149,10 @@ class Clearing:
             enforced=enforced,
             stack=self._report.stacks[0].name,
             run=own.run,
-            items=tuple(replace(one, outcome=word) if key in rest else one for key, one in self._entries.items()),
+            items=tuple(
+                replace(one, outcome=word if key in rest else one.outcome, digest=self._blind_digests.get(key, key))
+                for key, one in self._entries.items()
+            ),
             blocks=own.blocks,
             requirements=self._requirements,
             code=self._code if rest and not override else None,
@@ -152,6 +160,15 @@ class Clearing:
             notices=(*self.notices, *own.notices),
             override=override,
         )
+
+    def _blind(self, items: Iterable[Item]) -> None:
+        """The check had another stack's plan, which marked a value of these. This plan alone would show it."""
+        hidden = {one.digest: blinded(one) for one in items}
+        self.rest = [hidden.get(one.digest, one) for one in self.rest]
+        for key, item in hidden.items():
+            shown = entry_of(item)
+            self._entries[key] = replace(self._entries[key], values=shown.values, summary=shown.summary)
+            self._blind_digests[key] = blind_digest(item)
 
     def _reverts_to_retry(self, cover: Cover, passed: Mapping[str, Logins]) -> dict[str, Logins]:
         """Drift that a failed apply was to undo is absorbed drift by now, and the same change still undoes it."""

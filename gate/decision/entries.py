@@ -42,6 +42,7 @@ def entry_of(item: Item, outcome: str = "reported") -> Entry:
         entry,
         kind=item.kind,
         id=item.id,
+        seal=item.seal,
         cloud_ids=item.cloud_ids,
         severity=item.severity,
         summary=item.summary,

@@ -11,7 +11,7 @@ from gate.decision.rules import Item
 from gate.model.decision import Blocked, Decision, Summary
 from gate.model.digest import digest
 from gate.model.policy import Policy
-from gate.model.report import Finding, Report, Stack
+from gate.model.report import Finding, Report, Stack, blind_digest, sealed_digest
 
 QUEUE_RULE = "merge-queue"
 
@@ -57,8 +57,9 @@ def _passed(decision: Decision, room: int) -> dict[bytes, Logins]:
         own: dict[bytes, Logins] = {}
         for item in items[stack.name]:
             needs = required[item.id if isinstance(item, Finding) else (item.stack, item.address)]
-            logins = own[_short(item.digest)] = tuple(sorted({one.login for need in needs for one in need.approvals}))
-            if isinstance(item, Finding) and _FROM_BASE & {*item.traits}:
+            key = sealed_digest(item) if isinstance(item, Finding) else item.digest
+            logins = own[_short(key)] = tuple(sorted({one.login for need in needs for one in need.approvals}))
+            if isinstance(item, Finding) and _FROM_BASE & {*item.traits} and not (item.seal and item.effect):
                 own[_bare(item)] = logins
         # What an acceptance or the like let pass, nobody has approved, and a whole plan cannot tell it from the rest.
         excused = any(_is_excused(decision, one) for one in items[stack.name])
@@ -80,10 +81,16 @@ def covered(stacks: Iterable[Stack], items: Iterable[Item], summary: Summary) ->
     passed, whole = summary.passed, {stack.name: _short(stack.plan_digest) for stack in stacks}
     found = {}
     for one in items:
-        forms = _short(one.digest), _bare(one) if isinstance(one, Finding) else None, whole.get(one.stack)
+        # The check may have had no key, or another stack's plan that made a value secret.
+        forms = [_short(one.digest), _short(blind_digest(one)), whole.get(one.stack)]
+        forms += [_short(sealed_digest(one)), _bare(one)] if isinstance(one, Finding) else []
         if short := next((form for form in forms if form in passed), None):
             found[one.digest] = passed[short]
     return found
+
+
+def was_blind(item: Item, summary: Summary) -> bool:
+    return _short(blind_digest(item)) in summary.passed
 
 
 def _bare(finding: Finding) -> bytes:

@@ -127,6 +127,7 @@ class Recall:
             for name in {name for one in kept for name in _attributes(one)}
             for slot in [Slot(name, (name,), subject.recorded.get(name), subject.live.get(name), None)]
             if presenter.may_show(subject, name, slot.values) and not SlotSecrets(subject, slot, secrets).hides_any
+            if not any(_is_long_text(one) and name in _attributes(one) for one in kept)
         }
         visible = [one for one in kept if shown.issuperset(_attributes(one))]
         unseen = [one for one in kept if not shown.issuperset(_attributes(one))]
@@ -241,6 +242,13 @@ def _is_of(mark: str, difference: Difference, kept: Kept, by_hand: Collection[st
     places = {one.partition(".")[0] for one in kept.differences}
     again = not difference.edit.entry and mark.partition(".")[0] in places and _value_of(mark) in by_hand
     return again or mark in kept.differences
+
+
+def _is_long_text(difference: Difference) -> bool:
+    """A document or a script would have to be stored whole, with all in it that did not change."""
+    text = difference.edit.old
+    is_long = bool(difference.edit.parts) or (isinstance(text, str) and "\n" in text.strip())
+    return is_long and bool(text) and difference.slot.control is None
 
 
 def _attributes(difference: Difference) -> list[str]:

@@ -28,7 +28,7 @@ from gate.model.digest import digest
 from gate.model.memory import Remembered
 from gate.model.plan import Plan, Row
 from gate.model.policy import Policy
-from gate.model.report import Finding, PlannedChange, Report, Stack
+from gate.model.report import Finding, PlannedChange, Report, Stack, sealed_digest
 from gate.model.source import Source
 from gate.model.terms import DRIFT_KINDS, LEFT_IN_PLACE, Noise
 from gate.plan.known_secrets import KnownSecrets
@@ -122,7 +122,9 @@ def _find(
         name=stack,
         tool_version=plan.tool_version,
         planned_at=plan.timestamp,
-        plan_digest=digest([one.digest for one in findings if not one.only_listed], [one.digest for one in changes]),
+        plan_digest=digest(
+            [sealed_digest(one) for one in findings if not one.only_listed], [one.digest for one in changes]
+        ),
         resources=len(
             {row.address for row in plan.changes} | {one.address for one in plan.state if one.mode == "managed"}
         ),

@@ -263,6 +263,10 @@ class Findings:
         whole = digest(item.digest, binding.outlines) if by_hand else item.digest
         if binding.borrowed:
             return replace(item, digest=blind_digest(item), seal=digest(whole, binding.seal))
+        if isinstance(item, Finding) and by_hand and not item.acceptable:
+            # An authorization and an apply go by the id, so that must tell them apart too.
+            object_id, _, live_id = item.id.partition("-")
+            item = replace(item, id=f"{object_id}-{digest(live_id, binding.outlines)[:16]}" if live_id else item.id)
         return replace(item, digest=whole, seal=binding.seal)
 
     def _ids_as_drift(self, subject: Subject, entries: Sequence[Difference]) -> Iterator[tuple[str, ...]]:

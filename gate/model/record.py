@@ -90,6 +90,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     # A finding's id.
     id: str | None = None
     digest: str = ""
+    # A keyed digest of a finding's hidden values.
+    seal: str | None = None
     cloud_ids: tuple[str, ...] = ()
     severity: Severity | None = None
     summary: str = ""

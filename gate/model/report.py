@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -219,6 +219,9 @@ class Report(Struct, frozen=True):
     known: dict[str, Known] = {}
 
 
+_Item = TypeVar("_Item", Finding, PlannedChange)
+
+
 def blind_digest(item: Finding | PlannedChange) -> str:
     """The digest of an item that holds another stack's secret. It rests on no value, so that the stack's plan alone,
     in which nothing says that the value is secret, gives the same.
@@ -227,6 +230,30 @@ def blind_digest(item: Finding | PlannedChange) -> str:
         return digest("blind", item.stack, item.address, item.action, item.deposed, item.paths)
     paths = sorted({(one.path, one.effect or "") for one in item.attributes})
     return digest("blind", item.stack, item.kind, item.address, item.action, item.severity, paths)
+
+
+def sealed_digest(finding: Finding) -> str:
+    """What an apply must find again. Only the run that had both stacks could make the seal of a blind digest."""
+    return finding.digest + (finding.seal if finding.seal and finding.digest != blind_digest(finding) else "")
+
+
+def blinded(item: _Item) -> _Item:
+    """The item without its values, for a run that has learnt that one of them is another stack's secret."""
+    attributes = tuple(
+        replace(
+            one,
+            summary=f"{one.path} changed (value hidden)",
+            recorded=HIDDEN,
+            live=HIDDEN,
+            planned=HIDDEN,
+            hidden=True,
+            parts=(),
+        )
+        for one in item.attributes
+    )
+    if isinstance(item, Finding) and attributes:
+        return replace(item, attributes=attributes, summary=attributes[0].summary)
+    return replace(item, attributes=attributes)
 
 
 def merged(reports: Sequence[Report]) -> Report:
