@@ -81,7 +81,8 @@ class Clearing:
         passed = covered(self._report.stacks, self.rest, cover.summary)
         recorded = {one.digest: one for one in cover.recorded}
         for one in self.rest:
-            if ((entry := recorded.get(one.digest)) and entry.seal in (None, one.seal)) or (entry := recorded.get(blind_digest(one))):
+            entry = recorded.get(one.digest)
+            if entry := entry if entry and entry.seal in (None, one.seal) else recorded.get(blind_digest(one)):
                 passed[one.digest] = _own_approvers(entry)
         self._blind(one for one in self.rest if blind_digest(one) in recorded or was_blind(one, cover.summary))
         passed |= self._reverts_to_retry(cover, passed)
@@ -163,7 +164,7 @@ class Clearing:
 
     def _blind(self, items: Iterable[Item]) -> None:
         """The check had another stack's plan, which marked a value of these. This plan alone would show it."""
-        hidden = {one.digest: blinded(one) for one in items}
+        hidden: dict[str, Item] = {one.digest: blinded(one) for one in items}
         self.rest = [hidden.get(one.digest, one) for one in self.rest]
         for key, item in hidden.items():
             shown = entry_of(item)

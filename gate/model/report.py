@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -219,9 +219,6 @@ class Report(Struct, frozen=True):
     known: dict[str, Known] = {}
 
 
-_Item = TypeVar("_Item", Finding, PlannedChange)
-
-
 def blind_digest(item: Finding | PlannedChange) -> str:
     """The digest of an item that holds another stack's secret. It rests on no value, so that the stack's plan alone,
     in which nothing says that the value is secret, gives the same.
@@ -237,7 +234,7 @@ def sealed_digest(finding: Finding) -> str:
     return finding.digest + (finding.seal if finding.seal and finding.digest != blind_digest(finding) else "")
 
 
-def blinded(item: _Item) -> _Item:
+def blinded(item: Finding | PlannedChange) -> Finding | PlannedChange:
     """The item without its values, for a run that has learnt that one of them is another stack's secret."""
     attributes = tuple(
         replace(
