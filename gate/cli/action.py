@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from gate.app.check import Request
-from gate.app.runner import Runner
+from gate.app.check.job_summary import Runner
+from gate.app.check.run import Request
 from gate.cli.check import read_expected, run_check
 from gate.cli.exits import EXIT_CODES, reporting_errors
 from gate.cli.options import read_key

@@ -51,8 +51,8 @@ def verify_command(format: str, **options: Any) -> None:
 
     Exits with 0 if so, 1 if it is blocked, 3 if some of it needs approval, and 2 if that could not be found out.
     """
-    from gate.app.applying import ApplyRequest
-    from gate.app.verify import verify
+    from gate.app.apply.job import ApplyRequest
+    from gate.app.apply.verify import verify
     from gate.render.clearance import VERIFY_FORMATS
 
     with reporting_errors():
@@ -68,8 +68,8 @@ def confirm_command(format: str, **options: Any) -> None:
 
     Exits with 0 if that is a full plan with no changes, 1 if not, and 2 if it could not be found out or recorded.
     """
-    from gate.app.applying import ApplyRequest
-    from gate.app.confirm import confirm
+    from gate.app.apply.confirm import confirm
+    from gate.app.apply.job import ApplyRequest
     from gate.render.clearance import CONFIRM_FORMATS
 
     with reporting_errors():
@@ -92,7 +92,7 @@ def confirm_command(format: str, **options: Any) -> None:
 @ledger_option
 def authorize_command(policy: Path | None, ledger: str | None, ending: bool, **form: Any) -> None:
     """Record an emergency change by hand, in the name of whoever started this pipeline job."""
-    from gate.app.authorize import Form, authorize, end
+    from gate.app.authorize.run import Form, authorize, end
     from gate.render.clearance import authorization, ended
 
     with reporting_errors():

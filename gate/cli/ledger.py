@@ -32,8 +32,8 @@ def ledger_commands() -> None:
 @policy_option
 def init(ledger: str | None, policy: Path | None) -> None:
     """Start a ledger. Nothing else does, and one that exists is left alone."""
-    from gate.app.ledger_upkeep import start
-    from gate.app.ledgers import required_ledger
+    from gate.app.history.upkeep import start
+    from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
         opened = required_ledger(ledger, policy, os.environ)
@@ -74,7 +74,7 @@ def verify(
     Exits with 0 if the ledger is intact, 1 if it has faults, and 2 if it could not be read.
     """
     from gate.app import ledger_upkeep
-    from gate.app.ledgers import required_ledger
+    from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
         found = ledger_upkeep.verify(required_ledger(ledger, policy, os.environ), keys, heads, timestamp_root)
@@ -91,7 +91,7 @@ def verify(
 def correct(id: str, reason: str, withdraw: bool, ledger: str | None, policy: Path | None) -> None:
     """Add a correction that points at a record. The record itself stays."""
     from gate.app import ledger_upkeep
-    from gate.app.ledgers import required_ledger
+    from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
         added = ledger_upkeep.correct(required_ledger(ledger, policy, os.environ), id, reason, withdraw=withdraw)
@@ -107,8 +107,8 @@ def correct(id: str, reason: str, withdraw: bool, ledger: str | None, policy: Pa
 @pending_option
 def catch_up(ledger: str | None, policy: Path | None, pending: Path | None) -> None:
     """Record the applies and outcomes that waited while the ledger was down."""
-    from gate.app.ledgers import required_ledger
-    from gate.app.pending import Pending
+    from gate.app.ledger.open import required_ledger
+    from gate.app.ledger.pending import Pending
 
     with reporting_errors():
         opened = required_ledger(ledger, policy, os.environ)

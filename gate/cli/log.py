@@ -5,7 +5,7 @@ from typing import get_args
 import click
 
 from gate.app import clock
-from gate.app.periods import read_period
+from gate.app.history.periods import read_period
 from gate.cli.exits import reporting_errors, show
 from gate.cli.options import ledger_option, policy_option, typed
 from gate.model.history import Query
@@ -53,7 +53,7 @@ def log_command(
     policy: Path | None,
 ) -> None:
     """Who decided this, was it approved, and did it happen?"""
-    from gate.app.ledgers import required_ledger
+    from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
         start, end = read_period(since, until, clock.now())

@@ -33,7 +33,7 @@ def policy_commands() -> None:
 @click.argument("file", required=False, type=PATH)
 def validate(file: Path | None) -> None:
     """Check a policy (by default .gate/policy.yml) and the acceptances."""
-    from gate.app.rulebook import load_rulebook
+    from gate.app.policy.in_force import load_rulebook
     from gate.policy.builtin import default_policy
 
     with reporting_errors():
@@ -51,7 +51,7 @@ def validate(file: Path | None) -> None:
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=PATH)
 def test(files: tuple[Path, ...]) -> None:
     """Run a policy's own cases (by default .gate/tests.yml). Exits with 1 if one fails."""
-    from gate.app.policy_test import run_cases
+    from gate.app.setup.policy_test import run_cases
 
     with reporting_errors():
         files = files or (
@@ -80,7 +80,7 @@ def schema() -> None:
 @click.option("--until", required=True, metavar="DATE", help="The last day on which it holds.")
 def accept_command(id: str, owner: str, reason: str, until: str) -> None:
     """Accept one finding's live value for a time."""
-    from gate.app.accept import accept
+    from gate.app.setup.accept import accept
 
     with reporting_errors():
         acceptance = accept(working_root(os.environ), id, owner, reason, until, clock.now().date())
@@ -96,7 +96,7 @@ def accept_command(id: str, owner: str, reason: str, until: str) -> None:
 )
 def init_command(forge: ForgeName | None, origin: str | None) -> None:
     """Write a policy and a pipeline for this repository. No file is overwritten."""
-    from gate.app.init import init
+    from gate.app.setup.init import init
 
     with reporting_errors():
         for line in init(working_root(os.environ), forge, origin):

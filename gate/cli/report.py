@@ -23,8 +23,8 @@ def report_command(ledger: str | None, policy: Path | None, keys: tuple[Path, ..
 
     Exits with 0 if the ledger is intact, 1 if it has faults, and 2 if no page could be written.
     """
-    from gate.app.ledgers import required_ledger
-    from gate.app.report import write_report
+    from gate.app.history.overview import write_report
+    from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
         found = write_report(required_ledger(ledger, policy, os.environ), keys, weeks, out)

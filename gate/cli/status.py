@@ -37,7 +37,7 @@ def status_command(
     Exits with 0 if all passed, 1 if a change is blocked or was merged without a passing gate, 3 if one is still
     waiting, and 2 if the question could not be answered.
     """
-    from gate.app.status import Status
+    from gate.app.status.run import Status
 
     if sum(map(bool, (number, commit is not None, between, all_open))) > 1:
         raise click.UsageError("give only one of --pr, --commit, --between and --open.")

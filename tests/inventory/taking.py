@@ -4,7 +4,7 @@ import json
 
 import msgspec
 
-from gate.app.inventory import take_inventory
+from gate.app.scan.inventory import take_inventory
 from gate.plan.read import read_plan
 from gate.policy.load import load_policy
 from tests.lab import ACCOUNT, REGION

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gate.app.pending import Pending
-from gate.app.records import new_record
+from gate.app.ledger.pending import Pending
+from gate.app.ledger.records import new_record
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_a_plan_over_the_limit_is_refused_unread(here):
 
 @pytest.mark.parametrize(("spare", "exit"), [(0, 3), (-1, 2)])
 def test_a_pipe_is_held_to_the_limit(here, monkeypatch, spare, exit):
-    monkeypatch.setattr("gate.app.plan_file.MAX_PLAN_BYTES", len(CLEAN.encode()) + spare)
+    monkeypatch.setattr("gate.app.plans.read.MAX_PLAN_BYTES", len(CLEAN.encode()) + spare)
     os.mkfifo(here.root / "plan.json")
     threading.Thread(target=here.write, args=("plan.json", CLEAN), daemon=True).start()
     result = here.check()

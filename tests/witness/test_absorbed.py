@@ -288,7 +288,7 @@ def test_what_the_first_catalog_remembered_is_not_forgotten(team, monkeypatch):
         plan(resource("acme_thing.a", live=now, code={})),
     )
     with monkeypatch.context() as first_release:
-        first_release.setattr("gate.app.examine.Catalog", FirstCatalog)
+        first_release.setattr("gate.app.plans.examine.Catalog", FirstCatalog)
         team.merge(drifted)
         team.apply(drifted, applied)
     assert team.open(applied)[1].kinds == [("absorbed", "acme_thing.a")]

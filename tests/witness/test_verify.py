@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from gate.app.ledgers import required_ledger
-from gate.app.records import new_record
+from gate.app.ledger.open import required_ledger
+from gate.app.ledger.records import new_record
 from tests.forges import both_forges
 from tests.plans import UNKNOWN, plan, recorded_case, resource
 from tests.render.test_snapshots import assert_snapshot

@@ -1,0 +1,1 @@
+"""`gate verify` and `gate confirm`, before and after an apply."""

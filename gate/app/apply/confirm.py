@@ -1,0 +1,141 @@
+"""`gate confirm`: what became of an apply, by the plan that was made afterwards."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from gate.app.apply.job import ApplyJob, ApplyRequest
+from gate.app.ledger.pending import Pending
+from gate.app.ledger.records import new_record
+from gate.decision.entries import plans_of
+from gate.decision.outcomes import outcomes
+from gate.findings.identities import strangers
+from gate.forge.interface import ForgeError
+from gate.ledger.chain import Chain
+from gate.ledger.errors import LedgerError
+from gate.model.errors import GateError
+from gate.model.memory import Memory
+from gate.model.phrases import some
+from gate.model.policy import Policy
+from gate.model.record import Head, Record, Versioned
+from gate.render import clearance, words
+
+
+def confirm(request: ApplyRequest, environ: Mapping[str, str]) -> tuple[Record, Head | None]:
+    job = ApplyJob(request, environ)
+    try:
+        policy = job.rulebook().policy
+    except ForgeError:
+        policy = job.rulebook(from_checkout=True).policy
+    pending, record = job.pending(policy), None
+    try:
+        if chain := job.chain(policy):
+            pending.hand_over(chain)
+            memory = chain.memory()
+            *earlier, last = _open_intents(job, chain, memory)
+            record = _outcome(job, policy, last, memory)
+            for one in (one for one in earlier if not strangers(one, job.plan)):
+                chain.append(_outcome(job, policy, one, memory))
+            return record, chain.append(record).head
+    except LedgerError as error:
+        intent = _newest(pending, job.target.stack)
+        if not (record or intent):
+            raise
+        pending.keep(record or _outcome(job, policy, intent, None))
+        raise GateError(
+            f"{error}\nThe records wait in {pending.folder}. Keep that folder, and once the ledger is back, run "
+            "`gate ledger catch-up --pending FOLDER`."
+        ) from None
+    intent = _newest(pending, job.target.stack)
+    record = _outcome(job, policy, intent, None)
+    _finish_without_ledger(job, pending, record)
+    return record, None
+
+
+def _open_intents(job: ApplyJob, chain: Chain, memory: Memory) -> list[Record]:
+    """The stack's last, after the tries of its commit that a rerun of the job cut short."""
+    last = memory.applied.get(job.target.stack)
+    unfinished = {last.intent.id: last.intent.number} if last and last.outcome in (None, "not_reconciled") else {}
+    numbers = [at for id, at in ((last.tries if last else {}) | unfinished).items() if id not in memory.withdrawn]
+    if not (last and numbers):
+        raise _none_open(job)
+    # With --pr alone, the job's own commit need not be the one that is applied.
+    number = None if job.request.commit else job.request.number
+    ours = number == last.intent.pull_request if number else job.commit == last.intent.commit
+    if not ours and (number in last.pull_requests if number else job.commit in last.commits):
+        raise GateError(
+            f"a later commit of the stack {job.target.stack} has been verified, and a plan of this one cannot confirm "
+            "its apply. Let that commit's job confirm it, and run the applies of one stack one at a time."
+        )
+    return list(map(chain.record_at, numbers))
+
+
+def _none_open(job: ApplyJob) -> GateError:
+    return GateError(
+        f"no apply of the stack {job.target.stack} is open. Run `gate verify` before the apply, with the same "
+        "--stack, --ledger and --pending."
+    )
+
+
+def _newest(waiting: Iterable[Record], stack: str) -> Record | None:
+    return next((one for one in reversed(list(waiting)) if one.kind == "apply" and one.stacks[0].name == stack), None)
+
+
+def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memory | None) -> Record:
+    plan = job.plan
+    if intent is None:
+        raise _none_open(job)
+    verified = intent.stacks[0].planned_at
+    if verified and (plan.timestamp is None or plan.timestamp < verified):
+        raise GateError(
+            f"this plan was not made after the one that was applied ({words.when(verified)}), so it shows nothing "
+            "about the apply. Plan again."
+        )
+    report = job.report(policy, memory)
+    if others := strangers(intent, plan):
+        raise GateError(
+            f"this plan is not of the objects that were verified: it has another object, or none, at "
+            f"{some(others, str, 3)}. Plan again with the apply's workspace, backend, variables and credentials. If "
+            f"they were replaced since, withdraw the apply's record {intent.id}."
+        )
+    in_state = {one.address for one in plan.state if one.mode == "managed"}
+    outcome, items = outcomes(intent.items, report, in_state, whole=not (plan.partial or plan.refresh_only))
+    record = new_record("outcome", outcome, job.environ)
+    return replace(
+        record,
+        account=intent.account if record.job.url and record.job.url == intent.job.url else None,
+        repository=intent.repository,
+        pull_request=intent.pull_request,
+        base=intent.base,
+        policy=Versioned(policy.origin, policy.digest),
+        stacks=plans_of(report),
+        items=items,
+        refers_to=intent.id,
+        settled=report.settled,
+        known=(memory or Memory()).new_in(report.known),
+    )
+
+
+def _finish_without_ledger(job: ApplyJob, pending: Pending, outcome: Record) -> None:
+    """An override must be on record somewhere, so it goes to the pull request."""
+    for intent in [one for one in pending if one.kind == "apply" and one.stacks[0].name == job.target.stack]:
+        if intent.outcome == "overridden":
+            try:
+                _tell_pull_request(job, intent, outcome if outcome.refers_to == intent.id else None)
+            except ForgeError as error:
+                raise GateError(
+                    f"the override is not yet on record: {error}\nKeep {pending.folder}, and run this again."
+                ) from None
+        if outcome.outcome != "not_reconciled" or intent.id != outcome.refers_to:
+            pending.drop(intent)
+
+
+def _tell_pull_request(job: ApplyJob, intent: Record, outcome: Record | None) -> None:
+    repository, commit = job.repository, intent.commit or job.request.commit
+    pulls = [one.number for one in repository.history.pulls_with(commit) if one.state != "closed"] if commit else []
+    number = job.request.number or (job.pull_job.number if job.pull_job else next(iter(pulls), None))
+    if number is None:
+        raise ForgeError("there is no ledger, and no pull request to note it on. Name one with --pr.")
+    marker, conversation = f"<!-- drift-gate-override {intent.id} -->", repository.conversation(number)
+    existing = conversation.comment(marker, [repository.account()])
+    conversation.write_comment(marker, existing, f"{marker}\n{clearance.override_comment(intent, outcome)}")

@@ -1,0 +1,95 @@
+"""What `gate verify` and `gate confirm` share: one plan, the policy, the ledger and the forge of an apply job."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gate.app import clock
+from gate.app.ledger.open import open_ledger
+from gate.app.ledger.pending import Pending
+from gate.app.plans.examine import Sources, examine_plans, read_plans
+from gate.app.plans.locate import targets
+from gate.app.plans.read import reading
+from gate.app.policy.in_force import Rulebook, load_rulebook
+from gate.app.signing import seal_key
+from gate.app.workspace import repository_root
+from gate.findings.identities import identities_in
+from gate.forge.detect import find_job, find_repository, pipeline_commit
+from gate.forge.interface import PullJob, Repository
+from gate.ledger.chain import Chain
+from gate.model.errors import GateError
+from gate.model.memory import Memory
+from gate.model.plan import Plan
+from gate.model.policy import Policy
+from gate.model.report import Report
+
+
+class ApplyRequest(Struct, frozen=True, kw_only=True):
+    plan: Path
+    policy: Path | None = None
+    source: Path | None = None
+    stack: str | None = None
+    ledger: str | None = None
+    pending: Path | None = None
+    audit_log: str | None = None
+    live: str | None = None
+    key: str = ""
+    repo: str | None = None
+    forge: str | None = None
+    commit: str | None = None
+    number: int | None = None
+    branch: str | None = None
+    accounts: tuple[str, ...] = ()
+    override: str | None = None
+
+
+class ApplyJob:
+    def __init__(self, request: ApplyRequest, environ: Mapping[str, str]) -> None:
+        self.request, self.environ = request, environ
+        self.target, *others = targets([request.plan], request.source, request.stack, environ)
+        if others:
+            raise GateError(f"{request.plan} holds several plans, and an apply has one. Run this for each stack.")
+        self.plan: Plan = read_plans([self.target])[self.target.stack]
+        self._root = repository_root(Path.cwd(), environ) or self.target.root
+
+    @cached_property
+    def pull_job(self) -> PullJob | None:
+        job = find_job(self.environ)
+        return job if isinstance(job, PullJob) else None
+
+    @cached_property
+    def repository(self) -> Repository:
+        job = self.pull_job
+        return job.repository if job else find_repository(self.environ, self.request.repo, self.request.forge)
+
+    @property
+    def commit(self) -> str:
+        """As it was given, or else the job's. Empty outside a pipeline."""
+        job = self.pull_job
+        return self.request.commit or (job.head if job else (pipeline_commit(self.environ) or ("", ""))[1])
+
+    def rulebook(self, *, from_checkout: bool = False) -> Rulebook:
+        """Before a merge, the policy is the base branch's. After it, the checkout's."""
+        job = None if from_checkout else self.pull_job
+        code = job.repository.code(job.bare_pull()) if job else None
+        head, today = job.head if job else "", clock.now().date()
+        return load_rulebook(self._root, self.request.policy, code, head, [self.target.stack], today)
+
+    def chain(self, policy: Policy) -> Chain | None:
+        ledger = open_ledger(self.request.ledger, policy, self._root, self.environ)
+        return ledger.chain() if ledger else None
+
+    def pending(self, policy: Policy) -> Pending:
+        return Pending(self.request.pending, self.request.ledger or policy.ledger.store, self.environ)
+
+    def identities(self, policy: Policy) -> dict[str, dict[str, str]]:
+        with reading(self.target.plan):
+            return identities_in(self.plan, generated_only=policy.hide_values or not self.plan.marks_secrets)
+
+    def report(self, policy: Policy, memory: Memory | None) -> Report:
+        plans, sources = {self.target.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
+        shown = replace(policy, shows_updates=True, seal_key=seal_key(self.environ))
+        return examine_plans([self.target], plans, shown, None, sources, clock.now(), memory)

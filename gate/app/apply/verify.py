@@ -1,0 +1,210 @@
+"""`gate verify`: the last word before an apply, and the record of its intent."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from msgspec.structs import replace
+
+from gate.app import clock
+from gate.app.apply.earlier_decisions import Applying, Covers, Recalled
+from gate.app.apply.job import ApplyJob, ApplyRequest
+from gate.app.ledger.approvals import notices_about, standing_memory
+from gate.app.ledger.records import new_run, record_of, without_credentials
+from gate.app.ledger.session import record_acceptances
+from gate.app.policy.in_force import Rulebook
+from gate.app.pulls.last_decision import mark_applied
+from gate.app.pulls.reviews import reviewing_of
+from gate.app.signing import own_key, signer_from
+from gate.decision.clearing import Clearing
+from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
+from gate.forge.interface import OutageError
+from gate.ledger.chain import Chain
+from gate.ledger.errors import DamagedLedgerError, LedgerError
+from gate.model import phrases
+from gate.model.clearance import Clearance
+from gate.model.decision import Witnessed
+from gate.model.errors import GateError
+from gate.model.memory import Memory
+from gate.model.record import Entry, Record
+from gate.model.report import Report
+from gate.model.review import PullRequest
+from gate.render import words
+
+_IN_AN_OUTAGE = "In an outage, --override REASON lets an apply through, and is recorded."
+
+
+def verify(request: ApplyRequest, environ: Mapping[str, str]) -> Clearance:
+    if request.override is not None:
+        without_credentials(request.override, environ)
+    try:
+        return _Verification(ApplyJob(request, environ)).run()
+    except DamagedLedgerError:
+        raise
+    except (OutageError, LedgerError) as error:
+        raise GateError(f"{error}\n{_IN_AN_OUTAGE}") from None
+
+
+class _Verification:
+    def __init__(self, job: ApplyJob) -> None:
+        self._job, self._request, self._environ = job, job.request, job.environ
+        self._outages: list[str] = []
+        self._covers: Covers | None = None
+        self._applying: Applying | None = None
+        self._chain: Chain | None = None
+        try:
+            self._rulebook: Rulebook = job.rulebook()
+        except OutageError as error:
+            self._bear(error)
+            self._rulebook = job.rulebook(from_checkout=True)
+        self._policy = self._rulebook.policy
+        self._pending = job.pending(self._policy)
+
+    def run(self) -> Clearance:
+        memory = self._recall()
+        # A ledger that is down must still learn, afterwards, what this apply absorbs.
+        report = self._job.report(self._policy, memory or (Memory() if self._pending.ledger else None))
+        report = with_unread_logs(report)
+        check_sources(report, self._policy)
+        check_fresh(report, self._policy, clock.now())
+        try:
+            clearing, override = self._cleared(report, memory), None
+        except (OutageError, LedgerError) as error:
+            self._bear(error)
+            clearing = Clearing(report, self._policy, self._rulebook.acceptances, new_run(None, ""), memory)
+            override = self._request.override
+        clearing.notices += notices_about(memory, report) if memory else []
+        return self._recorded(clearing, clearing.clearance(override))
+
+    def _bear(self, outage: GateError) -> None:
+        if self._request.override is None or isinstance(outage, DamagedLedgerError):
+            raise outage
+        self._outages += [str(outage)] if str(outage) not in self._outages else []
+
+    def _recall(self) -> Memory | None:
+        try:
+            chain = self._job.chain(self._policy)
+            if chain is None:
+                return None
+            self._pending.hand_over(chain)
+            memory, self._chain = chain.memory(), chain
+        except LedgerError as error:
+            self._bear(error)
+            return None
+        return memory
+
+    def _cleared(self, report: Report, memory: Memory | None) -> Clearing:
+        applying = self._applying = self._what_is_applied()
+        repository, policy = applying.repository, self._policy
+        last = memory.applied.get(applying.stack) if memory else None
+        if last and last.reopened and self._chain:
+            # The memory dropped its items with the outcome that is now withdrawn.
+            last = replace(last, intent=self._chain.record_at(last.intent.number))
+        lost = memory is None and bool(self._pending.ledger)
+        recalled = Recalled(last, memory.withdrawn if memory else (), self._items_of, lost)
+        covers = self._covers = Covers(applying, policy, recalled)
+        this = covers.this_pull
+        run = replace(
+            new_run(None, applying.key),
+            forge=repository.forge,
+            account=repository.account() or None,
+            repository=repository.name,
+            commit=applying.commit,
+            base=applying.branch,
+        )
+        memory = standing_memory(memory, report, repository, policy) if memory else None
+        clearing = Clearing(report, policy, self._rulebook.acceptances, run, memory)
+        for cover, found in covers.each(opaque=any(one.opaque for one in clearing.rest)) if clearing.rest else ():
+            if items := clearing.shown_in(cover):
+                short = clearing.take(items, cover, reviewing_of(repository, found.pull, policy, found.reviews))
+                label = words.pull_label(repository.forge, cover.pull_request)
+                said = f"{label} passed, but its approvals do not meet the policy for {phrases.count(short, 'item')}."
+                clearing.notices += [said] if short else []
+            if not clearing.rest:
+                break
+        if clearing.rest:
+            reviews = repository.conversation(this.number).read("", ())[1] if this else ()
+            clearing.approve_rest(reviewing_of(repository, this, policy, reviews) if this else None)
+        clearing.notices += covers.notices if clearing.rest else []
+        return clearing
+
+    def _what_is_applied(self) -> Applying:
+        request, job, repository = self._request, self._job.pull_job, self._job.repository
+        number = request.number or (job.number if job and not request.commit else None)
+        commit = self._job.commit
+        if request.number and not request.commit:
+            pull = repository.history.pull(request.number)
+            commit = commit if commit and pull.state == "merged" else pull.head
+        if not commit:
+            raise GateError("it is not clear which commit is being applied. Give --commit.")
+        return Applying(
+            repository=repository,
+            stack=self._job.target.stack,
+            commit=repository.history.commit(commit).id,
+            branch=request.branch or repository.history.default_branch(),
+            number=number,
+            key=request.key,
+            accounts=request.accounts or (*repository.usual_accounts, repository.account()),
+            signer=signer_from(self._environ, self._policy),
+        )
+
+    def _items_of(self, witnessed: Witnessed) -> tuple[Entry, ...]:
+        if not self._chain or witnessed.store != self._chain.store.name:
+            return ()
+        record = self._chain.expect(witnessed.record, "the comment of a merged pull request")
+        return record.items if record and record.kind == "decision" and record.outcome == "pass" else ()
+
+    def _recorded(self, clearing: Clearing, clearance: Clearance) -> Clearance:
+        this = self._covers.this_pull if self._covers and not clearance.override else None
+        clearance = replace(clearance, run=replace(clearance.run, pull_request=this.number if this else None))
+        if self._chain:
+            try:
+                record = self._intent(clearing, clearance)
+                head = self._chain.append(record).head
+                return self._accepted(self._chain, record, replace(clearance, head=head))
+            except LedgerError as error:
+                self._bear(error)
+        if clearance.outcome != "pass":
+            return self._noted(clearance)
+        self._pending.keep(self._intent(clearing, clearance))
+        if self._outages:
+            return self._noted(clearance, f"Its record waits in {self._pending.folder}, for gate confirm.")
+        newest = this or (self._covers.newest if self._covers else None)
+        return self._noted(clearance, self._mark(newest) if newest and newest.state == "merged" else None)
+
+    def _accepted(self, chain: Chain, intent: Record, clearance: Clearance) -> Clearance:
+        """The intent is on record, so whatever happens here, the answer must stay the same."""
+        by_comment = replace(intent, items=tuple(one for one in intent.items if not one.basis))
+        try:
+            accepted = record_acceptances(chain, by_comment, self._environ)
+        except LedgerError as error:
+            return self._noted(clearance, f"The approval of kept drift was not recorded as an acceptance: {error}")
+        return self._noted(replace(clearance, head=accepted.head) if accepted else clearance)
+
+    def _intent(self, clearing: Clearing, clearance: Clearance) -> Record:
+        outcome = "refused" if clearance.outcome != "pass" else "overridden" if self._outages else "intended"
+        own = replace(clearing.own, run=clearance.run, outcome=clearance.outcome, enforced=clearance.enforced)
+        record = record_of(own, "apply", outcome, self._environ, clearing.memory)
+        return replace(
+            record,
+            items=clearance.items,
+            identities=self._job.identities(self._policy) if outcome != "refused" else {},
+            reason=self._request.override if self._outages else record.reason,
+            outage=" ".join(self._outages) or None,
+        )
+
+    def _noted(self, clearance: Clearance, *more: str | None) -> Clearance:
+        notices = [*clearance.notices, *(f"Outage: {one}" for one in self._outages), *filter(None, more)]
+        used = bool(self._outages) and clearance.outcome == "pass"
+        if self._request.override is not None and not self._outages:
+            notices.append("The override was not used: it is for an outage, and there is none.")
+        return replace(clearance, notices=tuple(notices), override=self._request.override if used else None)
+
+    def _mark(self, pull: PullRequest) -> str | None:
+        """Without a ledger, the pull request's comment remembers the apply."""
+        applying = self._applying
+        assert applying
+        can_sign = applying.signer is None or own_key(self._environ) is not None
+        mark = partial(mark_applied, applying.repository, pull, applying.key, applying.accounts, applying.signer)
+        if can_sign and mark(applying.stack):
+            return None
+        return "This apply could not be noted in the gate's comment, so the next one may draw on earlier decisions."

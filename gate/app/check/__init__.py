@@ -1,0 +1,1 @@
+"""`gate check` and `gate decide`."""

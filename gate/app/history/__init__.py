@@ -1,0 +1,1 @@
+"""`gate report`, `gate log` and `gate ledger`."""

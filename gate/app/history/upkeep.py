@@ -1,0 +1,57 @@
+"""`gate ledger`: starting a ledger, verifying it, and correcting a record."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gate.app.ledger.open import Ledger
+from gate.app.ledger.records import correction_of, new_record, without_credentials
+from gate.app.signing import own_key
+from gate.app.workspace import read_required
+from gate.decision.withdrawals import acceptances_with
+from gate.ledger.audit import audit
+from gate.ledger.bundle import Sealed
+from gate.ledger.chain import Chain
+from gate.ledger.errors import LedgerError
+from gate.ledger.keys import pem_text, public_keys
+from gate.model.errors import GateError
+from gate.model.history import Query
+from gate.model.record import Head
+from gate.model.verification import Verification
+
+
+def start(ledger: Ledger) -> Sealed:
+    # At a desk there is often no key, and so no signature to timestamp.
+    chain = ledger.chain() if own_key(ledger.environ) else Chain(ledger.store)
+    first = chain.start(new_record("init", "started", ledger.environ))
+    # If there is no cache to be had, there is no stale index in it.
+    with suppress(LedgerError):
+        ledger.index().drop()
+    return first
+
+
+def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
+    reason = without_credentials(reason, ledger.environ)
+    index = ledger.index()
+    index.update()
+    # A record from outside the gate can have any id, and must be open to withdrawal too.
+    found = [one.record for spelling in (id, id.upper()) for one in index.find(Query(id=spelling))[0]]
+    if not found:
+        raise GateError(f"the ledger {ledger.store.name} holds no record {id!r}. `gate log` shows each record's id.")
+    chain = ledger.chain()
+    # These come first, so that a run that is cut short can be repeated.
+    for acceptance in acceptances_with(found[0], chain.memory()) if withdraw else ():
+        chain.append(correction_of(acceptance, "withdrawn", reason, ledger.environ))
+    return chain.append(correction_of(found[0], "withdrawn" if withdraw else "corrected", reason, ledger.environ))
+
+
+def verify(
+    ledger: Ledger, key_files: Sequence[Path] = (), heads: Sequence[Head] = (), timestamp_root: Path | None = None
+) -> Verification:
+    given = [key for file in key_files for key in public_keys(_pem(file), str(file))]
+    roots = _pem(timestamp_root).encode() if timestamp_root else None
+    return audit(ledger.store, given or ledger.trusted_keys(), heads, roots)
+
+
+def _pem(file: Path) -> str:
+    return pem_text(read_required(file, "Check the path."))

@@ -1,0 +1,1 @@
+"""How a command opens the ledger, reads it and adds to it."""

@@ -1,0 +1,68 @@
+"""Which ledger a command means, and the chain on it."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from gate.app.policy.files import working_policy
+from gate.app.signing import listed_keys, own_key
+from gate.app.workspace import working_root
+from gate.forge.detect import provenance
+from gate.ledger.bundle import Timestamper
+from gate.ledger.chain import Chain
+from gate.ledger.index import Index
+from gate.ledger.stores.choose import is_folder, is_mistyped_url, open_store
+from gate.ledger.stores.interface import Store
+from gate.model.errors import GateError
+from gate.model.policy import Policy
+
+OUT_OF_REACH = "The policy's ledger is read only in a pipeline, or with --ledger."
+
+
+class Ledger(Struct, frozen=True):
+    store: Store
+    policy: Policy
+    environ: Mapping[str, str]
+
+    def chain(self) -> Chain:
+        return Chain(self.store, own_key(self.environ), listed_keys(self.policy), timestamper(self.policy))
+
+    def index(self) -> Index:
+        cache = Path(self.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return Index(self.store, cache / "drift-gate", self.trusted_keys())
+
+    def trusted_keys(self) -> list[str]:
+        key = own_key(self.environ)
+        return [*listed_keys(self.policy), *([key.public] if key else [])]
+
+
+def timestamper(policy: Policy) -> Timestamper | None:
+    if not policy.ledger.timestamp_url:
+        return None
+    from gate.ledger.timestamp import timestamp
+
+    return partial(timestamp, policy.ledger.timestamp_url)
+
+
+def open_ledger(given: str | None, policy: Policy, root: Path, environ: Mapping[str, str]) -> Ledger | None:
+    """A folder in the policy is from the repository's root."""
+    listed = policy.ledger.store
+    where = given or (str(root / listed) if listed and is_folder(listed) and not is_mistyped_url(listed) else listed)
+    return Ledger(open_store(where, policy.ledger, root, environ), policy, environ) if where else None
+
+
+def ledger_in_reach(given: str | None, policy: Policy, root: Path, environ: Mapping[str, str]) -> Ledger | None:
+    """At a desk, a check or a scan needs no network and no credentials, unless it is told to use them."""
+    wanted = given or provenance(environ).forge or is_folder(policy.ledger.store or "")
+    return open_ledger(given, policy, root, environ) if wanted else None
+
+
+def required_ledger(given: str | None, policy_file: Path | None, environ: Mapping[str, str]) -> Ledger:
+    """For the commands that make no sense without one. The policy is the working copy's."""
+    root = working_root(environ)
+    policy = working_policy(root, policy_file)
+    if ledger := open_ledger(given, policy, root, environ):
+        return ledger
+    raise GateError("no ledger is named. Give --ledger, or set ledger.store in the policy.")

@@ -1,0 +1,1 @@
+"""The steps that all commands share, from plan files to a masked report."""

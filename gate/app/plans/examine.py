@@ -1,0 +1,137 @@
+"""The first step of a check: from plan files to one masked report."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from gate.app.plans.locate import Target
+from gate.app.plans.read import read_plan_file, reading
+from gate.catalog.catalog import Catalog
+from gate.findings.find import Context, find
+from gate.findings.inquiry import Inquiry
+from gate.findings.siblings import Siblings
+from gate.findings.trimming import trimmed
+from gate.model.errors import GateError
+from gate.model.memory import Memory
+from gate.model.plan import Plan
+from gate.model.policy import Policy
+from gate.model.report import Report, merged
+from gate.model.review import Diff
+from gate.model.source import Source
+from gate.plan.known_secrets import KnownSecrets
+from gate.plan.masking import Secrets
+from gate.plan.source import NoSource, SourceTree
+
+# What a pull request changes, and how to read a file as it was before.
+Base = tuple[Diff, Callable[[str], bytes | None]]
+
+
+class Sources(NamedTuple):
+    """Where to get evidence, as --audit-log and --live give it."""
+
+    audit_log: str | None = None
+    live: str | None = None
+
+
+def examine(
+    targets: Sequence[Target],
+    policy: Policy,
+    base: Base | None,
+    sources: Sources,
+    now: datetime,
+    memory: Memory | None = None,
+) -> Report:
+    return examine_plans(targets, read_plans(targets), policy, base, sources, now, memory)
+
+
+def read_plans(targets: Sequence[Target]) -> dict[str, Plan]:
+    plans = {}
+    for target in targets:
+        with reading(target.plan):
+            plans[target.stack] = read_plan_file(target.plan)
+    return plans
+
+
+def examine_plans(
+    targets: Sequence[Target],
+    plans: dict[str, Plan],
+    policy: Policy,
+    base: Base | None,
+    sources: Sources,
+    now: datetime,
+    memory: Memory | None,
+) -> Report:
+    if sources.live not in (None, "aws") and targets[1:]:
+        raise GateError("--live FILE is for one plan. Check each stack in a job of its own, or use --live aws.")
+    siblings = Siblings(plans, Catalog(policy.catalog))
+    approved = (entry.id for record in (memory.acceptances.values() if memory else ()) for entry in record.items)
+    policy = replace(policy, accepted_ids=policy.accepted_ids.union(filter(None, approved)))
+    borrowed = _marked_in(targets, plans) if targets[1:] else None
+    reports, inquiries = [], []
+    for target in targets:
+        plan = plans[target.stack]
+        remembered = list(memory.kept.get(target.stack, {}).values()) if memory else None
+        context = Context(borrowed, memory is not None and _has_objects(memory, target.stack))
+        with reading(target.plan):
+            code = _sources(target, plan, base)
+            report, asked = find(target.stack, plan, policy, siblings, *code, now.date(), remembered, context)
+        reports.append(report)
+        inquiries += asked if sources.audit_log else []
+    report = merged(reports)
+    return trimmed(_with_evidence(plans, report, inquiries, policy, sources, now) if any(sources) else report, policy)
+
+
+def _marked_in(targets: Sequence[Target], plans: dict[str, Plan]) -> KnownSecrets:
+    together = KnownSecrets()
+    for target in targets:
+        with reading(target.plan):
+            together.add(Secrets(plans[target.stack]).marked)
+    return together
+
+
+def _has_objects(memory: Memory, stack: str) -> bool:
+    applied = memory.applied.get(stack)
+    went_through = applied is not None and applied.outcome in ("reconciled", "absorbed")
+    return went_through or bool(memory.kept.get(stack) or memory.episodes.going_on.get(stack))
+
+
+def _with_evidence(
+    plans: dict[str, Plan],
+    report: Report,
+    inquiries: Sequence[Inquiry],
+    policy: Policy,
+    sources: Sources,
+    now: datetime,
+) -> Report:
+    # Imported here, because a check without evidence needs none of it.
+    from gate.app.plans.evidence import Evidence
+
+    evidence = Evidence(plans, report, policy, now)
+    if sources.live == "aws":
+        evidence.compare_with_aws()
+    elif sources.live:
+        with reading(Path(sources.live)):
+            live = read_plan_file(Path(sources.live))
+            try:
+                evidence.compare_with_file(next(iter(plans)), live)
+            except GateError as error:
+                raise GateError(f"--live {sources.live} cannot be compared: {error}") from None
+    if sources.audit_log:
+        evidence.attribute(inquiries, sources.audit_log)
+    return evidence.report()
+
+
+def _sources(target: Target, plan: Plan, base: Base | None) -> tuple[Source, Source | None]:
+    if target.source is None:
+        return NoSource(), None
+    head = SourceTree(target.source, target.root, plan.module_sources, tofu=plan.reads_tofu_files)
+    if base is None:
+        return head, None
+    diff, read_base = base
+    changed = None if diff.blind else diff.paths
+    return head, SourceTree(
+        target.source, target.root, plan.module_sources, changed, read_base, tofu=plan.reads_tofu_files
+    )

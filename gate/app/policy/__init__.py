@@ -1,0 +1,1 @@
+"""Finds the policy and the acceptances that are in force."""

@@ -1,0 +1,102 @@
+"""The policy and acceptances in force: from the base branch in a pull request, else from the working copy."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gate.app.policy.files import MISNAMED, on_disk, policy_path, read_accepted, read_policy, working_policy
+from gate.catalog.catalog import Catalog
+from gate.decision.acceptances import Acceptances
+from gate.findings.policy_change import is_gate_file, policy_changes
+from gate.findings.suppressions import risky_suppressions
+from gate.forge.interface import Code
+from gate.model.errors import GateError, InvalidFileError
+from gate.model.policy import ACCEPTED_FILE, POLICY_FILE, Acceptance, Policy, Suppression
+from gate.model.report import Finding, Report, merged
+from gate.model.review import Diff
+from gate.policy.builtin import default_policy, repair_policy
+
+
+class Rulebook(Struct, frozen=True):
+    policy: Policy
+    acceptances: Acceptances
+    diff: Diff | None = None
+    # What the pull request does to these files.
+    edits: tuple[Finding, ...] = ()
+    added_suppressions: tuple[Suppression, ...] = ()
+    notices: tuple[str, ...] = ()
+    # The stacks as the pull request leaves them. Adding or removing one is an edit that needs approval.
+    stacks: dict[str, tuple[str, ...]] = {}
+
+    def completed(self, report: Report, today: date) -> Report:
+        """The report, with the findings that are about the policy itself."""
+        catalog = Catalog(self.policy.catalog)
+        types = {type for stack in report.stacks for type in stack.types}
+        standing = [one for one in self.policy.suppressions if not one.expired(today)]
+        found = list(risky_suppressions(standing, types, catalog, added=False))
+        if self.added_suppressions:
+            found += risky_suppressions(self.added_suppressions, types | catalog.listed_types(), catalog, added=True)
+        return merged([report, Report(findings=(*self.edits, *{one.id: one for one in found}.values()))])
+
+
+def load_rulebook(
+    root: Path, given: Path | None, code: Code | None, head: str, stacks: Sequence[str], today: date
+) -> Rulebook:
+    if code is None:
+        rulebook = Rulebook(working_policy(root, given, stacks), Acceptances(read_accepted(on_disk(root)), (), today))
+    else:
+        rulebook = _of_pull_request(root, given, code, head, stacks, today)
+    accepted = frozenset({*rulebook.acceptances.standing, *rulebook.acceptances.added})
+    return replace(rulebook, policy=replace(rulebook.policy, accepted_ids=accepted))
+
+
+def _of_pull_request(
+    root: Path, given: Path | None, code: Code, head: str, stacks: Sequence[str], today: date
+) -> Rulebook:
+    file = policy_path(root, given)
+    outside = Path(file).is_absolute()
+    diff = code.diff([ACCEPTED_FILE] if outside else [file, ACCEPTED_FILE])
+    proposed_policy, proposed, mistakes = _proposed(code, diff, file, stacks)
+    edits = tuple(policy_changes(diff, file, head, mistakes))
+    notices = []
+    try:
+        policy = read_policy(on_disk(root) if outside else code.read_base, file, stacks)
+        standing = read_accepted(code.read_base)
+    except InvalidFileError as error:
+        if not (edits and diff.complete and not diff.blind and all(is_gate_file(path, file) for path in diff.paths)):
+            advice = "That is on the base branch. An admin can approve a repair that changes only .gate/."
+            raise GateError(f"{error}\n{advice}") from None
+        policy, standing = repair_policy(), ()
+        notices.append(f"The base branch's gate files do not work, so an admin decides on this repair: {error}")
+    if policy is None:
+        if file in diff.paths:
+            notices.append(f"The base branch has no {file} yet, so the built-in default applies to this pull request.")
+        elif file != POLICY_FILE:
+            raise GateError(f"the policy {file} is not on the base branch. Check the path, or add the file first.")
+        policy = default_policy()
+    known = {(one.selector, one.until) for one in policy.suppressions}
+    suppressions = proposed_policy.suppressions if proposed_policy else ()
+    added = tuple(one for one in suppressions if (one.selector, one.until) not in known)
+    stacks_after = proposed_policy.stacks if proposed_policy and proposed_policy.stacks else policy.stacks
+    listed = {name: policy.stacks.get(name, ()) + paths for name, paths in stacks_after.items()}
+    return Rulebook(policy, Acceptances(standing, proposed, today), diff, edits, added, tuple(notices), listed)
+
+
+def _proposed(
+    code: Code, diff: Diff, file: str, stacks: Sequence[str]
+) -> tuple[Policy | None, tuple[Acceptance, ...], dict[str, str]]:
+    """The files as the pull request leaves them, where it edits them, and why any would not work."""
+    policy, mistakes = None, {}
+    acceptances: tuple[Acceptance, ...] = ()
+    try:
+        policy = read_policy(code.read_head, file, stacks) if diff.paths & {file, MISNAMED.get(file)} else None
+    except InvalidFileError as error:
+        mistakes[file if file in diff.paths else MISNAMED[file]] = str(error)
+    try:
+        acceptances = read_accepted(code.read_head) if ACCEPTED_FILE in diff.paths or not diff.complete else ()
+    except InvalidFileError as error:
+        mistakes[ACCEPTED_FILE] = str(error)
+    return policy, acceptances, mistakes

@@ -1,0 +1,1 @@
+"""What commands read about a pull request."""

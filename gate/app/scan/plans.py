@@ -1,0 +1,143 @@
+"""Reads and examines many plans, so that one that is broken or missing costs only its own findings."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from gate.app.plans.examine import Sources, examine_plans, read_plans
+from gate.app.plans.folders import unplanned_roots
+from gate.app.plans.locate import Target, targets
+from gate.decision.completeness import check_fresh
+from gate.decision.rules import environments
+from gate.model.errors import GateError, as_gate_error
+from gate.model.memory import Memory
+from gate.model.plan import Plan
+from gate.model.policy import Policy
+from gate.model.report import Report
+from gate.model.scan import Unread
+from gate.model.terms import SourceName
+
+_PLAN = "A full plan of the stack, from `terraform show -json`. That takes read access to its state and its resources."
+_LIVE_FILE = "A refresh-only plan of the same stack, made after the plan."
+_LIVE_AWS = "Credentials that may read the resources. docs/evidence.md has the least IAM policy."
+
+
+class Plans:
+    def __init__(self, given: Sequence[Path], source: Path | None, stack: str | None, environ: Mapping[str, str]):
+        self.unread: list[Unread] = []
+        self.read: dict[str, Plan] = {}
+        self.notices: list[str] = []
+        usable = [path for path in given if self._leads_to_plans(path, environ)]
+        self.targets = targets(usable, source, stack, environ)
+        self._unplanned = unplanned_roots(usable, self.targets)
+
+    def examine(self, policy: Policy, sources: Sources, now: datetime, memory: Memory | None) -> Report:
+        from_file = sources.live not in (None, "aws")
+        if from_file and self.targets[1:]:
+            raise GateError("--live FILE is for one plan. Use --live aws.")
+        for target in self.targets:
+            try:
+                environments(policy, target.stack)
+                self.read |= read_plans([target])
+                self._check_state(target.stack, memory)
+            except GateError as error:
+                self._lose(target.stack, str(error))
+
+        def examined(some: Sequence[Target], given: Sources) -> Report:
+            plans = {one.stack: self.read[one.stack] for one in some}
+            return examine_plans(some, plans, policy, None, given, now, memory) if some else Report()
+
+        try:
+            report = examined(self._left(), sources)
+        except Exception as fault:
+            # A malformed value surfaces only when it is needed, so look for the plans that fail by themselves.
+            before = len(self.read)
+            for target in self._left():
+                try:
+                    examined([target], Sources())
+                except Exception as own:
+                    self._lose(target.stack, str(as_gate_error(own)))
+            if len(self.read) == before:
+                if not from_file:
+                    raise
+                self.unread.append(Unread("live", tuple(self.read), str(as_gate_error(fault)), _LIVE_FILE))
+                sources = sources._replace(live=None)
+            report = examined(self._left(), sources)
+        self._note_short_plans(report, policy, now)
+        self.unread += _unread_sources(report, policy, sources, live_lost=from_file and not sources.live)
+        return report
+
+    def expect(self, stacks: Sequence[str]) -> None:
+        """Where none is named, every root module in the given folders is expected."""
+        for stack in sorted(set(stacks or self._unplanned) - {one.stack for one in self.targets}):
+            self._lose(stack, f"The stack {stack} is expected, and no plan of it was given.")
+
+    def _check_state(self, stack: str, memory: Memory | None) -> None:
+        """A plan against the wrong workspace or backend shows no drift at all."""
+        if not self.read[stack].state_is_empty:
+            return
+        if memory and (memory.episodes.going_on.get(stack) or memory.kept.get(stack)):
+            raise GateError(
+                f"The state of {stack} is empty, and the ledger has drift in it that was never seen to end. Check "
+                "the backend and the workspace. If the stack was destroyed, leave it out of the scan and of the "
+                "policy's stacks."
+            )
+        self.notices.append(
+            f"The state of {stack} is empty. Unless the stack is new, it was planned against the wrong state."
+        )
+
+    def _left(self) -> list[Target]:
+        return [one for one in self.targets if one.stack in self.read]
+
+    def _leads_to_plans(self, path: Path, environ: Mapping[str, str]) -> bool:
+        try:
+            targets([path], None, None, environ)
+        except GateError as error:
+            self._lose(str(path), str(error))
+            return False
+        return True
+
+    def _lose(self, stack: str, why: str) -> None:
+        self.read.pop(stack, None)
+        self.note(stack, why)
+
+    def note(self, stack: str, why: str) -> None:
+        self.unread.append(Unread("plan", (stack,), why, _PLAN))
+
+    def _note_short_plans(self, report: Report, policy: Policy, now: datetime) -> None:
+        """Their findings stand. But they do not show that there are no others."""
+        for stack in report.stacks:
+            if stack.partial:
+                self.note(stack.name, f"The plan of {stack.name} is partial. Plan without -target or -exclude.")
+            if not self.read[stack.name].lists_drift:
+                self.note(stack.name, f"The plan of {stack.name} cannot list drift. Use Terraform 0.15.4 or later.")
+            try:
+                check_fresh(Report((stack,)), policy, now)
+            except GateError as error:
+                self.note(stack.name, str(error))
+
+
+def _unread_sources(report: Report, policy: Policy, sources: Sources, *, live_lost: bool) -> Iterator[Unread]:
+    stacks: dict[tuple[SourceName, str], list[str]] = defaultdict(list)
+    for stack in report.stacks:
+        required = {
+            name: f"The policy requires this source. Give --{name.replace('_', '-')}."
+            for name in policy.evidence.require
+            if not (name == "live" and live_lost)
+        }
+        for name, problem in (required | stack.sources).items():
+            if problem:
+                stacks[name, problem].append(stack.name)
+    for (name, problem), scope in stacks.items():
+        yield Unread(name, tuple(scope), problem, _access(name, sources))
+
+
+def _access(name: SourceName, sources: Sources) -> str:
+    if name == "live":
+        return _LIVE_AWS if sources.live in (None, "aws") else _LIVE_FILE
+    if sources.audit_log in (None, "cloudtrail"):
+        return "cloudtrail:LookupEvents in each account, by the job's own role or one under evidence.roles."
+    if str(sources.audit_log).startswith("s3://"):
+        return "s3:ListBucket and s3:GetObject on the trail's bucket, and kms:Decrypt if it is encrypted."
+    return "The trail's files, whole and readable, at the path that --audit-log gives."

@@ -1,0 +1,259 @@
+"""`gate scan`: read every stack, decide as a check does, record, write the files, and keep the tracking issue."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gate.app.ledger.records import new_run, record_of
+from gate.app.plans.examine import Sources
+from gate.app.policy.in_force import load_rulebook
+from gate.app.scan.issue import Venue, find_venue, publish
+from gate.app.scan.ledger import ScanLedger
+from gate.app.scan.plans import Plans
+from gate.app.scan.recurrence import Recurrences
+from gate.app.workspace import repository_root, write
+from gate.catalog.catalog import Catalog
+from gate.decision.acceptances import Acceptances
+from gate.decision.cadence import cadence
+from gate.decision.decide import decide
+from gate.decision.emergencies import Emergencies
+from gate.decision.entries import entry_of
+from gate.decision.halts import halts, is_exposure, is_open, unapplied, unfinished
+from gate.decision.left_open import given_up, left_open, not_rechecked, passed_over, scope_of
+from gate.decision.remedies import remedies
+from gate.decision.retention import unexplained
+from gate.decision.rulings import owner_of
+from gate.findings.outline import Outline
+from gate.forge.detect import pipeline_commit, provenance
+from gate.forge.interface import ForgeError, ReadOnlyError
+from gate.model.decision import Decision, Run
+from gate.model.episodes import Episodes
+from gate.model.errors import GateError
+from gate.model.inventory import NEW_STACK, Inventory
+from gate.model.policy import Policy
+from gate.model.record import Entry
+from gate.model.report import Report, merged
+from gate.model.scan import Scan, ScanOutcome, Setup, Unread, short_of_a_plan
+from gate.model.urls import without_url_secrets
+from gate.render.scan import issue
+from gate.render.scan.documents import DOCUMENTS
+
+_UNMATCHED_FOR = timedelta(days=8)
+_SUMMARY_BYTES = 200_000
+_TOKEN = "GITHUB_TOKEN with issues: write and pull-requests: read, or GITLAB_TOKEN with the api scope."
+
+
+class ScanRequest(Struct, frozen=True, kw_only=True):
+    inputs: tuple[Path, ...]
+    out: Path
+    policy: Path | None = None
+    source: Path | None = None
+    stack: str | None = None
+    audit_log: str | None = None
+    live: str | None = None
+    ledger: str | None = None
+    inventory: str | None = None
+    expected: tuple[str, ...] | None = None
+    every: timedelta | None = None
+    pipeline_roles: tuple[str, ...] = ()
+    publish: bool = True
+
+
+def scan(request: ScanRequest, environ: Mapping[str, str]) -> tuple[Scan, list[str]]:
+    """Returns what the job's log should say about the issue, too."""
+    venue, plans = find_venue(environ), Plans(request.inputs, request.source, request.stack, environ)
+    if {(request.out / name).resolve() for name in DOCUMENTS} & {one.plan.resolve() for one in plans.targets}:
+        raise GateError("--out would overwrite a plan. Choose another folder.")
+    try:
+        # Before anything is recorded.
+        request.out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GateError(f"--out {request.out} cannot be written: {error.strerror}. Choose another folder.") from None
+    result, policy = _evaluate(request, environ, venue, plans)
+    _write_files(result, request.out)
+    notes = []
+    try:
+        if venue.repository and not result.setup.not_published:
+            notes = publish(result, policy, venue.repository.tracker)
+    except ForgeError as error:
+        result = _unpublished(result, error)
+        _write_files(result, request.out)
+    if request.publish and environ.get("GITHUB_ACTIONS") == "true" and environ.get("GITHUB_STEP_SUMMARY"):
+        write(Path(environ["GITHUB_STEP_SUMMARY"]), issue.render(result, _SUMMARY_BYTES).encode(), append=True)
+    return result, notes
+
+
+def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, plans: Plans) -> tuple[Scan, Policy]:
+    run, root = _run(venue, environ), repository_root(Path.cwd(), environ)
+    root = root or (plans.targets[0].root if plans.targets else Path.cwd())
+    rulebook = load_rulebook(root, request.policy, None, "", (), run.time.date())
+    policy = rulebook.policy
+    expected = request.expected if request.expected is not None else tuple(policy.stacks) or None
+    ledger = ScanLedger(request.ledger, policy, root, environ)
+
+    report = plans.examine(policy, Sources(request.audit_log, request.live), run.time, ledger.memory)
+    plans.expect(expected or ())
+    scope, tried = scope_of(policy), {*plans.read, *short_of_a_plan(plans.unread)}
+    earlier = list(ledger.memory.waiting.values()) if ledger.memory else []
+    left_out = [one.stack for one in not_rechecked(passed_over(earlier, tried, None), scope) if one.stack]
+    inventory = _inventory(plans, policy, left_out) if request.inventory else None
+    report = merged([rulebook.completed(report, run.time.date()), _unmanaged(inventory)])
+    memory, notices = ledger.standing(report, venue)
+    refresh_only = frozenset(stack for stack, plan in plans.read.items() if plan.refresh_only)
+    waiting = passed_over(earlier, tried, inventory, refresh_only)
+    if memory:
+        # The decision tells of the latest in these stacks. A scan speaks for all stacks, and may run only weekly.
+        emergencies = Emergencies(memory, report, run)
+        notices += (one for _, one in emergencies.unmatched(_UNMATCHED_FOR) if one not in emergencies.notices)
+    notices += (*plans.notices, *given_up(waiting, scope))
+    episodes = memory.episodes if memory else Episodes()
+    outlines = {stack: Outline(plan, policy) for stack, plan in plans.read.items()}
+    recurrences = Recurrences(episodes, outlines, policy, run)
+    report = recurrences.found_in(report)
+    decision = recurrences.with_owners(decide(report, policy, rulebook.acceptances, None, run, notices, memory))
+    # Advisory mode is about holding merges, and a scan holds none.
+    decision = replace(decision, outcome=decision.enforced, explanation=())
+
+    findings, catalog = decision.report.findings, Catalog(policy.catalog)
+    still_open = frozenset(one.id for one in findings if is_open(one.kind, decision.rulings[one.id].status))
+    loose_ends = (*unfinished(memory.applied if memory else {}, decision, policy), *unapplied(decision))
+    left = left_open(decision, still_open, loose_ends, inventory, refresh_only)
+    loose_ends += tuple(not_rechecked(waiting, scope))
+    unread = [*plans.unread, *_unlisted(inventory)]
+    unread += [Unread("forge", (), str(venue.fault), _TOKEN)] if venue.fault and request.publish else []
+    is_clear = not (still_open or any(one.open for one in loose_ends) or unread or ledger.unread or decision.blocks)
+    record = record_of(decision, "scan", "clear" if is_clear else "open", environ, memory)
+    record = replace(record, items=(*record.items, *_at_rest(report, decision, rulebook.acceptances)))
+    # Appending changes the memory, so all that reads it comes first.
+    repeats = recurrences.counted(decision, record, request.pipeline_roles) if memory else None
+    older = tuple(unexplained(decision.report, episodes))
+    rhythm = cadence(memory.scans if memory else None, run.time, request.every)
+    if not venue.aside:
+        listed = inventory.for_the_record() if inventory else None
+        record = replace(
+            record,
+            refresh_only=tuple(sorted(refresh_only)),
+            inventory=listed,
+            unread=_by_source([*unread, *ledger.unread]),
+        )
+        decision = replace(decision, ledger=ledger.append(replace(record, scope=scope, left_open=left)))
+    unread += ledger.unread
+
+    exposures = frozenset(one.id for one in findings if is_exposure(one, catalog))
+    exposures |= {one.finding for one in (inventory.unmanaged if inventory else ()) if one.exposure}
+    outcome: ScanOutcome = "incomplete" if unread else "blocked" if decision.blocks else "clear" if is_clear else "open"
+    result = Scan(
+        outcome=outcome,
+        decision=decision,
+        setup=_setup(request, expected, venue, ledger, decision),
+        open=still_open,
+        loose_ends=loose_ends,
+        unread=tuple(unread),
+        halts=halts(decision, exposures, loose_ends, unread),
+        exposures=exposures,
+        remedies=remedies(
+            decision,
+            lambda stack, address: outlines[stack].references(address) if stack in outlines else (),
+            inventory.adoptions if inventory else (),
+            repeats.recurrences if repeats else (),
+            refresh_only,
+        ),
+        unexplained=older,
+        cadence=rhythm,
+        repeats=repeats,
+        inventory=inventory,
+        refresh_only=refresh_only,
+        owner=owner_of((), policy),
+    )
+    return result, policy
+
+
+def _at_rest(report: Report, decision: Decision, acceptances: Acceptances) -> Iterator[Entry]:
+    """Accepted drift that the decision leaves out. `gate report` learns from these when each acceptance ends."""
+    for finding in report.findings:
+        if finding.id not in decision.rulings and (given := acceptances.in_force(finding)):
+            entry = entry_of(finding, "accepted")
+            yield replace(entry, action="accept", owner=given.owner, reason=given.reason, accepted_until=given.until)
+
+
+def _run(venue: Venue, environ: Mapping[str, str]) -> Run:
+    job, (name, commit) = provenance(environ), pipeline_commit(environ) or (None, None)
+    name = venue.repository.name if venue.repository else name
+    return replace(new_run(None, ""), forge=job.forge, repository=name, commit=commit, url=job.url)
+
+
+def _inventory(plans: Plans, policy: Policy, left_out: Sequence[str]) -> Inventory:
+    # Imported here, because a scan without --inventory needs none of it.
+    from gate.app.scan.inventory import take_inventory
+
+    return take_inventory(plans.read, policy, [*short_of_a_plan(plans.unread), *left_out], plans.note)
+
+
+def _unmanaged(inventory: Inventory | None) -> Report:
+    """A stack that does not exist yet is in no environment, so what would go there has no stack."""
+    found = inventory.findings if inventory else ()
+    return Report(findings=tuple(replace(one, stack="") if one.stack == NEW_STACK else one for one in found))
+
+
+def _unlisted(inventory: Inventory | None) -> Iterator[Unread]:
+    places: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for one in inventory.unreachable if inventory else ():
+        places[one.tried or "", one.permissions].append(f"{one.type} in {one.place}")
+    for (tried, permissions), scope in places.items():
+        yield Unread("inventory", tuple(scope), tried, f"{', '.join(permissions) or 'Credentials'} in that account.")
+
+
+def _by_source(unread: Sequence[Unread]) -> dict[str, tuple[str, ...]]:
+    stacks: dict[str, set[str]] = defaultdict(set)
+    for one in unread:
+        stacks[one.source].update(one.scope if one.source != "inventory" else ())
+    return {source: tuple(sorted(names)) for source, names in stacks.items()}
+
+
+def _unpublished(result: Scan, error: ForgeError) -> Scan:
+    lacks = "The token lacks " if isinstance(error, ReadOnlyError) else ""
+    unread = (*result.unread, Unread("forge", (), f"The tracking issue is out of date. {lacks}{error}", _TOKEN))
+    return replace(
+        result,
+        outcome="incomplete",
+        unread=unread,
+        halts=halts(result.decision, result.exposures, result.loose_ends, unread),
+        setup=replace(result.setup, not_published="the forge could not be written"),
+    )
+
+
+def _setup(
+    request: ScanRequest, expected: tuple[str, ...] | None, venue: Venue, ledger: ScanLedger, decision: Decision
+) -> Setup:
+    reasons = {
+        "--no-publish was given": not request.publish,
+        "it ran outside a pipeline": venue.at_a_desk,
+        venue.aside: venue.aside,
+        "the forge could not be reached": venue.fault,
+        "a scan is recorded before it is published, and this one could not be": ledger.failed,
+    }
+    unrecorded = "the ledger could not be reached" if ledger.failed else venue.aside or "no ledger was read"
+    return Setup(
+        expected=expected,
+        audit_log=request.audit_log and without_url_secrets(request.audit_log),
+        live=request.live and without_url_secrets(request.live),
+        ledger=ledger.name,
+        out=request.out.as_posix(),
+        not_recorded=None if decision.ledger else unrecorded,
+        not_published=next((why for why, holds in reasons.items() if holds), None),
+    )
+
+
+def _write_files(result: Scan, folder: Path) -> None:
+    for name, render in DOCUMENTS.items():
+        if (text := render(result)) is not None:
+            write(folder / name, text.encode())
+            continue
+        try:
+            (folder / name).unlink(missing_ok=True)
+        except OSError as error:
+            raise GateError(f"{folder / name} is out of date, and cannot be removed: {error.strerror}.") from None

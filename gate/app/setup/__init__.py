@@ -1,0 +1,1 @@
+"""`gate init`, `gate accept` and `gate policy test`."""

@@ -1,0 +1,106 @@
+"""`gate policy test`: a team's own cases, through the same finding and deciding as a real run."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gate import __version__
+from gate.app import clock
+from gate.app.plans.examine import Sources, examine
+from gate.app.plans.locate import targets
+from gate.app.policy.in_force import Rulebook
+from gate.app.workspace import read_required
+from gate.decision.acceptances import Acceptances
+from gate.decision.decide import decide
+from gate.model.decision import Decision, Run
+from gate.model.errors import GateError
+from gate.model.limits import MAX_DOCUMENT_BYTES
+from gate.model.policy import PERMISSIONS, Permission, Policy
+from gate.model.review import PullRequest, Review, Reviewing
+from gate.policy.cases import ApprovalEntry, CaseEntry, CasesFile
+from gate.policy.document import Document
+from gate.policy.load import load_policy
+from gate.render import words
+
+_PATHS = "Paths in a file of cases are from that file's folder."
+
+
+class CaseResult(Struct, frozen=True):
+    name: str
+    # None when the case came out as expected.
+    fault: str | None
+
+
+class _StatedDirectory:
+    """People are who the case says that they are."""
+
+    def __init__(self, approvals: Sequence[ApprovalEntry]) -> None:
+        self._people = {one.by: one for one in approvals}
+
+    def has_permission(self, login: str, permission: Permission) -> bool:
+        return self._people[login].permission in PERMISSIONS[PERMISSIONS.index(permission) :]
+
+    def can_read_team(self, team: str) -> bool:
+        return True
+
+    def in_team(self, login: str, team: str) -> bool:
+        return team.lower() in (name.lower() for name in self._people[login].teams)
+
+
+def run_cases(file: Path) -> Iterator[CaseResult]:
+    written = Document(str(file), _read(file)).validate(CasesFile)
+    policy = load_policy(str(file.parent / written.policy), _read(file.parent / written.policy))
+    for case in written.cases:
+        if not os.access(plan := file.parent / case.plan, os.R_OK) or plan.is_dir():
+            raise GateError(f"{plan} does not exist, or is not a file that can be read. {_PATHS}")
+        try:
+            decision = _decide(case, file.parent, policy, written.codeowners)
+        except GateError as error:
+            yield CaseResult(case.name, None if case.expect == "error" else f"expected {case.expect}, but: {error}")
+            continue
+        fault = None
+        if decision.enforced != case.expect:
+            ignored = [f"{one.login}: {one.why_not}" for one in words.not_counted(decision, only_unmet=True)]
+            fault = "; ".join(
+                [f"expected {case.expect}, got {decision.enforced} ({words.status_line(decision)})", *ignored]
+            )
+        elif case.rules is not None and set(case.rules) != set(decision.rules_applied):
+            fault = f"expected the rules {sorted(case.rules)}, got {sorted(decision.rules_applied)}"
+        yield CaseResult(case.name, fault)
+
+
+def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> Decision:
+    now = clock.now()
+    rulebook = Rulebook(policy, Acceptances((), (), now.date()))
+    report = rulebook.completed(
+        examine(
+            targets([folder / case.plan], None, case.stack, {}),
+            policy,
+            None,
+            Sources(case.audit_log and str(folder / case.audit_log)),
+            now,
+        ),
+        now.date(),
+    )
+    run = Run(id="test", time=now, gate_version=__version__)
+    reviewing = Reviewing(
+        pull=PullRequest("test", 1, case.author, "main", "head"),
+        diff_digest="",
+        contributors=frozenset(),
+        reviews=tuple(Review(one.by, True, "approved", now, one.reason.strip()) for one in case.approvals),
+        published={},
+        codeowners=codeowners,
+        directory=_StatedDirectory(case.approvals),
+    )
+    # The approvals of a case are given after its requirements were shown.
+    shown = decide(report, policy, rulebook.acceptances, reviewing, run).requirements
+    published = {one.fingerprint: now - timedelta(minutes=1) for one in shown}
+    return decide(report, policy, rulebook.acceptances, replace(reviewing, published=published), run)
+
+
+def _read(file: Path) -> bytes:
+    return read_required(file, _PATHS, MAX_DOCUMENT_BYTES)
