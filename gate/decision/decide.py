@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
-from gate.decision.emergencies import REVERT_RULE, Emergencies, may_revert
-from gate.decision.excuses import Excuses
+from gate.decision.authorizations.matching import REVERT_RULE, Emergencies, may_revert
+from gate.decision.exemptions import Excuses
 from gate.decision.history import history
 from gate.decision.requirements import Requirements, by_item
 from gate.decision.rules import Item, environments, mismatch

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from gate.decision.approvals import ACCEPTED_BY_APPROVAL, gives_reason, is_kept
-from gate.decision.excuses import Excuses
+from gate.decision.exemptions import Excuses
 from gate.decision.rules import Item
 from gate.model.decision import Disposition, Requirement, Ruling, Status
 from gate.model.policy import Acceptance, Policy, Rule

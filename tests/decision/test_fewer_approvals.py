@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
-from gate.decision.clearing import Clearing, Cover
+from gate.decision.apply.verify import Clearing, Cover
 from gate.decision.decide import decide
 from gate.decision.entries import entries
 from gate.decision.summary import summarise

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from gate.app.apply.job import ApplyJob, ApplyRequest
 from gate.app.ledger.pending import Pending
 from gate.app.ledger.records import new_record
+from gate.decision.apply.confirm import outcomes
 from gate.decision.entries import plans_of
-from gate.decision.outcomes import outcomes
 from gate.findings.identities import strangers
 from gate.forge.interface import ForgeError
 from gate.ledger.chain import Chain

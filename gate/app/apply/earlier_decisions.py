@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.app.pulls.last_decision import Standing, standing
-from gate.decision.clearing import Cover, Overtaken
+from gate.decision.apply.verify import Cover, Overtaken
 from gate.forge.interface import Commit, Repository
 from gate.forge.ordering import stack_mark
 from gate.forge.state import Signer, key_of

@@ -15,7 +15,7 @@ from gate.app.policy.in_force import Rulebook
 from gate.app.pulls.last_decision import mark_applied
 from gate.app.pulls.reviews import reviewing_of
 from gate.app.signing import own_key, signer_from
-from gate.decision.clearing import Clearing
+from gate.decision.apply.verify import Clearing
 from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
 from gate.forge.interface import OutageError
 from gate.ledger.chain import Chain

@@ -14,8 +14,8 @@ from gate.app.ledger.open import required_ledger
 from gate.app.ledger.records import correction_of, new_record, without_credentials
 from gate.app.workspace import working_root
 from gate.decision.approvals import why_outside
-from gate.decision.emergencies import ADDRESS, is_bare_name
-from gate.decision.mistyped import Estate, check_address, check_attributes, check_stack
+from gate.decision.authorizations.matching import ADDRESS, is_bare_name
+from gate.decision.authorizations.mistyped import Estate, check_address, check_attributes, check_stack
 from gate.forge.detect import find_repository, pipeline_commit, provenance
 from gate.ledger.bundle import Sealed
 from gate.model.errors import GateError

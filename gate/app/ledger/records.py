@@ -10,7 +10,7 @@ from ulid import ULID
 
 from gate import __version__
 from gate.app import clock
-from gate.decision.emergencies import Emergencies
+from gate.decision.authorizations.matching import Emergencies
 from gate.decision.entries import entries, plans_of
 from gate.forge.detect import pipeline_commit, provenance
 from gate.forge.interface import Job, PullJob

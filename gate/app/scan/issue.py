@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from gate.decision.left_open import scope_of
-from gate.decision.tracked import Tracked, joined, not_seen_to_end, tracked_in
+from gate.decision.scan.left_open import scope_of
+from gate.decision.scan.tracked import Tracked, joined, not_seen_to_end, tracked_in
 from gate.forge.detect import find_job, find_repository, provenance
 from gate.forge.interface import ForgeError, Repository, Tracker
 from gate.model.phrases import some

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gate.app.ledger.approvals import notices_about, standing_memory
 from gate.app.ledger.open import OUT_OF_REACH, ledger_in_reach
 from gate.app.scan.issue import Venue
-from gate.decision.left_open import scope_of
+from gate.decision.scan.left_open import scope_of
 from gate.forge.interface import ForgeError
 from gate.ledger.chain import Chain
 from gate.ledger.errors import LedgerError

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from gate.decision.entries import entry_of, plans_of
-from gate.decision.guardrails import Circumstances, guardrail
-from gate.decision.recurrence import Repeat, as_findings, described, recent_drift, repeats, tallies
 from gate.decision.rulings import owner_of
+from gate.decision.scan.guardrails import Circumstances, guardrail
+from gate.decision.scan.recurrence import Repeat, as_findings, described, recent_drift, repeats, tallies
 from gate.findings.outline import Outline
 from gate.model.decision import Decision, Run
 from gate.model.episodes import Episode, Episodes

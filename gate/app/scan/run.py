@@ -18,15 +18,15 @@ from gate.app.scan.recurrence import Recurrences
 from gate.app.workspace import repository_root, write
 from gate.catalog.catalog import Catalog
 from gate.decision.acceptances import Acceptances
-from gate.decision.cadence import cadence
+from gate.decision.authorizations.matching import Emergencies
 from gate.decision.decide import decide
-from gate.decision.emergencies import Emergencies
 from gate.decision.entries import entry_of
-from gate.decision.halts import halts, is_exposure, is_open, unapplied, unfinished
-from gate.decision.left_open import given_up, left_open, not_rechecked, passed_over, scope_of
-from gate.decision.remedies import remedies
-from gate.decision.retention import unexplained
 from gate.decision.rulings import owner_of
+from gate.decision.scan.beyond_retention import unexplained
+from gate.decision.scan.cadence import cadence
+from gate.decision.scan.halts import halts, is_exposure, is_open, unapplied, unfinished
+from gate.decision.scan.left_open import given_up, left_open, not_rechecked, passed_over, scope_of
+from gate.decision.scan.remedies import remedies
 from gate.findings.outline import Outline
 from gate.forge.detect import pipeline_commit, provenance
 from gate.forge.interface import ForgeError, ReadOnlyError

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from gate.decision.halts import DECIDED, is_open
-from gate.decision.overview.standing import Key, key_of
+from gate.decision.overview.open_findings import Key, key_of
+from gate.decision.scan.halts import DECIDED, is_open
 from gate.model.episodes import Episode, Episodes, continued
 from gate.model.memory import RECALL
 from gate.model.overview import DIVERGENCES, Acceptance, Case, Fate, OpenItem, Step

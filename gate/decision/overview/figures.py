@@ -9,13 +9,13 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from gate.decision.acceptances import WARNING
-from gate.decision.cadence import cadence
 from gate.decision.overview.applies import Applies
 from gate.decision.overview.cases import Cases
 from gate.decision.overview.held import Held
-from gate.decision.overview.standing import Key, Standing, key_of
+from gate.decision.overview.open_findings import Key, Standing, key_of
 from gate.decision.overview.timelines import Timelines
 from gate.decision.overview.unmanaged import Unmanaged
+from gate.decision.scan.cadence import cadence
 from gate.model.memory import Memory
 from gate.model.overview import DIVERGENCES, Acceptance, Case, OpenItem, Overview, Repeat, Step, Week
 from gate.model.record import Listed, Record, Scope

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gate.decision.halts import is_open
-from gate.decision.overview.standing import Key, key_of
+from gate.decision.overview.open_findings import Key, key_of
+from gate.decision.scan.halts import is_open
 from gate.model.overview import DIVERGENCES, OpenItem, Step
 from gate.model.record import Entry, Record
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.decision.overview.standing import Key
+from gate.decision.overview.open_findings import Key
 from gate.model.overview import DIVERGENCES, Step, Timeline
 from gate.model.record import Entry, Record
 from gate.model.report import Attribution

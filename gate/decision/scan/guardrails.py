@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gate.catalog.actions import iam_action, takes_resource
 from gate.catalog.audit import Write, audit_catalog
-from gate.decision.recurrence import Repeat
+from gate.decision.scan.recurrence import Repeat
 from gate.model.episodes import Episode
 from gate.model.paths import matches, overlap, parse_names
 from gate.model.scan import Guardrail

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from gate.decision.authorizations.stated_values import Unit, units_of
 from gate.decision.history import known_since
 from gate.decision.rules import Item
-from gate.decision.stated import Unit, units_of
 from gate.model.decision import Authorization, Run
 from gate.model.memory import Memory
 from gate.model.paths import parse_names

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from gate.catalog.catalog import Catalog
 from gate.catalog.schemas import names_of_provider, shipped_schema
-from gate.decision.emergencies import ADDRESS
+from gate.decision.authorizations.matching import ADDRESS
 from gate.model.errors import GateError
 from gate.model.known import Known
 from gate.model.memory import Memory

@@ -17,8 +17,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
+from gate.decision.authorizations.matching import Emergencies
 from gate.decision.decide import decide
-from gate.decision.emergencies import Emergencies
 from gate.decision.entries import entries, entry_of
 from gate.decision.rules import Item
 from gate.decision.summary import Logins, covered, was_blind

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
-from gate.decision.halts import DECIDED
+from gate.decision.scan.halts import DECIDED
 from gate.model.decision import Decision, Disposition, Ruling
 from gate.model.inventory import Adoption
 from gate.model.paths import INSTANCE_KEY

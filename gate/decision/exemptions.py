@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gate.decision.acceptances import Acceptances, ApprovedElsewhere
-from gate.decision.emergencies import Emergencies
+from gate.decision.authorizations.matching import Emergencies
 from gate.decision.rules import Item
 from gate.decision.safe_list import SafeList
 from gate.model.decision import Run

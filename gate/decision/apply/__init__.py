@@ -1,0 +1,1 @@
+"""Whether an apply may go ahead, and what came of it."""

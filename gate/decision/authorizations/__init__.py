@@ -1,0 +1,1 @@
+"""Emergency changes by hand that someone authorized."""

@@ -1,0 +1,1 @@
+"""What a scan concludes from its findings."""
