@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from gate.evidence.carried import Said
 from gate.evidence.sieve import Query, Question
-from gate.findings.drift import Difference
+from gate.findings.drift.differences import Difference
 from gate.model.digest import digest
 from gate.model.report import HIDDEN, Attribute, Attribution, Finding, Sighting
 

@@ -8,13 +8,13 @@ from urllib.parse import unquote
 
 from gate.catalog.audit import Write, audit_catalog
 from gate.evidence.events import REDACTED, Record, at
-from gate.findings.drift import Difference
-from gate.findings.edit import Edit
-from gate.findings.network import ALL_PORTS, read_rules
-from gate.findings.rule_sets import Traffic
-from gate.findings.slots import Slot
-from gate.findings.subject import Subject
-from gate.findings.values import ABSENT, describe, elements, embedded_json, is_empty
+from gate.findings.compare.edit import Edit
+from gate.findings.compare.network_rules import ALL_PORTS, read_rules
+from gate.findings.compare.rule_sets import Traffic
+from gate.findings.compare.values import ABSENT, describe, elements, embedded_json, is_empty
+from gate.findings.compare.walk import Slot
+from gate.findings.drift.differences import Difference
+from gate.findings.resource import Subject
 from gate.model.paths import Names, bracketed, parse_names
 
 # `makes`: it leads to the live value. `includes`: it has this entry, but not the live whole.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Raw
 
-from gate.findings.accounts import account_of
+from gate.findings.surroundings.accounts import account_of
 from gate.model.plan import Plan, Values
 
 _ARN = re.compile(r"arn:[^:]*:[^:]*:([^:]*):(?:\d{12})?:")

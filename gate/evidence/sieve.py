@@ -11,9 +11,9 @@ from gate.catalog.audit import Write, audit_catalog
 from gate.evidence.carried import Said, covered, said
 from gate.evidence.events import Record, at, each_element, shared_steps, sighting, succeeded
 from gate.evidence.places import Place
-from gate.findings.drift import Difference
+from gate.findings.compare.walk import RULE, slots
+from gate.findings.drift.differences import Difference
 from gate.findings.inquiry import Inquiry
-from gate.findings.slots import RULE, slots
 from gate.model.paths import Names, parse_names, values_at
 from gate.model.plan import Values
 from gate.model.report import Sighting

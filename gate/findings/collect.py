@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from gate.findings.applied import applied, only_reverts
-from gate.findings.drift import Difference
-from gate.findings.kinds import Findings
-from gate.findings.subject import Subject
-from gate.findings.suppressions import Suppressor
-from gate.findings.upstream import Upstream
+from gate.findings.build import Findings
+from gate.findings.caused_by import Upstream
+from gate.findings.drift.differences import Difference
+from gate.findings.drift.suppressions import Suppressor
+from gate.findings.planned import applied, only_reverts
+from gate.findings.resource import Subject
 from gate.findings.weakenings import weakenings
 from gate.model.paths import Names, overlap, values_at
 from gate.model.plan import Plan, Row

@@ -10,20 +10,20 @@ from msgspec.structs import replace
 
 from gate.catalog.catalog import Catalog
 from gate.catalog.first import FirstCatalog
-from gate.findings.absorbed import Recall, Shown, with_undeclared
+from gate.findings.absorbed.remembered import Recall, Shown, with_undeclared
+from gate.findings.absorbed.undeclared import Undeclared
+from gate.findings.build import Findings
 from gate.findings.collect import Collector
-from gate.findings.drift import Difference, compare
+from gate.findings.drift.differences import Difference, compare
+from gate.findings.drift.siblings import Siblings
+from gate.findings.drift.suppressions import Suppressor
 from gate.findings.former_ids import under_accepted_ids
-from gate.findings.hiding import unmarked_secrets
 from gate.findings.inquiry import Inquiry
-from gate.findings.kinds import Findings
-from gate.findings.known import known_in
-from gate.findings.present import Presenter
-from gate.findings.siblings import Siblings
-from gate.findings.subject import Subject
-from gate.findings.suppressions import Suppressor
-from gate.findings.surroundings import Surroundings
-from gate.findings.undeclared import Undeclared
+from gate.findings.masking.mask import Presenter
+from gate.findings.masking.secret_fields import unmarked_secrets
+from gate.findings.names import known_in
+from gate.findings.resource import Subject
+from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.digest import digest
 from gate.model.memory import Remembered
 from gate.model.plan import Plan, Row

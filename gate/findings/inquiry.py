@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from gate.findings.drift import Difference
-from gate.findings.present import Presenter
-from gate.findings.subject import Subject
+from gate.findings.drift.differences import Difference
+from gate.findings.masking.mask import Presenter
+from gate.findings.resource import Subject
 from gate.model.report import Finding
 
 

@@ -5,9 +5,9 @@ from datetime import date
 from msgspec.structs import replace
 
 from gate.catalog.catalog import Catalog
+from gate.findings.drift.siblings import Siblings
 from gate.findings.find import find
 from gate.findings.inquiry import Inquiry
-from gate.findings.siblings import Siblings
 from gate.model.digest import digest
 from gate.model.plan import Plan
 from gate.model.policy import Policy

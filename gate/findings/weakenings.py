@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from gate.findings.accounts import members_in, names_a_caller
-from gate.findings.applied import differences_between
-from gate.findings.documents import read_statements, statement_edits
-from gate.findings.drift import Difference
-from gate.findings.edit import Edit
-from gate.findings.exposure import callers
-from gate.findings.families import Family, Side
-from gate.findings.network import may_be_public
-from gate.findings.statements import Statement
-from gate.findings.subject import Subject
-from gate.findings.values import alike, elements, identity, same
+from gate.findings.compare.edit import Edit
+from gate.findings.compare.exposure import callers
+from gate.findings.compare.iam_policies import read_statements, statement_edits
+from gate.findings.compare.network_rules import may_be_public
+from gate.findings.compare.statements import Statement
+from gate.findings.compare.values import alike, elements, identity, same
+from gate.findings.drift.differences import Difference
+from gate.findings.planned import differences_between
+from gate.findings.resource import Subject
+from gate.findings.surroundings.accounts import members_in, names_a_caller
+from gate.findings.surroundings.families import Family, Side
 from gate.model.holes import has_gap, has_hole
 from gate.model.plan import UNKNOWN, Values, has_unknown
 from gate.model.terms import worst

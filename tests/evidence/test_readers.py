@@ -12,7 +12,7 @@ from botocore.stub import Stubber
 
 from gate.evidence.readers import READERS
 from gate.evidence.readers.documents import document
-from gate.findings.values import identity
+from gate.findings.compare.values import identity
 from tests.estate.recordings import plans
 from tests.lab import Lab
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gate.catalog.catalog import Catalog
+from gate.findings.drift.siblings import Siblings
 from gate.findings.find import find
-from gate.findings.siblings import Siblings
 from gate.model.memory import Remembered
 from gate.plan.read import read_plan
 from gate.plan.source import NoSource, SourceTree

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.findings.addresses import covers, is_world, span
+from gate.findings.compare.ip_ranges import covers, is_world, span
 
 
 @pytest.mark.parametrize("text", ["200.0.0.0-10.0.0.1", "fc00::1-c00::5", "1.1.0.14-::", "::-1.1.0.14"])

@@ -8,8 +8,8 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from gate.evidence.inventory.declared import declared_in, places_of
-from gate.findings.adoption import adopt, import_block
-from gate.findings.unmanaged import Holdings, Sorter, as_finding, doubts, finding_id, showable, why_withheld
+from gate.findings.unmanaged.classify import Holdings, Sorter, as_finding, doubts, finding_id, showable, why_withheld
+from gate.findings.unmanaged.import_plan import adopt, import_block
 from gate.model.inventory import LiveObject
 from gate.model.policy import ManagedElsewhere
 from gate.plan.read import read_plan

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gate.findings.documents import read_statements, statement_edits
+from gate.findings.compare.iam_policies import read_statements, statement_edits
 from tests.plans import document, plan, resource
 
 READ = {"Action": "s3:GetObject", "Resource": "arn:aws:s3:::data/*"}
@@ -42,7 +42,7 @@ def test_the_same_grants_are_no_change(one, other):
 )
 def test_a_statement_is_compared_only_with_those_that_could_cover_it(numbered, monkeypatch):
     compared = []
-    monkeypatch.setattr("gate.findings.documents._no_stricter", lambda *pair: compared.append(pair) or True)
+    monkeypatch.setattr("gate.findings.compare.iam_policies._no_stricter", lambda *pair: compared.append(pair) or True)
     old, new = ([numbered(f"{side}{number}") for number in range(300)] for side in ("old", "new"))
     edits = compare(old, [*new, numbered("old7/part")])
     assert (sum(severity == "high" for severity in edits.values()), len(compared)) == (300, 1)

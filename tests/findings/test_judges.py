@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate.findings.judges import edits
+from gate.findings.compare.judges import edits
 from gate.model.catalog import Control, RuleFields
 from gate.model.plan import UNKNOWN
 

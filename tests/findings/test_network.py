@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.catalog.load import provider_catalog
-from gate.findings.network import read_rules, rule_edits
+from gate.findings.compare.network_rules import read_rules, rule_edits
 from gate.model.plan import UNKNOWN
 from tests.plans import plan, resource, rule
 

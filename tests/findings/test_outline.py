@@ -5,7 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from gate.findings.outline import Outline
+from gate.findings.scan_facts import Outline
 from gate.plan.read import read_plan
 from gate.policy.builtin import default_policy
 from tests.plan.test_masking import SECRET, with_variable

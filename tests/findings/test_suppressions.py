@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from gate.catalog.catalog import Catalog
-from gate.findings.suppressions import risky_suppressions
+from gate.findings.drift.suppressions import risky_suppressions
 from gate.policy.load import load_policy
 from tests.findings.finding import report
 from tests.plans import plan, resource

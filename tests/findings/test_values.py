@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate.findings.values import alike, differing, identity, same
+from gate.findings.compare.values import alike, differing, identity, same
 from tests.findings.finding import report
 from tests.plans import UNKNOWN, plan, resource
 

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from gate.findings.adoption import import_block
+from gate.findings.unmanaged.import_plan import import_block
 from tests.inventory.by_hand import TRUST
 
 pytestmark = pytest.mark.tools

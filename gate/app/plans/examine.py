@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from gate.app.plans.locate import Target
 from gate.app.plans.read import read_plan_file, reading
 from gate.catalog.catalog import Catalog
+from gate.findings.drift.siblings import Siblings
 from gate.findings.find import Context, find
 from gate.findings.inquiry import Inquiry
-from gate.findings.siblings import Siblings
-from gate.findings.trimming import trimmed
+from gate.findings.masking.trimming import trimmed
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.plan import Plan

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from gate.app.policy.files import MISNAMED, on_disk, policy_path, read_accepted, read_policy, working_policy
 from gate.catalog.catalog import Catalog
 from gate.decision.acceptances import Acceptances
+from gate.findings.drift.suppressions import risky_suppressions
 from gate.findings.policy_change import is_gate_file, policy_changes
-from gate.findings.suppressions import risky_suppressions
 from gate.forge.interface import Code
 from gate.model.errors import GateError, InvalidFileError
 from gate.model.policy import ACCEPTED_FILE, POLICY_FILE, Acceptance, Policy, Suppression

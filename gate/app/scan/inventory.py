@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from gate.app.plans.read import reading
 from gate.app.progress import progress
 from gate.evidence.budget import Budget
-from gate.findings.adoption import adopt
-from gate.findings.unmanaged import Holdings, Sorter, as_finding, doubts, showable, why_withheld
+from gate.findings.unmanaged.classify import Holdings, Sorter, as_finding, doubts, showable, why_withheld
+from gate.findings.unmanaged.import_plan import adopt
 from gate.model.errors import GateError
 from gate.model.inventory import Declared, ElsewhereUse, Inventory, LiveObject, Reason
 from gate.model.plan import Plan

@@ -8,7 +8,7 @@ from gate.decision.entries import entry_of, plans_of
 from gate.decision.rulings import owner_of
 from gate.decision.scan.guardrails import Circumstances, guardrail
 from gate.decision.scan.recurrence import Repeat, as_findings, described, recent_drift, repeats, tallies
-from gate.findings.outline import Outline
+from gate.findings.scan_facts import Outline
 from gate.model.decision import Decision, Run
 from gate.model.episodes import Episode, Episodes
 from gate.model.paths import parse_names

@@ -27,7 +27,7 @@ from gate.decision.scan.cadence import cadence
 from gate.decision.scan.halts import halts, is_exposure, is_open, unapplied, unfinished
 from gate.decision.scan.left_open import given_up, left_open, not_rechecked, passed_over, scope_of
 from gate.decision.scan.remedies import remedies
-from gate.findings.outline import Outline
+from gate.findings.scan_facts import Outline
 from gate.forge.detect import pipeline_commit, provenance
 from gate.forge.interface import ForgeError, ReadOnlyError
 from gate.model.decision import Decision, Run

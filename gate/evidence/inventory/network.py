@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gate.evidence.inventory.calls import Call, Caller
 from gate.evidence.inventory.listing import Detail, Item, Listing, because, needs, tags_of
-from gate.findings.addresses import is_world, span
+from gate.findings.compare.ip_ranges import is_world, span
 from gate.model.inventory import LiveObject
 
 _VPCS = Call("ec2", "DescribeVpcs", "Vpcs", 1000)

@@ -1,0 +1,1 @@
+"""Finds drift that an apply has already written into the state."""

@@ -1,0 +1,65 @@
+"""Planned changes that another resource's drift brings about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from gate.findings.compare.values import elements, identity
+from gate.findings.drift.differences import Difference
+from gate.findings.resource import Subject
+from gate.model.plan import UNKNOWN, Plan, has_unknown
+
+
+class Upstream:
+    def __init__(self, plan: Plan, drifted: Iterable[tuple[Subject, bool]]) -> None:
+        """Each drifted subject comes with whether its drift makes the apply create it anew."""
+        relevant: dict[str, set[str]] = defaultdict(set)
+        for entry in plan.relevant:
+            relevant[entry.resource].add(str(entry.attribute[0]) if entry.attribute else "")
+        # What a dependant's expression would name, and what its live value would still be.
+        self._by_reference: dict[tuple[str, str], str] = {}
+        self._by_old_value: dict[str, list[tuple[str, Any]]] = defaultdict(list)
+        for subject, renewed in drifted:
+            used = relevant.get(subject.address, set()) | relevant.get(
+                re.sub(r"\[[^\[]*\]$", "", subject.address), set()
+            )
+            module = subject.row.module_address
+            for name in subject.recorded if "" in used else used:
+                old, planned = subject.recorded.get(name), subject.planned.get(name)
+                # A drifted value that the apply reverts never reaches a dependant.
+                reaches = renewed or identity(planned) == identity(subject.live.get(name))
+                if reaches and identity(old) != identity(planned):
+                    local = subject.address.removeprefix(module).removeprefix(".")
+                    self._by_reference[module, f"{local}.{name}"] = subject.address
+                    if isinstance(old, str) and old:
+                        self._by_old_value[old].append((subject.address, planned))
+
+    def causes(self, subject: Subject, differences: Sequence[Difference]) -> tuple[str, ...]:
+        if not self._by_reference or subject.action not in ("update", "replace"):
+            return ()
+        names = {path[0] for one in differences for path in one.slot.paths}
+        return tuple(sorted({cause for name in names for cause in self._causes(subject, name)} - {subject.address}))
+
+    def _causes(self, subject: Subject, name: str) -> Iterator[str]:
+        live, planned = subject.live.get(name), subject.planned.get(name)
+        references = list(_references((subject.expressions or {}).get(name)))
+        if not references or identity(live) == identity(planned):
+            return
+        for reference in references:
+            if cause := self._by_reference.get((subject.row.module_address, reference)):
+                yield cause
+        # Through locals, variables and outputs, only the value itself shows the way.
+        for old in elements(live):
+            for cause, new in self._by_old_value.get(old, ()) if isinstance(old, str) else ():
+                if has_unknown(planned) if new is UNKNOWN else new in elements(planned):
+                    yield cause
+
+
+def _references(expression: Any) -> Iterator[str]:
+    if isinstance(expression, list):
+        for block in expression:
+            yield from [block] if isinstance(block, str) else _references(block)
+    elif isinstance(expression, dict) and "constant_value" not in expression:
+        for inner in expression.values():
+            yield from _references(inner)

@@ -1,0 +1,1 @@
+"""Compares two values, and says what differs and how much that matters."""

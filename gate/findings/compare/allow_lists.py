@@ -1,0 +1,74 @@
+"""Judges a list of blocks, each of which lets some callers in or keeps them out."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gate.findings.compare.edit import Edit, added, removed
+from gate.findings.compare.ip_ranges import covers, joined, span
+from gate.findings.compare.values import describe, elements, is_empty
+from gate.model.catalog import Control
+from gate.model.plan import UNKNOWN
+
+
+class _Entry(NamedTuple):
+    allow: bool
+    caller: str
+    # What else a request must have.
+    headers: str
+    priority: float
+
+    def __str__(self) -> str:
+        return (
+            f"{'' if self.allow else 'deny '}{'anyone' if self.caller == '*' else self.caller} {self.headers}".strip()
+        )
+
+
+def allow_list_edits(control: Control, old: Any, new: Any) -> list[Edit]:
+    """Only what widens the list is returned."""
+    before, after = list(_entries(control, old)), list(_entries(control, new))
+    return [
+        *(added(str(one), one[:3], "high") for one in after if one.allow and not _decided(one, before, after)),
+        *(removed(str(one), one[:3], "high") for one in before if not one.allow and not _decided(one, after, before)),
+    ]
+
+
+def _entries(control: Control, blocks: Any) -> Iterator[_Entry]:
+    found = [
+        _Entry(
+            not str(block.get("action")).lower().startswith("deny"),
+            describe(block[field]),
+            "" if is_empty(block.get("headers")) else describe(block["headers"]),
+            place if isinstance(place := block.get("priority"), int) else 0,
+        )
+        for block in (one if one is not UNKNOWN else dict.fromkeys(control.fields, one) for one in elements(blocks))
+        if isinstance(block, dict)
+        for field in control.fields
+        if block.get(field)
+    ]
+    yield from found
+    # Where the block around the list is missing too, nothing is restricted at all.
+    if not any(one.allow for one in found) and (control.open_when_empty or not isinstance(blocks, list)):
+        yield _Entry(True, "*", "", float("inf"))
+
+
+def _decided(entry: _Entry, others: list[_Entry], own: list[_Entry]) -> bool:
+    """Whether the other list gives this entry's callers the same verdict, with no new entry in the way."""
+    peer = span(entry.caller)
+    alike = [one for one in others if one.allow == entry.allow and one.headers in ("", entry.headers)]
+    same = [one for one in alike if one.caller in (entry.caller, "*") and entry.caller != UNKNOWN.value]
+    spans = joined(found for one in alike if (found := span(one.caller)))
+    if not same and not (peer and covers(spans, peer)):
+        return False
+    if entry.allow:
+        return True
+    # A deny holds only while no allow has come ahead of it.
+    place = min((one.priority for one in same or alike), default=0)
+    ahead_before = {one.caller for one in own if one.allow and one.priority < entry.priority}
+    return not any(
+        one.allow and one.priority < place and one.caller not in ahead_before and _meet(one, entry) for one in others
+    )
+
+
+def _meet(one: _Entry, other: _Entry) -> bool:
+    first, second = span(one.caller), span(other.caller)
+    return not first or not second or (first.low <= second.high and second.low <= first.high)

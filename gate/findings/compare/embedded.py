@@ -1,0 +1,63 @@
+"""JSON and YAML in a string, read so that it can be compared by path."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+import yaml
+
+from gate.findings.compare.values import embedded_json
+from gate.model.plan import MAX_DEPTH
+
+# Longer text is compared as a whole.
+_LONGEST = 1 << 20
+_OPENS = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
+_CLOSES = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
+
+
+def structure_of(value: Any) -> Any:
+    """The object or list that a text holds, a list of them for a list of texts, or None."""
+    if isinstance(value, list):
+        documents = [structure_of(item) if isinstance(item, str) else None for item in value]
+        return documents if documents and None not in documents else None
+    return _structure(value) if isinstance(value, str) else None
+
+
+def heading(value: Any) -> str:
+    """A comment on the first line, such as #cloud-config, which can be what gives the rest its meaning."""
+    return value.partition("\n")[0] if isinstance(value, str) and value.startswith("#") else ""
+
+
+@lru_cache(maxsize=64)
+def _structure(text: str) -> Any:
+    if len(text) > _LONGEST:
+        return None
+    document = embedded_json(text)
+    if document is None and "\n" in text.strip() and ":" in text:
+        document = _from_yaml(text)
+    return document if document is not None and _depth(document) <= MAX_DEPTH // 2 else None
+
+
+def _from_yaml(text: str) -> Any:
+    try:
+        depth = 0
+        for event in yaml.parse(text, Loader=yaml.CSafeLoader):
+            depth += isinstance(event, _OPENS) - isinstance(event, _CLOSES)
+            # Aliases can make a short text a vast structure.
+            if isinstance(event, yaml.AliasEvent) or depth > MAX_DEPTH:
+                return None
+        documents = [one for one in yaml.load_all(text, Loader=yaml.CSafeLoader) if one is not None]
+        # The round trip makes text of dates, and of keys that are numbers.
+        documents = json.loads(json.dumps(documents, default=str, allow_nan=False))
+    except (yaml.YAMLError, TypeError, ValueError):
+        return None
+    if not documents or not all(isinstance(one, dict | list) for one in documents):
+        return None
+    return documents[0] if len(documents) == 1 else documents
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [one for one in level if isinstance(one, dict | list)]:
+        depth, level = depth + 1, [item for one in level for item in (one.values() if isinstance(one, dict) else one)]
+    return depth

@@ -1,0 +1,182 @@
+"""AWS and Google Cloud IAM policy documents, compared by what they allow and deny.
+
+One statement covers another only where that is certain. Anything unsure counts as new access.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from gate.findings.compare.edit import Edit, added, removed
+from gate.findings.compare.exposure import is_administration, is_public
+from gate.findings.compare.ip_ranges import covers, joined, span
+from gate.findings.compare.prefix_index import Fields, PrefixIndex
+from gate.findings.compare.statements import Names, Statement
+from gate.findings.compare.values import describe, embedded_json, is_empty
+from gate.model.paths import matches
+from gate.model.terms import Severity
+
+_ACCOUNT_ROOT = re.compile(r"arn:[\w-]+:iam::(\d{12}):root")
+
+
+def read_statements(value: Any) -> list[Statement] | None:
+    """None when the value is no policy document."""
+    if is_empty(value) or (document := embedded_json(value)) == {}:
+        return []
+    if not isinstance(document, dict):
+        return None
+    try:
+        if document.keys() & {"bindings", "auditConfigs"}:
+            return list(_google_statements(document))
+        # Without this version, ${aws:username} and the like are plain text.
+        variables = document.get("Version") == "2012-10-17"
+        # The data source leaves Statement out of a document that has none.
+        entries = _listed(None if document.keys() <= {"Version", "Id"} else document["Statement"])
+        return [_statement(entry, variables) for entry in entries]
+    except (AttributeError, KeyError, TypeError):
+        return None
+
+
+def statement_edits(old: list[Statement], new: list[Statement]) -> list[Edit]:
+    return [
+        *(added(str(part), part, _exposure(part) if part.allow else "medium") for part in _beyond(new, old)),
+        *(removed(str(part), part, "medium" if part.allow else "high") for part in _beyond(old, new)),
+    ]
+
+
+def _exposure(grant: Statement) -> Severity:
+    return "critical" if is_public(grant) or is_administration(grant) else "high"
+
+
+def _beyond(statements: list[Statement], others: list[Statement]) -> list[Statement]:
+    known, changed = list(set(others)), set(statements).difference(others)
+    index = PrefixIndex(list(map(_fields, known)) if changed else [])
+    parts = {part for one in changed for part in _uncovered(one, [known[at] for at in index.candidates(_fields(one))])}
+    return sorted(parts, key=str)
+
+
+def _fields(statement: Statement) -> Fields:
+    """Those in which one statement covers a part of another only if a pattern of its own matches a name there."""
+    lists = enumerate((statement.actions, statement.resources, statement.principals))
+    tests = (one for one in statement.conditions if "Not" not in one[0] and "IpAddress" not in one[0])
+    return {
+        **{place: names.patterns for place, names in lists if names.patterns and not names.negated},
+        **{(test, key.lower()): values for test, key, values in tests if values},
+    }
+
+
+def _uncovered(statement: Statement, others: list[Statement]) -> Iterator[Statement]:
+    rivals = [other for other in others if other.allow == statement.allow and _no_stricter(other, statement)]
+    # Names covered by the same rivals stand or fall together, which keeps the cross product small.
+    actions = _by_cover(statement.actions, [rival.actions for rival in rivals], str.lower)
+    resources = _by_cover(statement.resources, [rival.resources for rival in rivals], str)
+    principals = _by_cover(statement.principals, [rival.principals for rival in rivals], str)
+    open_actions: dict[tuple[Names, Names], list[Names]] = defaultdict(list)
+    for by_action, by_resource, by_principal in product(actions, resources, principals):
+        if not by_action & by_resource & by_principal:
+            open_actions[resources[by_resource], principals[by_principal]].append(actions[by_action])
+    for (on, given_to), parts in open_actions.items():
+        yield statement._replace(actions=_joined(parts), resources=on, principals=given_to)
+
+
+def _by_cover(names: Names, rivals: Sequence[Names], fold: Callable[[str], str]) -> dict[int, Names]:
+    groups: dict[int, list[Names]] = defaultdict(list)
+    folded = [Names(frozenset(map(fold, rival.patterns)), rival.negated) for rival in rivals]
+    for atom in names.atoms():
+        narrow = Names(frozenset(map(fold, atom.patterns)), atom.negated)
+        groups[sum(1 << place for place, rival in enumerate(folded) if _includes(rival, narrow))].append(atom)
+    return {cover: _joined(atoms) for cover, atoms in groups.items()}
+
+
+def _joined(parts: list[Names]) -> Names:
+    return Names(frozenset().union(*(part.patterns for part in parts)), parts[0].negated)
+
+
+def _includes(wide: Names, narrow: Names) -> bool:
+    if not wide.patterns or not narrow.patterns:
+        return wide == narrow
+    if wide.negated and narrow.negated:
+        return all(_within(pattern, narrow.patterns) for pattern in wide.patterns)
+    if wide.negated:
+        return not any(_may_meet(one, other) for one, other in product(wide.patterns, narrow.patterns))
+    return "*" in wide.patterns if narrow.negated else all(_within(one, wide.patterns) for one in narrow.patterns)
+
+
+def _within(name: str, patterns: frozenset[str]) -> bool:
+    return name in patterns or matches(name, (pattern for pattern in patterns if "*" in pattern))
+
+
+def _may_meet(one: str, other: str) -> bool:
+    starts = [re.split(r"[*?$]", pattern)[0] for pattern in (one, other)]
+    if starts == [one, other]:
+        return one == other
+    return starts[0].startswith(starts[1]) or starts[1].startswith(starts[0])
+
+
+def _no_stricter(wide: Statement, narrow: Statement) -> bool:
+    tests = {(test, key.lower()): values for test, key, values in narrow.conditions}
+    return all(
+        (test, key.lower()) in tests and _admits(test, values, tests[test, key.lower()])
+        for test, key, values in wide.conditions
+    )
+
+
+def _admits(test: str, wide: frozenset[str], narrow: frozenset[str]) -> bool:
+    if "Not" in test:
+        wide, narrow = narrow, wide
+    if "IpAddress" in test:
+        ranges = joined(found for text in wide if (found := span(text)))
+        return all(text in wide or ((one := span(text)) is not None and covers(ranges, one)) for text in narrow)
+    return all(_within(value, wide) for value in narrow) if "Like" in test else narrow <= wide
+
+
+def _statement(entry: dict[str, Any], variables: bool) -> Statement:
+    def names(field: str, read: Callable[[Any], Iterator[str]]) -> Names:
+        negated = f"Not{field}" in entry
+        found = read(entry.get(f"Not{field}" if negated else field))
+        return Names(frozenset(found if variables else (name.replace("${", "$${") for name in found)), negated)
+
+    return Statement(
+        allow=entry["Effect"] != "Deny",
+        actions=names("Action", _texts),
+        resources=names("Resource", _texts),
+        principals=names("Principal", _principals),
+        conditions=frozenset(
+            (test, key, frozenset(_texts(values)))
+            for test, keys in (entry.get("Condition") or {}).items()
+            for key, values in keys.items()
+        ),
+    )
+
+
+def _google_statements(document: dict[str, Any]) -> Iterator[Statement]:
+    nothing = Names(frozenset())
+    for binding in _listed(document.get("bindings")):
+        members = (
+            "*" if name in ("allUsers", "allAuthenticatedUsers") else name for name in _texts(binding.get("members"))
+        )
+        test = (binding.get("condition") or {}).get("expression")
+        conditions = frozenset([("is", "the condition", frozenset(_texts(test)))] if test else [])
+        yield Statement(True, Names(frozenset(_texts(binding["role"]))), nothing, Names(frozenset(members)), conditions)
+    # Like a Deny, an audit setting is safer to have than to lose.
+    for setting in _listed(document.get("auditConfigs")):
+        unlogged = f"unlogged use: {describe(setting)}"
+        yield Statement(False, Names(frozenset([unlogged])), nothing, nothing, frozenset())
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    return (item if isinstance(item, str) else json.dumps(item) for item in _listed(value))
+
+
+def _principals(value: Any) -> Iterator[str]:
+    for kind, listed in value.items() if isinstance(value, dict) else [("AWS", value)]:
+        for name in _texts(listed):
+            root = _ACCOUNT_ROOT.fullmatch(name)
+            yield root[1] if root else name if kind in ("AWS", "Service") else f"{kind} {name}"

@@ -1,0 +1,259 @@
+"""Walks an object's recorded, live and planned values together, down to the places where they differ."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gate.catalog.knowledge import Knowledge, is_value_field, label_of, labels_a_secret
+from gate.findings.compare.edit import Edit, Part
+from gate.findings.compare.embedded import heading, structure_of
+from gate.findings.compare.judges import Among, edits
+from gate.findings.compare.spellings import spelled_like
+from gate.findings.compare.values import ABSENT, differing, identity, same
+from gate.model.catalog import Control
+from gate.model.holes import has_gap
+from gate.model.paths import Names, bracketed, join, overlap
+from gate.model.plan import UNKNOWN, Values
+from gate.model.terms import worst
+
+RULE = "rule"
+
+
+class Slot(Struct, frozen=True):
+    """One value or collection that is not the same in all three."""
+
+    path: str
+    names: Names
+    recorded: Any
+    live: Any
+    planned: Any
+    control: Control | None = None
+    # Other paths that this slot stands for: the parts of a network rule, or the merged copy of a map.
+    aliases: tuple[Names, ...] = ()
+    # It is in a block such as {name = "password", value = ...}.
+    named_secret: bool = False
+    # It is in one of several blocks, such as a container or a disk, which some side lacks altogether.
+    in_passing_entry: bool = False
+    in_document: bool = False
+
+    @property
+    def values(self) -> tuple[Any, Any, Any]:
+        return self.recorded, self.live, self.planned
+
+    @property
+    def paths(self) -> tuple[Names, ...]:
+        return self.names, *self.aliases
+
+    def touches(self, names: Names) -> bool:
+        return any(overlap(names, path) for path in self.paths)
+
+    def edits(self, knowledge: Knowledge, old: Any, new: Any, among: Among = None) -> list[Edit]:
+        if same(old, new):
+            return []
+        if knowledge.knows_services and same(old, new := spelled_like(old, new, dns=knowledge.holds_dns_names)):
+            return []
+        found = edits(self.control, old, new, knowledge.rule_fields, among)
+        if self.in_passing_entry and new in (ABSENT, None):
+            # What protected the entry is not missed once the entry is gone.
+            found = [replace(edit, severity="medium") for edit in found]
+        if found and not self.control:
+            found = _by_path(knowledge, self.names, old, new, found)
+        if (
+            not found
+            and self._order_matters(knowledge)
+            and identity(old) == identity(new)
+            and _order(old) != _order(new)
+        ):
+            found = [Edit(old, new, "reordered", (_order(old), _order(new)))]
+        if not self.control and knowledge.cosmetic(self.names):
+            if self.names[0] in knowledge.copies and (old, new) in ((ABSENT, ""), ("", ABSENT)):
+                found = [Edit(old, new, 'set to ""' if new == "" else "removed", (old, new))]
+            found = [replace(edit, severity="low") for edit in found]
+        return sorted(found, key=lambda edit: edit.phrase) if found[1:] else found
+
+    def _order_matters(self, knowledge: Knowledge) -> bool:
+        """Services return many lists in any order, so it counts only where the apply puts it back."""
+        if knowledge.is_set(self.names):
+            return False
+        if self.control or self.live == self.planned or not all(isinstance(side, list) for side in self.values):
+            return False
+        return sorted(map(repr, self.live)) == sorted(map(repr, self.planned))
+
+
+def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list[Edit]) -> list[Edit]:
+    """The edits of a string that holds JSON or YAML, with what differs inside it, and weighed by that."""
+    if new is UNKNOWN and knowledge.holds_containers(names):
+        unsure = replace(whole[0], severity="high")
+        return [replace(unsure, parts=(Part("", (), unsure, (None, new), is_control=True, unsure=True),))]
+    # Helm takes a list of documents.
+    if not isinstance(new, str) and not (isinstance(new, list) and knowledge.carries(names)):
+        return whole
+    before, after = structure_of(old), structure_of(new)
+    if after is None or (before is None and old):
+        return whole
+    if json.dumps(before, sort_keys=True) == json.dumps(after, sort_keys=True):
+        return [] if heading(old) == heading(new) else whole
+    inside = _walk(knowledge, Slot("", names, before, before, after, in_document=True))
+    parts = [part for slot in inside for part in _parts(knowledge, slot, len(names))]
+    # Of a new document, only what is weak is worth telling apart from the rest.
+    parts = parts if old else [part for part in parts if part.edit.weakens]
+    severity = worst([whole[0].severity, *(part.edit.severity for part in parts)])
+    return [replace(whole[0], severity=severity, parts=tuple(parts)), *whole[1:]]
+
+
+def _parts(knowledge: Knowledge, slot: Slot, depth: int) -> Iterator[Part]:
+    """`depth` is how many of the slot's names lead to the document."""
+    if slot.planned == ABSENT and knowledge.holds_containers(slot.names[:1]) and _is_container_default(slot):
+        return
+    unknown = has_gap(str(slot.planned))
+    new = UNKNOWN if unknown and slot.control else slot.planned
+    # In the place of a whole container, a gap can hide anything.
+    hides = unknown and knowledge.holds_containers(slot.names)
+    unsure = hides or (new is UNKNOWN and slot.control is not None and slot.control.severity == "critical")
+    for edit in slot.edits(knowledge, slot.live, new):
+        weighed = replace(edit, severity="high") if hides else edit
+        sides = slot.live, slot.planned
+        yield Part(slot.path, slot.names[depth:], weighed, sides, slot.control is not None, slot.named_secret, unsure)
+
+
+def _is_container_default(slot: Slot) -> bool:
+    """The state has what ECS fills in, and the code leaves it out."""
+    return (slot.names[-1], slot.live) in (("essential", True), ("protocol", "tcp"), ("cpu", 0))
+
+
+def _order(value: list[Any]) -> tuple[str, ...]:
+    return tuple(identity([item]) for item in value)
+
+
+def slots(knowledge: Knowledge, recorded: Values, live: Values, planned: Values) -> Iterator[Slot]:
+    """Besides the attributes that differ, it may read only `knowledge.companions`."""
+    sides = recorded, live, planned
+    changed = sorted(differing(recorded, live) | differing(live, planned))
+    if not knowledge.rule_attributes.isdisjoint(changed):
+        parts = [{name: side[name] for name in knowledge.rule_attributes & side.keys()} for side in sides]
+        aliases = tuple((name,) for name in sorted(knowledge.rule_attributes))
+        yield Slot(RULE, (RULE,), parts[0], parts[1], parts[2], knowledge.entry.rule, aliases)
+    for name in dict.fromkeys(map(knowledge.merged.get, changed, changed)):
+        if name in knowledge.rule_attributes:
+            continue
+        names, values = (name,), [recorded.get(name), live.get(name), planned.get(name)]
+        copies = knowledge.copies.get(name, ())
+        for copy in copies:
+            extras = [side.get(copy) for side in sides]
+            if knowledge.read_only((copy,)):
+                extras[0] = _managed(*extras)
+            if any(extras):
+                pairs = zip(values, extras, strict=True)
+                values = [_merged(own, extra, live.get(name), live.get(copy)) for own, extra in pairs]
+        if (control := knowledge.controls.get(names)) and control.or_else:
+            values = [bool(side.get(control.or_else)) or value for side, value in zip(sides, values, strict=True)]
+        called = label_of(live or planned) if name == "value" else ""
+        secret = is_value_field(name) and any(map(labels_a_secret, sides))
+        top = Slot(join("", name), names, values[0], values[1], values[2], named_secret=secret)
+        for slot in _walk(knowledge, top, called):
+            yield replace(slot, aliases=_aliases(copies, slot.names)) if copies else slot
+
+
+@lru_cache(maxsize=4096)
+def _aliases(copies: Names, names: Names) -> tuple[Names, ...]:
+    return tuple((copy, *names[1:]) for copy in copies)
+
+
+def _managed(recorded: Any, live: Any, planned: Any) -> Any:
+    """A read-only copy of a map, as if its state had heard of every key that the apply leaves alone."""
+    if not isinstance(planned, dict) or not isinstance(live, dict | None) or not isinstance(recorded, dict | None):
+        return live if planned is UNKNOWN or not planned else recorded
+    was, now = recorded or {}, live or {}
+    sources = {key: now if planned.get(key) == now.get(key) else was for key in was | now}
+    return {key: source[key] for key, source in sources.items() if key in source}
+
+
+def _merged(own: Any, extra: Any, live_own: Any, live_extra: Any) -> Any:
+    """`tags` with the provider's default tags, so that one tag is one difference."""
+    if not isinstance(own, dict | None):
+        return own
+    if extra is UNKNOWN and isinstance(live_extra, dict):
+        extra = {key: item for key, item in live_extra.items() if key not in (live_own or ())}
+    return extra | (own or {}) if isinstance(extra, dict) and extra else own
+
+
+def _walk(knowledge: Knowledge, slot: Slot, called: str = "") -> Iterable[Slot]:
+    if same(slot.recorded, slot.live) and same(slot.live, slot.planned):
+        return ()
+    values = slot.values
+    if control := knowledge.control(slot.names, values, called, in_document=slot.in_document):
+        return (replace(slot, control=control),)
+    present = [value for value in values if value and value is not UNKNOWN]
+    if not present or not isinstance(present[0], dict | list):
+        return (slot,)
+    if all(isinstance(value, dict) for value in present):
+        return _walk_map(knowledge, slot, present)
+    if all(isinstance(value, list) and all(isinstance(item, dict) for item in value) for value in present):
+        # Nothing below differs when only the order does, and that is still counted as noise.
+        return list(_walk_blocks(knowledge, slot, present)) or (slot,)
+    return (slot,)
+
+
+def _walk_map(knowledge: Knowledge, slot: Slot, maps: list[Values]) -> Iterator[Slot]:
+    secret = slot.named_secret or any(map(labels_a_secret, maps))
+    called = label_of(maps[0]) if len(set(map(label_of, maps))) == 1 else ""
+    unrecorded = ABSENT if knowledge.cosmetic(slot.names) else None
+    for key in sorted({key for value in maps for key in value}):
+        values = [
+            value.get(key, ABSENT) if isinstance(value, dict) else unrecorded if value is None else value or ABSENT
+            for value in slot.values
+        ]
+        child = Slot(join(slot.path, key), (*slot.names, key), values[0], values[1], values[2])
+        child = replace(child, named_secret=secret, in_document=slot.in_document)
+        yield from _walk(knowledge, child, called if key == "value" else "")
+
+
+def _walk_blocks(knowledge: Knowledge, slot: Slot, lists: list[list[Values]]) -> Iterator[Slot]:
+    sides = [value if isinstance(value, list) else [] for value in slot.values]
+    single = all(len(side) <= 1 for side in sides)
+    field = _key_field(knowledge, slot.names, lists)
+    if single and (not field or all(sides)):
+        labelled = [dict(zip([""], side, strict=False)) for side in sides]
+    elif field:
+        labelled = [{bracketed(str(block[field])): block for block in side} for side in sides]
+    else:
+        shared = set.intersection(*({identity(block) for block in side} for side in sides))
+        rest = [[block for block in side if identity(block) not in shared] for side in sides]
+        # The blocks of a list are paired in their order. A set has none.
+        rest = rest if knowledge.is_set(slot.names) is False else [sorted(side, key=identity) for side in rest]
+        if not any(knowledge.holds_control(slot.names, side, if_removed=True) for side in rest):
+            yield slot
+            return
+        labelled = [{f"[{place}]": block for place, block in enumerate(side)} for side in rest]
+    for label in sorted({label for side in labelled for label in side}):
+        blocks = [
+            side.get(label, value if value is None or value is UNKNOWN else ABSENT)
+            for side, value in zip(labelled, slot.values, strict=True)
+        ]
+        child = replace(slot, path=slot.path + label, recorded=blocks[0], live=blocks[1], planned=blocks[2])
+        whole = [block for block in blocks if isinstance(block, dict)]
+        everywhere = all(isinstance(block, dict) or block is UNKNOWN for block in blocks)
+        inside = everywhere or any(knowledge.holds_control(slot.names, block) for block in whole)
+        found = list(_walk_map(knowledge, child, whole)) if inside else []
+        if not everywhere and (field or not single or knowledge.is_set(slot.names)) and not label_of(whole[0]):
+            found = [replace(one, in_passing_entry=one.names not in knowledge.controls) for one in found]
+        # A block that comes or goes is one entry, unless its fields tell of that.
+        if everywhere or any(identity(value) for one in found for value in one.values):
+            yield from found
+        else:
+            wrapped = [[block] if isinstance(block, dict) else block for block in blocks]
+            yield replace(slot, recorded=wrapped[0], live=wrapped[1], planned=wrapped[2])
+
+
+def _key_field(knowledge: Knowledge, names: Names, lists: list[list[Values]]) -> str | None:
+    listed = knowledge.entry.keys.get(".".join(names))
+    for field in [listed] if listed else ["name", "id"]:
+        keys = [[block.get(field) for block in blocks] for blocks in lists]
+        usable = all(isinstance(key, str | int) and key != "" for side in keys for key in side)
+        if usable and all(len(set(side)) == len(side) for side in keys):
+            return field
+    return None

@@ -1,0 +1,1 @@
+"""Finds what was changed by hand, and tells it from noise."""

@@ -1,0 +1,215 @@
+"""An echo is a change to one resource's attribute that a declared sibling accounts for."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache
+from itertools import product
+from typing import Any
+
+from gate.findings.compare.network_rules import Rule, read_rules, traffic_of
+from gate.findings.compare.rule_sets import Traffic
+from gate.findings.compare.values import alike, elements, identity, is_empty, same
+from gate.findings.compare.walk import slots
+from gate.findings.drift.siblings import Sibling, Siblings, fold, items_at
+from gate.findings.resource import Subject
+from gate.model.catalog import Control, Echo
+from gate.model.plan import UNKNOWN, Values
+
+
+def without_echoes(subject: Subject, siblings: Siblings, *, with_pending: bool = False) -> Values:
+    """The recorded values as they would be if the state had heard of what the siblings did.
+
+    Only the attributes that have an echo are returned.
+    """
+    heard = {}
+    for attribute in subject.drifted.intersection(subject.knowledge.entry.echoes):
+        recorded = subject.recorded.get(attribute)
+        if alike(recorded, subject.live.get(attribute)):
+            continue
+        found = [one for one in siblings.of(subject, attribute) if with_pending or not one.pending]
+        if (value := _hear(subject, attribute, found, siblings)) is not recorded:
+            heard[attribute] = value
+    return heard
+
+
+def has_pending(subject: Subject, siblings: Siblings) -> bool:
+    attributes = subject.drifted.intersection(subject.knowledge.entry.echoes)
+    return any(one.pending for attribute in attributes for one in siblings.of(subject, attribute))
+
+
+def is_overwritten(subject: Subject, siblings: Siblings, attribute: str) -> bool:
+    """A sibling that this pull request creates will own the attribute, and sets another value."""
+    found = siblings.of(subject, attribute) if attribute in subject.knowledge.entry.echoes else []
+    control = subject.knowledge.controls.get((attribute,))
+    whole = not (control and control.judge == "network")
+    live = subject.live.get(attribute)
+    return whole and any(
+        not one.echo.value and not one.echo.match and _overwrites(one, attribute, live) for one in found
+    )
+
+
+def _overwrites(sibling: Sibling, attribute: str, live: Any) -> bool:
+    return sibling.pending and attribute in sibling.values and identity(sibling.values[attribute]) != identity(live)
+
+
+def _vouches(sibling: Sibling | None, element: Any) -> bool:
+    """One that was not refreshed has no drift row to tell of a change, so the element must still be what it holds."""
+    if sibling is None or sibling.refreshed or not isinstance(element, dict):
+        return sibling is not None
+    return all(
+        identity(element[field]) == identity(sibling.values[field]) for field in element.keys() & sibling.values.keys()
+    )
+
+
+def _hear(subject: Subject, attribute: str, found: list[Sibling], siblings: Siblings) -> Any:
+    knowledge = subject.knowledge
+    recorded, live = subject.recorded.get(attribute), subject.live.get(attribute)
+    control = knowledge.controls.get((attribute,))
+    if control and control.judge == "network":
+        return _hear_rules(subject, attribute, control, found, siblings)
+    partial = [echo for echo in knowledge.entry.echoes[attribute] if echo.value or echo.match]
+    owners = [one for one in found if one.echo not in partial and not _overwrites(one, attribute, live)]
+    if any(one.refreshed for one in owners) or (owners and not _weakened(subject, attribute, recorded, live)):
+        return live
+    if not partial:
+        retired = is_empty(live) and _left_for_good(subject, attribute)
+        harmless = retired and (
+            siblings.of(subject, attribute, True) or not _weakened(subject, attribute, recorded, live)
+        )
+        return live if harmless else recorded
+    claims = {claim: one for one in sorted(found, key=lambda one: one.refreshed) for claim in _claims(one)}
+    is_map = isinstance(live or recorded, dict)
+
+    def is_missed(element: Any) -> bool:
+        if not _weakened(subject, attribute, dict([element]) if is_map else [element], {} if is_map else []):
+            return False
+        were = {*claims, *(claim for one in siblings.of(subject, attribute, True) for claim in _claims(one))}
+        return not any(_element_key(echo, element) in were for echo in partial)
+
+    def gained_by_hand(echo: Echo, element: Any) -> bool:
+        """Whether something that no code declares was attached to an element that was already there."""
+        if not echo.set_by or not isinstance(element, dict):
+            return False
+        were = [one for one in elements(recorded) if _element_key(echo, one) == _element_key(echo, element)]
+        return any(
+            element.get(name)
+            and fold(element[name]) != fold(was.get(name))
+            and not siblings.declares(*by, element.get("id"))
+            for was in were
+            for name, by in echo.set_by.items()
+        )
+
+    heard = _hear_elements(
+        subject,
+        attribute,
+        (_pairs(recorded), _pairs(live)) if is_map else (elements(recorded), elements(live)),
+        key=lambda element: _element_key(partial[0], element),
+        accounted=lambda element: any(
+            _vouches(claims.get(_element_key(echo, element)), element) and not gained_by_hand(echo, element)
+            for echo in partial
+        ),
+        is_missed=is_missed,
+    )
+    if heard is recorded or isinstance(live or recorded, list):
+        return heard
+    return dict(heard) if is_map else heard[-1] if heard else None
+
+
+def _hear_rules(subject: Subject, attribute: str, control: Control, found: list[Sibling], siblings: Siblings) -> Any:
+    recorded, live = subject.recorded.get(attribute), subject.live.get(attribute)
+    fields, own_id = subject.knowledge.rule_fields, subject.live.get("id")
+
+    def traffic(among: list[Sibling]) -> set[Traffic]:
+        return {
+            rule
+            for one in among
+            for kind in [siblings.catalog.of(one.echo.of).entry.rule]
+            for rule in traffic_of(one.values, fields, kind.direction if kind else control.direction, own_id)
+        }
+
+    @cache
+    def denials() -> set[Hashable]:
+        """A sibling that an earlier apply edited still has its number, or still denies the same."""
+        known = [one for one in declared | traffic(siblings.of(subject, attribute, True)) if not one.allow]
+        return {mark for one in known for mark in ((one.egress, one.order), one._replace(order=None))}
+
+    def is_missed(rule: Rule) -> bool:
+        marks = (rule.traffic.egress, rule.traffic.order), rule.traffic._replace(order=None)
+        return not rule.traffic.allow and denials().isdisjoint(marks)
+
+    declared, live_rules = traffic(found), read_rules(live, fields, control.direction)
+    heard = _hear_elements(
+        subject,
+        attribute,
+        (read_rules(recorded, fields, control.direction), live_rules),
+        key=lambda rule: rule.traffic,
+        accounted=lambda rule: rule.traffic in declared,
+        is_missed=is_missed,
+    )
+    return live if heard is not recorded and heard == live_rules else heard
+
+
+def _pairs(value: Any) -> list[Any]:
+    return list(value.items()) if isinstance(value, dict) else []
+
+
+def _hear_elements(
+    subject: Subject,
+    attribute: str,
+    sides: tuple[list[Any], list[Any]],
+    key: Callable[[Any], Hashable],
+    accounted: Callable[[Any], bool],
+    is_missed: Callable[[Any], bool],
+) -> Any:
+    """`is_missed` says of an element that left that it protected something, and that no sibling explains its loss."""
+    recorded, live = sides
+    echoed = {key(element): element for element in live if accounted(element)}
+    # Any other element that left is taken for a retired sibling's. One that is declared has a drift row of its own.
+    left = set(map(key, recorded)).difference(map(key, live) if recorded else ())
+    if left and not _left_for_good(subject, attribute):
+        left = set()
+    left -= {key(element) for element in recorded if key(element) in left and is_missed(element)} if left else set()
+    if not echoed and not left:
+        return subject.recorded.get(attribute)
+    return [element for element in recorded if key(element) not in echoed and key(element) not in left] + list(
+        echoed.values()
+    )
+
+
+def _left_for_good(subject: Subject, attribute: str) -> bool:
+    planned = subject.planned.get(attribute)
+    restored = subject.action == "update" and planned is not UNKNOWN and not same(planned, subject.live.get(attribute))
+    return not restored and not subject.declared((attribute,))
+
+
+def _weakened(subject: Subject, attribute: str, old: Any, new: Any) -> bool:
+    sides = {attribute: old}, {attribute: new}, {attribute: new}
+    return any(
+        one.weakens for slot in slots(subject.knowledge, *sides) for one in subject.edits(slot, "recorded", "live")
+    )
+
+
+def _claims(sibling: Sibling) -> Iterator[Hashable]:
+    echo = sibling.echo
+
+    def names(path: str) -> list[str]:
+        return [fold(_respelled(item, echo.respell)) for item in items_at(sibling.values, path)]
+
+    if echo.value:
+        yield from names(echo.value)
+    elif echo.match:
+        yield from product(*([(own, name) for name in names(theirs) or [""]] for own, theirs in echo.match.items()))
+
+
+def _respelled(value: Any, starts: dict[str, str]) -> Any:
+    found = next((start for start in starts if isinstance(value, str) and value.startswith(start)), None)
+    return value if found is None else starts[found] + value.removeprefix(found)
+
+
+def _element_key(echo: Echo, element: Any) -> Hashable:
+    if isinstance(element, tuple):
+        return fold(element[0])
+    if isinstance(element, dict) and echo.match:
+        return tuple((own, " ".join(map(fold, items_at(element, own)))) for own in echo.match)
+    if isinstance(element, dict) and "name" in element:
+        return fold(element["name"])
+    return fold(element)

@@ -1,0 +1,130 @@
+"""Finds the declared siblings of an object by the values that link them, in any module of any given stack."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from itertools import product
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from gate.catalog.catalog import Catalog
+from gate.findings.compare.values import elements, identity
+from gate.findings.resource import Subject
+from gate.findings.surroundings.accounts import account_of
+from gate.model.catalog import Echo
+from gate.model.paths import parse_names, values_at
+from gate.model.plan import UNKNOWN, Plan, Row, StateObject, Values
+
+
+class Sibling(Struct, frozen=True):
+    echo: Echo
+    values: Values
+    # A plan made with -target leaves the rest of the state as it was.
+    refreshed: bool
+    # This pull request creates or imports it, so it cannot be what made the change.
+    pending: bool
+
+
+class _Object(Struct, frozen=True):
+    values: Values
+    identity: Raw
+    refreshed: bool
+    pending: bool
+
+
+_Link = tuple[str, ...]
+_Fields = tuple[tuple[str, ...], ...]
+_Index = dict[_Link, dict[str, list[_Object]]]
+
+
+class Siblings:
+    def __init__(self, plans: Mapping[str, Plan], catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._plans = plans
+        self._rows: dict[str, list[tuple[str, Row | StateObject]]] = defaultdict(list)
+        # A drifted attribute is asked about several times in a row.
+        self.of = lru_cache(maxsize=16)(self._of)
+        self._drift: dict[str, list[tuple[str, Row]]] = defaultdict(list)
+        self._index = cache(self._build_index)
+        self._stacks_without = cache(self._find_stacks_without)
+        for stack, plan in plans.items():
+            rows: dict[str, Row | StateObject] = {row.address: row for row in plan.changes if not row.deposed}
+            without_row = [item for item in plan.state if item.mode == "managed" and item.address not in rows]
+            for row in (*rows.values(), *without_row):
+                self._rows[row.type].append((stack, row))
+            for row in plan.drift:
+                self._drift[row.type].append((stack, row))
+
+    def _of(self, subject: Subject, attribute: str, former: bool = False) -> list[Sibling]:
+        """With `former`, those that drifted or are gone, as they were recorded."""
+        found = []
+        for echo in subject.knowledge.entry.echoes[attribute]:
+            if echo.of not in (self._drift if former else self._rows):
+                continue
+            theirs, ours = tuple(zip(echo.link)), tuple(echo.link.values())
+            for link in _links(subject.live, ours):
+                by_stack = self._index(echo.of, theirs, former).get(link, {})
+                elsewhere = len(by_stack) > (subject.stack in by_stack)
+                others = self._stacks_without(subject.type, ours, echo.of, theirs, link, former) if elsewhere else ()
+                found += [
+                    Sibling(echo, other.values, other.refreshed, other.pending)
+                    for stack in {subject.stack, *others}
+                    for other in by_stack.get(stack, ())
+                    if _agree(other.values.get("region"), subject.live.get("region"))
+                    and _same_account(account_of(other.identity, other.values), subject)
+                ]
+        return found
+
+    def declares(self, type: str, field: str, value: Any) -> bool:
+        """Whether any given stack has an object of that type with this value."""
+        return (fold(value),) in self._index(type, ((field,),), False)
+
+    def _find_stacks_without(
+        self, type: str, ours: _Fields, of: str, theirs: _Fields, link: _Link, former: bool
+    ) -> set[str]:
+        """Staging's attachment is for staging's own role, although production has a role of the same name."""
+        return self._index(of, theirs, former)[link].keys() - self._index(type, ours, False).get(link, {}).keys()
+
+    def _build_index(self, type: str, fields: _Fields, former: bool) -> _Index:
+        index: _Index = {}
+        recorded = ((stack, _recorded(row)) for stack, row in self._drift.get(type, ()))
+        present = ((stack, _object(row, self._plans[stack])) for stack, row in self._rows.get(type, ()))
+        for stack, other in recorded if former else present:
+            for link in _links(other.values, fields):
+                index.setdefault(link, {}).setdefault(stack, []).append(other)
+        return index
+
+
+def _object(row: Row | StateObject, plan: Plan) -> _Object:
+    if isinstance(row, StateObject):
+        return _Object(row.live(), row.identity, refreshed=plan.refresh_only, pending=False)
+    new = row.imported or row.action == "create"
+    return _Object((row.after() if new else row.before()) or {}, row.change.before_identity, True, new)
+
+
+def _recorded(drift: Row) -> _Object:
+    return _Object(drift.before() or {}, drift.change.before_identity, refreshed=True, pending=False)
+
+
+def items_at(values: Values, path: str) -> list[Any]:
+    names = parse_names(path)
+    if len(names) == 1 and isinstance(text := values.get(names[0]), str):
+        return [text] if text else []
+    return [item for value in values_at(values, names) for item in elements(value) if item is not UNKNOWN]
+
+
+def fold(value: Any) -> str:
+    return identity(value).casefold()
+
+
+def _links(values: Values, fields: _Fields) -> Iterator[_Link]:
+    return product(*[{fold(item) for path in paths for item in items_at(values, path)} for paths in fields])
+
+
+def _same_account(account: Any, subject: Subject) -> bool:
+    return not account or _agree(account, account_of(subject.row.change.before_identity, subject.live))
+
+
+def _agree(one: Any, other: Any) -> bool:
+    return not isinstance(one, str) or not isinstance(other, str) or not one or not other or one == other

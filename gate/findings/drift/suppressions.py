@@ -1,0 +1,82 @@
+"""A policy's suppressions hide drift, but never that of a control."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+
+from gate.catalog.catalog import Catalog
+from gate.findings.drift.differences import Difference
+from gate.findings.resource import Subject
+from gate.model.digest import digest
+from gate.model.paths import matches
+from gate.model.policy import Suppression
+from gate.model.report import Finding, SuppressionUse
+
+
+class Suppressor:
+    def __init__(self, suppressions: Sequence[Suppression], today: date) -> None:
+        self._suppressions, self._today = suppressions, today
+        self._hid: dict[Suppression, set[str]] = defaultdict(set)
+
+    def covering(self, subject: Subject, difference: Difference) -> list[Suppression]:
+        return [
+            one
+            for one in self._suppressions
+            if not one.expired(self._today)
+            and one.selector.selects(subject.type, subject.address)
+            and any(map(one.selector.covers, difference.slot.paths))
+        ]
+
+    def visible(self, subject: Subject, differences: Iterable[Difference]) -> list[Difference]:
+        kept = []
+        for one in differences:
+            covering = self.covering(subject, one)
+            if not covering or one.of_control or one.severity == "critical":
+                kept.append(one)
+                continue
+            for suppression in covering:
+                self._hid[suppression].add(subject.address)
+        return kept
+
+    def uses(self) -> tuple[SuppressionUse, ...]:
+        return tuple(
+            SuppressionUse(
+                str(one.selector),
+                one.owner,
+                one.reason,
+                one.until,
+                one.expired(self._today),
+                tuple(sorted(self._hid[one])),
+            )
+            for one in self._suppressions
+        )
+
+
+def risky_suppressions(
+    suppressions: Iterable[Suppression], types: Iterable[str], catalog: Catalog, *, added: bool
+) -> Iterator[Finding]:
+    """A finding for each suppression that covers a control of one of these types."""
+    for one in suppressions:
+        selector = one.selector
+        covered = sorted(
+            f"{type}.{'.'.join(names)}"
+            for type in types
+            for knowledge in [catalog.of(type)]
+            for names in knowledge.known_controls()
+            if matches(type, [selector.type]) and selector.touches(names)
+        )
+        if covered:
+            address = f"suppress {selector}"
+            yield Finding(
+                id=digest("risky_suppression", address)[:12],
+                stack="",
+                kind="risky_suppression",
+                address=address,
+                type=selector.type,
+                severity="high" if added else "low",
+                summary=f"the suppression covers {', '.join(covered[:3])}{' and more' if covered[3:] else ''}",
+                traits=("added",) if added else (),
+                location=one.location,
+                owned_file=one.location.file,
+                digest=digest(address, one.owner, one.until),
+            )

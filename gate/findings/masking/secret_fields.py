@@ -1,0 +1,147 @@
+"""What in a slot may not be shown, judged by names and by the plan's known secrets."""
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import Any
+
+from gate.catalog.knowledge import Knowledge, labels_a_secret, names_credential, snake_case
+from gate.catalog.load import name_hints
+from gate.findings.compare.edit import Part
+from gate.findings.compare.embedded import structure_of
+from gate.findings.compare.values import ABSENT, embedded_json, is_empty
+from gate.findings.compare.walk import Slot
+from gate.findings.drift.differences import Difference
+from gate.findings.resource import Subject
+from gate.model.paths import Names, join, matches, parse_names
+from gate.model.plan import UNKNOWN
+from gate.plan.known_secrets import SHORTEST_INSIDE
+from gate.plan.masking import Secrets
+from gate.plan.secret_forms import secrets_in
+
+
+class SlotSecrets:
+    """Looks at the slot once, however many entries it has."""
+
+    def __init__(self, subject: Subject, slot: Slot, secrets: Secrets) -> None:
+        self._secrets = secrets
+        # Two of the three are mostly one object.
+        values = {id(value): value for value in slot.values if value is not None}.values()
+        lists = [value for value in values if isinstance(value, list)]
+        by_place = (
+            slot.named_secret
+            or secrets.touches_mark(subject.address, slot.paths)
+            or any(_named_secret(subject.knowledge, slot.names, value) for value in values)
+        )
+        self._whole = by_place or secrets.within([value for value in values if not isinstance(value, list)])
+        # It is hidden for a secret that it holds, and is not one itself.
+        self.only_by_content = not by_place and not any(
+            isinstance(one, str) and secrets.is_marked(one) for one in values
+        )
+        self._in_a_list = bool(lists) and not self._whole and secrets.within(lists)
+        # Too short to search for in an entry's text, but a whole value in the list.
+        self._short = {leaf for leaf in _short_leaves(lists) if secrets.within(leaf)} if self._in_a_list else set()
+
+    @property
+    def hides_any(self) -> bool:
+        return self._whole or self._in_a_list
+
+    def hides(self, difference: Difference) -> bool:
+        edit = difference.edit
+        # One entry of a list can be hidden by itself, unless the apply would show others in its place.
+        by_entry = edit.entry and difference.effect not in ("overwrites", "destroys")
+        if self._whole or (self._in_a_list and not by_entry):
+            return True
+        shown = [edit.old, edit.new]
+        return by_entry and (self._secrets.within(shown) or any(leaf in str(shown) for leaf in self._short))
+
+
+def may_open(subject: Subject, slot: Slot, secrets: Secrets) -> bool:
+    """Whether the paths inside a document may be shown. Of one that is itself a secret, they may not."""
+    knowledge = subject.knowledge
+    is_secret = knowledge.secret(slot.names) and not knowledge.carries(slot.names)
+    copied = any(isinstance(value, str) and secrets.is_marked(value) for value in slot.values)
+    return not (is_secret or copied or slot.named_secret or secrets.touches_mark(subject.address, slot.paths))
+
+
+def hides_part(subject: Subject, slot: Slot, part: Part, secrets: Secrets) -> bool:
+    knowledge, hints = subject.knowledge, name_hints()
+    if part.named_secret or secrets.within(part.sides):
+        return True
+    if any(_named_secret(knowledge, part.names, side) for side in part.sides):
+        return True
+    if knowledge.holds_containers(slot.names):
+        keys = {*part.names, *(key for side in part.sides for key in _keys(side))}
+        return any(matches(snake_case(key), hints.container_carrier) for key in keys)
+    # A script or a chart's values can keep a secret under any name, so text is shown only where it is surely none.
+    harmless = part.is_control or matches(snake_case(part.names[-1]), hints.never_secret)
+    scalars = all(
+        side == ABSENT or isinstance(side, (str if harmless else int) | int | float | None) for side in part.sides
+    )
+    return knowledge.carries(slot.names) and not scalars
+
+
+def visible_path(part: Part, secrets: Secrets) -> str:
+    """A part's path, cut where its keys may be secret too."""
+    named = [place + 1 for place, name in enumerate(part.names[:-1]) if names_credential(name)]
+    if secrets.within(parse_names(part.path)):
+        return ""
+    return reduce(join, part.names[: named[0]], "") if named else part.path
+
+
+def unmarked_secrets(subject: Subject) -> list[str]:
+    """Values that only their names give away, so that copies and hashes of them are hidden too."""
+    recorded, live, planned = subject.recorded, subject.live, subject.planned
+    # What the recorded and planned values share with the live ones is looked at once.
+    sides = [side for side in (recorded, planned) if side is not live]
+    others = [(name, value) for side in sides for name, value in side.items() if value and value != live.get(name)]
+    places: list[tuple[Names, Any]] = [((name,), value) for name, value in (*live.items(), *others) if value]
+    found = [side["value"] for side in (live, *sides) if isinstance(side.get("value"), str) and labels_a_secret(side)]
+    for names, value in places:
+        if isinstance(value, str) and subject.knowledge.holds_containers(names):
+            places.append((names, structure_of(value)))
+        elif isinstance(value, str):
+            # An environment block also holds words such as "production", which are no secret elsewhere.
+            if subject.knowledge.secret(names) and (
+                names_credential(names[-1]) or (not names[1:] and not _is_a_word(value))
+            ):
+                found.append(value)
+        elif isinstance(value, dict):
+            if isinstance(value.get("value"), str) and labels_a_secret(value):
+                found.append(value["value"])
+            places += [((*names, key), item) for key, item in value.items() if item]
+        elif isinstance(value, list):
+            # In a command's arguments, only the word before says that a word is secret.
+            found += secrets_in(" ".join(value)) if value[1:] and all(isinstance(item, str) for item in value) else ()
+            places += [(names, item) for item in value]
+    return found
+
+
+def _is_a_word(text: str) -> bool:
+    return text.isalpha() and len(text) < 13
+
+
+def _keys(value: Any) -> Iterator[str]:
+    yield from value if isinstance(value, dict) else ()
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _keys(item)
+
+
+def _short_leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _short_leaves(item)
+    elif isinstance(value, str | int) and 0 < len(str(value)) < SHORTEST_INSIDE:
+        yield str(value)
+
+
+def _named_secret(knowledge: Knowledge, names: Names, value: Any) -> bool:
+    if is_empty(value) or isinstance(value, bool) or value is UNKNOWN:
+        return False
+    if knowledge.secret(names):
+        return True
+    # A policy's condition keys are names such as aws:SourceArn, and hold no secret.
+    value = embedded_json(value) if isinstance(value, str) and '"Statement"' not in value else value
+    if isinstance(value, dict):
+        inside = (_named_secret(knowledge, (*names, key), item) for key, item in value.items() if item)
+        return labels_a_secret(value) or any(inside)
+    return isinstance(value, list) and any(_named_secret(knowledge, names, item) for item in value)

@@ -1,0 +1,143 @@
+"""One object of a plan, with all that is known about it."""
+
+import copy
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
+
+from gate.findings.compare.edit import Edit
+from gate.findings.compare.judges import Among
+from gate.findings.compare.network_rules import traffic_of
+from gate.findings.compare.values import differing
+from gate.findings.compare.walk import RULE, Slot
+from gate.findings.surroundings.families import Side
+from gate.findings.surroundings.rest_of_plan import Surroundings
+from gate.model.paths import Names
+from gate.model.plan import UNKNOWN, Row, Values
+from gate.model.source import Block, Expression
+from gate.model.terms import Action
+
+
+class Subject:
+    def __init__(self, around: Surroundings, drift: Row | None, change: Row | None) -> None:
+        row = change or drift
+        assert row
+        self.row: Row = row
+        self.around, self.stack = around, around.stack
+        self.address, self.type = row.address, row.type
+        self.drift, self.change, self.knowledge = drift, change, around.catalog.of(row.type)
+        self.action: Action | None = change.action if change else None
+        self.live: Values = (drift.after() if drift else row.before()) or {}
+        self.recorded: Values = (drift.before() or {}) if drift else self.live
+        # The names of the attributes that differ between the two.
+        self.drifted = differing(self.recorded, self.live)
+        # With what the code says about the parts that the plan leaves unknown.
+        self.planned = self._as_planned = self.live
+        self.to_read: dict[str, tuple[Expression, ...]] = {}
+        self._is_set: dict[Names, bool] = {}
+        self._alone = False
+        if self.action not in (None, "forget"):
+            self._as_planned, completion = around.planned(row, self.live)
+            self.planned, self._is_set, self.to_read = completion.values, completion.is_set, completion.to_read
+
+    @property
+    def gone(self) -> bool:
+        return self.drift is not None and self.drift.action == "delete"
+
+    def as_planned(self) -> "Subject":
+        """The object as the plan alone has it. A planned change is the same whether or not the code was read."""
+        if self.planned is self._as_planned and not self._is_set:
+            return self
+        plain = copy.copy(self)
+        plain.planned, plain.to_read, plain._is_set, plain._alone = self._as_planned, {}, {}, True
+        return plain
+
+    def as_if_recorded(self, name: str, value: Any) -> "Subject":
+        """The object with no drift but that this attribute was recorded as `value`."""
+        other = copy.copy(self)
+        other.recorded, other.drifted = self.live | {name: value}, {name}
+        return other
+
+    def edits(self, slot: Slot, old: Side, new: Side) -> list[Edit]:
+        """What differs between two sides of a slot, weighed with the rest of the plan."""
+        among = self._among(slot, old, new) if slot.names == (RULE,) and slot.aliases else None
+        found = slot.edits(self.knowledge, getattr(slot, old), getattr(slot, new), among)
+        if slot.control and any(getattr(self, new).get(name) for name in slot.control.unless):
+            found = [replace(edit, severity="high") if edit.severity == "critical" else edit for edit in found]
+        return list(map(self.around.attached.weighed, found)) if slot.control else found
+
+    def _among(self, slot: Slot, old: Side, new: Side) -> Among:
+        values = getattr(self, new) if getattr(slot, new) else self.live or self.recorded
+        family = None if self._alone else self.around.families.of(self.type, values)
+        if family is None or slot.control is None:
+            return None
+        fields, direction = self.knowledge.rule_fields, slot.control.direction
+        before, after = (
+            family.rules_with(side, self.address, traffic_of(getattr(slot, side), fields, direction, None))
+            for side in (old, new)
+        )
+        return before, after
+
+    @cached_property
+    def block(self) -> Block | None:
+        return self.around.source.block(self.row.block)
+
+    @cached_property
+    def expressions(self) -> Values | None:
+        return self.around.plan.configuration.get(self.row.block)
+
+    @cached_property
+    def replace_paths(self) -> list[Names]:
+        paths = self.change.change.replace_paths if self.change else None
+        return sorted({tuple(step for step in path if isinstance(step, str)) for path in paths or () if path})
+
+    def forces_replacement(self, slot: Slot) -> bool:
+        return any(slot.touches(path) for path in self.replace_paths)
+
+    def expression(self, names: Names) -> Values | None:
+        """The expression that sets this path, as far as the plan tells."""
+        return _expression(self.expressions, names) if self.expressions else None
+
+    def configured(self, names: Names) -> bool:
+        if names in self._is_set:
+            return self._is_set[names]
+        if self.expressions is None:
+            return self.action == "update"
+        return self.expression(names) is not None
+
+    def declared(self, names: Names) -> bool:
+        """Like `configured`, but it reads the code too, because a plan leaves dynamic blocks out."""
+        if self.expressions is None or names[0] in self.expressions or names in self._is_set:
+            return self.configured(names)
+        return self.block is not None and names[0] in self.block.declared
+
+    def only_in_state(self, slot: Slot) -> bool:
+        """Whether an import sets this without changing the object."""
+        # What the import could not read is the provider's own, if it is a plain switch or the code does not set it.
+        unread = slot.live is None and len(slot.names) == 1 and isinstance(slot.planned, bool | int | str)
+        defaulted = unread and self.expressions is not None and not self.declared(slot.names)
+        return (
+            defaulted
+            or (unread and isinstance(slot.planned, bool) and not slot.control)
+            or self.knowledge.state_only(slot.names)
+        )
+
+    def left_to_provider(self, slot: Slot) -> bool:
+        """The planned value is unknown only because the provider computes it."""
+        if slot.planned is not UNKNOWN:
+            return False
+        return not (self.declared if slot.control and self.action == "update" else self.configured)(slot.names)
+
+
+def _expression(node: Any, names: Names) -> Values | None:
+    if isinstance(node, list):
+        return next((found for block in node if (found := _expression(block, names)) is not None), None)
+    if not isinstance(node, dict):
+        return None
+    if "constant_value" in node:
+        return None if node["constant_value"] is None else node
+    # An expression with neither a constant nor references, such as a function call, is written as {}.
+    if not names or not node or isinstance(node.get("references"), list):
+        return node
+    return _expression(node.get(names[0]), names[1:])

@@ -1,0 +1,1 @@
+"""What judging one resource needs to know about the rest of its plan."""

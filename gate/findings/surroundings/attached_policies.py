@@ -1,0 +1,52 @@
+"""Weighs the attaching and detaching of a policy by the document that the plan shows for it."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from gate.findings.compare.edit import Edit
+from gate.findings.compare.exposure import is_administration
+from gate.findings.compare.iam_policies import read_statements
+from gate.findings.compare.statements import Statement
+from gate.model.paths import matches
+from gate.model.plan import Plan
+
+# Where the plan does not show a policy, its name is all that there is to go by.
+_ADMIN_NAMES = ("*/admin", "*/administrator*", "*adminaccess", "*admin-access", "*admin_access", "*fulladmin*")
+_DENYING_NAMES = (
+    "*deny*",
+    "*quarantine*",
+    "*guardrail*",
+    "*restrict*",
+    "*enforce*mfa*",
+    "*force*mfa*",
+    "*require*mfa*",
+)
+
+
+class AttachedPolicies:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+
+    def weighed(self, edit: Edit) -> Edit:
+        if _is_policy(edit.new):
+            statements = self._statements.get(edit.new)
+            by_name = statements is None and matches(edit.new.lower(), _ADMIN_NAMES)
+            if by_name or any(one.allow and is_administration(one) for one in statements or ()):
+                return replace(edit, severity="critical")
+        elif _is_policy(edit.old):
+            statements = self._statements.get(edit.old)
+            if statements is None and matches(edit.old.rpartition("/")[2].lower(), _DENYING_NAMES):
+                return replace(edit, severity="high", phrase=f"{edit.phrase}, whose name says that it denies")
+            if any(not one.allow for one in statements or ()):
+                return replace(edit, severity="high", phrase=f"{edit.phrase}, with the Deny that it holds")
+        return edit
+
+    @cached_property
+    def _statements(self) -> dict[str, list[Statement] | None]:
+        policies = (one.live() for one in self._plan.state if one.type == "aws_iam_policy")
+        return {str(one.get("arn")): read_statements(one["policy"]) for one in policies if one.get("policy")}
+
+
+def _is_policy(entry: object) -> bool:
+    return isinstance(entry, str) and entry.startswith("arn:") and ":policy/" in entry

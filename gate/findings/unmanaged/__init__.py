@@ -1,0 +1,1 @@
+"""Finds live resources that no plan manages, and says how to import them."""

@@ -1,0 +1,119 @@
+"""The stack and the module that an unmanaged object should go to."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gate.findings.unmanaged.classify import Holdings, Places, is_near
+from gate.model.inventory import Declared, LiveObject
+from gate.model.paths import Names, module_calls
+from gate.model.plan import Plan
+from gate.model.terms import GLOBAL
+
+# A key is often kept far from all that it encrypts, so it says nothing of where that belongs.
+_KEPT_APART = "aws_kms_key"
+
+
+class Placement(NamedTuple):
+    stack: str | None
+    module: str
+    reason: str
+    guess: bool
+    # Where the code already describes it.
+    address: str | None = None
+
+
+class Placer:
+    def __init__(
+        self,
+        plans: Mapping[str, Plan],
+        declared: Sequence[Declared],
+        holdings: Holdings,
+        places: Places,
+        may_show: Callable[[str], bool],
+    ) -> None:
+        self._plans, self._holdings, self._places, self._may_show = plans, holdings, places, may_show
+        self._users: dict[str, list[Declared]] = defaultdict(list)
+        self._tags: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._modules: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for one in declared:
+            if one.status == "managed":
+                for key in one.mentions:
+                    self._users[key].append(one)
+                self._tags[one.stack].update(one.tags.items())
+                self._modules[one.stack, one.type][one.module] += 1
+        self._callers = Counter(self._folder(stack, calls) for stack in plans for calls in plans[stack].module_sources)
+
+    def place(self, live: LiveObject, needed: Sequence[tuple[LiveObject, Placement]]) -> Placement:
+        """`needed` are the unmanaged objects that it depends on, and where they go."""
+        stacks = {stack for stack, places in self._places.items() if live.account in places}
+        if not stacks:
+            return Placement(None, "", f"No given stack is known to be in {live.account}, so it needs a new one.", True)
+        for ties, says in self._ties(live):
+            if found := sorted((one for one in ties if one.stack in stacks), key=lambda one: one.address):
+                tied = {one.stack for one in found}
+                stack = self._likeliest(live, tied)
+                first = next(one for one in found if one.stack == stack)
+                reason = says.format(first.address) + (
+                    " Another stack has such a link too, so this is a guess." if len(tied) > 1 else ""
+                )
+                if first.status == "planned":
+                    return Placement(stack, first.module, reason, len(tied) > 1, first.address)
+                return self._inside(stack, first.module, reason, len(tied) > 1)
+        for other, place in needed:
+            if place.stack and other.type != _KEPT_APART:
+                reason = f"It depends on {other.id}, which goes there."
+                return self._inside(place.stack, place.module, reason, place.guess)
+        return self._guess(live, stacks)
+
+    def _ties(self, live: LiveObject) -> Iterator[tuple[list[Declared], str]]:
+        """Strongest first."""
+        named = [one for key in live.keys for one in self._holdings.of((live.type, key), live)]
+        planned = [one for one in named if one.status == "planned" and (one.region or self._is_in(one.stack, live))]
+        yield planned, "The plan would create it as {}."
+        for reference in (one for one in live.needs if one[0] != _KEPT_APART):
+            needed = [one for one in self._holdings.of(reference, live) if one.status == "managed"]
+            yield needed, "It depends on {}."
+        users = (one for key in (live.id, live.arn) for one in self._users.get(key or "", ()))
+        yield [one for one in users if is_near(one, live)], "{} refers to it."
+
+    def _is_in(self, stack: str, live: LiveObject) -> bool:
+        return live.region == GLOBAL or live.region in self._places[stack].get(live.account, ())
+
+    def _likeness(self, live: LiveObject, stack: str) -> tuple[bool, int, int]:
+        return self._is_in(stack, live), len(self._shared_tags(live, stack)), self._modules[stack, live.type].total()
+
+    def _shared_tags(self, live: LiveObject, stack: str) -> list[str]:
+        return sorted(key for key, value in live.tags.items() if (key, value) in self._tags[stack])
+
+    def _likeliest(self, live: LiveObject, stacks: set[str]) -> str:
+        return max(sorted(stacks), key=lambda stack: self._likeness(live, stack))
+
+    def _guess(self, live: LiveObject, stacks: set[str]) -> Placement:
+        stack = self._likeliest(live, stacks)
+        in_region, _, alike = self._likeness(live, stack)
+        signs = ["is in the same account" + (" and region" if in_region and live.region != GLOBAL else "")]
+        if tags := list(filter(self._may_show, self._shared_tags(live, stack))):
+            signs.append(f"has the same tags ({', '.join(tags[:3])})")
+        if alike:
+            signs.append(f"holds {alike:,} of this type")
+        # Only where the type lives in one module.
+        module = next(iter(modules)) if len(modules := self._modules[stack, live.type]) == 1 else ""
+        return self._inside(
+            stack, module, f"A guess, as nothing links it to a stack. This one {', and '.join(signs)}.", True
+        )
+
+    def _inside(self, stack: str, module: str, reason: str, guess: bool) -> Placement:
+        """A resource added to a module that is called twice would be created by the other call."""
+        calls = module_calls(module)
+        folders = [self._folder(stack, calls[:depth]) for depth in range(1, len(calls) + 1)]
+        if "[" in module or any(folder is None or self._callers[folder] != 1 for folder in folders):
+            why = f"{module} is shared or comes from elsewhere, so it goes to the root module."
+            return Placement(stack, "", f"{reason} {why}", guess)
+        return Placement(stack, module, reason, guess)
+
+    def _folder(self, stack: str, calls: Names) -> str | None:
+        sources = [self._plans[stack].module_sources.get(calls[:depth], "") for depth in range(1, len(calls) + 1)]
+        local = all(source.startswith(("./", "../")) for source in sources)
+        return posixpath.normpath(posixpath.join(stack, *sources)) if local else None
