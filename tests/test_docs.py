@@ -11,7 +11,7 @@ from gate.cli.apply import authorize_command, verify_command
 from gate.cli.check import check_command
 from gate.cli.status import status_command
 from gate.evidence import lookup, trail
-from gate.evidence.readers import READERS
+from gate.evidence.aws.readers import READERS
 from gate.model.terms import KINDS
 from gate.policy.builtin import default_policy
 from gate.policy.load import load_policy

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from gate.evidence.carried import Said
-from gate.evidence.sieve import Query, Question
+from gate.evidence.aws.cloudtrail.effect import Said
+from gate.evidence.aws.cloudtrail.match import Query, Question
 from gate.findings.drift.differences import Difference
 from gate.model.digest import digest
 from gate.model.report import HIDDEN, Attribute, Attribution, Finding, Sighting

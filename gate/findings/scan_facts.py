@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from gate.catalog.actions import iam_prefix
-from gate.catalog.audit import audit_catalog
 from gate.catalog.catalog import Catalog
+from gate.catalog.cloudtrail import audit_catalog
+from gate.catalog.iam_actions import iam_prefix
 from gate.findings.compare.values import elements
 from gate.findings.compare.walk import RULE
 from gate.model.paths import parse_names, values_at

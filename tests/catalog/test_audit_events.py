@@ -16,7 +16,7 @@ import yaml
 from botocore.loaders import Loader
 from botocore.model import OperationModel, ServiceModel, Shape
 
-from gate.catalog.audit import Audited, AuditFile, Write, audit_catalog
+from gate.catalog.cloudtrail import Audited, AuditFile, Write, audit_catalog
 from gate.catalog.load import load_data, provider_catalog
 from gate.model.catalog import CatalogFile, ResourceType
 from tests.catalog.test_provider_schemas import DATA, StrictLoader, schemas, shapes, unknown_keys  # noqa: F401

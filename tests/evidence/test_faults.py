@@ -8,9 +8,9 @@ import re
 import pytest
 from botocore.config import Config
 
-from gate.evidence.aws import Aws, reaching
+from gate.evidence.aws.readers import READERS
+from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.errors import UnreachableError
-from gate.evidence.readers import READERS
 from tests.evidence.test_readers import make
 from tests.evidence.test_sources import OTHER, cloudtrail, lab  # noqa: F401
 from tests.evidence.trail import ACCOUNT, retention, shortened
@@ -22,8 +22,8 @@ ROLE = f"evidence: {{require: audit_log, roles: {{{OTHER}: 'arn:aws:iam::{OTHER}
 
 @pytest.fixture
 def relays(lab, cloudtrail, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("gate.evidence.aws._CONFIG", Config(read_timeout=20, retries={"total_max_attempts": 1}))
-    monkeypatch.setattr("gate.evidence.lookup._INTERVAL", 0)
+    monkeypatch.setattr("gate.evidence.aws.session._CONFIG", Config(read_timeout=20, retries={"total_max_attempts": 1}))
+    monkeypatch.setattr("gate.evidence.aws.cloudtrail.lookup._INTERVAL", 0)
     with S3Proxy(lab.port) as moto, S3Proxy(int(cloudtrail.url.rpartition(":")[2])) as trail:
         monkeypatch.setenv("AWS_ENDPOINT_URL", moto.url)
         monkeypatch.setenv("AWS_ENDPOINT_URL_CLOUDTRAIL", trail.url)
@@ -87,7 +87,9 @@ def test_every_call_for_the_audit_log(here, relays, lab, cloudtrail, source, mon
 
     assert check().only["attribution"]["status"] == "attributed"
     results = list(broken(relays, check, [one for one in (*FAULTS, *MALFORMED) if one != "hang"]))
-    monkeypatch.setattr("gate.evidence.aws._CONFIG", Config(read_timeout=0.5, retries={"total_max_attempts": 1}))
+    monkeypatch.setattr(
+        "gate.evidence.aws.session._CONFIG", Config(read_timeout=0.5, retries={"total_max_attempts": 1})
+    )
     results += broken(relays, check, ["hang"])
     assert len(results) >= 18
     assert [what for what, one in results if one.exit != 2 or TOKEN in one.everything] == []

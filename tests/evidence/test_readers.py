@@ -10,8 +10,8 @@ import pytest
 from botocore.exceptions import ClientError
 from botocore.stub import Stubber
 
-from gate.evidence.readers import READERS
-from gate.evidence.readers.documents import document
+from gate.evidence.aws.readers import READERS
+from gate.evidence.aws.readers.documents import document
 from gate.findings.compare.values import identity
 from tests.estate.recordings import plans
 from tests.lab import Lab

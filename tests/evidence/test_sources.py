@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from gate.catalog.audit import audit_catalog
+from gate.catalog.cloudtrail import audit_catalog
 from tests.evidence.trail import ACCOUNT, drifted, retention, shortened, timed
 from tests.lab import Lab, offline_environment
 from tests.plans import CASES, plan, resource, rule

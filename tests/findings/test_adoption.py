@@ -7,7 +7,7 @@ import pytest
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from gate.evidence.inventory.declared import declared_in, places_of
+from gate.evidence.aws.inventory.declared import declared_in, places_of
 from gate.findings.unmanaged.classify import Holdings, Sorter, as_finding, doubts, finding_id, showable, why_withheld
 from gate.findings.unmanaged.import_plan import adopt, import_block
 from gate.model.inventory import LiveObject

@@ -23,7 +23,7 @@ def faults(lab, monkeypatch, tmp_path):
     """The product reaches moto through this, and neither paces its calls nor waits to retry."""
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr("gate.evidence.inventory.calls.INTERVAL", 0)
+    monkeypatch.setattr("gate.evidence.aws.inventory.calls.INTERVAL", 0)
     monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda self, context: 0)
     with Faults(lab.port) as simulator:
         for name, value in offline_environment(tmp_path, simulator.url).items():
@@ -39,9 +39,9 @@ def faults(lab, monkeypatch, tmp_path):
 @pytest.fixture
 def only(monkeypatch):
     """Lists only these types, which is quicker."""
-    from gate.evidence.inventory.types import LISTINGS
+    from gate.evidence.aws.inventory.types import LISTINGS
 
     def only(*types):
-        monkeypatch.setattr("gate.evidence.inventory.live.LISTINGS", {type: LISTINGS[type] for type in types})
+        monkeypatch.setattr("gate.evidence.aws.inventory.live.LISTINGS", {type: LISTINGS[type] for type in types})
 
     return only

@@ -7,8 +7,8 @@ import boto3
 import pytest
 from botocore.config import Config
 
-from gate.evidence.inventory import cloudformation
-from gate.evidence.inventory.types import LISTINGS
+from gate.evidence.aws.inventory import cloudformation
+from gate.evidence.aws.inventory.types import LISTINGS
 from gate.model.errors import GateError
 from gate.policy.load import load_policy
 from tests.inventory.by_hand import TRUST, make_one_of_each
@@ -201,7 +201,7 @@ def test_plans_that_name_no_place(faults, only):
 
 def test_pages_are_paced_and_throttling_is_retried(faults, only, monkeypatch):
     only("aws_sqs_queue")
-    monkeypatch.setattr("gate.evidence.inventory.calls.INTERVAL", 0.2)
+    monkeypatch.setattr("gate.evidence.aws.inventory.calls.INTERVAL", 0.2)
     faults.replies["sqs:ListQueues"] = [
         answer(QueueUrls=["q/a"], NextToken="1"),
         refusal("RequestThrottled"),
@@ -241,7 +241,9 @@ def test_what_is_not_read_in_full_is_unreachable(faults, only, monkeypatch, faul
     }
     reply, said = FAULTS[fault]
     if reply == SILENCE:
-        monkeypatch.setattr("gate.evidence.aws._CONFIG", Config(read_timeout=1, retries={"total_max_attempts": 1}))
+        monkeypatch.setattr(
+            "gate.evidence.aws.session._CONFIG", Config(read_timeout=1, retries={"total_max_attempts": 1})
+        )
         only("aws_sqs_queue")
     action = "sqs:ListQueueTags" if where == "detail" else "sqs:ListQueues"
     faults.replies[action] = [answer(QueueUrls=[url], NextToken="1")] * (where == "later page") + [reply]
@@ -262,7 +264,7 @@ def test_no_service_reads_a_foreign_reply_as_empty(faults, body):
 
 def test_endless_pages_end_with_the_budget(faults, only, monkeypatch):
     only("aws_sqs_queue", "aws_sns_topic")
-    monkeypatch.setattr("gate.evidence.inventory.calls.INTERVAL", 0.1)
+    monkeypatch.setattr("gate.evidence.aws.inventory.calls.INTERVAL", 0.1)
     faults.replies["sqs:ListQueues"] = [answer(NextToken=str(number)) for number in range(1000)]
     inventory = take(policy="inventory: {time_budget: 1}")
     assert ["Raise inventory.time_budget" in one.tried for one in inventory.coverage] == [True, True]

@@ -5,8 +5,8 @@ import json
 import hcl2
 import pytest
 
-from gate.catalog.actions import iam_action
-from gate.catalog.audit import audit_catalog
+from gate.catalog.cloudtrail import audit_catalog
+from gate.catalog.iam_actions import iam_action
 from tests.evidence.trail import ACCOUNT, event, retention
 from tests.plans import plan, resource
 from tests.scan.estate import (

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from gate.app.progress import progress
 from gate.evidence.attribution import Search, source_conflict, with_attributions
+from gate.evidence.aws.cloudtrail.files import local_files, read_trail, s3_files
+from gate.evidence.aws.cloudtrail.match import Query, Question, Sieve
+from gate.evidence.aws.locations import Place, place_of, usual_place
 from gate.evidence.budget import Budget
 from gate.evidence.errors import UnreachableError
 from gate.evidence.live import staleness, unread, view_of
-from gate.evidence.places import Place, place_of, usual_place
-from gate.evidence.sieve import Query, Question, Sieve
-from gate.evidence.trail import local_files, read_trail, s3_files
 from gate.findings.inquiry import Inquiry
 from gate.findings.stale import as_stale, find_stale
 from gate.model.digest import digest
@@ -26,7 +26,7 @@ from gate.model.report import Finding, Report, Stack, merged
 from gate.model.terms import SourceName
 
 if TYPE_CHECKING:
-    from gate.evidence.aws import Aws
+    from gate.evidence.aws.session import Aws
 
 
 class Evidence:
@@ -52,7 +52,7 @@ class Evidence:
         self._note(stack, "live", failures)
 
     def compare_with_aws(self) -> None:
-        from gate.evidence.live_aws import read_targets
+        from gate.evidence.aws.live import read_targets
 
         for stack, plan in self._plans.items():
             view, failures, uncovered = read_targets(plan, self._aws, self._budget, progress)
@@ -106,7 +106,7 @@ class Evidence:
         # Files on disk were put there to be read, however old they are.
         start = earliest - (self._window or timedelta(days=36500 if _is_local(audit_log) else 90))
         if audit_log == "cloudtrail":
-            from gate.evidence.lookup import look_up
+            from gate.evidence.aws.cloudtrail.lookup import look_up
 
             start = max(start, self._now - timedelta(days=90))
             return look_up(queries, start, self._aws, self._budget, sieve.offer, progress)
@@ -133,7 +133,7 @@ class Evidence:
     @cached_property
     def _aws(self) -> "Aws":
         # Imported here, because boto3 is slow to load and trail files on disk need none of it.
-        from gate.evidence.aws import Aws
+        from gate.evidence.aws.session import Aws
 
         return Aws(self._policy.evidence.roles)
 

@@ -18,7 +18,7 @@ from gate.model.plan import Plan
 from gate.model.policy import InventorySettings, Policy
 
 if TYPE_CHECKING:
-    from gate.evidence.inventory.live import Lister
+    from gate.evidence.aws.inventory.live import Lister
 
 
 def take_inventory(
@@ -29,9 +29,9 @@ def take_inventory(
 ) -> Inventory:
     """`plans` is by stack. `broken` is told of one that is. What AWS does not answer is in the coverage."""
     # Imported here, because boto3 is slow to load.
-    from gate.evidence.aws import Aws
-    from gate.evidence.inventory.declared import declared_in, places_of, regions_by_account
-    from gate.evidence.inventory.live import Lister
+    from gate.evidence.aws.inventory.declared import declared_in, places_of, regions_by_account
+    from gate.evidence.aws.inventory.live import Lister
+    from gate.evidence.aws.session import Aws
 
     declared: list[Declared] = []
     places = {}

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gate.catalog.actions import iam_action, takes_resource
-from gate.catalog.audit import Write, audit_catalog
+from gate.catalog.cloudtrail import Write, audit_catalog
+from gate.catalog.iam_actions import iam_action, takes_resource
 from gate.decision.scan.recurrence import Repeat
 from gate.model.episodes import Episode
 from gate.model.paths import matches, overlap, parse_names

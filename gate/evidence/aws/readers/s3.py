@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from gate.evidence.readers.documents import document
-from gate.evidence.readers.interface import Client, Reader, unless, within
+from gate.evidence.aws.readers.documents import document
+from gate.evidence.aws.readers.interface import Client, Reader, unless, within
 from gate.model.plan import Values
 
 _NO_POLICY = "NoSuchBucketPolicy"

@@ -1,5 +1,5 @@
 """Every type that is listed."""
 
-from gate.evidence.inventory import compute, identity, network, storage
+from gate.evidence.aws.inventory import compute, identity, network, storage
 
 LISTINGS = {one.type: one for group in (network, compute, storage, identity) for one in group.LISTINGS}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gate.evidence.readers.documents import document
-from gate.evidence.readers.interface import Client, Reader, every, first, unless, within
+from gate.evidence.aws.readers.documents import document
+from gate.evidence.aws.readers.interface import Client, Reader, every, first, unless, within
 from gate.model.plan import Values
 
 _GONE = {"NoSuchEntity"}

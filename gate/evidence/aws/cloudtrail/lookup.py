@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from gate.evidence.attribution import Search
-from gate.evidence.aws import Aws, reaching
+from gate.evidence.aws.cloudtrail.match import Query
+from gate.evidence.aws.cloudtrail.records import Record
+from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError
-from gate.evidence.events import Record
-from gate.evidence.sieve import Query
 
 PERMISSION = "cloudtrail:LookupEvents"
 

@@ -1,6 +1,6 @@
 """Trails."""
 
-from gate.evidence.readers.interface import Client, Reader, unless, within
+from gate.evidence.aws.readers.interface import Client, Reader, unless, within
 from gate.model.plan import Values
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from gate.evidence.inventory.calls import Call, Caller
+from gate.evidence.aws.inventory.calls import Call, Caller
 from gate.model.inventory import LiveObject, Reason, Reference
 from gate.model.terms import Severity
 

@@ -7,10 +7,10 @@ from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from gate.catalog.audit import Write, audit_catalog
-from gate.evidence.carried import Said, covered, said
-from gate.evidence.events import Record, at, each_element, shared_steps, sighting, succeeded
-from gate.evidence.places import Place
+from gate.catalog.cloudtrail import Write, audit_catalog
+from gate.evidence.aws.cloudtrail.effect import Said, covered, said
+from gate.evidence.aws.cloudtrail.records import Record, at, each_element, shared_steps, sighting, succeeded
+from gate.evidence.aws.locations import Place
 from gate.findings.compare.walk import RULE, slots
 from gate.findings.drift.differences import Difference
 from gate.findings.inquiry import Inquiry

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from gate.evidence.inventory.calls import Call, Caller, CallFailedError
+from gate.evidence.aws.inventory.calls import Call, Caller, CallFailedError
 
 _STACKS = Call("cloudformation", "ListStacks", "StackSummaries")
 _RESOURCES = Call("cloudformation", "ListStackResources", "StackResourceSummaries")

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from botocore import xform_name
 
-from gate.evidence.aws import ASSUME_ROLE, Aws, reaching
+from gate.evidence.aws.readers.interface import unless
+from gate.evidence.aws.session import ASSUME_ROLE, Aws, reaching
 from gate.evidence.budget import Budget
 from gate.evidence.errors import UnreachableError
-from gate.evidence.readers.interface import unless
 
 # Ten requests a second to one service in one region.
 INTERVAL = 0.1

@@ -4,12 +4,12 @@ from functools import partial
 
 from msgspec import Raw
 
-from gate.evidence.aws import Aws, reaching
+from gate.evidence.aws.locations import Place, place_of, usual_place
+from gate.evidence.aws.readers import READERS
+from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError
 from gate.evidence.live import View, laid_over, seen_by
-from gate.evidence.places import Place, place_of, usual_place
-from gate.evidence.readers import READERS
 from gate.model.plan import Plan
 
 

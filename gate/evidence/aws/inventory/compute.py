@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from gate.evidence.inventory.calls import Call, Caller
-from gate.evidence.inventory.listing import Detail, Item, Listing, because, needs, tags_from, tags_of
-from gate.evidence.inventory.storage import CLUSTERS, DATABASES
+from gate.evidence.aws.inventory.calls import Call, Caller
+from gate.evidence.aws.inventory.listing import Detail, Item, Listing, because, needs, tags_from, tags_of
+from gate.evidence.aws.inventory.storage import CLUSTERS, DATABASES
 from gate.model.inventory import LiveObject
 
 _FUNCTIONS = Call("lambda", "ListFunctions", "Functions")

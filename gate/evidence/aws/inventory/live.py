@@ -6,12 +6,12 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
-from gate.evidence.aws import Aws
+from gate.evidence.aws.inventory import cloudformation
+from gate.evidence.aws.inventory.calls import Call, Caller, CallFailedError, GoneError
+from gate.evidence.aws.inventory.listing import Listing
+from gate.evidence.aws.inventory.types import LISTINGS
+from gate.evidence.aws.session import Aws
 from gate.evidence.budget import Budget, Progress
-from gate.evidence.inventory import cloudformation
-from gate.evidence.inventory.calls import Call, Caller, CallFailedError, GoneError
-from gate.evidence.inventory.listing import Listing
-from gate.evidence.inventory.types import LISTINGS
 from gate.model.inventory import Coverage, LiveObject
 from gate.model.terms import GLOBAL
 

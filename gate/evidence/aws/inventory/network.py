@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gate.evidence.inventory.calls import Call, Caller
-from gate.evidence.inventory.listing import Detail, Item, Listing, because, needs, tags_of
+from gate.evidence.aws.inventory.calls import Call, Caller
+from gate.evidence.aws.inventory.listing import Detail, Item, Listing, because, needs, tags_of
 from gate.findings.compare.ip_ranges import is_world, span
 from gate.model.inventory import LiveObject
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from msgspec import Raw
 
-from gate.evidence.inventory.types import LISTINGS
-from gate.evidence.places import place_of
+from gate.evidence.aws.inventory.types import LISTINGS
+from gate.evidence.aws.locations import place_of
 from gate.model.inventory import Declared
 from gate.model.paths import INSTANCE_KEY, values_at
 from gate.model.plan import Plan, Values

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from gate.catalog.audit import Write, audit_catalog
-from gate.evidence.events import REDACTED, Record, at
+from gate.catalog.cloudtrail import Write, audit_catalog
+from gate.evidence.aws.cloudtrail.records import REDACTED, Record, at
 from gate.findings.compare.edit import Edit
 from gate.findings.compare.network_rules import ALL_PORTS, read_rules
 from gate.findings.compare.rule_sets import Traffic

@@ -1,6 +1,6 @@
 """The IAM action that allows the call behind a CloudTrail event. The two names often differ."""
 
-from gate.catalog.audit import Write, audit_catalog
+from gate.catalog.cloudtrail import Write, audit_catalog
 
 # By botocore's name for a service, where IAM's prefix is not the start of its `eventSource`.
 _PREFIXES = {"cloudwatch": "cloudwatch", "mq": "mq", "application-autoscaling": "application-autoscaling"}

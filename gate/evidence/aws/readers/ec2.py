@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gate.evidence.readers.interface import Client, Reader, every, first, within
+from gate.evidence.aws.readers.interface import Client, Reader, every, first, within
 from gate.model.plan import Values
 
 _DIRECTIONS = {"ingress": "IpPermissions", "egress": "IpPermissionsEgress"}

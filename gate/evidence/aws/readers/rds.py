@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gate.evidence.readers.interface import Client, Reader, every, first, within
+from gate.evidence.aws.readers.interface import Client, Reader, every, first, within
 from gate.model.plan import Values
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from gate.evidence.inventory.calls import Call, Caller
-from gate.evidence.inventory.listing import Detail, Item, Listing, because, needs, tags_from, tags_of
+from gate.evidence.aws.inventory.calls import Call, Caller
+from gate.evidence.aws.inventory.listing import Detail, Item, Listing, because, needs, tags_from, tags_of
 from gate.model.inventory import LiveObject
 
 DATABASES = Call("rds", "DescribeDBInstances", "DBInstances")

@@ -1,6 +1,6 @@
 """Log groups."""
 
-from gate.evidence.readers.interface import Client, Reader, every, within
+from gate.evidence.aws.readers.interface import Client, Reader, every, within
 from gate.model.plan import Values
 
 

@@ -16,10 +16,10 @@ from typing import Any
 import ijson
 
 from gate.evidence.attribution import Search
+from gate.evidence.aws.cloudtrail.match import Query
+from gate.evidence.aws.cloudtrail.records import Record
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError
-from gate.evidence.events import Record
-from gate.evidence.sieve import Query
 
 PERMISSIONS = ("s3:ListBucket", "s3:GetObject")
 
@@ -40,7 +40,7 @@ def local_files(path: Path) -> Files:
 
 
 def s3_files(url: str, client: Any) -> Files:
-    from gate.evidence.aws import reaching
+    from gate.evidence.aws.session import reaching
 
     bucket, _, prefix = url.removeprefix("s3://").partition("/")
 

@@ -4,8 +4,8 @@ A difference from the plan blocks a merge. So wherever the provider keeps the co
 spells otherwise, a reader keeps the plan's.
 """
 
-from gate.evidence.readers import cloudtrail, ec2, iam, kms, logs, rds, s3
-from gate.evidence.readers.interface import Reader
+from gate.evidence.aws.readers import cloudtrail, ec2, iam, kms, logs, rds, s3
+from gate.evidence.aws.readers.interface import Reader
 
 __all__ = ["READERS", "Reader"]
 

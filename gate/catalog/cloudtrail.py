@@ -72,7 +72,7 @@ class AuditFile:
 
 @cache
 def audit_catalog() -> AuditFile:
-    parts = [load_data(file, AuditFile) for file in (files("gate.catalog") / "events").iterdir()]
+    parts = [load_data(file, AuditFile) for file in (files("gate.catalog") / "events" / "aws").iterdir()]
     return AuditFile(
         types={name: entry for part in parts for name, entry in part.types.items()},
         sources={name: source for part in parts for name, source in part.sources.items()},

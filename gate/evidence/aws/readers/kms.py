@@ -1,7 +1,7 @@
 """Keys."""
 
-from gate.evidence.readers.documents import document
-from gate.evidence.readers.interface import Client, Reader, unless, within
+from gate.evidence.aws.readers.documents import document
+from gate.evidence.aws.readers.interface import Client, Reader, unless, within
 from gate.model.plan import Values
 
 

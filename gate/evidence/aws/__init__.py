@@ -1,0 +1,1 @@
+"""Evidence from AWS: CloudTrail, live reads and the inventory."""

@@ -1,0 +1,1 @@
+"""AWS's audit log."""
