@@ -53,7 +53,7 @@ def verify_command(format: str, **options: Any) -> None:
     """
     from gate.app.apply.job import ApplyRequest
     from gate.app.apply.verify import verify
-    from gate.render.clearance import VERIFY_FORMATS
+    from gate.render.apply import VERIFY_FORMATS
 
     with reporting_errors():
         clearance = verify(ApplyRequest(**options), os.environ)
@@ -70,7 +70,7 @@ def confirm_command(format: str, **options: Any) -> None:
     """
     from gate.app.apply.confirm import confirm
     from gate.app.apply.job import ApplyRequest
-    from gate.render.clearance import CONFIRM_FORMATS
+    from gate.render.apply import CONFIRM_FORMATS
 
     with reporting_errors():
         record, head = confirm(ApplyRequest(**options), os.environ)
@@ -93,7 +93,7 @@ def confirm_command(format: str, **options: Any) -> None:
 def authorize_command(policy: Path | None, ledger: str | None, ending: bool, **form: Any) -> None:
     """Record an emergency change by hand, in the name of whoever started this pipeline job."""
     from gate.app.authorize.run import Form, authorize, end
-    from gate.render.clearance import authorization, ended
+    from gate.render.apply import authorization, ended
 
     with reporting_errors():
         if ending:

@@ -11,8 +11,8 @@ from gate.cli.exits import reporting_errors, show
 from gate.cli.options import PATH, ledger_option, pending_option, policy_option, typed
 from gate.model.errors import GateError
 from gate.model.record import Head
+from gate.render.ledger_audit import FORMATS
 from gate.render.safe import json_text, plain
-from gate.render.verification import FORMATS
 
 
 def _heads(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[Head]:

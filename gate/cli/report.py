@@ -6,8 +6,8 @@ import click
 
 from gate.cli.exits import reporting_errors, show
 from gate.cli.options import PATH, ledger_option, policy_option
+from gate.render.ledger_audit import headline
 from gate.render.safe import plain
-from gate.render.verification import headline
 
 
 @click.command("report")

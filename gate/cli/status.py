@@ -6,7 +6,7 @@ import click
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import account_option, forge_option, key_option, repo_option
 from gate.forge.detect import find_repository
-from gate.render.release import FORMATS
+from gate.render.status import FORMATS
 
 
 @click.command("status")

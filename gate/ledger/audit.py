@@ -13,8 +13,8 @@ from gate.ledger.keys import key_hint
 from gate.ledger.stores.interface import Store
 from gate.ledger.tampering import File, Witness, judge
 from gate.ledger.timestamp import TimestampCheck, timestamp_check
+from gate.model.ledger_audit import Fault, KeyUse, Verification
 from gate.model.record import Head
-from gate.model.verification import Fault, KeyUse, Verification
 
 # A stray file with a huge number must not keep the audit looking for ever.
 LONGEST_GAP = 100_000

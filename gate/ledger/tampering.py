@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from gate.ledger.keys import key_hint
 from gate.ledger.stores.interface import RECORDS_PER_FOLDER
+from gate.model.ledger_audit import Fault, FaultKind
 from gate.model.record import Head, Link
-from gate.model.verification import Fault, FaultKind
 
 
 class File(Struct, frozen=True, gc=False):

@@ -21,13 +21,13 @@ from gate.forge.interface import OutageError
 from gate.ledger.chain import Chain
 from gate.ledger.errors import DamagedLedgerError, LedgerError
 from gate.model import phrases
-from gate.model.clearance import Clearance
 from gate.model.decision import Witnessed
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.record import Entry, Record
 from gate.model.report import Report
 from gate.model.review import PullRequest
+from gate.model.verify_result import Clearance
 from gate.render import words
 
 _IN_AN_OUTAGE = "In an outage, --override REASON lets an apply through, and is recorded."

@@ -15,9 +15,9 @@ from gate.ledger.bundle import Sealed, unseal
 from gate.ledger.keys import key_hint
 from gate.ledger.stores.interface import Store
 from gate.model.errors import GateError
+from gate.model.ledger_audit import Verification
 from gate.model.record import Record
-from gate.model.verification import Verification
-from gate.render.html import page
+from gate.render.overview.page import page
 
 
 def write_report(ledger: Ledger, key_files: Sequence[Path], weeks: int, out: Path) -> Verification:

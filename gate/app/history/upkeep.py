@@ -16,8 +16,8 @@ from gate.ledger.errors import LedgerError
 from gate.ledger.keys import pem_text, public_keys
 from gate.model.errors import GateError
 from gate.model.history import Query
+from gate.model.ledger_audit import Verification
 from gate.model.record import Head
-from gate.model.verification import Verification
 
 
 def start(ledger: Ledger) -> Sealed:

@@ -22,7 +22,6 @@ from gate.decision.decide import decide
 from gate.decision.entries import entries, entry_of
 from gate.decision.rules import Item
 from gate.decision.summary import Logins, covered, was_blind
-from gate.model.clearance import Clearance
 from gate.model.decision import Decision, Requirement, Run, Summary
 from gate.model.digest import digest
 from gate.model.memory import Memory
@@ -31,6 +30,7 @@ from gate.model.record import Entry
 from gate.model.report import Finding, PlannedChange, Report, blind_digest, blinded
 from gate.model.review import Review, Reviewing
 from gate.model.terms import LEFT_IN_PLACE, Outcome
+from gate.model.verify_result import Clearance
 
 REST_RULE = "not-covered"
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import json, to_builtins
 
 from gate.model import phrases
-from gate.model.clearance import Clearance
 from gate.model.phrases import some
 from gate.model.record import Entry, Head, Record
+from gate.model.verify_result import Clearance
 from gate.render import words
 from gate.render.layout import as_text
 from gate.render.safe import code, json_text, link

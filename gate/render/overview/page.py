@@ -11,10 +11,10 @@ from markupsafe import Markup
 
 from gate import __version__
 from gate.model import phrases
+from gate.model.ledger_audit import Verification
 from gate.model.overview import Overview, Timeline
-from gate.model.verification import Verification
 from gate.render import html_words, verification, words
-from gate.render.html_chart import chart
+from gate.render.overview.chart import chart
 from gate.render.safe import plain
 
 MOST_ROWS = 1000
@@ -26,7 +26,7 @@ _LONGEST_TEXT = 600
 
 def page(overview: Overview, found: Verification, left_out: int = 0) -> str:
     """`left_out` is how many of the ledger's files were not believed."""
-    loader = PackageLoader("gate.render", "html_page")
+    loader = PackageLoader("gate.render.overview", "templates")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, finalize=_text, trim_blocks=True, lstrip_blocks=True
     )

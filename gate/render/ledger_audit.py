@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import asdict
 
+from gate.model.ledger_audit import Fault, Verification
 from gate.model.phrases import count
-from gate.model.verification import Fault, Verification
 from gate.render.layout import as_text
 from gate.render.safe import json_text
 
