@@ -10,7 +10,7 @@ from gate.catalog.schemas import INDEX
 from gate.cli.apply import authorize_command, verify_command
 from gate.cli.check import check_command
 from gate.cli.status import status_command
-from gate.evidence import lookup, trail
+from gate.evidence.aws.cloudtrail import files, lookup
 from gate.evidence.aws.readers import READERS
 from gate.model.terms import KINDS
 from gate.policy.builtin import default_policy
@@ -67,7 +67,7 @@ def test_the_least_iam_policy_is_what_the_code_calls():
     [text] = re.findall(r"```json\n(.*?)```", page("evidence.md"), re.S)
     allowed = {action for statement in json.loads(text)["Statement"] for action in statement["Action"]}
     called = {permission for reader in READERS.values() for permission in reader.permissions}
-    assert allowed == {*called, lookup.PERMISSION, *trail.PERMISSIONS, "sts:AssumeRole"}
+    assert allowed == {*called, lookup.PERMISSION, *files.PERMISSIONS, "sts:AssumeRole"}
 
 
 def test_the_figures_are_current():

@@ -73,11 +73,11 @@ def verify(
 
     Exits with 0 if the ledger is intact, 1 if it has faults, and 2 if it could not be read.
     """
-    from gate.app import ledger_upkeep
+    from gate.app.history import upkeep
     from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
-        found = ledger_upkeep.verify(required_ledger(ledger, policy, os.environ), keys, heads, timestamp_root)
+        found = upkeep.verify(required_ledger(ledger, policy, os.environ), keys, heads, timestamp_root)
         show(FORMATS[format](found).encode(), nl=False)
     sys.exit(0 if found.intact else 1)
 
@@ -90,11 +90,11 @@ def verify(
 @policy_option
 def correct(id: str, reason: str, withdraw: bool, ledger: str | None, policy: Path | None) -> None:
     """Add a correction that points at a record. The record itself stays."""
-    from gate.app import ledger_upkeep
+    from gate.app.history import upkeep
     from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
-        added = ledger_upkeep.correct(required_ledger(ledger, policy, os.environ), id, reason, withdraw=withdraw)
+        added = upkeep.correct(required_ledger(ledger, policy, os.environ), id, reason, withdraw=withdraw)
     record = added.record
     which = "record" if record.signed else "unsigned record"
     show(plain(f"Record {record.refers_to} is {record.outcome} by the {which} {record.id}."))

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gate.app import checkout
+from gate.app.check import checkout
 from tests.forges import both_forges, gitlab_only
 
 UNKNOWN = "f" * 40

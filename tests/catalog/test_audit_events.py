@@ -21,7 +21,7 @@ from gate.catalog.load import load_data, provider_catalog
 from gate.model.catalog import CatalogFile, ResourceType
 from tests.catalog.test_provider_schemas import DATA, StrictLoader, schemas, shapes, unknown_keys  # noqa: F401
 
-EVENTS = sorted((DATA.parent / "events").iterdir())
+EVENTS = sorted((DATA.parent / "events/aws").iterdir())
 CATALOGS = sorted((DATA / "aws").iterdir())
 MODELS = Loader(extra_search_paths=[Loader.BUILTIN_DATA_PATH], include_default_search_paths=False)
 

@@ -18,7 +18,8 @@ from gate.model.memory import Memory
 from gate.model.phrases import some
 from gate.model.policy import Policy
 from gate.model.record import Head, Record, Versioned
-from gate.render import clearance, words
+from gate.render import words
+from gate.render.apply import override_comment
 
 
 def confirm(request: ApplyRequest, environ: Mapping[str, str]) -> tuple[Record, Head | None]:
@@ -138,4 +139,4 @@ def _tell_pull_request(job: ApplyJob, intent: Record, outcome: Record | None) ->
         raise ForgeError("there is no ledger, and no pull request to note it on. Name one with --pr.")
     marker, conversation = f"<!-- drift-gate-override {intent.id} -->", repository.conversation(number)
     existing = conversation.comment(marker, [repository.account()])
-    conversation.write_comment(marker, existing, f"{marker}\n{clearance.override_comment(intent, outcome)}")
+    conversation.write_comment(marker, existing, f"{marker}\n{override_comment(intent, outcome)}")

@@ -7,7 +7,8 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from gate.app import clock, ledger_upkeep
+from gate.app import clock
+from gate.app.history import upkeep
 from gate.app.ledger.open import Ledger
 from gate.app.workspace import write
 from gate.decision.overview.figures import overview
@@ -26,7 +27,7 @@ def write_report(ledger: Ledger, key_files: Sequence[Path], weeks: int, out: Pat
     try:
         with TemporaryFile() as file:
             copy = _Copy(ledger.store, file)
-            found = ledger_upkeep.verify(replace(ledger, store=copy), key_files)
+            found = upkeep.verify(replace(ledger, store=copy), key_files)
             places = copy.places() if found.intact and not found.notes else _believed(copy, found)
             figures = overview(copy.records(places), clock.now(), weeks)
     except OSError as error:

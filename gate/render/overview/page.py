@@ -13,7 +13,8 @@ from gate import __version__
 from gate.model import phrases
 from gate.model.ledger_audit import Verification
 from gate.model.overview import Overview, Timeline
-from gate.render import html_words, verification, words
+from gate.render import ledger_audit, words
+from gate.render.overview import wording
 from gate.render.overview.chart import chart
 from gate.render.safe import plain
 
@@ -35,7 +36,7 @@ def page(overview: Overview, found: Verification, left_out: int = 0) -> str:
     environment.filters |= {"day": _day, "minute": _minute, "span": _span, "count": phrases.count}
     environment.globals |= {
         "o": overview,
-        "say": html_words,
+        "say": wording,
         "words": words,
         "most_listed": MOST_LISTED,
         "anchors": {(one.stack, one.resource): f"resource-{number}" for number, one in enumerate(timelines)},
@@ -48,9 +49,9 @@ def page(overview: Overview, found: Verification, left_out: int = 0) -> str:
         "base-uri 'none'; form-action 'none'",
         found=found,
         left_out=left_out,
-        faults=list(verification.fault_lines(found.faults)),
-        notes=list(verification.fault_lines(found.notes)),
-        coverage=list(verification.coverage(found)),
+        faults=list(ledger_audit.fault_lines(found.faults)),
+        notes=list(ledger_audit.fault_lines(found.notes)),
+        coverage=list(ledger_audit.coverage(found)),
         open_kinds=Counter(one.kind for one in overview.open_items),
         chart=chart(overview.weeks),
         cases=overview.cases[:MOST_ROWS],
