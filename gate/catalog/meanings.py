@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from gate.catalog.load import DATA, load_data
 
 Topic = Literal["neutral", "opens", "exposes", "protects", "holds"]
-Kind = Literal[
+WordClass = Literal[
     "grave",
     "harmless",
     "negations",
@@ -71,11 +71,11 @@ def words_of(text: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[\W_]+", "_", text).lower().strip("_")
 
 
-def has(kind: Kind, words: str) -> bool:
+def has(kind: WordClass, words: str) -> bool:
     return _pattern(kind).search(words) is not None
 
 
-def ends_in(kind: Kind, words: str) -> bool:
+def ends_in(kind: WordClass, words: str) -> bool:
     return any(found.end() == len(words) for found in _pattern(kind).finditer(words))
 
 

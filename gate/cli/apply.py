@@ -56,9 +56,9 @@ def verify_command(format: str, **options: Any) -> None:
     from gate.render.apply import VERIFY_FORMATS
 
     with reporting_errors():
-        clearance = verify(ApplyRequest(**options), os.environ)
-        show(VERIFY_FORMATS[format](clearance).encode(), nl=False)
-    sys.exit(EXIT_CODES[clearance.outcome])
+        result = verify(ApplyRequest(**options), os.environ)
+        show(VERIFY_FORMATS[format](result).encode(), nl=False)
+    sys.exit(EXIT_CODES[result.outcome])
 
 
 @click.command("confirm")

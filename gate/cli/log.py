@@ -8,7 +8,7 @@ from gate.app import clock
 from gate.app.history.periods import read_period
 from gate.cli.exits import reporting_errors, show
 from gate.cli.options import ledger_option, policy_option, typed
-from gate.model.history import Query
+from gate.model.history import LogFilter
 from gate.model.paths import stack_name
 from gate.model.record import RecordKind
 from gate.model.terms import KINDS
@@ -57,7 +57,7 @@ def log_command(
 
     with reporting_errors():
         start, end = read_period(since, until, clock.now())
-        query = Query(
+        query = LogFilter(
             resource=resource,
             stack=stack and stack_name(stack),
             rule=rule,

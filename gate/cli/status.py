@@ -37,7 +37,7 @@ def status_command(
     Exits with 0 if all passed, 1 if a change is blocked or was merged without a passing gate, 3 if one is still
     waiting, and 2 if the question could not be answered.
     """
-    from gate.app.status.run import Status
+    from gate.app.status.run import StatusReader
 
     if sum(map(bool, (number, commit is not None, between, all_open))) > 1:
         raise click.UsageError("give only one of --pr, --commit, --between and --open.")
@@ -45,7 +45,7 @@ def status_command(
     if "" in (commit, *(between or ())):
         raise click.UsageError("a ref is empty.")
     with reporting_errors():
-        status = Status(find_repository(os.environ, repo, forge), key, accounts, branch, os.environ)
+        status = StatusReader(find_repository(os.environ, repo, forge), key, accounts, branch, os.environ)
         if number:
             release = status.of_pull(number)
         elif commit:

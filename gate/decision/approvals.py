@@ -16,12 +16,12 @@ from gate.model.decision import Approval, Requirement
 from gate.model.digest import digest
 from gate.model.policy import Group
 from gate.model.report import Finding
-from gate.model.review import Directory, ForgeName, Review, Reviewing, Verdict, display_name
+from gate.model.review import Directory, ForgeName, Review, Reviewing, ReviewState, display_name
 
 # An approval of drift that the apply keeps lasts this long. With a reason, it is an acceptance for as long.
 ACCEPTED_BY_APPROVAL = timedelta(days=14)
 
-_WITHDRAWN: dict[Verdict, str] = {
+_WITHDRAWN: dict[ReviewState, str] = {
     "dismissed": "it was dismissed",
     "revoked": "it was revoked",
     "changes_requested": "requested changes afterwards",

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
-from gate.decision.authorizations.matching import REVERT_RULE, Emergencies, may_revert
-from gate.decision.exemptions import Excuses
+from gate.decision.authorizations.matching import REVERT_RULE, Authorizations, may_revert
+from gate.decision.exemptions import Exemptions
 from gate.decision.history import history
 from gate.decision.requirements import Requirements, by_item
 from gate.decision.rules import Item, environments, mismatch
@@ -39,8 +39,8 @@ def decide(
     reviewing = without_withdrawn(reviewing, memory) if reviewing and memory else reviewing
     tried = list(_match(report, policy, acceptances))
     matched = [(rule, items) for rule, items, _ in tried if items]
-    emergencies = Emergencies(memory or Memory(), whole or report, run)
-    excuses = Excuses(report, policy, matched, acceptances, emergencies, memory, run)
+    authorizations = Authorizations(memory or Memory(), whole or report, run)
+    exemptions = Exemptions(report, policy, matched, acceptances, authorizations, memory, run)
     builder = Requirements(report, policy, acceptances, reviewing, run.time)
     blocks: list[Blocked] = []
     requirements: list[Requirement] = []
@@ -51,16 +51,16 @@ def decide(
         if rule.block:
             blocks.append(Blocked(rule.name, rule.block, tuple(dict.fromkeys(item.address for item in items))))
         elif rule.require:
-            requirements += builder.of(rule.name, rule.require, excuses.due(rule.require, items))
+            requirements += builder.of(rule.name, rule.require, exemptions.due(rule.require, items))
     for item in _items(report):
-        if authorizers := excuses.emergencies.undone(item):
+        if authorizers := exemptions.authorizations.undone(item):
             require = Require(may_revert(authorizers, owner_of(rules_of[item.digest], policy), policy))
             # An authorizer may be the one who takes the fix back, and so the author.
             requirements += builder.of(REVERT_RULE, require, [item], also_by_comment=authorizers)
             rules_of[item.digest].append(Rule(REVERT_RULE, When()))
     required_of = by_item(requirements)
     rulings = {
-        one.id: ruling_on(one, rules_of[one.digest], required_of[one.id], excuses, policy) for one in report.findings
+        one.id: ruling_on(one, rules_of[one.digest], required_of[one.id], exemptions, policy) for one in report.findings
     }
     if memory:
         outdated = {one.name for one in report.stacks if memory.episodes.is_outdated(one.name, one.planned_at)}
@@ -69,7 +69,7 @@ def decide(
             rulings[finding.id] = replace(rulings[finding.id], history=past)
     applied = {rule.name: version_of(rule) for rule, _ in matched}
     applied |= {one.rule: run.gate_version for one in requirements if one.rule == REVERT_RULE}
-    applied |= {entry.name: version_of(entry) for entry in policy.safe if entry.name in excuses.safe.passed.values()}
+    applied |= {entry.name: version_of(entry) for entry in policy.safe if entry.name in exemptions.safe.passed.values()}
     enforced: Outcome = "block" if blocks else "pass" if all(one.met for one in requirements) else "needs_approval"
     advisory = policy.mode == "advisory" and not any(rule.fixed for rule, _ in matched)
     shown = tuple(one for one in report.findings if not _at_rest(one, rulings[one.id], acceptances))
@@ -85,7 +85,7 @@ def decide(
         listed=tuple(listed.values()),
         rulings={one.id: rulings[one.id] for one in shown},
         change_rulings={
-            one.digest: ruling_on(one, rules_of[one.digest], required_of[one.stack, one.address], excuses, policy)
+            one.digest: ruling_on(one, rules_of[one.digest], required_of[one.stack, one.address], exemptions, policy)
             for one in report.changes
         },
         rules_applied=tuple(applied),
@@ -94,7 +94,12 @@ def decide(
         requirements=tuple(requirements),
         tickets=tickets(reviewing.pull) if reviewing else (),
         approve_by_comment=policy.approve_by_comment,
-        notices=(*notices, *acceptances.notices(report.findings), *excuses.safe.notices, *excuses.emergencies.notices),
+        notices=(
+            *notices,
+            *acceptances.notices(report.findings),
+            *exemptions.safe.notices,
+            *exemptions.authorizations.notices,
+        ),
         explanation=tuple(
             Explanation(rule.name, tuple(map(_label, items)), dict(missed)) for rule, items, missed in tried
         ),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gate.decision.acceptances import Acceptances, ApprovedElsewhere
-from gate.decision.authorizations.matching import Emergencies
+from gate.decision.authorizations.matching import Authorizations
 from gate.decision.rules import Item
 from gate.decision.safe_list import SafeList
 from gate.model.decision import Run
@@ -12,23 +12,23 @@ from gate.model.policy import Policy, Require, Rule
 from gate.model.report import Finding, Report
 
 
-class Excuses:
+class Exemptions:
     def __init__(
         self,
         report: Report,
         policy: Policy,
         matched: Sequence[tuple[Rule, Sequence[Item]]],
         acceptances: Acceptances,
-        emergencies: Emergencies,
+        authorizations: Authorizations,
         memory: Memory | None,
         run: Run,
     ) -> None:
         self.acceptances, self.now, self.has_ledger = acceptances, run.time, memory is not None
         self.elsewhere = ApprovedElsewhere(memory.acceptances.values() if memory else (), run)
-        self.emergencies = emergencies
+        self.authorizations = authorizations
         due = {one.digest for rule, items in matched for one in items if rule.require and self._open(one, rule.require)}
         due -= {one.digest for rule, items in matched if rule.block for one in items}
-        due -= {one.digest for _, items in matched for one in items if self.emergencies.undone(one)}
+        due -= {one.digest for _, items in matched for one in items if self.authorizations.undone(one)}
         self.safe = SafeList(report, policy, due, memory, run)
 
     def due(self, require: Require, items: Sequence[Item]) -> list[Item]:
@@ -36,5 +36,5 @@ class Excuses:
 
     def _open(self, item: Item, require: Require) -> bool:
         return not isinstance(item, Finding) or not (
-            self.acceptances.in_force(item) or self.elsewhere.of(item, require) or self.emergencies.let_stand(item)
+            self.acceptances.in_force(item) or self.elsewhere.of(item, require) or self.authorizations.let_stand(item)
         )

@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from gate.decision.entries import entry_of
-from gate.model.decision import History
+from gate.model.decision import FindingHistory
 from gate.model.episodes import Episode, Episodes, continued, differences
 from gate.model.memory import RECALL
 from gate.model.report import Finding
 
 
-def history(finding: Finding, episodes: Episodes, pull: int | None, now: datetime, *, outdated: bool) -> History:
+def history(finding: Finding, episodes: Episodes, pull: int | None, now: datetime, *, outdated: bool) -> FindingHistory:
     def recent(kind: str) -> list[Episode]:
         return [one for one in episodes.of(finding.stack, kind, finding.address) if one.last_seen >= now - RECALL]
 
@@ -21,7 +21,7 @@ def history(finding: Finding, episodes: Episodes, pull: int | None, now: datetim
         for settlement in one.settlements
         if pull is None or settlement.pull_request != pull
     ]
-    return History(
+    return FindingHistory(
         came_back=len({*map(_occasion, own), _occasion(current) if current else pull}) - 1,
         other_pull_requests=len({number for one in own for number in one.pull_requests} - {pull}),
         last_settled=max(settlements, key=lambda one: one.time, default=None),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from gate.decision.approvals import ACCEPTED_BY_APPROVAL, gives_reason, is_kept
-from gate.decision.exemptions import Excuses
+from gate.decision.exemptions import Exemptions
 from gate.decision.rules import Item
 from gate.model.decision import Disposition, Requirement, Ruling, Status
 from gate.model.policy import Acceptance, Policy, Rule
@@ -32,9 +32,9 @@ def owner_of(rules: Sequence[Rule], policy: Policy) -> str:
 
 
 def ruling_on(
-    item: Item, rules: Sequence[Rule], required: Sequence[Requirement], excuses: Excuses, policy: Policy
+    item: Item, rules: Sequence[Rule], required: Sequence[Requirement], exemptions: Exemptions, policy: Policy
 ) -> Ruling:
-    safe = excuses.safe.passed.get(item.digest)
+    safe = exemptions.safe.passed.get(item.digest)
     status: Status = "safe" if safe else "approved" if required else "reported"
     if any(rule.block for rule in rules):
         status = "blocked"
@@ -48,15 +48,15 @@ def ruling_on(
         decided_by=tuple(dict.fromkeys(approval.login for approval in approvals)),
     )
     if not isinstance(item, Finding):
-        return replace(ruling, authorizations=excuses.emergencies.against(item))
-    if excuses.has_ledger and is_kept(item) and item.can_be_accepted:
+        return replace(ruling, authorizations=exemptions.authorizations.against(item))
+    if exemptions.has_ledger and is_kept(item) and item.can_be_accepted:
         given = [approval for one in required for approval in one.approvals]
-        until = (min((approval.time for approval in given), default=excuses.now) + ACCEPTED_BY_APPROVAL).date()
+        until = (min((approval.time for approval in given), default=exemptions.now) + ACCEPTED_BY_APPROVAL).date()
         if status == "needs_approval":
             ruling = replace(ruling, would_accept_until=until)
         elif any(gives_reason(approval.reason) for approval in approvals):
             ruling = replace(ruling, accepted_until=until)
-    ruling = _excused(item, replace(ruling, authorizations=excuses.emergencies.of(item)), excuses)
+    ruling = _excused(item, replace(ruling, authorizations=exemptions.authorizations.of(item)), exemptions)
     options = _options(item)
     disposition = None
     if options and ruling.status in ("approved", "accepted", "authorized", "safe"):
@@ -64,14 +64,14 @@ def ruling_on(
     return replace(ruling, options=options, disposition=disposition)
 
 
-def _excused(finding: Finding, ruling: Ruling, excuses: Excuses) -> Ruling:
+def _excused(finding: Finding, ruling: Ruling, exemptions: Exemptions) -> Ruling:
     if ruling.status == "approved":
-        return _accepted(ruling, excuses.acceptances.proposed(finding))
+        return _accepted(ruling, exemptions.acceptances.proposed(finding))
     if ruling.status != "reported":
         return ruling
-    if acceptance := excuses.acceptances.in_force(finding):
+    if acceptance := exemptions.acceptances.in_force(finding):
         return _accepted(ruling, acceptance)
-    if (given := excuses.elsewhere.of(finding)) and given.entry.accepted_until:
+    if (given := exemptions.elsewhere.of(finding)) and given.entry.accepted_until:
         logins = tuple(dict.fromkeys(one.login for one in given.entry.approvers))
         reason = next((one.reason for one in given.entry.approvers if one.reason), "approved with no reason given")
         acceptance = Acceptance(finding.id, ruling.owner, reason, given.entry.accepted_until)
@@ -82,7 +82,7 @@ def _excused(finding: Finding, ruling: Ruling, excuses: Excuses) -> Ruling:
             basis_pull_request=given.record.pull_request,
             basis_approvers=given.entry.approvers,
         )
-    if excuses.emergencies.let_stand(finding):
+    if exemptions.authorizations.let_stand(finding):
         return replace(ruling, status="authorized", decided_by=tuple({one.by: 0 for one in ruling.authorizations}))
     return ruling
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from gate.evidence.aws.cloudtrail.effect import Said
+from gate.evidence.aws.cloudtrail.effect import EventEffect
 from gate.evidence.aws.cloudtrail.match import Query, Question
 from gate.findings.drift.differences import Difference
 from gate.model.digest import digest
@@ -42,16 +42,16 @@ def attribute(question: Question, search: Search) -> Attribution:
         days = filter(None, (search.first_day, question.since and question.since.date()))
         reason = f"No event made this change. Searched {search.window}."
         return Attribution("unattributable", reason=reason, no_event=True, searched_from=max(days, default=None))
-    run = list(takewhile(lambda one: one[1].bearing != "undoes", events))
+    run = list(takewhile(lambda one: one[1].kind != "undoes", events))
     # CloudTrail's clock has whole seconds, so two events in one second are in no known order.
     contested = bool(run and events[len(run) :]) and events[len(run)][0].time == run[0][0].time
-    valued = [one for one in run if one[1].bearing != "may"]
-    if not run or contested or (valued and valued[0][1].bearing != "makes"):
+    valued = [one for one in run if one[1].kind != "may"]
+    if not run or contested or (valued and valued[0][1].kind != "makes"):
         why = "The last event that bears on it does not leave the live value"
         why = why if events else "The only events that bear on it are later than the plan"
         return Attribution("unattributable", reason=f"{why}. Searched {search.window}.")
     # An event that says nothing of the value is overtaken by a later one that does, but not by an earlier one.
-    candidates = [seen for seen, _ in (*takewhile(lambda one: one[1].bearing == "may", run), *valued)]
+    candidates = [seen for seen, _ in (*takewhile(lambda one: one[1].kind == "may", run), *valued)]
     if not valued and all(one.channel == "Terraform" for one in candidates):
         why = "The only events carry no value and claim to be Terraform's, so they may be the applies in the state"
         return Attribution("unattributable", reason=f"{why}. Searched {search.window}.")
@@ -75,7 +75,7 @@ def with_attributions(questions: Sequence[Question], search: Search) -> Finding:
     attributes = [
         replace(one, attribution=answer)
         for answer, differences in shares.items()
-        for one in inquiry.presenter.attributes(inquiry.subject, differences)
+        for one in inquiry.masker.attributes(inquiry.resource, differences)
     ]
     attributes.sort(key=lambda one: one.order)
     return replace(inquiry.finding, attributes=tuple(attributes), attribution=attributes[0].attribution)
@@ -90,11 +90,11 @@ def source_conflict(questions: Sequence[Question], search: Search, *, until_now:
         ]
         complete = not any(query in search.failures for query in question.queries)
         if question.difference and complete and events and (value := events[0][1].third_value) is not None:
-            [shown] = inquiry.presenter.attributes(inquiry.subject, [question.difference])
+            [shown] = inquiry.masker.attributes(inquiry.resource, [question.difference])
             logged = (
                 None
                 if shown.hidden
-                else inquiry.presenter.value(inquiry.subject, question.difference.slot.names[0], value)
+                else inquiry.masker.value(inquiry.resource, question.difference.attribute.names[0], value)
             )
             attributes.append(_conflicting(shown, HIDDEN if logged is None else logged, events[0][0]))
     if not attributes:
@@ -120,7 +120,7 @@ def _conflicting(shown: Attribute, logged: Any, seen: Sighting) -> Attribute:
     )
 
 
-def _newest_first(question: Question) -> list[tuple[Sighting, Said]]:
+def _newest_first(question: Question) -> list[tuple[Sighting, EventEffect]]:
     return sorted(
-        question.seen.values(), key=lambda one: (one[0].time, one[1].bearing != "undoes", one[0].event_id), reverse=True
+        question.seen.values(), key=lambda one: (one[0].time, one[1].kind != "undoes", one[0].event_id), reverse=True
     )

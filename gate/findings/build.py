@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from gate.findings.absorbed.remembered import Absorbed
 from gate.findings.compare.values import quoted
 from gate.findings.drift.differences import Difference
-from gate.findings.masking.mask import Presenter
-from gate.findings.resource import Subject
+from gate.findings.masking.mask import Masker
+from gate.findings.resource import Resource
 from gate.findings.weakenings import loses_guard, lost_denials
 from gate.model.digest import digest
 from gate.model.paths import Names, overlap
@@ -29,18 +29,18 @@ _WHY_REPLACED = {
 
 
 class Findings:
-    def __init__(self, stack: str, plan: Plan, presenter: Presenter, base: Source | None, policy: Policy) -> None:
-        self._stack, self._plan, self._presenter = stack, plan, presenter
+    def __init__(self, stack: str, plan: Plan, masker: Masker, base: Source | None, policy: Policy) -> None:
+        self._stack, self._plan, self._masker = stack, plan, masker
         self._base, self._with_owners, self._with_values = base, policy.uses_codeowners, policy.uses_values
         self._shown_actions = ("update", "replace") if policy.shows_updates else ()
 
-    def drift(self, subject: Subject, differences: Sequence[Difference]) -> Finding:
-        attributes = self._presenter.attributes(subject, differences)
-        finding = self._finding("drift", subject, attributes[0].severity, _summary(attributes), attributes)
-        return self._bound(finding, subject, differences)
+    def drift(self, resource: Resource, differences: Sequence[Difference]) -> Finding:
+        attributes = self._masker.attributes(resource, differences)
+        finding = self._finding("drift", resource, attributes[0].severity, _summary(attributes), attributes)
+        return self._bound(finding, resource, differences)
 
     def absorbed(self, found: Absorbed) -> Finding:
-        subject = found.subject
+        resource = found.resource
         unseen = [
             Attribute(
                 path=name,
@@ -54,10 +54,10 @@ class Findings:
             )
             for name, severity in found.hidden.items()
         ]
-        seen = self._presenter.attributes(subject, (found.differences[mark] for mark in sorted(found.differences)))
+        seen = self._masker.attributes(resource, (found.differences[mark] for mark in sorted(found.differences)))
         attributes = tuple(sorted((*seen, *unseen), key=lambda one: one.order))
-        finding = self._finding("absorbed", subject, attributes[0].severity, _summary(attributes), attributes)
-        finding = self._bound(finding, subject, found.differences.values())
+        finding = self._finding("absorbed", resource, attributes[0].severity, _summary(attributes), attributes)
+        finding = self._bound(finding, resource, found.differences.values())
         # A hidden value is told from the next one by the apply that absorbed it.
         applies = sorted({one.record for name in found.hidden for one in found.parts[name]})
         object_id, _, live_id = finding.id.partition("-")
@@ -68,22 +68,22 @@ class Findings:
             id=f"{object_id}-{digest(live_id, applies)[:16]}",
             acceptable=finding.acceptable or not any(one.hidden for one in seen),
             traits=traits if found.parts else ("unconfirmed",),
-            absorbs=tuple(sorted(parts.union(self._ids_as_drift(subject, found.undeclared)))),
+            absorbs=tuple(sorted(parts.union(self._ids_as_drift(resource, found.undeclared)))),
             absorbed_since=found.since,
         )
 
-    def orphaned(self, subject: Subject) -> Finding:
-        entry = subject.knowledge.entry
-        denied = bool(lost_denials(subject, subject.recorded, "live"))
+    def orphaned(self, resource: Resource) -> Finding:
+        entry = resource.knowledge.entry
+        denied = bool(lost_denials(resource, resource.recorded, "live"))
         severity = entry.guard or ("medium" if entry.holds_nothing and not entry.watches and not denied else "high")
         effect: Effect = "codifies"
-        if subject.action in ("create", "replace"):
+        if resource.action in ("create", "replace"):
             effect = "recreates"
-        elif self._plan.refresh_only or (self._plan.partial and subject.expressions is not None):
+        elif self._plan.refresh_only or (self._plan.partial and resource.expressions is not None):
             effect = "keeps"
         # To take a protection out of the code is a weakening, even where someone deleted it first.
         retired: list[Trait] = ["retired"] if effect == "codifies" and not entry.guard and not denied else []
-        finding = self._finding("orphaned", subject, severity, "deleted outside Terraform", effect=effect)
+        finding = self._finding("orphaned", resource, severity, "deleted outside Terraform", effect=effect)
         return replace(finding, traits=(*finding.traits, *retired))
 
     def partial_plan(self) -> Finding | None:
@@ -142,68 +142,72 @@ class Findings:
             digest=digest(self._stack, "risky_suppression", file),
         )
 
-    def imported(self, subject: Subject, differences: Sequence[Difference]) -> Finding | None:
-        if subject.action in ("replace", "delete"):
-            attributes = self._forcing(subject, differences)
-            summary = "; ".join(map(_live_and_code, attributes)) or f"the import is {_fate(subject, ())}"
-            return self._finding("import_replace", subject, "critical", summary, attributes)
-        changed = [one for one in differences if not subject.only_in_state(one.slot)]
+    def imported(self, resource: Resource, differences: Sequence[Difference]) -> Finding | None:
+        if resource.action in ("replace", "delete"):
+            attributes = self._forcing(resource, differences)
+            summary = "; ".join(map(_live_and_code, attributes)) or f"the import is {_fate(resource, ())}"
+            return self._finding("import_replace", resource, "critical", summary, attributes)
+        changed = [one for one in differences if not resource.only_in_state(one.attribute)]
         if not changed:
             return None
-        attributes = self._presenter.attributes(subject, changed)
+        attributes = self._masker.attributes(resource, changed)
         cosmetic = attributes[0].severity == "low"
         severity = "low" if cosmetic else worst([attributes[0].severity, "high"])
         traits: list[Trait] = ["cosmetic"] if cosmetic else []
-        finding = self._finding("import_change", subject, severity, _summary(attributes), attributes, traits)
-        return self._bound(finding, subject, changed)
+        finding = self._finding("import_change", resource, severity, _summary(attributes), attributes, traits)
+        return self._bound(finding, resource, changed)
 
     def destroy(
-        self, subject: Subject, differences: Sequence[Difference], deposed: Sequence[Row], forced_by_drift: bool
+        self, resource: Resource, differences: Sequence[Difference], deposed: Sequence[Row], forced_by_drift: bool
     ) -> Finding:
-        attributes = self._forcing(subject, differences) if subject.action == "replace" else ()
-        holds_data = not subject.knowledge.entry.holds_nothing
+        attributes = self._forcing(resource, differences) if resource.action == "replace" else ()
+        holds_data = not resource.knowledge.entry.holds_nothing
         traits: list[Trait] = ["holds_data"] if holds_data else []
-        moved = subject.row.previous_address is not None
-        if subject.action == "replace" and not moved and self._base and self._base.lacks(subject.row.block):
+        moved = resource.row.previous_address is not None
+        if resource.action == "replace" and not moved and self._base and self._base.lacks(resource.row.block):
             traits.append("probable_import")
         severity: Severity = "high" if holds_data else "low"
         if forced_by_drift or "probable_import" in traits:
             severity = "critical"
         fates = (
-            [_fate(subject, attributes)] if subject.action in ("delete", "replace") and not subject.row.deposed else []
+            [_fate(resource, attributes)]
+            if resource.action in ("delete", "replace") and not resource.row.deposed
+            else []
         )
         if "probable_import" in traits:
             fates = [f"probably imported on the command line, and {fates[0]}"]
         fates += [f"deposed object {row.deposed} deleted" for row in deposed]
-        finding = self._finding("destroy", subject, severity, "; ".join(fates), attributes, traits)
-        return self._bound(finding, subject, (one for one in differences if subject.forces_replacement(one.slot)))
+        finding = self._finding("destroy", resource, severity, "; ".join(fates), attributes, traits)
+        return self._bound(
+            finding, resource, (one for one in differences if resource.forces_replacement(one.attribute))
+        )
 
-    def weakens(self, subject: Subject, differences: Sequence[Difference]) -> Finding | None:
-        entry = subject.knowledge.entry
-        attributes = self._presenter.with_what_to_read(subject, differences)
-        if entry.guard and loses_guard(subject):
-            return self._finding("weakens", subject, entry.guard, "this protection is removed", attributes)
+    def weakens(self, resource: Resource, differences: Sequence[Difference]) -> Finding | None:
+        entry = resource.knowledge.entry
+        attributes = self._masker.with_what_to_read(resource, differences)
+        if entry.guard and loses_guard(resource):
+            return self._finding("weakens", resource, entry.guard, "this protection is removed", attributes)
         if not attributes:
             return None
-        finding = self._finding("weakens", subject, attributes[0].severity, _summary(attributes), attributes)
-        return self._bound(finding, subject, differences)
+        finding = self._finding("weakens", resource, attributes[0].severity, _summary(attributes), attributes)
+        return self._bound(finding, resource, differences)
 
     def risky_suppression(
-        self, subject: Subject, ignored: Sequence[Names], hidden: Sequence[Difference]
+        self, resource: Resource, ignored: Sequence[Names], hidden: Sequence[Difference]
     ) -> Finding | None:
         """`ignored` are the entries of ignore_changes that cover a control, `hidden` the covered drift of controls."""
         if not ignored and not hidden:
             return None
         traits: list[Trait] = ["hides_drift"] if hidden else []
-        if self._base and self._adds(self._base, subject, ignored):
+        if self._base and self._adds(self._base, resource, ignored):
             traits.append("added")
         # The names are from the code, which whoever reads the pull request can see.
         named = ", ".join(".".join(names) or "all attributes" for names in ignored)
         summary = f"ignore_changes covers {named}" if ignored else "a suppression in the policy covers a control"
-        attributes = self._presenter.attributes(subject, hidden)
+        attributes = self._masker.attributes(resource, hidden)
         summary += f", which hides: {_summary(attributes)}" if attributes else ""
-        finding = self._finding("risky_suppression", subject, "high" if traits else "low", summary, attributes, traits)
-        finding = self._bound(finding, subject, hidden)
+        finding = self._finding("risky_suppression", resource, "high" if traits else "low", summary, attributes, traits)
+        finding = self._bound(finding, resource, hidden)
         # Accepting one ignored attribute must not accept the next.
         object_id, _, live_id = finding.id.partition("-")
         bound = sorted(ignored)
@@ -211,51 +215,53 @@ class Findings:
             finding, effect=None, id=f"{object_id}-{digest(live_id, bound)[:16]}", digest=digest(finding.digest, bound)
         )
 
-    def change(self, subject: Subject, action: Action, differences: Sequence[Difference]) -> PlannedChange:
-        attributes = self._presenter.attributes(subject, differences)
-        row = subject.row
-        adopted = self._presenter.import_target(subject) if row.imported else None
-        stable = [(one.path, one.live, one.planned) for one in self._presenter.stable(subject, attributes)]
+    def change(self, resource: Resource, action: Action, differences: Sequence[Difference]) -> PlannedChange:
+        attributes = self._masker.attributes(resource, differences)
+        row = resource.row
+        adopted = self._masker.import_target(resource) if row.imported else None
+        stable = [(one.path, one.live, one.planned) for one in self._masker.stable(resource, attributes)]
         whole = ("",) if action in ("create", "delete", "replace") else ()
-        slots = {one.slot.path: one.slot for one in differences if not whole and not one.edit.only_describes}
-        paths = whole or tuple(dict.fromkeys(self._presenter.path(subject, slot) for slot in slots.values()))
+        by_path = {
+            one.attribute.path: one.attribute for one in differences if not whole and not one.edit.only_describes
+        }
+        paths = whole or tuple(dict.fromkeys(self._masker.path(resource, attribute) for attribute in by_path.values()))
         change = PlannedChange(
             stack=self._stack,
-            address=subject.address,
-            type=subject.type,
+            address=resource.address,
+            type=resource.type,
             action=action,
-            owned_file=self._owned_file(subject),
+            owned_file=self._owned_file(resource),
             attributes=attributes if self._with_values or action in self._shown_actions else (),
             opaque=any(one.hidden for one in attributes)
-            or any(map(has_unknown, {id(one.slot): one.slot.planned for one in differences}.values()))
+            or any(map(has_unknown, {id(one.attribute): one.attribute.planned for one in differences}.values()))
             or (row.imported and adopted is None),
             digest=digest(
-                self._stack, subject.address, row.deposed, row.change.actions, row.previous_address, adopted, stable
+                self._stack, resource.address, row.deposed, row.change.actions, row.previous_address, adopted, stable
             ),
             deposed=row.deposed is not None,
             paths=paths if not row.deposed else (),
-            cloud_ids=self._cloud_ids(subject) if paths and subject.live else (),
+            cloud_ids=self._cloud_ids(resource) if paths and resource.live else (),
         )
-        return self._bound(change, subject, differences) if any(one.hidden for one in attributes) else change
+        return self._bound(change, resource, differences) if any(one.hidden for one in attributes) else change
 
-    def invocation(self, subject: Subject, differences: Sequence[Difference]) -> PlannedChange:
+    def invocation(self, resource: Resource, differences: Sequence[Difference]) -> PlannedChange:
         """An action that the apply runs. `differences` are its arguments."""
-        attributes = self._presenter.attributes(subject, differences)
+        attributes = self._masker.attributes(resource, differences)
         arguments = [(one.path, one.planned) for one in attributes]
         change = PlannedChange(
             stack=self._stack,
-            address=subject.address,
+            address=resource.address,
             type="action",
             action="invoke",
             attributes=attributes,
             opaque=True,
-            digest=digest(self._stack, subject.address, *arguments),
+            digest=digest(self._stack, resource.address, *arguments),
         )
-        return self._bound(change, subject, differences)
+        return self._bound(change, resource, differences)
 
-    def _bound(self, item: _Item, subject: Subject, differences: Iterable[Difference]) -> _Item:
+    def _bound(self, item: _Item, resource: Resource, differences: Iterable[Difference]) -> _Item:
         """The item, with a digest that tells one hidden difference from another."""
-        binding = self._presenter.binding(subject, differences) if item.opaque else None
+        binding = self._masker.binding(resource, differences) if item.opaque else None
         if binding is None or not binding.outlines:
             return item
         # A pull request's own values are bound by its diff.
@@ -269,31 +275,33 @@ class Findings:
             item = replace(item, id=f"{object_id}-{digest(live_id, binding.outlines)[:16]}" if live_id else item.id)
         return replace(item, digest=whole, seal=binding.seal)
 
-    def _ids_as_drift(self, subject: Subject, entries: Sequence[Difference]) -> Iterator[tuple[str, ...]]:
+    def _ids_as_drift(self, resource: Resource, entries: Sequence[Difference]) -> Iterator[tuple[str, ...]]:
         """The ids that each entry had as drift, alone or with the others. An acceptance of those still holds."""
-        together = self.drift(subject, entries).id if entries else ""
-        return (tuple(sorted({together, self.drift(subject, [one]).id})) for one in entries)
+        together = self.drift(resource, entries).id if entries else ""
+        return (tuple(sorted({together, self.drift(resource, [one]).id})) for one in entries)
 
-    def _forcing(self, subject: Subject, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
-        return self._presenter.attributes(subject, (one for one in differences if subject.forces_replacement(one.slot)))
+    def _forcing(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
+        return self._masker.attributes(
+            resource, (one for one in differences if resource.forces_replacement(one.attribute))
+        )
 
-    def _adds(self, base: Source, subject: Subject, ignored: Sequence[Names]) -> bool:
+    def _adds(self, base: Source, resource: Resource, ignored: Sequence[Names]) -> bool:
         # A block that cannot be read on the base branch is not known to have had them.
-        before = base.block(subject.row.previous_block) if ignored else None
+        before = base.block(resource.row.previous_block) if ignored else None
         known = before.ignored if before else ()
         return any(not any(overlap(old, new) and len(old) <= len(new) for old in known) for new in ignored)
 
-    def _owned_file(self, subject: Subject) -> str | None:
+    def _owned_file(self, resource: Resource) -> str | None:
         if not self._with_owners:
             return None
         # The base branch's file comes first, so that moving a block does not change who must approve.
-        block = (self._base and self._base.block(subject.row.previous_block)) or subject.block
+        block = (self._base and self._base.block(resource.row.previous_block)) or resource.block
         return block.location.file if block else None
 
     def _finding(
         self,
         kind: Kind,
-        subject: Subject,
+        resource: Resource,
         severity: Severity,
         summary: str,
         attributes: tuple[Attribute, ...] = (),
@@ -302,47 +310,47 @@ class Findings:
     ) -> Finding:
         effect = effect or (attributes[0].effect if attributes else None)
         hidden = any(one.hidden for one in attributes)
-        revision = self._revision(subject) if hidden and kind in ACCEPTABLE else None
-        identifier = digest(self._stack, kind, subject.address)[:12]
+        revision = self._revision(resource) if hidden and kind in ACCEPTABLE else None
+        identifier = digest(self._stack, kind, resource.address)[:12]
         if kind in ACCEPTABLE:
             identifier += "-" + digest(sorted(map(_live_state, attributes)), revision)[:16]
         # By field, so that a field added to the report later does not drop approvals.
         stable = [
             (one.path, one.recorded, one.live, one.planned, one.effect, one.severity, *_shown_instead(one))
-            for one in self._presenter.stable(subject, attributes)
+            for one in self._masker.stable(resource, attributes)
         ]
         return Finding(
             id=identifier,
             stack=self._stack,
             kind=kind,
-            address=subject.address,
-            type=subject.type,
+            address=resource.address,
+            type=resource.type,
             severity=severity,
             summary=summary,
             effect=effect,
-            action=subject.action or ("import" if subject.row.imported else None),
-            traits=(*traits, "target") if subject.action else tuple(traits),
+            action=resource.action or ("import" if resource.row.imported else None),
+            traits=(*traits, "target") if resource.action else tuple(traits),
             attributes=attributes,
-            location=subject.block.location if subject.block else None,
-            owned_file=self._owned_file(subject),
+            location=resource.block.location if resource.block else None,
+            owned_file=self._owned_file(resource),
             acceptable=kind in ACCEPTABLE and (not hidden or revision is not None),
             opaque=hidden,
-            cloud_ids=self._cloud_ids(subject) if kind in ACCEPTABLE else (),
+            cloud_ids=self._cloud_ids(resource) if kind in ACCEPTABLE else (),
             digest=digest(
-                (self._stack, kind, subject.address, subject.action, traits, revision),
+                (self._stack, kind, resource.address, resource.action, traits, revision),
                 stable if attributes else (severity, effect, summary),
             ),
         )
 
-    def _cloud_ids(self, subject: Subject) -> tuple[str, ...]:
-        values = subject.live or subject.recorded
-        names = (*_ID_FIELDS, *subject.knowledge.entry.attaches_to)
+    def _cloud_ids(self, resource: Resource) -> tuple[str, ...]:
+        values = resource.live or resource.recorded
+        names = (*_ID_FIELDS, *resource.knowledge.entry.attaches_to)
         texts = [(name, text) for name in names if (text := values.get(name)) and isinstance(text, str)]
-        return tuple({text: 0 for name, text in texts if self._presenter.may_show(subject, name, text)})
+        return tuple({text: 0 for name, text in texts if self._masker.may_show(resource, name, text)})
 
-    def _revision(self, subject: Subject) -> Any:
-        name = subject.knowledge.entry.revision
-        return self._presenter.value(subject, name, subject.live.get(name)) if name else None
+    def _revision(self, resource: Resource) -> Any:
+        name = resource.knowledge.entry.revision
+        return self._masker.value(resource, name, resource.live.get(name)) if name else None
 
 
 def _shown_instead(attribute: Attribute) -> Iterator[object]:
@@ -368,14 +376,14 @@ def _live_and_code(attribute: Attribute) -> str:
     return f"{attribute.path} is {quoted(attribute.live)} live and {quoted(attribute.planned)} in the code"
 
 
-def _fate(subject: Subject, attributes: Sequence[Attribute]) -> str:
-    if subject.action == "delete":
+def _fate(resource: Resource, attributes: Sequence[Attribute]) -> str:
+    if resource.action == "delete":
         return "deleted"
-    named = ", ".join(path[0] for path in subject.replace_paths if path)
+    named = ", ".join(path[0] for path in resource.replace_paths if path)
     reason = (
         (_summary(attributes) if attributes else None)
-        or _WHY_REPLACED.get(subject.row.action_reason or "")
+        or _WHY_REPLACED.get(resource.row.action_reason or "")
         or (f"of {named}" if named else None)
     )
-    left = ", and the old object is left unmanaged" if "forget" in subject.row.change.actions else ""
+    left = ", and the old object is left unmanaged" if "forget" in resource.row.change.actions else ""
     return "replaced" + (f" because {reason}" if reason else "") + left

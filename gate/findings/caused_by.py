@@ -7,12 +7,12 @@ from typing import Any
 
 from gate.findings.compare.values import elements, identity
 from gate.findings.drift.differences import Difference
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.model.plan import UNKNOWN, Plan, has_unknown
 
 
 class Upstream:
-    def __init__(self, plan: Plan, drifted: Iterable[tuple[Subject, bool]]) -> None:
+    def __init__(self, plan: Plan, drifted: Iterable[tuple[Resource, bool]]) -> None:
         """Each drifted subject comes with whether its drift makes the apply create it anew."""
         relevant: dict[str, set[str]] = defaultdict(set)
         for entry in plan.relevant:
@@ -20,34 +20,34 @@ class Upstream:
         # What a dependant's expression would name, and what its live value would still be.
         self._by_reference: dict[tuple[str, str], str] = {}
         self._by_old_value: dict[str, list[tuple[str, Any]]] = defaultdict(list)
-        for subject, renewed in drifted:
-            used = relevant.get(subject.address, set()) | relevant.get(
-                re.sub(r"\[[^\[]*\]$", "", subject.address), set()
+        for resource, renewed in drifted:
+            used = relevant.get(resource.address, set()) | relevant.get(
+                re.sub(r"\[[^\[]*\]$", "", resource.address), set()
             )
-            module = subject.row.module_address
-            for name in subject.recorded if "" in used else used:
-                old, planned = subject.recorded.get(name), subject.planned.get(name)
+            module = resource.row.module_address
+            for name in resource.recorded if "" in used else used:
+                old, planned = resource.recorded.get(name), resource.planned.get(name)
                 # A drifted value that the apply reverts never reaches a dependant.
-                reaches = renewed or identity(planned) == identity(subject.live.get(name))
+                reaches = renewed or identity(planned) == identity(resource.live.get(name))
                 if reaches and identity(old) != identity(planned):
-                    local = subject.address.removeprefix(module).removeprefix(".")
-                    self._by_reference[module, f"{local}.{name}"] = subject.address
+                    local = resource.address.removeprefix(module).removeprefix(".")
+                    self._by_reference[module, f"{local}.{name}"] = resource.address
                     if isinstance(old, str) and old:
-                        self._by_old_value[old].append((subject.address, planned))
+                        self._by_old_value[old].append((resource.address, planned))
 
-    def causes(self, subject: Subject, differences: Sequence[Difference]) -> tuple[str, ...]:
-        if not self._by_reference or subject.action not in ("update", "replace"):
+    def causes(self, resource: Resource, differences: Sequence[Difference]) -> tuple[str, ...]:
+        if not self._by_reference or resource.action not in ("update", "replace"):
             return ()
-        names = {path[0] for one in differences for path in one.slot.paths}
-        return tuple(sorted({cause for name in names for cause in self._causes(subject, name)} - {subject.address}))
+        names = {path[0] for one in differences for path in one.attribute.paths}
+        return tuple(sorted({cause for name in names for cause in self._causes(resource, name)} - {resource.address}))
 
-    def _causes(self, subject: Subject, name: str) -> Iterator[str]:
-        live, planned = subject.live.get(name), subject.planned.get(name)
-        references = list(_references((subject.expressions or {}).get(name)))
+    def _causes(self, resource: Resource, name: str) -> Iterator[str]:
+        live, planned = resource.live.get(name), resource.planned.get(name)
+        references = list(_references((resource.expressions or {}).get(name)))
         if not references or identity(live) == identity(planned):
             return
         for reference in references:
-            if cause := self._by_reference.get((subject.row.module_address, reference)):
+            if cause := self._by_reference.get((resource.row.module_address, reference)):
                 yield cause
         # Through locals, variables and outputs, only the value itself shows the way.
         for old in elements(live):

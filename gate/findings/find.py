@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gate.catalog.catalog import Catalog
 from gate.catalog.first import FirstCatalog
-from gate.findings.absorbed.remembered import Recall, Shown, with_undeclared
+from gate.findings.absorbed.remembered import AbsorbedDrift, PlanDrift, with_undeclared
 from gate.findings.absorbed.undeclared import Undeclared
 from gate.findings.build import Findings
 from gate.findings.collect import Collector
@@ -19,13 +19,13 @@ from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
 from gate.findings.former_ids import under_accepted_ids
 from gate.findings.inquiry import Inquiry
-from gate.findings.masking.mask import Presenter
+from gate.findings.masking.mask import Masker
 from gate.findings.masking.secret_fields import unmarked_secrets
 from gate.findings.names import known_in
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.digest import digest
-from gate.model.memory import Remembered
+from gate.model.memory import KeptDriftRecord
 from gate.model.plan import Plan, Row
 from gate.model.policy import Policy
 from gate.model.report import Finding, PlannedChange, Report, Stack, sealed_digest
@@ -35,7 +35,7 @@ from gate.plan.known_secrets import KnownSecrets
 from gate.plan.masking import Secrets
 
 
-class Context(NamedTuple):
+class BeyondPlan(NamedTuple):
     """What the run knows beyond this one plan."""
 
     # What all the plans of the run mark, where there are several.
@@ -44,7 +44,7 @@ class Context(NamedTuple):
     was_applied: bool = False
 
 
-NO_CONTEXT = Context()
+NO_CONTEXT = BeyondPlan()
 
 
 def find(
@@ -55,8 +55,8 @@ def find(
     source: Source,
     base: Source | None,
     today: date,
-    remembered: Sequence[Remembered] | None = None,
-    context: Context = NO_CONTEXT,
+    remembered: Sequence[KeptDriftRecord] | None = None,
+    context: BeyondPlan = NO_CONTEXT,
 ) -> tuple[Report, list[Inquiry]]:
     """`base` is the stack's code on the base branch, in a pull request. `remembered` is None without a ledger."""
 
@@ -83,8 +83,8 @@ def _find(
     siblings: Siblings,
     base: Source | None,
     today: date,
-    remembered: Sequence[Remembered] | None,
-    context: Context,
+    remembered: Sequence[KeptDriftRecord] | None,
+    context: BeyondPlan,
     *,
     unmasked: bool,
 ) -> tuple[Report, list[Inquiry]]:
@@ -92,25 +92,25 @@ def _find(
     suppressor = Suppressor(policy.suppressions, today)
     noise: Counter[Noise] = Counter()
     undeclared = Undeclared(around, siblings)
-    subjects = list(_subjects(around, siblings, suppressor, undeclared, noise))
-    recall = Recall(around, siblings, suppressor, remembered or ())
-    recalled = recall.subjects()
+    resources = list(_resources(around, siblings, suppressor, undeclared, noise))
+    recall = AbsorbedDrift(around, siblings, suppressor, remembered or ())
+    recalled = recall.resources()
     unaccounted = undeclared.found
-    actions = [Subject(around, None, row) for row in plan.invocations]
-    everyone = (*(subject for subject, _ in (*subjects, *unaccounted)), *recalled, *actions)
-    unmarked = (secret for subject in everyone for secret in unmarked_secrets(subject))
+    actions = [Resource(around, None, row) for row in plan.invocations]
+    everyone = (*(resource for resource, _ in (*resources, *unaccounted)), *recalled, *actions)
+    unmarked = (secret for resource in everyone for secret in unmarked_secrets(resource))
     secrets = Secrets(plan, (*unmarked, *around.tracer.secrets), context.borrowed)
-    presenter = Presenter(secrets, policy, hide_all=policy.hide_values or not plan.marks_secrets, unmasked=unmasked)
-    kinds = Findings(stack, plan, presenter, base, policy)
+    masker = Masker(secrets, policy, hide_all=policy.hide_values or not plan.marks_secrets, unmasked=unmasked)
+    kinds = Findings(stack, plan, masker, base, policy)
     collector = Collector(plan, source, suppressor, kinds)
-    collector.run(subjects)
+    collector.run(resources)
     collector.add_invocations(actions)
-    shown = {subject.address: Shown(finding.id, drift) for finding, subject, drift in collector.drifted}
+    shown = {resource.address: PlanDrift(finding.id, drift) for finding, resource, drift in collector.drifted}
     absorbed = [
-        (kinds.absorbed(one), one.subject, list(one.differences.values()))
+        (kinds.absorbed(one), one.resource, list(one.differences.values()))
         for one in with_undeclared(recall.absorbed(recalled, shown), unaccounted)
     ]
-    kept = [recall.kept(*found, secrets, presenter) for found in collector.drifted if remembered is not None]
+    kept = [recall.kept(*found, secrets, masker) for found in collector.drifted if remembered is not None]
     found = (*collector.findings, *(one[0] for one in absorbed), kinds.partial_plan())
     found += (
         kinds.empty_state(was_applied=context.was_applied),
@@ -139,12 +139,12 @@ def _find(
     for_ledger = (*filter(None, kept), *recall.moved), tuple(recall.settled), known
     report = Report((summary,), tuple(findings), tuple(changes), suppressor.uses(), *for_ledger)
     attributable = [found for found in absorbed if found[2] and not (found[0].opaque or found[0].only_listed)]
-    return report, [Inquiry(*found, presenter) for found in (*collector.drifted, *attributable)]
+    return report, [Inquiry(*found, masker) for found in (*collector.drifted, *attributable)]
 
 
-def _subjects(
+def _resources(
     around: Surroundings, siblings: Siblings, suppressor: Suppressor, undeclared: Undeclared, noise: Counter[Noise]
-) -> Iterator[tuple[Subject, list[Difference]]]:
+) -> Iterator[tuple[Resource, list[Difference]]]:
     """The objects that there may be something to say about, each with its real drift."""
     plan, may_ignore_changes = around.plan, cache(around.source.may_ignore_changes)
     drifted = {row.address: row for row in plan.drift}
@@ -154,25 +154,25 @@ def _subjects(
     # A refresh-only plan has no row for an object that did not drift.
     for one in plan.state if plan.refresh_only else ():
         if one.mode == "managed" and one.address not in drifted and (names := undeclared.attributes(one.as_row())):
-            undeclared.look_at(Subject(around, one.as_row(), None), names, ())
+            undeclared.look_at(Resource(around, one.as_row(), None), names, ())
     for drift, change, row in pairs + [(row, None, row) for row in drifted.values()]:
         planned = change is not None and bool(change.action or change.imported or change.previous_address)
         notable = planned or may_ignore_changes(row.block)
         open_to_others = undeclared.attributes(row) if change or plan.refresh_only else []
         if not drift and not notable and not open_to_others:
             continue
-        subject = Subject(around, drift, change)
+        resource = Resource(around, drift, change)
         differences = []
-        if drift and not subject.gone:
-            found = compare(subject, siblings)
+        if drift and not resource.gone:
+            found = compare(resource, siblings)
             for kind in found.noise:
                 noise[kind] += 1
-            differences = suppressor.visible(subject, found.differences)
-        elif drift and subject.knowledge.entry.transient:
+            differences = suppressor.visible(resource, found.differences)
+        elif drift and resource.knowledge.entry.transient:
             noise["computed"] += 1
-        undeclared.look_at(subject, open_to_others, differences)
-        if notable or differences or subject.gone:
-            yield subject, differences
+        undeclared.look_at(resource, open_to_others, differences)
+        if notable or differences or resource.gone:
+            yield resource, differences
 
 
 def _beside_drift(changes: Sequence[PlannedChange], findings: Sequence[Finding]) -> Iterator[PlannedChange]:

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from gate.findings.drift.differences import Difference
-from gate.findings.masking.mask import Presenter
-from gate.findings.resource import Subject
+from gate.findings.masking.mask import Masker
+from gate.findings.resource import Resource
 from gate.model.report import Finding
 
 
@@ -12,6 +12,6 @@ class Inquiry(Struct, frozen=True):
     """A drift or orphaned finding, with what it was made from."""
 
     finding: Finding
-    subject: Subject
+    resource: Resource
     differences: list[Difference]
-    presenter: Presenter
+    masker: Masker

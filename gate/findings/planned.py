@@ -4,51 +4,56 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from gate.findings.compare.walk import slots
+from gate.findings.compare.walk import differing_attributes
 from gate.findings.drift.differences import Difference
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.findings.surroundings.families import Side
 from gate.model.plan import UNKNOWN, Values
 
 
-def applied(subject: Subject) -> list[Difference]:
-    planned = _without_computed(subject) if subject.action == "create" and not subject.live else subject.planned
-    return list(differences_between(subject, subject.live, planned))
+def applied(resource: Resource) -> list[Difference]:
+    planned = _without_computed(resource) if resource.action == "create" and not resource.live else resource.planned
+    return list(differences_between(resource, resource.live, planned))
 
 
-def _without_computed(subject: Subject) -> Values:
+def _without_computed(resource: Resource) -> Values:
     """Most of a new object is plainly left to the provider, and needs no walk to tell."""
-    knowledge = subject.knowledge
+    knowledge = resource.knowledge
     return {
         name: value
-        for name, value in subject.planned.items()
+        for name, value in resource.planned.items()
         if value is not UNKNOWN
         or name in knowledge.companions
         or (name,) in knowledge.controls
-        or subject.configured((name,))
+        or resource.configured((name,))
     }
 
 
-def only_reverts(subject: Subject, changes: Sequence[Difference], drift: Sequence[Difference]) -> bool:
+def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> bool:
     """`changes` are those of `applied`. `drift` lacks what is suppressed, so the recorded values are asked too."""
-    if subject.gone or not subject.drifted or subject.action not in ("update", "replace"):
-        return subject.gone
-    undone = {(one.slot.names, one.edit.key[::-1]) for one in drift}
+    if resource.gone or not resource.drifted or resource.action not in ("update", "replace"):
+        return resource.gone
+    undone = {(one.attribute.names, one.edit.key[::-1]) for one in drift}
     still_differ = {
-        slot.names for slot in slots(subject.knowledge, subject.recorded, subject.recorded, subject.planned)
+        attribute.names
+        for attribute in differing_attributes(
+            resource.knowledge, resource.recorded, resource.recorded, resource.planned
+        )
     }
     # A new object differs from the old in whatever its provider fills in.
-    own = [one for one in changes if subject.action == "update" or subject.forces_replacement(one.slot)]
-    still_differ -= {one.slot.names for one in drift if one.slot.planned is UNKNOWN}
+    own = [one for one in changes if resource.action == "update" or resource.forces_replacement(one.attribute)]
+    still_differ -= {one.attribute.names for one in drift if one.attribute.planned is UNKNOWN}
     return bool(own) and all(
-        (one.slot.names, one.edit.key) in undone or one.slot.names not in still_differ for one in own
+        (one.attribute.names, one.edit.key) in undone or one.attribute.names not in still_differ for one in own
     )
 
 
-def differences_between(subject: Subject, old: Values, new: Values, new_side: Side = "planned") -> Iterator[Difference]:
+def differences_between(
+    resource: Resource, old: Values, new: Values, new_side: Side = "planned"
+) -> Iterator[Difference]:
     """`old` is held to be what the code asked for so far, and `new` to be the values of `new_side`."""
-    for slot in slots(subject.knowledge, old, old, new):
-        if not subject.left_to_provider(slot):
-            sides = slot if new_side == "planned" else replace(slot, live=slot.planned)
-            for edit in subject.edits(sides, "recorded", new_side):
-                yield Difference(slot, edit, edit.severity)
+    for attribute in differing_attributes(resource.knowledge, old, old, new):
+        if not resource.left_to_provider(attribute):
+            sides = attribute if new_side == "planned" else replace(attribute, live=attribute.planned)
+            for edit in resource.edits(sides, "recorded", new_side):
+                yield Difference(attribute, edit, edit.severity)

@@ -10,7 +10,7 @@ from gate.findings.compare.edit import Edit
 from gate.findings.compare.judges import Among
 from gate.findings.compare.network_rules import traffic_of
 from gate.findings.compare.values import differing
-from gate.findings.compare.walk import RULE, Slot
+from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.surroundings.families import Side
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.paths import Names
@@ -19,7 +19,7 @@ from gate.model.source import Block, Expression
 from gate.model.terms import Action
 
 
-class Subject:
+class Resource:
     def __init__(self, around: Surroundings, drift: Row | None, change: Row | None) -> None:
         row = change or drift
         assert row
@@ -45,7 +45,7 @@ class Subject:
     def gone(self) -> bool:
         return self.drift is not None and self.drift.action == "delete"
 
-    def as_planned(self) -> "Subject":
+    def as_planned(self) -> "Resource":
         """The object as the plan alone has it. A planned change is the same whether or not the code was read."""
         if self.planned is self._as_planned and not self._is_set:
             return self
@@ -53,28 +53,28 @@ class Subject:
         plain.planned, plain.to_read, plain._is_set, plain._alone = self._as_planned, {}, {}, True
         return plain
 
-    def as_if_recorded(self, name: str, value: Any) -> "Subject":
+    def as_if_recorded(self, name: str, value: Any) -> "Resource":
         """The object with no drift but that this attribute was recorded as `value`."""
         other = copy.copy(self)
         other.recorded, other.drifted = self.live | {name: value}, {name}
         return other
 
-    def edits(self, slot: Slot, old: Side, new: Side) -> list[Edit]:
+    def edits(self, attribute: AttributeValues, old: Side, new: Side) -> list[Edit]:
         """What differs between two sides of a slot, weighed with the rest of the plan."""
-        among = self._among(slot, old, new) if slot.names == (RULE,) and slot.aliases else None
-        found = slot.edits(self.knowledge, getattr(slot, old), getattr(slot, new), among)
-        if slot.control and any(getattr(self, new).get(name) for name in slot.control.unless):
+        among = self._among(attribute, old, new) if attribute.names == (RULE,) and attribute.aliases else None
+        found = attribute.edits(self.knowledge, getattr(attribute, old), getattr(attribute, new), among)
+        if attribute.control and any(getattr(self, new).get(name) for name in attribute.control.unless):
             found = [replace(edit, severity="high") if edit.severity == "critical" else edit for edit in found]
-        return list(map(self.around.attached.weighed, found)) if slot.control else found
+        return list(map(self.around.attached.weighed, found)) if attribute.control else found
 
-    def _among(self, slot: Slot, old: Side, new: Side) -> Among:
-        values = getattr(self, new) if getattr(slot, new) else self.live or self.recorded
+    def _among(self, attribute: AttributeValues, old: Side, new: Side) -> Among:
+        values = getattr(self, new) if getattr(attribute, new) else self.live or self.recorded
         family = None if self._alone else self.around.families.of(self.type, values)
-        if family is None or slot.control is None:
+        if family is None or attribute.control is None:
             return None
-        fields, direction = self.knowledge.rule_fields, slot.control.direction
+        fields, direction = self.knowledge.rule_fields, attribute.control.direction
         before, after = (
-            family.rules_with(side, self.address, traffic_of(getattr(slot, side), fields, direction, None))
+            family.rules_with(side, self.address, traffic_of(getattr(attribute, side), fields, direction, None))
             for side in (old, new)
         )
         return before, after
@@ -92,8 +92,8 @@ class Subject:
         paths = self.change.change.replace_paths if self.change else None
         return sorted({tuple(step for step in path if isinstance(step, str)) for path in paths or () if path})
 
-    def forces_replacement(self, slot: Slot) -> bool:
-        return any(slot.touches(path) for path in self.replace_paths)
+    def forces_replacement(self, attribute: AttributeValues) -> bool:
+        return any(attribute.touches(path) for path in self.replace_paths)
 
     def expression(self, names: Names) -> Values | None:
         """The expression that sets this path, as far as the plan tells."""
@@ -112,22 +112,26 @@ class Subject:
             return self.configured(names)
         return self.block is not None and names[0] in self.block.declared
 
-    def only_in_state(self, slot: Slot) -> bool:
+    def only_in_state(self, attribute: AttributeValues) -> bool:
         """Whether an import sets this without changing the object."""
         # What the import could not read is the provider's own, if it is a plain switch or the code does not set it.
-        unread = slot.live is None and len(slot.names) == 1 and isinstance(slot.planned, bool | int | str)
-        defaulted = unread and self.expressions is not None and not self.declared(slot.names)
+        unread = (
+            attribute.live is None and len(attribute.names) == 1 and isinstance(attribute.planned, bool | int | str)
+        )
+        defaulted = unread and self.expressions is not None and not self.declared(attribute.names)
         return (
             defaulted
-            or (unread and isinstance(slot.planned, bool) and not slot.control)
-            or self.knowledge.state_only(slot.names)
+            or (unread and isinstance(attribute.planned, bool) and not attribute.control)
+            or self.knowledge.state_only(attribute.names)
         )
 
-    def left_to_provider(self, slot: Slot) -> bool:
+    def left_to_provider(self, attribute: AttributeValues) -> bool:
         """The planned value is unknown only because the provider computes it."""
-        if slot.planned is not UNKNOWN:
+        if attribute.planned is not UNKNOWN:
             return False
-        return not (self.declared if slot.control and self.action == "update" else self.configured)(slot.names)
+        return not (self.declared if attribute.control and self.action == "update" else self.configured)(
+            attribute.names
+        )
 
 
 def _expression(node: Any, names: Names) -> Values | None:

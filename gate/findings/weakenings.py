@@ -13,11 +13,11 @@ from gate.findings.compare.edit import Edit
 from gate.findings.compare.exposure import callers
 from gate.findings.compare.iam_policies import read_statements, statement_edits
 from gate.findings.compare.network_rules import may_be_public
-from gate.findings.compare.statements import Statement
+from gate.findings.compare.statements import IamStatement
 from gate.findings.compare.values import alike, elements, identity, same
 from gate.findings.drift.differences import Difference
 from gate.findings.planned import differences_between
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.findings.surroundings.accounts import members_in, names_a_caller
 from gate.findings.surroundings.families import Family, Side
 from gate.model.holes import has_gap, has_hole
@@ -28,150 +28,160 @@ from gate.model.terms import worst
 _LABELS = ("id", "name", "name_prefix", "statement_id", "statement_id_prefix", "description")
 
 
-def weakenings(subject: Subject, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
+def weakenings(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
     """`changes` are those of `applied`."""
-    start = subject.recorded if subject.gone else subject.live
-    if subject.action == "delete":
-        found = lost_denials(subject, start)
-    elif subject.action in ("create", "update", "replace"):
-        found = _written(subject, start, changes, drift)
+    start = resource.recorded if resource.gone else resource.live
+    if resource.action == "delete":
+        found = lost_denials(resource, start)
+    elif resource.action in ("create", "update", "replace"):
+        found = _written(resource, start, changes, drift)
     else:
         found = []
-    if subject.row.imported and subject.action != "delete":
-        told = {(one.slot.path, one.edit.key) for one in found}
-        adopted = _on_new(subject, list(differences_between(subject, {}, subject.planned)), on_existing=False)
-        return found + [one for one in adopted if (one.slot.path, one.edit.key) not in told]
-    return [one for one in found if not _in_the_family(subject, start, one)]
+    if resource.row.imported and resource.action != "delete":
+        told = {(one.attribute.path, one.edit.key) for one in found}
+        adopted = _on_new(resource, list(differences_between(resource, {}, resource.planned)), on_existing=False)
+        return found + [one for one in adopted if (one.attribute.path, one.edit.key) not in told]
+    return [one for one in found if not _in_the_family(resource, start, one)]
 
 
-def loses_guard(subject: Subject) -> bool:
+def loses_guard(resource: Resource) -> bool:
     """Deleted, or moved to guard something else."""
-    moved = subject.action == "replace" and bool(_new_parents(subject, subject.live))
-    return subject.knowledge.entry.guard is not None and (subject.action == "delete" or moved)
+    moved = resource.action == "replace" and bool(_new_parents(resource, resource.live))
+    return resource.knowledge.entry.guard is not None and (resource.action == "delete" or moved)
 
 
-def lost_denials(subject: Subject, values: Values, by: Side = "planned") -> list[Difference]:
+def lost_denials(resource: Resource, values: Values, by: Side = "planned") -> list[Difference]:
     """The deny rules and Deny statements that go when an object that only holds settings goes."""
-    if not subject.knowledge.entry.holds_nothing:
+    if not resource.knowledge.entry.holds_nothing:
         return []
     return [
         one
-        for one in differences_between(subject, values, {}, by)
-        if one.edit.weakens and one.slot.control and one.slot.control.judge in ("network", "policy", "grants")
+        for one in differences_between(resource, values, {}, by)
+        if one.edit.weakens and one.attribute.control and one.attribute.control.judge in ("network", "policy", "grants")
     ]
 
 
 def _written(
-    subject: Subject, start: Values, changes: Sequence[Difference], drift: Sequence[Difference]
+    resource: Resource, start: Values, changes: Sequence[Difference], drift: Sequence[Difference]
 ) -> list[Difference]:
-    if subject.gone:
-        changes = list(differences_between(subject, start, subject.planned))
-    parents = _new_parents(subject, start)
+    if resource.gone:
+        changes = list(differences_between(resource, start, resource.planned))
+    parents = _new_parents(resource, start)
     if start and not parents:
-        return _on_existing(subject, changes, drift)
-    on_existing = subject.knowledge.entry.account_wide or any(
-        not subject.around.is_new(type, str(name)) if name is not UNKNOWN else field in subject.to_read
-        for field, type in subject.knowledge.entry.attaches_to.items()
+        return _on_existing(resource, changes, drift)
+    on_existing = resource.knowledge.entry.account_wide or any(
+        not resource.around.is_new(type, str(name)) if name is not UNKNOWN else field in resource.to_read
+        for field, type in resource.knowledge.entry.attaches_to.items()
         if field in parents or not start
-        for name in elements(subject.planned.get(field))
+        for name in elements(resource.planned.get(field))
     )
     if not start:
         # To give a new identity a role is like making a role with its policy: nobody who exists gains by it.
-        return _on_new(subject, changes, on_existing and not subject.around.grants_to_new_identity(subject.planned))
+        return _on_new(resource, changes, on_existing and not resource.around.grants_to_new_identity(resource.planned))
     # Moved to another parent, it may still turn off what it used to turn on.
-    moved = _on_new(subject, list(differences_between(subject, {}, subject.planned)), on_existing)
-    return moved + lost_denials(subject, start) or _on_existing(subject, changes, drift)
+    moved = _on_new(resource, list(differences_between(resource, {}, resource.planned)), on_existing)
+    return moved + lost_denials(resource, start) or _on_existing(resource, changes, drift)
 
 
-def _new_parents(subject: Subject, start: Values) -> list[str]:
+def _new_parents(resource: Resource, start: Values) -> list[str]:
     """The fields that will name another parent than they did."""
-    sides = ((field, start.get(field), subject.planned.get(field)) for field in subject.knowledge.entry.attaches_to)
+    sides = ((field, start.get(field), resource.planned.get(field)) for field in resource.knowledge.entry.attaches_to)
     return [field for field, old, new in sides if new is not UNKNOWN and identity(old) != identity(new)]
 
 
-def _on_existing(subject: Subject, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
+def _on_existing(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
     # Where there is drift, the code before this pull request is the recorded value: a revert is not its doing.
-    drifted = {one.slot.path: one.slot for one in drift}
-    by_hand = {(one.slot.path, one.edit.key) for one in drift}
-    found = [one for one in changes if one.slot.path not in drifted]
-    for slot in drifted.values():
-        if same(slot.recorded, slot.planned):
+    drifted = {one.attribute.path: one.attribute for one in drift}
+    by_hand = {(one.attribute.path, one.edit.key) for one in drift}
+    found = [one for one in changes if one.attribute.path not in drifted]
+    for attribute in drifted.values():
+        if same(attribute.recorded, attribute.planned):
             continue
-        if not alike(slot.live, slot.planned) and not subject.left_to_provider(slot):
-            edits = subject.edits(slot, "recorded", "planned")
-            own = replace(slot, live=slot.recorded)
-            found += [Difference(own, edit, edit.severity) for edit in edits if (slot.path, edit.key) not in by_hand]
+        if not alike(attribute.live, attribute.planned) and not resource.left_to_provider(attribute):
+            edits = resource.edits(attribute, "recorded", "planned")
+            own = replace(attribute, live=attribute.recorded)
+            found += [
+                Difference(own, edit, edit.severity) for edit in edits if (attribute.path, edit.key) not in by_hand
+            ]
     # An import has no earlier value of what exists only in state.
-    return [one for one in found if one.edit.weakens and not (subject.row.imported and subject.only_in_state(one.slot))]
+    return [
+        one
+        for one in found
+        if one.edit.weakens and not (resource.row.imported and resource.only_in_state(one.attribute))
+    ]
 
 
-def _on_new(subject: Subject, differences: Sequence[Difference], on_existing: bool) -> list[Difference]:
-    return [counted for one in differences for counted in _counted_on_new(subject, one, on_existing)]
+def _on_new(resource: Resource, differences: Sequence[Difference], on_existing: bool) -> list[Difference]:
+    return [counted for one in differences for counted in _counted_on_new(resource, one, on_existing)]
 
 
-def _counted_on_new(subject: Subject, difference: Difference, on_existing: bool) -> Iterator[Difference]:
-    control, edit = difference.slot.control, difference.edit
+def _counted_on_new(resource: Resource, difference: Difference, on_existing: bool) -> Iterator[Difference]:
+    control, edit = difference.attribute.control, difference.edit
     # A new object has no limit to lower, and a first value is only weak where the catalog knows what it replaces.
     if control and control.judge in ("higher", "lower") and control.default is None:
         return
     # A document that only caps what others grant, such as an endpoint's policy, lets nobody in.
     grants = control is not None and not (control.severity == "high" and control.judge in ("policy", "network"))
-    if grants and (account := subject.around.accounts.outsider(_callers(difference))):
+    if grants and (account := resource.around.accounts.outsider(_callers(difference))):
         phrase = f"{edit.phrase} ({account} is not one of this stack's accounts)"
         severity = worst([difference.severity, "high"])
         yield replace(difference, edit=replace(edit, phrase=phrase, severity=severity), severity=severity)
     elif edit.weakens and (control or edit.parts):
-        hidden_danger = (grants or control is None) and _may_expose(subject, difference)
+        hidden_danger = (grants or control is None) and _may_expose(resource, difference)
         if (on_existing and control) or difference.severity == "critical" or hidden_danger:
             yield difference
 
 
 def _callers(difference: Difference) -> Iterator[str]:
-    if isinstance(granted := difference.edit.key[1], Statement):
+    if isinstance(granted := difference.edit.key[1], IamStatement):
         yield from callers(granted) if granted.allow else ()
     elif isinstance(named := difference.edit.new, str):
-        yield from [named] if names_a_caller(difference.slot.names[-1]) else members_in(named)
+        yield from [named] if names_a_caller(difference.attribute.names[-1]) else members_in(named)
 
 
-def _may_expose(subject: Subject, difference: Difference) -> bool:
+def _may_expose(resource: Resource, difference: Difference) -> bool:
     """Whether the part that is not known would count, if it turned out for the worst."""
-    slot, edit = difference.slot, difference.edit
-    if slot.control is None:
+    attribute, edit = difference.attribute, difference.edit
+    if attribute.control is None:
         return any(part.unsure for part in edit.parts)
-    if slot.control.judge == "vault_policy":
+    if attribute.control.judge == "vault_policy":
         return not edit.entry
-    if slot.control.judge == "policy":
+    if attribute.control.judge == "policy":
         unreadable = not edit.entry and has_hole(str(edit.new))
-        return slot.planned is UNKNOWN or unreadable or has_gap(str(edit.new))
-    if not has_unknown(slot.planned) or (edit.entry and UNKNOWN.value not in str(edit.new)):
+        return attribute.planned is UNKNOWN or unreadable or has_gap(str(edit.new))
+    if not has_unknown(attribute.planned) or (edit.entry and UNKNOWN.value not in str(edit.new)):
         return False
-    if slot.control.judge == "network":
-        return may_be_public(slot.planned, subject.knowledge.rule_fields, slot.control.direction)
-    if slot.control.judge == "addresses":
-        return slot.control.severity != "high"
-    return slot.control.severity == "critical" or bool(slot.control.critical) or names_a_caller(slot.names[-1])
+    if attribute.control.judge == "network":
+        return may_be_public(attribute.planned, resource.knowledge.rule_fields, attribute.control.direction)
+    if attribute.control.judge == "addresses":
+        return attribute.control.severity != "high"
+    return (
+        attribute.control.severity == "critical"
+        or bool(attribute.control.critical)
+        or names_a_caller(attribute.names[-1])
+    )
 
 
-def _in_the_family(subject: Subject, start: Values, difference: Difference) -> bool:
+def _in_the_family(resource: Resource, start: Values, difference: Difference) -> bool:
     """Whether another object on the same parent already granted this, or goes on denying it."""
-    if subject.knowledge.entry.rule or not subject.knowledge.entry.holds_nothing:
+    if resource.knowledge.entry.rule or not resource.knowledge.entry.holds_nothing:
         return False
     lost = difference.edit.new is None
     side: Side = "planned" if lost else "recorded"
-    values = start if lost else subject.planned
-    family = subject.around.families.of(subject.type, values)
-    moved_by_hand = subject.gone or not subject.drifted.isdisjoint(subject.knowledge.entry.attaches_to)
+    values = start if lost else resource.planned
+    family = resource.around.families.of(resource.type, values)
+    moved_by_hand = resource.gone or not resource.drifted.isdisjoint(resource.knowledge.entry.attaches_to)
     if family is None or (moved_by_hand and not lost):
         return False
-    if difference.slot.control and difference.slot.control.judge == "policy" and difference.edit.entry:
-        return _covers(family, side, difference.slot.names[0], difference.edit)
-    written = {*(subject.expressions or values), *(names[0] for names in subject.knowledge.controls)}
+    if difference.attribute.control and difference.attribute.control.judge == "policy" and difference.edit.entry:
+        return _covers(family, side, difference.attribute.names[0], difference.edit)
+    written = {*(resource.expressions or values), *(names[0] for names in resource.knowledge.controls)}
     return family.has(side, values, tuple(sorted(written.difference(_LABELS))))
 
 
 def _covers(family: Family, side: Side, name: str, edit: Edit) -> bool:
     statement = edit.key[0] or edit.key[1]
-    if not isinstance(statement, Statement) or has_gap(str(statement)):
+    if not isinstance(statement, IamStatement) or has_gap(str(statement)):
         return False
     others = [one for values in family.values(side) for one in read_statements(values.get(name)) or ()]
     return not any(one.new for one in statement_edits(others, [statement]))

@@ -131,7 +131,7 @@ class Conversation(Protocol):
         """Returns the comment's address."""
 
 
-class History(Protocol):
+class BranchHistory(Protocol):
     def default_branch(self) -> str: ...
 
     def pull(self, number: int) -> PullRequest: ...
@@ -193,7 +193,7 @@ class Repository(Struct, frozen=True, kw_only=True):
     usual_accounts: tuple[str, ...]
     # Why a token may be unable to write, and the way out.
     read_only_advice: str
-    history: History
+    history: BranchHistory
     directory: Directory
     code: Callable[[PullRequest], Code]
     conversation: Callable[[int], Conversation]

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from gate.forge.interface import Comment
-from gate.model.decision import Summary, Witnessed
+from gate.model.decision import LedgerPosition, Summary
 from gate.model.record import Time
 
 
@@ -23,7 +23,7 @@ class Signer(Protocol):
     def verifies(self, data: bytes, signature: bytes) -> bool: ...
 
 
-class Shown(Struct, frozen=True):
+class FirstShown(Struct, frozen=True):
     # None for those that this very edit shows first: their time is the comment's own, by the forge's clock.
     since: Time | None
     fingerprints: tuple[bytes, ...]
@@ -51,10 +51,10 @@ class State(Struct, frozen=True, kw_only=True):
     head: str
     base: str
     writer: Writer
-    shown: tuple[Shown, ...]
+    shown: tuple[FirstShown, ...]
     # None when the gate could not evaluate.
     summary: Summary | None
-    ledger: Witnessed | None = None
+    ledger: LedgerPosition | None = None
     # Where there is no ledger: the stacks that were applied once this pull request was merged.
     applied: frozenset[str] = frozenset()
 

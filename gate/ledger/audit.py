@@ -11,9 +11,9 @@ from multiprocessing import get_context
 from gate.ledger.bundle import unseal
 from gate.ledger.keys import key_hint
 from gate.ledger.stores.interface import Store
-from gate.ledger.tampering import File, Witness, judge
+from gate.ledger.tampering import LedgerFile, Witness, judge
 from gate.ledger.timestamp import TimestampCheck, timestamp_check
-from gate.model.ledger_audit import Fault, KeyUse, Verification
+from gate.model.ledger_audit import Fault, KeyUse, LedgerAudit
 from gate.model.record import Head
 
 # A stray file with a huge number must not keep the audit looking for ever.
@@ -25,7 +25,7 @@ _WORKERS, _BATCH = min(os.cpu_count() or 1, 8), 200
 
 def audit(
     store: Store, trusted: Collection[str] = (), heads: Sequence[Head] = (), timestamp_roots: bytes | None = None
-) -> Verification:
+) -> LedgerAudit:
     """`trusted` holds public keys; with none, signers are not checked. `timestamp_roots` is certificates in PEM."""
     check = timestamp_check(timestamp_roots)
     survey = store.survey()
@@ -42,7 +42,7 @@ def audit(
         detail = f"there is a file numbered {survey.last}, but none was read beyond a gap of {LONGEST_GAP:,}."
         faults.append(Fault("store", None, None, detail))
     digests = {one.digest for one in files}
-    return Verification(
+    return LedgerAudit(
         ledger=store.name,
         records=len(files),
         head=verdict.head,
@@ -57,10 +57,10 @@ def audit(
     )
 
 
-def _on_every_core(stored: Iterator[tuple[int, bytes]], timestamp_roots: bytes) -> list[File]:
+def _on_every_core(stored: Iterator[tuple[int, bytes]], timestamp_roots: bytes) -> list[LedgerFile]:
     """Checking an authority's chain costs five times all the rest, and its library holds the interpreter's lock."""
-    files: list[File] = []
-    waiting: deque[Future[list[File]]] = deque()
+    files: list[LedgerFile] = []
+    waiting: deque[Future[list[LedgerFile]]] = deque()
     # A fork would copy the locks of the store's own threads.
     with ProcessPoolExecutor(_WORKERS, get_context("spawn")) as pool:
         while batch := list(islice(stored, _BATCH)):
@@ -70,18 +70,18 @@ def _on_every_core(stored: Iterator[tuple[int, bytes]], timestamp_roots: bytes) 
         return files + [file for one in waiting for file in one.result()]
 
 
-def _examine_all(batch: Sequence[tuple[int, bytes]], timestamp_roots: bytes) -> list[File]:
+def _examine_all(batch: Sequence[tuple[int, bytes]], timestamp_roots: bytes) -> list[LedgerFile]:
     check = timestamp_check(timestamp_roots)
     return [_examine(place, data, check) for place, data in batch]
 
 
-def _examine(place: int, data: bytes, check: TimestampCheck) -> File:
+def _examine(place: int, data: bytes, check: TimestampCheck) -> LedgerFile:
     digest, sealed = hashlib.sha256(data).hexdigest(), unseal(data)
     if sealed is None:
-        return File(place, digest, flaw="it is damaged, or of a later format than this gate reads.")
+        return LedgerFile(place, digest, flaw="it is damaged, or of a later format than this gate reads.")
     record, flaw = sealed.record, sealed.flaw()
     stamps = () if flaw else sealed.timestamps
-    return File(
+    return LedgerFile(
         place,
         digest,
         flaw=flaw,
@@ -109,7 +109,7 @@ def _stored(store: Store, last: int) -> Iterator[tuple[int, bytes]]:
         first = end + 1
 
 
-def _keys(files: Sequence[File], trusted: Collection[str]) -> tuple[KeyUse, ...]:
+def _keys(files: Sequence[LedgerFile], trusted: Collection[str]) -> tuple[KeyUse, ...]:
     signed: dict[str, list[int]] = defaultdict(list)
     for one in files:
         if one.signer and one.number is not None:

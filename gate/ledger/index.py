@@ -18,7 +18,7 @@ from gate.ledger.bundle import unseal
 from gate.ledger.errors import LedgerError
 from gate.ledger.stores.interface import Store
 from gate.ledger.stores.layout import INSPECT
-from gate.model.history import Logged, Query, Sequel, Trust
+from gate.model.history import LogFilter, Logged, Sequel, Trust
 from gate.model.record import Link
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class Index:
         """Reads the records that are new. Call it before asking anything."""
         self._using(partial(self._catch_up, afresh=afresh))
 
-    def find(self, query: Query, limit: int | None = None) -> tuple[Iterator[Logged], bool]:
+    def find(self, query: LogFilter, limit: int | None = None) -> tuple[Iterator[Logged], bool]:
         """The newest `limit` rows, oldest first, and whether there are older ones."""
         where, values = rows.condition(query)
         sql = f"SELECT number, place FROM items WHERE {where} ORDER BY number DESC, place DESC LIMIT ?"

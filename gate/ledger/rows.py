@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gate.ledger.bundle import Sealed
-from gate.model.history import INTENTS, Query, entries, principals
+from gate.model.history import INTENTS, LogFilter, entries, principals
 from gate.model.paths import matches
 from gate.model.record import Entry, Record
 
@@ -84,7 +84,7 @@ def any_matches(values: str, pattern: str) -> bool:
     return any(matches(value, [pattern]) for value in _split(values))
 
 
-def condition(query: Query) -> tuple[str, list[Any]]:
+def condition(query: LogFilter) -> tuple[str, list[Any]]:
     """Over the table `items`."""
     parts: list[tuple[str, list[Any]]] = [
         ("? IN (record_kind, kind)", [query.kind]) if query.kind else ("1", []),

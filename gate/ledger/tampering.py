@@ -17,7 +17,7 @@ from gate.model.ledger_audit import Fault, FaultKind
 from gate.model.record import Head, Link
 
 
-class File(Struct, frozen=True, gc=False):
+class LedgerFile(Struct, frozen=True, gc=False):
     """What one file says about itself. An unreadable one has only a place, a digest and a flaw."""
 
     place: int
@@ -41,13 +41,13 @@ class Witness(Struct, frozen=True):
     name: str
 
 
-class Verdict(Struct, frozen=True):
+class ChainAudit(Struct, frozen=True):
     head: Head | None
     faults: tuple[Fault, ...]
     notes: tuple[Fault, ...]
 
 
-def judge(files: Sequence[File], trusted: frozenset[str], witnesses: Sequence[Witness]) -> Verdict:
+def judge(files: Sequence[LedgerFile], trusted: frozenset[str], witnesses: Sequence[Witness]) -> ChainAudit:
     """`files` are in the order of their places."""
     chain, inserted = _chain(files, trusted, witnesses)
     moved = [*inserted, *_removed(chain, witnesses), *_reordered(chain)]
@@ -55,10 +55,10 @@ def judge(files: Sequence[File], trusted: frozenset[str], witnesses: Sequence[Wi
     # Files that were renamed to close a gap, or to make room, are no fault of their own.
     faults = [*(moved or _misfiled(chain)), *changed, *_repeated(chain, {one.number for one in (*changed, *notes)})]
     head = Head(max(chain), chain[max(chain)].digest) if chain else None
-    return Verdict(head, tuple(sorted(faults, key=lambda one: one.number or 0)), tuple(reversed(notes)))
+    return ChainAudit(head, tuple(sorted(faults, key=lambda one: one.number or 0)), tuple(reversed(notes)))
 
 
-def _numbers(files: Sequence[File], witnesses: Sequence[Witness]) -> Iterator[int]:
+def _numbers(files: Sequence[LedgerFile], witnesses: Sequence[Witness]) -> Iterator[int]:
     confirmed = {one.previous.digest for one in files if one.previous} | {one.head.digest for one in witnesses}
     by_id = {one.id: one.number for one in files if one.number is not None}
     by_successor = {one.previous.id: one.number - 1 for one in files if one.previous and one.number}
@@ -76,26 +76,26 @@ def _numbers(files: Sequence[File], witnesses: Sequence[Witness]) -> Iterator[in
 
 
 def _chain(
-    files: Sequence[File], trusted: frozenset[str], witnesses: Sequence[Witness]
-) -> tuple[dict[int, File], list[Fault]]:
+    files: Sequence[LedgerFile], trusted: frozenset[str], witnesses: Sequence[Witness]
+) -> tuple[dict[int, LedgerFile], list[Fault]]:
     """The records by number, newest first, and the files that are none of them."""
-    claims: dict[int, list[File]] = defaultdict(list)
+    claims: dict[int, list[LedgerFile]] = defaultdict(list)
     for number, file in zip(_numbers(files, witnesses), files, strict=True):
         claims[number].append(file)
     digests, witnessed = {one.digest for one in files}, {one.head.digest for one in witnesses}
 
-    def follows(file: File) -> bool:
+    def follows(file: LedgerFile) -> bool:
         return file.previous is not None and file.previous.digest in digests
 
-    def standing(file: File, number: int, link: Link | None) -> tuple[int, ...]:
+    def standing(file: LedgerFile, number: int, link: Link | None) -> tuple[int, ...]:
         linked = (file.digest == link.digest, file.id == link.id) if link else ()
         # Of two copies, the one in its place. Of two rivals, the one that was pushed aside.
         is_original = file.place == number and sum(one.digest == file.digest for one in claims[number]) > 1
         sound = file.signer in trusted, not file.flaw, follows(file)
         return file.digest in witnessed, *linked, *sound, is_original, file.place
 
-    chain: dict[int, File] = {}
-    extra: list[File] = []
+    chain: dict[int, LedgerFile] = {}
+    extra: list[LedgerFile] = []
     for number in sorted(claims, reverse=True):
         best, *rivals = claims[number]
         if rivals:
@@ -109,12 +109,12 @@ def _chain(
     return chain, [_inserted(file, originals.get(file.digest)) for file in extra]
 
 
-def _inserted(file: File, original: int | None) -> Fault:
+def _inserted(file: LedgerFile, original: int | None) -> Fault:
     what = "no part of the chain" if original is None else f"a copy of record {original}"
     return Fault("inserted", file.place, file.id, f"the file with this number is {what}.")
 
 
-def _removed(chain: dict[int, File], witnesses: Sequence[Witness]) -> Iterator[Fault]:
+def _removed(chain: dict[int, LedgerFile], witnesses: Sequence[Witness]) -> Iterator[Fault]:
     first = 0
     for number, after in reversed(chain.items()):
         id = after.previous.id if after.previous else None
@@ -132,7 +132,7 @@ def _removed(chain: dict[int, File], witnesses: Sequence[Witness]) -> Iterator[F
         yield Fault("removed", 0, None, "the ledger holds no record.")
 
 
-def _reordered(chain: dict[int, File]) -> Iterator[Fault]:
+def _reordered(chain: dict[int, LedgerFile]) -> Iterator[Fault]:
     as_filed, in_order = sorted(chain, key=lambda number: chain[number].place), sorted(chain)
     if as_filed == in_order:
         return
@@ -143,11 +143,11 @@ def _reordered(chain: dict[int, File]) -> Iterator[Fault]:
             yield _out_of_place(number, chain[number])
 
 
-def _misfiled(chain: dict[int, File]) -> Iterator[Fault]:
+def _misfiled(chain: dict[int, LedgerFile]) -> Iterator[Fault]:
     return (_out_of_place(number, file) for number, file in chain.items() if file.place != number)
 
 
-def _out_of_place(number: int, file: File) -> Fault:
+def _out_of_place(number: int, file: LedgerFile) -> Fault:
     return Fault("reordered", number, file.id, f"it is filed under the number {file.place}.")
 
 
@@ -167,7 +167,7 @@ def _longest_rising(numbers: Sequence[int]) -> set[int]:
 
 
 def _changed(
-    chain: dict[int, File], trusted: frozenset[str], witnesses: Sequence[Witness]
+    chain: dict[int, LedgerFile], trusted: frozenset[str], witnesses: Sequence[Witness]
 ) -> tuple[list[Fault], list[Fault]]:
     """Faults and notes, at most one a record, newest first."""
     heads: dict[int, list[Witness]] = defaultdict(list)
@@ -201,7 +201,7 @@ def _changed(
 _Wrong = tuple[FaultKind, str] | None
 
 
-def _rewritten(number: int, file: File, link: Link | None, heads: Sequence[Witness]) -> _Wrong:
+def _rewritten(number: int, file: LedgerFile, link: Link | None, heads: Sequence[Witness]) -> _Wrong:
     """By the word of the next record, or of a head."""
     denier = next((one for one in heads if one.head.digest != file.digest), None)
     if link and link.digest != file.digest:
@@ -217,13 +217,15 @@ def _rewritten(number: int, file: File, link: Link | None, heads: Sequence[Witne
     return "edited", f"{detail} {_capital(file.flaw)}" if file.flaw else detail
 
 
-def _doubt(number: int, file: File, before: File | None) -> str:
+def _doubt(number: int, file: LedgerFile, before: LedgerFile | None) -> str:
     if before and file.previous and file.previous.digest != before.digest:
         return f" Its own link does not hold, so record {number - 1} may have been changed too."
     return ""
 
 
-def _flaw(number: int, file: File, before: File | None, heads: Sequence[Witness], *, linked: bool) -> _Wrong:
+def _flaw(
+    number: int, file: LedgerFile, before: LedgerFile | None, heads: Sequence[Witness], *, linked: bool
+) -> _Wrong:
     if file.flaw:
         return "unreadable" if linked and file.id is None else "edited", file.flaw
     if file.number != number:
@@ -238,7 +240,7 @@ def _flaw(number: int, file: File, before: File | None, heads: Sequence[Witness]
     return ("bad timestamp", file.timestamp_flaw) if file.timestamp_flaw else None
 
 
-def _stranger(number: int, file: File, trusted: frozenset[str], *, linked: bool) -> _Wrong:
+def _stranger(number: int, file: LedgerFile, trusted: frozenset[str], *, linked: bool) -> _Wrong:
     if not trusted or file.signer in trusted:
         return None
     if linked and file.kind in ("init", "checkpoint") and number % RECORDS_PER_FOLDER == 0:
@@ -253,7 +255,7 @@ def _stranger(number: int, file: File, trusted: frozenset[str], *, linked: bool)
     return "unsigned", "a job without the key wrote this, or someone inserted it or took its signature off."
 
 
-def _repeated(chain: dict[int, File], named: set[int | None]) -> Iterator[Fault]:
+def _repeated(chain: dict[int, LedgerFile], named: set[int | None]) -> Iterator[Fault]:
     first: dict[str, int] = {}
     for number, file in reversed(chain.items()):
         if file.id and number not in named and first.setdefault(file.id, number) != number:

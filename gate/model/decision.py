@@ -65,7 +65,7 @@ class Authorization(Struct, frozen=True, kw_only=True):
     only: tuple[str, ...] = ()
 
 
-class History(Struct, frozen=True, kw_only=True):
+class FindingHistory(Struct, frozen=True, kw_only=True):
     """What the ledger knows of a finding, over the last 30 days."""
 
     came_back: int
@@ -73,7 +73,7 @@ class History(Struct, frozen=True, kw_only=True):
     last_settled: Settlement | None
 
 
-class Witnessed(Struct, frozen=True):
+class LedgerPosition(Struct, frozen=True):
     """Where a decision stands in the ledger."""
 
     store: str
@@ -100,7 +100,7 @@ class Ruling(Struct, frozen=True, kw_only=True):
     basis_pull_request: int | None = None
     basis_approvers: tuple[Approver, ...] = ()
     authorizations: tuple[Authorization, ...] = ()
-    history: History | None = None
+    history: FindingHistory | None = None
 
 
 class Explanation(Struct, frozen=True):
@@ -148,7 +148,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     # By the change's digest.
     change_rulings: dict[str, Ruling] = {}
     rule_versions: dict[str, str] = {}
-    ledger: Witnessed | None = None
+    ledger: LedgerPosition | None = None
     # Absorbed findings that no rule acts on and that may be someone else's. They are in no record.
     listed: tuple[Finding, ...] = ()
 

@@ -50,7 +50,7 @@ class Setting(Struct):
     makers: dict[str, Maker] = {}
 
 
-class Difference(NamedTuple):
+class DriftedValue(NamedTuple):
     """One value, or one entry of a list: each can have a maker of its own."""
 
     path: str
@@ -197,16 +197,16 @@ def continued(episodes: list[Episode], entry: Entry, pull: int | None, *, outdat
     return None if last.ended or has_news(last) else last
 
 
-def differences(entry: Entry) -> Iterator[Difference]:
+def differences(entry: Entry) -> Iterator[DriftedValue]:
     if not entry.values:
         # An unmanaged resource's address is only a proposal, and can pass to another one.
-        yield Difference("", entry.id or "" if entry.kind == "unmanaged" else "", _attributed(entry.evidence))
+        yield DriftedValue("", entry.id or "" if entry.kind == "unmanaged" else "", _attributed(entry.evidence))
     for one in entry.values:
         parts: list[object] = [one.live]
         if isinstance(one.live, list):
             gone = one.recorded if isinstance(one.recorded, list) else []
             parts = [*one.live, *(("gone", part) for part in gone)] or parts
-        yield from (Difference(one.path, digest(repr(part))[:12], _attributed(one.evidence)) for part in parts)
+        yield from (DriftedValue(one.path, digest(repr(part))[:12], _attributed(one.evidence)) for part in parts)
 
 
 def marks_of(entry: Entry) -> list[str]:
@@ -218,7 +218,7 @@ def _attributed(evidence: Attribution | None) -> Attribution | None:
     return evidence if evidence and evidence.status == "attributed" else None
 
 
-def _is_new(difference: Difference, values: dict[str, dict[str, list[str]]]) -> bool:
+def _is_new(difference: DriftedValue, values: dict[str, dict[str, list[str]]]) -> bool:
     """It was not there, or another event has made it again."""
     events = values.get(difference.path, {}).get(difference.mark)
     return events is None or bool(events and difference.evidence and difference.evidence.event_id not in events)

@@ -12,7 +12,7 @@ Trust = Literal["trusted", "unchecked", "unsigned", "untrusted_key", "bad_signat
 INTENTS = ("intended", "overridden")
 
 
-class Query(Struct, frozen=True, kw_only=True):
+class LogFilter(Struct, frozen=True, kw_only=True):
     """All that is set must hold. The first five are patterns."""
 
     resource: str | None = None

@@ -107,7 +107,7 @@ class Unmanaged(Struct, frozen=True, kw_only=True):
     exposure: str | None
 
 
-class Step(Struct, frozen=True):
+class AdoptionStep(Struct, frozen=True):
     text: str
     # For a POSIX shell, in the stack's folder.
     commands: tuple[str, ...] = ()
@@ -125,7 +125,7 @@ class Adoption(Struct, frozen=True, kw_only=True):
     guess: bool
     import_id: str
     block: str
-    steps: tuple[Step, ...]
+    steps: tuple[AdoptionStep, ...]
     # The findings of what should be adopted first.
     after: tuple[str, ...]
 

@@ -38,7 +38,7 @@ class KeyUse(Struct, frozen=True):
     last: int
 
 
-class Verification(Struct, frozen=True, kw_only=True):
+class LedgerAudit(Struct, frozen=True, kw_only=True):
     ledger: str
     records: int
     head: Head | None

@@ -22,7 +22,7 @@ _MOST_WITHDRAWN = 1000
 _MOST_EARLIER = 50
 
 
-class Remembered(Struct, frozen=True):
+class KeptDriftRecord(Struct, frozen=True):
     kept: Kept
     record: str
     time: datetime
@@ -110,7 +110,7 @@ class Memory(Struct):
     # The ids of the latest records that were withdrawn.
     withdrawn: list[str] = []
     # By stack, then by key.
-    kept: dict[str, dict[str, Remembered]] = {}
+    kept: dict[str, dict[str, KeptDriftRecord]] = {}
     applied: dict[str, Applied] = {}
     # By entry of the safe list: the day on which each resource of each pull request first passed by it.
     safe: dict[str, dict[str, date]] = {}
@@ -227,9 +227,9 @@ class Memory(Struct):
         for kept in record.kept:
             # No later plan can show that a hidden value was put back, so only an apply is reason to remember one.
             kept = kept if record.kind == "apply" else replace(kept, hidden=(), undoing=())
-            self._keep(Remembered(kept, record.id, record.time))
+            self._keep(KeptDriftRecord(kept, record.id, record.time))
 
-    def _keep(self, one: Remembered) -> None:
+    def _keep(self, one: KeptDriftRecord) -> None:
         if one.kept.differences or one.kept.hidden:
             self.kept.setdefault(one.kept.stack, {}).setdefault(one.kept.key, one)
 

@@ -28,7 +28,7 @@ Fate = Literal[
 ]
 
 
-class Step(Struct, frozen=True):
+class TimelineStep(Struct, frozen=True):
     """What one record says about one item. The record is without its items."""
 
     record: Record
@@ -38,7 +38,7 @@ class Step(Struct, frozen=True):
     last_repeated: datetime | None = None
 
 
-class Case(Struct, frozen=True, kw_only=True):
+class FindingEpisode(Struct, frozen=True, kw_only=True):
     """One episode of one finding."""
 
     entry: Entry
@@ -46,20 +46,20 @@ class Case(Struct, frozen=True, kw_only=True):
     handling: Handling
     repeat: bool
     # The first decision by a person that still stands, and how long after the first sighting it came.
-    decision: Step | None
+    decision: TimelineStep | None
     waited: timedelta | None
     fate: Fate
 
 
-class Acceptance(Struct, frozen=True):
-    step: Step
+class RecordedAcceptance(Struct, frozen=True):
+    step: TimelineStep
     until: date
 
 
 class OpenItem(Struct, frozen=True):
     kind: str
     since: datetime
-    latest: Step
+    latest: TimelineStep
     acceptance_ended: date | None = None
     authorization_ended: bool = False
 
@@ -84,15 +84,15 @@ class Week(Struct, frozen=True):
         return self.passed + self.answered + self.escalated
 
 
-class Repeat(Struct, frozen=True):
-    latest: Case
+class RecurringFinding(Struct, frozen=True):
+    latest: FindingEpisode
     times: int
 
 
 class Timeline(Struct, frozen=True):
     stack: str
     resource: str
-    steps: tuple[Step, ...]
+    steps: tuple[TimelineStep, ...]
     left_out: int
     # Its last step is a divergence that later plans or scans no longer show.
     gone: bool
@@ -110,7 +110,7 @@ class Overview(Struct, frozen=True, kw_only=True):
     repositories: tuple[str, ...]
     # These cover the period.
     weeks: tuple[Week, ...]
-    repeats: tuple[Repeat, ...]
+    repeats: tuple[RecurringFinding, ...]
     median_wait: timedelta | None
     waits: int
     undecided: int
@@ -119,10 +119,10 @@ class Overview(Struct, frozen=True, kw_only=True):
     # How many more were open or accepted, where the policy has since told the scan not to look.
     retired: int
     open_applies: tuple[OpenApply, ...]
-    expiring: tuple[Acceptance, ...]
-    accepted: tuple[Acceptance, ...]
+    expiring: tuple[RecordedAcceptance, ...]
+    accepted: tuple[RecordedAcceptance, ...]
     exceptions: tuple[Record, ...]
-    cases: tuple[Case, ...]
+    cases: tuple[FindingEpisode, ...]
     timelines: tuple[Timeline, ...]
     withdrawn: frozenset[str]
     # The applies that have no outcome.

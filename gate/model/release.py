@@ -8,7 +8,7 @@ from msgspec import Struct
 from gate.model.terms import Outcome
 
 # A change is `ungated` when it reached the branch without a passing gate, and `undecided` while it still could get one.
-Verdict = Literal["ungated", "block", "needs_approval", "undecided", "pass"]
+ReleaseState = Literal["ungated", "block", "needs_approval", "undecided", "pass"]
 
 
 class Shipment(Struct, frozen=True, kw_only=True):
@@ -16,7 +16,7 @@ class Shipment(Struct, frozen=True, kw_only=True):
 
     label: str
     title: str
-    verdict: Verdict
+    verdict: ReleaseState
     commit: str
     pull_request: int | None = None
     state: str | None = None

@@ -12,7 +12,7 @@ from gate.model.policy import Permission
 
 # A key of FORGES. Where forges differ in words or rules, any but GitLab is taken to be like GitHub.
 ForgeName = str
-Verdict = Literal["approved", "changes_requested", "dismissed", "revoked"]
+ReviewState = Literal["approved", "changes_requested", "dismissed", "revoked"]
 
 
 class PullRequest(Struct, frozen=True):
@@ -69,7 +69,7 @@ class Diff(Struct, frozen=True):
 class Review(Struct, frozen=True):
     login: str
     person: bool
-    verdict: Verdict
+    verdict: ReviewState
     time: datetime
     reason: str
     by_comment: bool = False
@@ -86,7 +86,7 @@ def display_name(name: str) -> str:
     return f"<{name.casefold()}>"
 
 
-def standing_verdicts(reviews: Iterable[Review]) -> dict[str, Verdict]:
+def standing_verdicts(reviews: Iterable[Review]) -> dict[str, ReviewState]:
     return {one.login.lower(): one.verdict for one in sorted(reviews, key=lambda one: one.time) if not one.code}
 
 

@@ -23,7 +23,7 @@ HaltReason = Literal[
 ]
 HALT_REASONS: tuple[HaltReason, ...] = get_args(HaltReason)
 # A stack, and an address in it.
-Place = tuple[str, str]
+ResourceKey = tuple[str, str]
 
 
 class Unread(Struct, frozen=True):
@@ -105,7 +105,7 @@ class Tally(Struct, frozen=True):
     count: int
 
 
-class Repeats(Struct, frozen=True):
+class RecurrenceSummary(Struct, frozen=True):
     recurrences: tuple[Recurrence, ...]
     tallies: tuple[Tally, ...]
 
@@ -193,7 +193,7 @@ class Scan(Struct, frozen=True, kw_only=True):
     unexplained: tuple[Unexplained, ...]
     cadence: Cadence
     # None without a ledger.
-    repeats: Repeats | None
+    repeats: RecurrenceSummary | None
     inventory: Inventory | None
     # The stacks whose plans say nothing of the code, or of what an apply would do.
     refresh_only: frozenset[str]

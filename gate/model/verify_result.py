@@ -7,7 +7,7 @@ from gate.model.record import Entry, Head
 from gate.model.terms import Outcome
 
 
-class Clearance(Struct, frozen=True, kw_only=True):
+class VerifyResult(Struct, frozen=True, kw_only=True):
     outcome: Outcome
     # In advisory mode, what the outcome would otherwise be.
     enforced: Outcome

@@ -17,14 +17,14 @@ from gate.model.limits import MAX_DOCUMENT_BYTES, OversizedError
 
 MAX_DEPTH = 32
 
-Place = tuple[str | int, ...]
+YamlPath = tuple[str | int, ...]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
 class Document:
     def __init__(self, file: str, data: bytes) -> None:
         self.file = file
-        self._lines: dict[Place, int] = {(): 1}
+        self._lines: dict[YamlPath, int] = {(): 1}
         if len(data) > MAX_DOCUMENT_BYTES:
             raise OversizedError(file, MAX_DOCUMENT_BYTES)
         try:
@@ -41,7 +41,7 @@ class Document:
             raise InvalidFileError(f"{file} holds several YAML documents. Join them into one.")
         self._value = documents[0] if documents else {}
 
-    def line(self, place: Place) -> int:
+    def line(self, place: YamlPath) -> int:
         return next(self._lines[place[:end]] for end in range(len(place), -1, -1) if place[:end] in self._lines)
 
     def validate(self, model: type[_Model]) -> _Model:
@@ -51,7 +51,7 @@ class Document:
             schema = model.model_json_schema()
             raise self.mistakes((detail["loc"], _explain(detail, schema)) for detail in error.errors()) from None
 
-    def mistakes(self, found: Iterable[tuple[Place, str]]) -> InvalidFileError:
+    def mistakes(self, found: Iterable[tuple[YamlPath, str]]) -> InvalidFileError:
         lines = sorted({(self.line(place), message) for place, message in found})
         shown = [f"{self.file}:{line}: {message}" for line, message in lines[:20]]
         return InvalidFileError("\n".join([*shown, f"and {len(lines) - 20} more"] if lines[20:] else shown))
@@ -59,7 +59,7 @@ class Document:
     def _error(self, line: int, message: str) -> InvalidFileError:
         return InvalidFileError(f"{self.file}:{line}: {message}.")
 
-    def _read(self, event: Any, events: Iterator[Any], place: Place) -> Any:
+    def _read(self, event: Any, events: Iterator[Any], place: YamlPath) -> Any:
         line = event.start_mark.line + 1
         self._lines.setdefault(place, line)
         if len(place) > MAX_DEPTH:
@@ -116,7 +116,7 @@ def _explain(detail: ErrorDetails, schema: dict[str, Any]) -> str:
             return f"{name}: {detail['msg'].removeprefix('Value error, ')}."
 
 
-def _keys(schema: dict[str, Any], place: Place) -> list[str]:
+def _keys(schema: dict[str, Any], place: YamlPath) -> list[str]:
     def resolved(node: dict[str, Any]) -> dict[str, Any]:
         node = node.get("anyOf", [node])[0]
         return dict(schema["$defs"][node["$ref"].rpartition("/")[2]]) if "$ref" in node else node

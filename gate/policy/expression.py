@@ -14,7 +14,7 @@ _FUNCTIONS = {
 _LOOP_VARIABLE = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*(\w+)\s*,")
 
 
-class Expression:
+class CelExpression:
     def __init__(self, text: str, place: str) -> None:
         """Raises ValueError for text that could never be evaluated."""
         self._text, self._place = text, place

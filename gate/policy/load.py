@@ -28,7 +28,7 @@ from gate.model.policy import (
 from gate.model.source import Location
 from gate.model.times import read_age
 from gate.policy.builtin import FIXED, GROUPS, WRITERS, default_rules
-from gate.policy.document import Document, Place, nearest
+from gate.policy.document import Document, YamlPath, nearest
 from gate.policy.schema import EmergencyEntry, PolicyFile, RuleEntry, SafeListEntry, SelectorEntry
 
 _BUILT_IN = {rule.name: rule for rule in default_rules(WRITERS)}
@@ -92,11 +92,11 @@ def _expression(entry: RuleEntry, document: Document, place: int) -> Callable[[d
     if not entry.when or not entry.when.expression:
         return None
     # Imported here, because the CEL library is slow to load and most policies need none of it.
-    from gate.policy.expression import Expression
+    from gate.policy.expression import CelExpression
 
     at = ("rules", place, "when", "expression")
     try:
-        return Expression(entry.when.expression, f"{document.file}:{document.line(at)}")
+        return CelExpression(entry.when.expression, f"{document.file}:{document.line(at)}")
     except ValueError as error:
         raise document.mistakes([(at, str(error))]) from None
 
@@ -118,7 +118,7 @@ def _misspelt_type(name: str, written: PolicyFile) -> str | None:
     return None if name in known else next((one for one in swaps if one in known), None)
 
 
-def _mistakes(written: PolicyFile, groups: dict[str, Group]) -> Iterator[tuple[Place, str]]:
+def _mistakes(written: PolicyFile, groups: dict[str, Group]) -> Iterator[tuple[YamlPath, str]]:
     def unknown_group(name: str) -> str:
         return f"no approvers are called {name!r}. {nearest(name, groups)}"
 

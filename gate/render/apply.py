@@ -8,7 +8,7 @@ from msgspec import json, to_builtins
 from gate.model import phrases
 from gate.model.phrases import some
 from gate.model.record import Entry, Head, Record
-from gate.model.verify_result import Clearance
+from gate.model.verify_result import VerifyResult
 from gate.render import words
 from gate.render.layout import as_text
 from gate.render.safe import code, json_text, link
@@ -32,15 +32,15 @@ def _stack(name: str) -> str:
     return "the root stack" if name == "." else name
 
 
-def _verification(clearance: Clearance) -> Iterator[str]:
-    run, items = clearance.run, clearance.items
-    yield f"Drift Gate: {_headline(clearance)}"
-    if clearance.override:
-        yield f"Override: {clearance.override}"
-    for block in clearance.blocks:
+def _verification(result: VerifyResult) -> Iterator[str]:
+    run, items = result.run, result.items
+    yield f"Drift Gate: {_headline(result)}"
+    if result.override:
+        yield f"Override: {result.override}"
+    for block in result.blocks:
         yield f"Rule {block.rule}, on {some(block.addresses, str, 5)}: {block.message}"
     earlier: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for one in clearance.decided:
+    for one in result.decided:
         earlier[one.kind, one.resource].append(one)
     for one in items:
         if one.outcome in ("not_covered", "overridden"):
@@ -61,39 +61,35 @@ def _verification(clearance: Clearance) -> Iterator[str]:
             f"(record {record})" if record else "",
         ]
         yield f"Covered: {' '.join(filter(None, facts))}"
-    yield from (f"Note: {line}" for line in clearance.notices)
-    if clearance.enforced == "needs_approval":
-        yield from _way_forward(clearance)
-    if clearance.head:
-        yield f"Ledger: record {run.id}. Head: {clearance.head}"
+    yield from (f"Note: {line}" for line in result.notices)
+    if result.enforced == "needs_approval":
+        yield from _way_forward(result)
+    if result.head:
+        yield f"Ledger: record {run.id}. Head: {result.head}"
 
 
-def _headline(clearance: Clearance) -> str:
-    left = sum(one.outcome == "not_covered" for one in clearance.items)
-    why = (
-        "it is blocked"
-        if clearance.blocks
-        else f"{left:,} of {phrases.count(len(clearance.items), 'item')} not covered"
-    )
-    if clearance.outcome != "pass":
-        return f"do not apply {_stack(clearance.stack)}: {why}"
-    if clearance.enforced != "pass":
-        return f"advisory mode, would stop the apply of {_stack(clearance.stack)}: {why}"
-    return f"{_stack(clearance.stack)} may be applied" + (", BY OVERRIDE" if clearance.override else "")
+def _headline(result: VerifyResult) -> str:
+    left = sum(one.outcome == "not_covered" for one in result.items)
+    why = "it is blocked" if result.blocks else f"{left:,} of {phrases.count(len(result.items), 'item')} not covered"
+    if result.outcome != "pass":
+        return f"do not apply {_stack(result.stack)}: {why}"
+    if result.enforced != "pass":
+        return f"advisory mode, would stop the apply of {_stack(result.stack)}: {why}"
+    return f"{_stack(result.stack)} may be applied" + (", BY OVERRIDE" if result.override else "")
 
 
-def _way_forward(clearance: Clearance) -> Iterator[str]:
-    unmet = [one for one in clearance.requirements if not one.met]
+def _way_forward(result: VerifyResult) -> Iterator[str]:
+    unmet = [one for one in result.requirements if not one.met]
     rules: dict[str, list[str]] = defaultdict(list)
     for one in unmet:
         rules[words.wait(one, str)].append(one.rule)
     yield from (f"Needs {wait} ({', '.join(dict.fromkeys(names))})" for wait, names in rules.items())
     yield from dict.fromkeys(f"Not counted: {by.login}, {by.why_not}" for one in unmet for by in one.not_counted)
     yield from dict.fromkeys(f"Note: {line}" for one in unmet for line in one.cannot_check)
-    if clearance.code and clearance.run.pull_request:
-        label = words.pull_label(clearance.run.forge or "github", clearance.run.pull_request)
+    if result.code and result.run.pull_request:
+        label = words.pull_label(result.run.forge or "github", result.run.pull_request)
         yield f"To approve exactly this, comment on {label} and run this job again:"
-        yield f"  gate approve {clearance.code}: REASON"
+        yield f"  gate approve {result.code}: REASON"
     else:
         yield "No pull request goes with this commit. Open one, so that the gate shows these items to a reviewer."
 
@@ -108,8 +104,8 @@ def _summaries(entry: Entry) -> list[str]:
     return [one.summary for one in entry.values] or ([entry.summary] if entry.kind != "change" else [])
 
 
-def _verification_json(clearance: Clearance) -> str:
-    document = to_builtins(clearance)
+def _verification_json(result: VerifyResult) -> str:
+    document = to_builtins(result)
     decided = {"decision": document.pop("outcome"), "enforced_decision": document.pop("enforced")}
     return json_text({"schema_version": 1, **decided, **document})
 
@@ -162,8 +158,8 @@ def override_comment(intent: Record, outcome: Record | None) -> str:
     )
 
 
-VERIFY_FORMATS: dict[str, Callable[[Clearance], str]] = {
-    "text": lambda clearance: as_text(_verification(clearance)),
+VERIFY_FORMATS: dict[str, Callable[[VerifyResult], str]] = {
+    "text": lambda result: as_text(_verification(result)),
     "json": _verification_json,
 }
 CONFIRM_FORMATS: dict[str, Callable[[Record, Head | None], str]] = {

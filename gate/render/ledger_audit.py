@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from gate.model.ledger_audit import Fault, Verification
+from gate.model.ledger_audit import Fault, LedgerAudit
 from gate.model.phrases import count
 from gate.render.layout import as_text
 from gate.render.safe import json_text
@@ -13,7 +13,7 @@ from gate.render.safe import json_text
 _LONGEST_RUN = 5
 
 
-def headline(found: Verification) -> str:
+def headline(found: LedgerAudit) -> str:
     records = f"{count(found.records, 'record')} of {found.ledger}"
     return f"Intact: {records}." if found.intact else f"NOT INTACT: {count(len(found.faults), 'fault')} in {records}."
 
@@ -33,7 +33,7 @@ def fault_lines(faults: Sequence[Fault]) -> Iterator[str]:
             yield from map(_line, run)
 
 
-def coverage(found: Verification) -> Iterator[str]:
+def coverage(found: LedgerAudit) -> Iterator[str]:
     """What was checked, and what was not."""
     if not found.signers_checked:
         yield "Signers were not checked, as no key is trusted. Give --key, or list ledger.keys in the policy."
@@ -66,7 +66,7 @@ def _line(fault: Fault) -> str:
     return f"{fault.kind}: {which}: {fault.detail}"
 
 
-def _text(found: Verification) -> str:
+def _text(found: LedgerAudit) -> str:
     lines = [
         headline(found),
         *(f"  {line}" for line in fault_lines(found.faults)),
@@ -77,9 +77,9 @@ def _text(found: Verification) -> str:
     return as_text(lines)
 
 
-def _json(found: Verification) -> str:
+def _json(found: LedgerAudit) -> str:
     head = str(found.head) if found.head else None
     return json_text({"schema_version": 1, "intact": found.intact, **asdict(found), "head": head})
 
 
-FORMATS: dict[str, Callable[[Verification], str]] = {"text": _text, "json": _json}
+FORMATS: dict[str, Callable[[LedgerAudit], str]] = {"text": _text, "json": _json}

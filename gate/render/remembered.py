@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gate.model.decision import Authorization, Decision, History, Ruling, Witnessed
+from gate.model.decision import Authorization, Decision, FindingHistory, LedgerPosition, Ruling
 from gate.model.phrases import Quote, count, some
 from gate.model.report import Finding
 from gate.render.safe import prose
@@ -34,7 +34,7 @@ def lines(finding: Finding, decision: Decision, quote: Quote) -> Iterator[str]:
         yield _history(ruling.history, decision, quote)
 
 
-def witnessed(ledger: Witnessed, quote: Quote) -> str:
+def witnessed(ledger: LedgerPosition, quote: Quote) -> str:
     signed = "signed" if ledger.signed else "UNSIGNED"
     return f"record {ledger.record.number}, {signed}. Head: {quote(str(ledger.head))}"
 
@@ -55,7 +55,7 @@ def _authorization(one: Authorization, quote: Quote) -> str:
     )
 
 
-def _history(history: History, decision: Decision, quote: Quote) -> str:
+def _history(history: FindingHistory, decision: Decision, quote: Quote) -> str:
     last, others = history.last_settled, history.other_pull_requests
     facts = [f"came back {count(history.came_back, 'time')}" if history.came_back else "has not come back"]
     facts += [f"was seen in {count(others, 'other pull request')}"] if others else []

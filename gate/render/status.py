@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from gate.model import phrases
-from gate.model.release import Release, Shipment, Verdict
+from gate.model.release import Release, ReleaseState, Shipment
 from gate.render.layout import aligned, table_head
 from gate.render.safe import code, json_text, plain, prose, table_row
 
-_VERDICTS: dict[Verdict, str] = {
+_VERDICTS: dict[ReleaseState, str] = {
     "ungated": "NOT GATED",
     "block": "blocked",
     "needs_approval": "approval needed",

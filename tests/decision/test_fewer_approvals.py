@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
-from gate.decision.apply.verify import Clearing, Cover
+from gate.decision.apply.verify import ApplyVerifier, EarlierDecision
 from gate.decision.decide import decide
 from gate.decision.entries import entries
 from gate.decision.summary import summarise
@@ -144,7 +144,7 @@ def test_on_the_pull_request(stacks, policy, reviews, removed):
 
 
 def cleared(report, policy, cover, reviews):
-    clearing = Clearing(report, policy, NO_ACCEPTANCES, replace(RUN, pull_request=None), None)
+    clearing = ApplyVerifier(report, policy, NO_ACCEPTANCES, replace(RUN, pull_request=None), None)
     clearing.take(clearing.shown_in(cover), cover, reviewing(reviews))
     if clearing.rest:
         clearing.approve_rest(reviewing(reviews))
@@ -155,7 +155,7 @@ def cleared(report, policy, cover, reviews):
 def test_at_the_apply(merged, planned, policy, reviews, comments, removed):
     """The comment claims a pass for what was merged, earned or not. The rest is approved by comments with its code."""
     claimed = replace(decided(report_of("a", merged), policy, reviews), outcome="pass")
-    cover, report = Cover(pull_request=1, summary=summarise(claimed, (), 1000)), report_of("a", planned)
+    cover, report = EarlierDecision(pull_request=1, summary=summarise(claimed, (), 1000)), report_of("a", planned)
     code = cleared(report, policy, cover, reviews).code
     comments = tuple(
         replace(one, time=one.time + timedelta(hours=1), by_comment=True, code=code)

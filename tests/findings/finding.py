@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.siblings import Siblings
 from gate.findings.find import find
-from gate.model.memory import Remembered
+from gate.model.memory import KeptDriftRecord
 from gate.plan.read import read_plan
 from gate.plan.source import NoSource, SourceTree
 from gate.policy.load import load_policy
@@ -30,7 +30,7 @@ def report(made, *applied, **options):
     remembered = []
     for day, earlier in enumerate(applied, 1):
         kept = _find(earlier, remembered).kept
-        remembered += [Remembered(one, f"apply {day}", NOW.replace(day=day)) for one in kept]
+        remembered += [KeptDriftRecord(one, f"apply {day}", NOW.replace(day=day)) for one in kept]
     return _find(made, remembered, **options)
 
 

@@ -13,7 +13,7 @@ from gate.ledger.audit import audit
 from gate.ledger.bundle import unseal
 from gate.ledger.chain import Chain
 from gate.ledger.stores.choose import open_store
-from gate.ledger.stores.interface import Survey, record_path
+from gate.ledger.stores.interface import StoreContents, record_path
 from gate.ledger.stores.layout import NOTE, note_for
 from gate.model.policy import LedgerSettings
 from gate.model.record import Record
@@ -56,7 +56,7 @@ class Listed:
         return free
 
     def survey(self):
-        return Survey(self.last(), None, ())
+        return StoreContents(self.last(), None, ())
 
 
 def chained(last, key=KEY):

@@ -12,7 +12,7 @@ from ulid import ULID
 
 from gate.ledger.bundle import seal
 from gate.ledger.keys import signing_key
-from gate.ledger.stores.interface import Survey, record_path
+from gate.ledger.stores.interface import StoreContents, record_path
 from gate.model.record import Entry, Planned, Provenance, Record
 
 START = datetime(2026, 1, 1, 9, tzinfo=UTC)
@@ -97,4 +97,4 @@ class Files:
         return map(self.files.get, range(first, last + 1))
 
     def survey(self):
-        return Survey(max(self.files), self.noted, self.faults)
+        return StoreContents(max(self.files), self.noted, self.faults)

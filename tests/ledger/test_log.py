@@ -16,7 +16,7 @@ import pytest
 
 from gate.ledger.index import Index
 from gate.ledger.stores.interface import record_path
-from gate.model.history import Query
+from gate.model.history import LogFilter
 from gate.model.record import Approver, Planned, Provenance, Value, Versioned, Window
 from gate.model.report import Attribution, Sighting
 from tests.ledger.places import Listed
@@ -292,4 +292,4 @@ def test_only_new_records_are_read(tmp_path):
     index = Index(store, tmp_path)
     index.update()
     assert store.asked == [4, 5, 6]
-    assert len(list(index.find(Query())[0])) == 7
+    assert len(list(index.find(LogFilter())[0])) == 7

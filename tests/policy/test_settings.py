@@ -8,7 +8,7 @@ from gate.model.errors import GateError
 from gate.model.policy import Emergency, Group, LedgerSettings, SafeEntry, Selector
 from gate.policy.accepted import load_acceptances
 from gate.policy.builtin import ADMINS, GROUPS, repair_policy
-from gate.policy.expression import Expression
+from gate.policy.expression import CelExpression
 from gate.policy.load import load_policy
 
 LEADS = Group("leads", users=("lead",))
@@ -75,6 +75,6 @@ def test_a_mistake_names_its_file_and_line(text, said):
 
 def test_an_expression_says_what_is_wrong_with_it():
     with pytest.raises(ValueError, match=r"not valid CEL \(.+\)\. Correct it"):
-        Expression("item.type ==", "policy.yml:3")
+        CelExpression("item.type ==", "policy.yml:3")
     with pytest.raises(GateError, match=r"^policy.yml:3: the expression failed on a: (?!None)\w"):
-        Expression("item.address + 1 == 2", "policy.yml:3")({"address": "a"})
+        CelExpression("item.address + 1 == 2", "policy.yml:3")({"address": "a"})

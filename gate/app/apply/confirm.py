@@ -25,9 +25,9 @@ from gate.render.apply import override_comment
 def confirm(request: ApplyRequest, environ: Mapping[str, str]) -> tuple[Record, Head | None]:
     job = ApplyJob(request, environ)
     try:
-        policy = job.rulebook().policy
+        policy = job.in_force().policy
     except ForgeError:
-        policy = job.rulebook(from_checkout=True).policy
+        policy = job.in_force(from_checkout=True).policy
     pending, record = job.pending(policy), None
     try:
         if chain := job.chain(policy):

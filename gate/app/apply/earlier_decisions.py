@@ -7,12 +7,12 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.app.pulls.last_decision import Standing, standing
-from gate.decision.apply.verify import Cover, Overtaken
+from gate.app.pulls.last_decision import LastDecision, standing
+from gate.decision.apply.verify import EarlierDecision, Overtaken
 from gate.forge.interface import Commit, Repository
 from gate.forge.ordering import stack_mark
 from gate.forge.state import Signer, key_of
-from gate.model.decision import Witnessed
+from gate.model.decision import LedgerPosition
 from gate.model.memory import Applied
 from gate.model.policy import Policy
 from gate.model.record import Entry
@@ -37,12 +37,12 @@ class Applying(Struct, frozen=True, kw_only=True):
     signer: Signer | None
 
 
-class Recalled(NamedTuple):
+class StackHistory(NamedTuple):
     """What the ledger adds, if there is one."""
 
     last: Applied | None
     withdrawn: Collection[str]
-    items_of: Callable[[Witnessed], tuple[Entry, ...]]
+    items_of: Callable[[LedgerPosition], tuple[Entry, ...]]
     # There is one, and it cannot be read.
     lost: bool
 
@@ -54,8 +54,8 @@ class _Candidate(NamedTuple):
     only: frozenset[str] | None = None
 
 
-class Covers:
-    def __init__(self, applying: Applying, policy: Policy, recalled: Recalled) -> None:
+class EarlierDecisions:
+    def __init__(self, applying: Applying, policy: Policy, recalled: StackHistory) -> None:
         self._applying, self._policy, self._last, self._recalled = applying, policy, recalled.last, recalled
         history = self._history = applying.repository.history
         self._commit, self._between = cache(history.commit), cache(history.commits_between)
@@ -80,7 +80,7 @@ class Covers:
             problem = "this job is for another commit"
         return self._pass_over(pull, problem) if problem else pull
 
-    def each(self, *, opaque: bool) -> Iterator[tuple[Cover, Standing]]:
+    def each(self, *, opaque: bool) -> Iterator[tuple[EarlierDecision, LastDecision]]:
         """Newest first. Each costs several calls, so the caller stops once it has what it needs.
 
         `opaque` says that the plan has hidden or unknown values, which a commit can change unseen.
@@ -96,7 +96,9 @@ class Covers:
                 overtaken = "ungated" if opaque and self._is_ungated(found) else overtaken
                 continue
             recorded = self._recalled.items_of(found.state.ledger) if found.state.ledger else ()
-            cover = Cover(pull_request=found.pull.number, summary=found.summary, recorded=recorded, only=candidate.only)
+            cover = EarlierDecision(
+                pull_request=found.pull.number, summary=found.summary, recorded=recorded, only=candidate.only
+            )
             missed = opaque and not overtaken and self._missed_an_ungated_commit(found.pull)
             yield replace(cover, overtaken="missed" if missed else overtaken), found
             if stack_mark(self._applying.stack) in found.state.writer.stacks:
@@ -109,7 +111,7 @@ class Covers:
             one.commit in missed and (found is None or self._is_ungated(found)) for one, found in self._unapplied()
         )
 
-    def _is_ungated(self, found: Standing) -> bool:
+    def _is_ungated(self, found: LastDecision) -> bool:
         return bool(self._problem(found)) and (found.state is not None or not self._passed_others(found.pull))
 
     def _read_other_gates(self, pull: PullRequest) -> bool:
@@ -119,7 +121,7 @@ class Covers:
         keys = {key for key in found if key is not None}
         return bool(keys) and not any(self._problem(self._standing(pull, key)) for key in sorted(keys))
 
-    def _unapplied(self) -> Iterator[tuple[_Candidate, Standing | None]]:
+    def _unapplied(self) -> Iterator[tuple[_Candidate, LastDecision | None]]:
         """Each pull request once, and each commit without one. What the forge has said is not asked again."""
         seen = set()
         for one in self._candidates():
@@ -172,11 +174,11 @@ class Covers:
         pulls = [one for one in self._pulls_with(commit) if (one.state, one.base) == ("merged", self._applying.branch)]
         return sorted((one for one in pulls if one.layer), key=lambda one: -one.layer) or pulls[:1]
 
-    def _read_standing(self, pull: PullRequest, key: str) -> Standing:
+    def _read_standing(self, pull: PullRequest, key: str) -> LastDecision:
         applying = self._applying
         return standing(applying.repository, pull, key, applying.accounts, applying.signer, until_now=True)
 
-    def _problem(self, found: Standing) -> str:
+    def _problem(self, found: LastDecision) -> str:
         """Empty where its decision counts."""
         advisory = self._policy.mode == "advisory"
         if not (found.passed and found.summary and (advisory or found.summary.enforced == "pass")):

@@ -13,7 +13,7 @@ from gate.app.ledger.pending import Pending
 from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.locate import targets
 from gate.app.plans.read import reading
-from gate.app.policy.in_force import Rulebook, load_rulebook
+from gate.app.policy.in_force import PolicyInForce, load_rulebook
 from gate.app.signing import seal_key
 from gate.app.workspace import repository_root
 from gate.findings.identities import identities_in
@@ -71,7 +71,7 @@ class ApplyJob:
         job = self.pull_job
         return self.request.commit or (job.head if job else (pipeline_commit(self.environ) or ("", ""))[1])
 
-    def rulebook(self, *, from_checkout: bool = False) -> Rulebook:
+    def in_force(self, *, from_checkout: bool = False) -> PolicyInForce:
         """Before a merge, the policy is the base branch's. After it, the checkout's."""
         job = None if from_checkout else self.pull_job
         code = job.repository.code(job.bare_pull()) if job else None

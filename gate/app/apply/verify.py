@@ -6,34 +6,34 @@ from functools import partial
 from msgspec.structs import replace
 
 from gate.app import clock
-from gate.app.apply.earlier_decisions import Applying, Covers, Recalled
+from gate.app.apply.earlier_decisions import Applying, EarlierDecisions, StackHistory
 from gate.app.apply.job import ApplyJob, ApplyRequest
 from gate.app.ledger.approvals import notices_about, standing_memory
 from gate.app.ledger.records import new_run, record_of, without_credentials
 from gate.app.ledger.session import record_acceptances
-from gate.app.policy.in_force import Rulebook
+from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import mark_applied
 from gate.app.pulls.reviews import reviewing_of
 from gate.app.signing import own_key, signer_from
-from gate.decision.apply.verify import Clearing
+from gate.decision.apply.verify import ApplyVerifier
 from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
 from gate.forge.interface import OutageError
 from gate.ledger.chain import Chain
 from gate.ledger.errors import DamagedLedgerError, LedgerError
 from gate.model import phrases
-from gate.model.decision import Witnessed
+from gate.model.decision import LedgerPosition
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.record import Entry, Record
 from gate.model.report import Report
 from gate.model.review import PullRequest
-from gate.model.verify_result import Clearance
+from gate.model.verify_result import VerifyResult
 from gate.render import words
 
 _IN_AN_OUTAGE = "In an outage, --override REASON lets an apply through, and is recorded."
 
 
-def verify(request: ApplyRequest, environ: Mapping[str, str]) -> Clearance:
+def verify(request: ApplyRequest, environ: Mapping[str, str]) -> VerifyResult:
     if request.override is not None:
         without_credentials(request.override, environ)
     try:
@@ -48,18 +48,18 @@ class _Verification:
     def __init__(self, job: ApplyJob) -> None:
         self._job, self._request, self._environ = job, job.request, job.environ
         self._outages: list[str] = []
-        self._covers: Covers | None = None
+        self._covers: EarlierDecisions | None = None
         self._applying: Applying | None = None
         self._chain: Chain | None = None
         try:
-            self._rulebook: Rulebook = job.rulebook()
+            self._in_force: PolicyInForce = job.in_force()
         except OutageError as error:
             self._bear(error)
-            self._rulebook = job.rulebook(from_checkout=True)
-        self._policy = self._rulebook.policy
+            self._in_force = job.in_force(from_checkout=True)
+        self._policy = self._in_force.policy
         self._pending = job.pending(self._policy)
 
-    def run(self) -> Clearance:
+    def run(self) -> VerifyResult:
         memory = self._recall()
         # A ledger that is down must still learn, afterwards, what this apply absorbs.
         report = self._job.report(self._policy, memory or (Memory() if self._pending.ledger else None))
@@ -67,13 +67,13 @@ class _Verification:
         check_sources(report, self._policy)
         check_fresh(report, self._policy, clock.now())
         try:
-            clearing, override = self._cleared(report, memory), None
+            verifier, override = self._cleared(report, memory), None
         except (OutageError, LedgerError) as error:
             self._bear(error)
-            clearing = Clearing(report, self._policy, self._rulebook.acceptances, new_run(None, ""), memory)
+            verifier = ApplyVerifier(report, self._policy, self._in_force.acceptances, new_run(None, ""), memory)
             override = self._request.override
-        clearing.notices += notices_about(memory, report) if memory else []
-        return self._recorded(clearing, clearing.clearance(override))
+        verifier.notices += notices_about(memory, report) if memory else []
+        return self._recorded(verifier, verifier.result(override))
 
     def _bear(self, outage: GateError) -> None:
         if self._request.override is None or isinstance(outage, DamagedLedgerError):
@@ -92,7 +92,7 @@ class _Verification:
             return None
         return memory
 
-    def _cleared(self, report: Report, memory: Memory | None) -> Clearing:
+    def _cleared(self, report: Report, memory: Memory | None) -> ApplyVerifier:
         applying = self._applying = self._what_is_applied()
         repository, policy = applying.repository, self._policy
         last = memory.applied.get(applying.stack) if memory else None
@@ -100,8 +100,8 @@ class _Verification:
             # The memory dropped its items with the outcome that is now withdrawn.
             last = replace(last, intent=self._chain.record_at(last.intent.number))
         lost = memory is None and bool(self._pending.ledger)
-        recalled = Recalled(last, memory.withdrawn if memory else (), self._items_of, lost)
-        covers = self._covers = Covers(applying, policy, recalled)
+        recalled = StackHistory(last, memory.withdrawn if memory else (), self._items_of, lost)
+        covers = self._covers = EarlierDecisions(applying, policy, recalled)
         this = covers.this_pull
         run = replace(
             new_run(None, applying.key),
@@ -112,20 +112,20 @@ class _Verification:
             base=applying.branch,
         )
         memory = standing_memory(memory, report, repository, policy) if memory else None
-        clearing = Clearing(report, policy, self._rulebook.acceptances, run, memory)
-        for cover, found in covers.each(opaque=any(one.opaque for one in clearing.rest)) if clearing.rest else ():
-            if items := clearing.shown_in(cover):
-                short = clearing.take(items, cover, reviewing_of(repository, found.pull, policy, found.reviews))
+        verifier = ApplyVerifier(report, policy, self._in_force.acceptances, run, memory)
+        for cover, found in covers.each(opaque=any(one.opaque for one in verifier.rest)) if verifier.rest else ():
+            if items := verifier.shown_in(cover):
+                short = verifier.take(items, cover, reviewing_of(repository, found.pull, policy, found.reviews))
                 label = words.pull_label(repository.forge, cover.pull_request)
                 said = f"{label} passed, but its approvals do not meet the policy for {phrases.count(short, 'item')}."
-                clearing.notices += [said] if short else []
-            if not clearing.rest:
+                verifier.notices += [said] if short else []
+            if not verifier.rest:
                 break
-        if clearing.rest:
+        if verifier.rest:
             reviews = repository.conversation(this.number).read("", ())[1] if this else ()
-            clearing.approve_rest(reviewing_of(repository, this, policy, reviews) if this else None)
-        clearing.notices += covers.notices if clearing.rest else []
-        return clearing
+            verifier.approve_rest(reviewing_of(repository, this, policy, reviews) if this else None)
+        verifier.notices += covers.notices if verifier.rest else []
+        return verifier
 
     def _what_is_applied(self) -> Applying:
         request, job, repository = self._request, self._job.pull_job, self._job.repository
@@ -147,57 +147,57 @@ class _Verification:
             signer=signer_from(self._environ, self._policy),
         )
 
-    def _items_of(self, witnessed: Witnessed) -> tuple[Entry, ...]:
+    def _items_of(self, witnessed: LedgerPosition) -> tuple[Entry, ...]:
         if not self._chain or witnessed.store != self._chain.store.name:
             return ()
         record = self._chain.expect(witnessed.record, "the comment of a merged pull request")
         return record.items if record and record.kind == "decision" and record.outcome == "pass" else ()
 
-    def _recorded(self, clearing: Clearing, clearance: Clearance) -> Clearance:
-        this = self._covers.this_pull if self._covers and not clearance.override else None
-        clearance = replace(clearance, run=replace(clearance.run, pull_request=this.number if this else None))
+    def _recorded(self, verifier: ApplyVerifier, result: VerifyResult) -> VerifyResult:
+        this = self._covers.this_pull if self._covers and not result.override else None
+        result = replace(result, run=replace(result.run, pull_request=this.number if this else None))
         if self._chain:
             try:
-                record = self._intent(clearing, clearance)
+                record = self._intent(verifier, result)
                 head = self._chain.append(record).head
-                return self._accepted(self._chain, record, replace(clearance, head=head))
+                return self._accepted(self._chain, record, replace(result, head=head))
             except LedgerError as error:
                 self._bear(error)
-        if clearance.outcome != "pass":
-            return self._noted(clearance)
-        self._pending.keep(self._intent(clearing, clearance))
+        if result.outcome != "pass":
+            return self._noted(result)
+        self._pending.keep(self._intent(verifier, result))
         if self._outages:
-            return self._noted(clearance, f"Its record waits in {self._pending.folder}, for gate confirm.")
+            return self._noted(result, f"Its record waits in {self._pending.folder}, for gate confirm.")
         newest = this or (self._covers.newest if self._covers else None)
-        return self._noted(clearance, self._mark(newest) if newest and newest.state == "merged" else None)
+        return self._noted(result, self._mark(newest) if newest and newest.state == "merged" else None)
 
-    def _accepted(self, chain: Chain, intent: Record, clearance: Clearance) -> Clearance:
+    def _accepted(self, chain: Chain, intent: Record, result: VerifyResult) -> VerifyResult:
         """The intent is on record, so whatever happens here, the answer must stay the same."""
         by_comment = replace(intent, items=tuple(one for one in intent.items if not one.basis))
         try:
             accepted = record_acceptances(chain, by_comment, self._environ)
         except LedgerError as error:
-            return self._noted(clearance, f"The approval of kept drift was not recorded as an acceptance: {error}")
-        return self._noted(replace(clearance, head=accepted.head) if accepted else clearance)
+            return self._noted(result, f"The approval of kept drift was not recorded as an acceptance: {error}")
+        return self._noted(replace(result, head=accepted.head) if accepted else result)
 
-    def _intent(self, clearing: Clearing, clearance: Clearance) -> Record:
-        outcome = "refused" if clearance.outcome != "pass" else "overridden" if self._outages else "intended"
-        own = replace(clearing.own, run=clearance.run, outcome=clearance.outcome, enforced=clearance.enforced)
-        record = record_of(own, "apply", outcome, self._environ, clearing.memory)
+    def _intent(self, verifier: ApplyVerifier, result: VerifyResult) -> Record:
+        outcome = "refused" if result.outcome != "pass" else "overridden" if self._outages else "intended"
+        own = replace(verifier.own, run=result.run, outcome=result.outcome, enforced=result.enforced)
+        record = record_of(own, "apply", outcome, self._environ, verifier.memory)
         return replace(
             record,
-            items=clearance.items,
+            items=result.items,
             identities=self._job.identities(self._policy) if outcome != "refused" else {},
             reason=self._request.override if self._outages else record.reason,
             outage=" ".join(self._outages) or None,
         )
 
-    def _noted(self, clearance: Clearance, *more: str | None) -> Clearance:
-        notices = [*clearance.notices, *(f"Outage: {one}" for one in self._outages), *filter(None, more)]
-        used = bool(self._outages) and clearance.outcome == "pass"
+    def _noted(self, result: VerifyResult, *more: str | None) -> VerifyResult:
+        notices = [*result.notices, *(f"Outage: {one}" for one in self._outages), *filter(None, more)]
+        used = bool(self._outages) and result.outcome == "pass"
         if self._request.override is not None and not self._outages:
             notices.append("The override was not used: it is for an outage, and there is none.")
-        return replace(clearance, notices=tuple(notices), override=self._request.override if used else None)
+        return replace(result, notices=tuple(notices), override=self._request.override if used else None)
 
     def _mark(self, pull: PullRequest) -> str | None:
         """Without a ledger, the pull request's comment remembers the apply."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from gate.app.check.commit_status import Published, set_error_status, set_status, status_of
-from gate.app.policy.in_force import Rulebook
+from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import standing
 from gate.app.signing import signer_from
 from gate.decision.decide import decide
@@ -51,13 +51,13 @@ class QueuePublisher:
         return _GroupCode([self._job.repository.code(member) for member in self._members])
 
     def decide(
-        self, report: Report, rulebook: Rulebook, run: Callable[[], Run], memory: Memory | None = None
+        self, report: Report, in_force: PolicyInForce, run: Callable[[], Run], memory: Memory | None = None
     ) -> Decision:
-        policy, acceptances = rulebook.policy, rulebook.acceptances
+        policy, acceptances = in_force.policy, in_force.acceptances
         due = {one.rule for one in decide(report, policy, acceptances, None, run(), (), memory).requirements}
         # A revert of an authorized change is among what is due, and nobody could approve it here.
         memory = replace(memory, authorizations={}) if memory else None
-        decision = decide(report, blocking_only(policy), acceptances, None, run(), rulebook.notices, memory)
+        decision = decide(report, blocking_only(policy), acceptances, None, run(), in_force.notices, memory)
         passed, not_passed = self._standings(self._members, policy)
         held = hold_to_members(decision, passed, not_passed, due)
         if held.blocks == decision.blocks:

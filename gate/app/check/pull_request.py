@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.app.check.commit_status import Published, set_error_status, set_status, status_of
-from gate.app.policy.in_force import Rulebook
+from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import standing
 from gate.app.pulls.reviews import reviewing_of
 from gate.app.signing import signer_from
@@ -17,8 +17,8 @@ from gate.decision.decide import decide
 from gate.decision.summary import summarise
 from gate.forge.interface import Code, Comment, ForgeError, PullJob, ReadOnlyError
 from gate.forge.ordering import clashes, following, is_older, writer_of
-from gate.forge.state import Shown, Signer, State, Writer, marker, read_state, write_state
-from gate.model.decision import Decision, Run, Summary, Witnessed
+from gate.forge.state import FirstShown, Signer, State, Writer, marker, read_state, write_state
+from gate.model.decision import Decision, LedgerPosition, Run, Summary
 from gate.model.digest import digest
 from gate.model.errors import GateError
 from gate.model.memory import Memory
@@ -49,14 +49,14 @@ class PullPublisher:
     def code(self) -> Code:
         return self._repository.code(self._job.bare_pull())
 
-    def last_witnessed(self) -> Witnessed | None:
+    def last_witnessed(self) -> LedgerPosition | None:
         state = self._state(self._read_comment())
         return state.ledger if state else None
 
     def decide(
-        self, report: Report, rulebook: Rulebook, run: Callable[[], Run], memory: Memory | None = None
+        self, report: Report, in_force: PolicyInForce, run: Callable[[], Run], memory: Memory | None = None
     ) -> Decision:
-        diff, policy = rulebook.diff, rulebook.policy
+        diff, policy = in_force.diff, in_force.policy
         changes = sorted((file.path, file.change_id) for file in diff.files) if diff and diff.complete else None
         reviewing = replace(
             reviewing_of(self._repository, self._job.bare_pull(), policy),
@@ -65,11 +65,11 @@ class PullPublisher:
         # Looking people up takes time, so read again until nothing has moved: the reviews are the last thing read.
         seen = self._read()
         for _ in range(_MOST_READS):
-            notices = list(rulebook.notices)
+            notices = list(in_force.notices)
             if seen.comment and not self._state(seen):
                 notices.append("The gate's comment was edited or is not signed with its key, so approvals start again.")
             now = replace(reviewing, pull=seen.pull, reviews=seen.reviews, published=self._since(seen))
-            decision = decide(report, policy, rulebook.acceptances, now, run(), notices, memory)
+            decision = decide(report, policy, in_force.acceptances, now, run(), notices, memory)
             before, seen = seen, self._read()
             if seen == before:
                 self._seen = seen
@@ -136,7 +136,7 @@ class PullPublisher:
         fingerprints: Iterable[str],
         since: Mapping[str, datetime],
         summary: Summary | None,
-        ledger: Witnessed | None,
+        ledger: LedgerPosition | None,
     ) -> State:
         groups: dict[datetime | None, list[bytes]] = defaultdict(list)
         for fingerprint in sorted(set(fingerprints)):
@@ -148,7 +148,7 @@ class PullPublisher:
             head=self._job.head,
             base=self._job.base,
             writer=writer,
-            shown=tuple(Shown(time, tuple(listed)) for time, listed in groups.items()),
+            shown=tuple(FirstShown(time, tuple(listed)) for time, listed in groups.items()),
             summary=summary,
             ledger=ledger,
         )

@@ -19,8 +19,8 @@ from gate.app.check.stored_reports import StoredReports
 from gate.app.ledger.records import new_run
 from gate.app.plans.examine import Sources, examine
 from gate.app.plans.folders import unplanned_roots
-from gate.app.plans.locate import Target, targets
-from gate.app.policy.in_force import Rulebook, load_rulebook
+from gate.app.plans.locate import StackPlan, targets
+from gate.app.policy.in_force import PolicyInForce, load_rulebook
 from gate.app.signing import seal_key
 from gate.app.workspace import repository_root, working_root, write
 from gate.decision.completeness import (
@@ -70,7 +70,7 @@ class Request(Struct, frozen=True, kw_only=True):
 
 class _Found(NamedTuple):
     report: Report
-    rulebook: Rulebook
+    in_force: PolicyInForce
     # The stored reports that were read.
     files: Sequence[Path]
     witness: "Witness | None"
@@ -109,19 +109,19 @@ def _evaluate(request: Request, environ: Mapping[str, str], job: _Job, publisher
     if {file.resolve() for _, file in request.outputs} & {file.resolve() for file in request.inputs}:
         raise GateError("--output would overwrite an input. Choose another file.")
     code = publisher.code() if publisher else None
-    report, rulebook, files, witness = (_from_reports if request.stored else _from_plans)(request, environ, job, code)
-    report, policy = with_unread_logs(rulebook.completed(report, clock.now().date())), rulebook.policy
-    _check_stacks(request, report, rulebook)
+    report, in_force, files, witness = (_from_reports if request.stored else _from_plans)(request, environ, job, code)
+    report, policy = with_unread_logs(in_force.completed(report, clock.now().date())), in_force.policy
+    _check_stacks(request, report, in_force)
     check_sources(report, policy)
     check_fresh(report, policy, clock.now())
     run = partial(new_run, job, request.key)
 
     def decided(memory: Memory | None, notices: Sequence[str]) -> Decision:
-        noted = replace(rulebook, notices=(*rulebook.notices, *notices))
+        noted = replace(in_force, notices=(*in_force.notices, *notices))
         if publisher and not request.report_only:
             decision = publisher.decide(report, noted, run, memory)
         else:
-            decision = decide(report, policy, rulebook.acceptances, None, run(), noted.notices, memory)
+            decision = decide(report, policy, in_force.acceptances, None, run(), noted.notices, memory)
         return decision if request.explain else replace(decision, explanation=())
 
     if witness is None:
@@ -131,9 +131,9 @@ def _evaluate(request: Request, environ: Mapping[str, str], job: _Job, publisher
     return witness.record(decided, report, files, job.repository if job and not request.report_only else None)
 
 
-def _check_stacks(request: Request, report: Report, rulebook: Rulebook) -> None:
+def _check_stacks(request: Request, report: Report, in_force: PolicyInForce) -> None:
     """Raises unless every stack that should report has done so."""
-    expected, stacks, diff = request.expected, rulebook.stacks, rulebook.diff
+    expected, stacks, diff = request.expected, in_force.stacks, in_force.diff
     # A job that only writes its report is one of several, and a keyed gate has stacks of its own.
     if (request.stored or request.publish) and not request.key and stacks and diff:
         if expected is None:
@@ -156,19 +156,19 @@ def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: C
     if job:
         check_checkouts(job, (one.root for one in stacks))
     root = repository_root(Path.cwd(), environ) or stacks[0].root
-    rulebook = load_rulebook(root, request.policy, code, job.head if job else "", [one.stack for one in stacks], today)
-    if request.expected is None and not rulebook.stacks and not request.key:
-        _check_roots(request.inputs, stacks, rulebook)
-    base = (rulebook.diff, code.read_base) if code and rulebook.diff else None
-    witness, sources = _witness(request, rulebook.policy, root, environ, job), Sources(request.audit_log, request.live)
-    policy = replace(rulebook.policy, shows_updates=witness is not None, seal_key=seal_key(environ))
+    in_force = load_rulebook(root, request.policy, code, job.head if job else "", [one.stack for one in stacks], today)
+    if request.expected is None and not in_force.stacks and not request.key:
+        _check_roots(request.inputs, stacks, in_force)
+    base = (in_force.diff, code.read_base) if code and in_force.diff else None
+    witness, sources = _witness(request, in_force.policy, root, environ, job), Sources(request.audit_log, request.live)
+    policy = replace(in_force.policy, shows_updates=witness is not None, seal_key=seal_key(environ))
     report = examine(stacks, policy, base, sources, clock.now(), witness.memory() if witness else None)
-    return _Found(report, rulebook, (), witness)
+    return _Found(report, in_force, (), witness)
 
 
-def _check_roots(given: Sequence[Path], stacks: Sequence[Target], rulebook: Rulebook) -> None:
+def _check_roots(given: Sequence[Path], stacks: Sequence[StackPlan], in_force: PolicyInForce) -> None:
     """Where nothing says which stacks to expect, a root module in a given folder must have its plan."""
-    diff = rulebook.diff
+    diff = in_force.diff
     for name in unplanned_roots(given, stacks):
         if diff is None or diff.blind or affected_stacks({name: ()}, diff):
             raise GateError(
@@ -180,10 +180,10 @@ def _check_roots(given: Sequence[Path], stacks: Sequence[Target], rulebook: Rule
 def _from_reports(request: Request, environ: Mapping[str, str], job: _Job, code: Code | None) -> _Found:
     stored = StoredReports(request.inputs)
     root = working_root(environ)
-    rulebook = load_rulebook(root, request.policy, code, job.head if job else "", stored.stacks, clock.now().date())
-    report, notices = stored.for_job(job, rulebook.policy)
-    rulebook = replace(rulebook, notices=(*rulebook.notices, *notices))
-    return _Found(report, rulebook, stored.files, _witness(request, rulebook.policy, root, environ, job))
+    in_force = load_rulebook(root, request.policy, code, job.head if job else "", stored.stacks, clock.now().date())
+    report, notices = stored.for_job(job, in_force.policy)
+    in_force = replace(in_force, notices=(*in_force.notices, *notices))
+    return _Found(report, in_force, stored.files, _witness(request, in_force.policy, root, environ, job))
 
 
 def _witness(request: Request, policy: Policy, root: Path, environ: Mapping[str, str], job: _Job) -> "Witness | None":

@@ -16,12 +16,12 @@ from gate.ledger.bundle import Sealed, unseal
 from gate.ledger.keys import key_hint
 from gate.ledger.stores.interface import Store
 from gate.model.errors import GateError
-from gate.model.ledger_audit import Verification
+from gate.model.ledger_audit import LedgerAudit
 from gate.model.record import Record
 from gate.render.overview.page import page
 
 
-def write_report(ledger: Ledger, key_files: Sequence[Path], weeks: int, out: Path) -> Verification:
+def write_report(ledger: Ledger, key_files: Sequence[Path], weeks: int, out: Path) -> LedgerAudit:
     if out.resolve().is_relative_to(Path(ledger.store.name, "records").resolve()):
         raise GateError(f"{out} is inside the ledger's records. Give another --out.")
     try:
@@ -64,7 +64,7 @@ class _Copy:
         return (one.record for one in map(self.sealed, places) if one)
 
 
-def _believed(copy: _Copy, found: Verification) -> list[int]:
+def _believed(copy: _Copy, found: LedgerAudit) -> list[int]:
     """The places of the records that are as a trusted key wrote them, each once and in the chain's order."""
     trusted = {one.hint for one in found.keys if one.trusted}
     changed = [one for one in found.faults if one.kind in ("edited", "re-signed")]

@@ -15,8 +15,8 @@ from gate.ledger.chain import Chain
 from gate.ledger.errors import LedgerError
 from gate.ledger.keys import pem_text, public_keys
 from gate.model.errors import GateError
-from gate.model.history import Query
-from gate.model.ledger_audit import Verification
+from gate.model.history import LogFilter
+from gate.model.ledger_audit import LedgerAudit
 from gate.model.record import Head
 
 
@@ -35,7 +35,7 @@ def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
     index = ledger.index()
     index.update()
     # A record from outside the gate can have any id, and must be open to withdrawal too.
-    found = [one.record for spelling in (id, id.upper()) for one in index.find(Query(id=spelling))[0]]
+    found = [one.record for spelling in (id, id.upper()) for one in index.find(LogFilter(id=spelling))[0]]
     if not found:
         raise GateError(f"the ledger {ledger.store.name} holds no record {id!r}. `gate log` shows each record's id.")
     chain = ledger.chain()
@@ -47,7 +47,7 @@ def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
 
 def verify(
     ledger: Ledger, key_files: Sequence[Path] = (), heads: Sequence[Head] = (), timestamp_root: Path | None = None
-) -> Verification:
+) -> LedgerAudit:
     given = [key for file in key_files for key in public_keys(_pem(file), str(file))]
     roots = _pem(timestamp_root).encode() if timestamp_root else None
     return audit(ledger.store, given or ledger.trusted_keys(), heads, roots)

@@ -10,7 +10,7 @@ from ulid import ULID
 
 from gate import __version__
 from gate.app import clock
-from gate.decision.authorizations.matching import Emergencies
+from gate.decision.authorizations.matching import Authorizations
 from gate.decision.entries import entries, plans_of
 from gate.forge.detect import pipeline_commit, provenance
 from gate.forge.interface import Job, PullJob
@@ -75,7 +75,7 @@ def record_of(
         items=tuple(entries(decision)),
         kept=decision.report.kept,
         settled=decision.report.settled,
-        matched=Emergencies(memory, decision.report, run).matched,
+        matched=Authorizations(memory, decision.report, run).matched,
         known=memory.new_in(decision.report.known),
     )
 

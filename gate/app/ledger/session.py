@@ -13,7 +13,7 @@ from gate.decision.acceptance_entries import new_acceptances
 from gate.forge.interface import Repository
 from gate.ledger.bundle import Sealed, seal
 from gate.ledger.chain import Chain, OvertakenError
-from gate.model.decision import Decision, Witnessed
+from gate.model.decision import Decision, LedgerPosition
 from gate.model.memory import Memory
 from gate.model.policy import Policy
 from gate.model.record import Record
@@ -34,7 +34,7 @@ class Witness:
     def memory(self) -> Memory | None:
         return self._chain.memory() if self._chain else None
 
-    def expect(self, earlier: Witnessed | None) -> None:
+    def expect(self, earlier: LedgerPosition | None) -> None:
         if self._chain and earlier and earlier.store == self._chain.store.name:
             self._chain.expect(earlier.head, "the gate's comment (delete it if the ledger was started anew)")
 
@@ -60,7 +60,7 @@ class Witness:
                     continue
                 raise
             head = (record_acceptances(chain, record, self._environ) or sealed).head
-            witnessed = Witnessed(chain.store.name, sealed.head, head, sealed.record.signed)
+            witnessed = LedgerPosition(chain.store.name, sealed.head, head, sealed.record.signed)
             return replace(decision, ledger=witnessed), sealed.data
         raise AssertionError("the last round returns or raises")
 

@@ -13,7 +13,7 @@ from gate.app.progress import progress
 from gate.evidence.attribution import Search, source_conflict, with_attributions
 from gate.evidence.aws.cloudtrail.files import local_files, read_trail, s3_files
 from gate.evidence.aws.cloudtrail.match import Query, Question, Sieve
-from gate.evidence.aws.locations import Place, place_of, usual_place
+from gate.evidence.aws.locations import CloudLocation, place_of, usual_place
 from gate.evidence.budget import Budget
 from gate.evidence.errors import UnreachableError
 from gate.evidence.live import staleness, unread, view_of
@@ -64,12 +64,12 @@ class Evidence:
         sieve, usual = Sieve(self._policy.evidence.automation), cache(lambda stack: usual_place(self._plans[stack]))
         questions = []
         for inquiry in sorted((*inquiries, *self._stale), key=lambda one: one.finding.order):
-            subject = inquiry.subject
-            place = place_of(subject.live or subject.recorded, subject.row.change.before_identity)
-            if None in place and subject.type.startswith("aws_"):
-                place = Place(*(own or stack for own, stack in zip(place, usual(subject.stack), strict=True)))
+            resource = inquiry.resource
+            place = place_of(resource.live or resource.recorded, resource.row.change.before_identity)
+            if None in place and resource.type.startswith("aws_"):
+                place = CloudLocation(*(own or stack for own, stack in zip(place, usual(resource.stack), strict=True)))
             for difference in inquiry.differences or (None,):
-                questions.append(Question(inquiry, difference, self._plans[subject.stack].timestamp, self._window))
+                questions.append(Question(inquiry, difference, self._plans[resource.stack].timestamp, self._window))
                 sieve.ask(questions[-1], place)
         queries = list(dict.fromkeys(query for one in questions if not one.hopeless for query in one.queries))
         search = self._search(audit_log, queries, sieve) if queries else Search("", {})

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gate.app.plans.locate import Target
+from gate.app.plans.locate import StackPlan
 from gate.app.plans.read import read_plan_file, reading
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.siblings import Siblings
-from gate.findings.find import Context, find
+from gate.findings.find import BeyondPlan, find
 from gate.findings.inquiry import Inquiry
 from gate.findings.masking.trimming import trimmed
 from gate.model.errors import GateError
@@ -37,7 +37,7 @@ class Sources(NamedTuple):
 
 
 def examine(
-    targets: Sequence[Target],
+    targets: Sequence[StackPlan],
     policy: Policy,
     base: Base | None,
     sources: Sources,
@@ -47,7 +47,7 @@ def examine(
     return examine_plans(targets, read_plans(targets), policy, base, sources, now, memory)
 
 
-def read_plans(targets: Sequence[Target]) -> dict[str, Plan]:
+def read_plans(targets: Sequence[StackPlan]) -> dict[str, Plan]:
     plans = {}
     for target in targets:
         with reading(target.plan):
@@ -56,7 +56,7 @@ def read_plans(targets: Sequence[Target]) -> dict[str, Plan]:
 
 
 def examine_plans(
-    targets: Sequence[Target],
+    targets: Sequence[StackPlan],
     plans: dict[str, Plan],
     policy: Policy,
     base: Base | None,
@@ -74,7 +74,7 @@ def examine_plans(
     for target in targets:
         plan = plans[target.stack]
         remembered = list(memory.kept.get(target.stack, {}).values()) if memory else None
-        context = Context(borrowed, memory is not None and _has_objects(memory, target.stack))
+        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, target.stack))
         with reading(target.plan):
             code = _sources(target, plan, base)
             report, asked = find(target.stack, plan, policy, siblings, *code, now.date(), remembered, context)
@@ -84,7 +84,7 @@ def examine_plans(
     return trimmed(_with_evidence(plans, report, inquiries, policy, sources, now) if any(sources) else report, policy)
 
 
-def _marked_in(targets: Sequence[Target], plans: dict[str, Plan]) -> KnownSecrets:
+def _marked_in(targets: Sequence[StackPlan], plans: dict[str, Plan]) -> KnownSecrets:
     together = KnownSecrets()
     for target in targets:
         with reading(target.plan):
@@ -124,7 +124,7 @@ def _with_evidence(
     return evidence.report()
 
 
-def _sources(target: Target, plan: Plan, base: Base | None) -> tuple[Source, Source | None]:
+def _sources(target: StackPlan, plan: Plan, base: Base | None) -> tuple[Source, Source | None]:
     if target.source is None:
         return NoSource(), None
     head = SourceTree(target.source, target.root, plan.module_sources, tofu=plan.reads_tofu_files)

@@ -23,7 +23,7 @@ _TERRAGRUNT_PLAN = "tfplan.json"
 _USUAL_NAMES = ("plan.json", _TERRAGRUNT_PLAN)
 
 
-class Target(Struct, frozen=True):
+class StackPlan(Struct, frozen=True):
     plan: Path
     stack: str
     source: Path | None
@@ -37,7 +37,9 @@ class _Found(NamedTuple):
     one_of_many: bool
 
 
-def targets(given: Sequence[Path], source: Path | None, stack: str | None, environ: Mapping[str, str]) -> list[Target]:
+def targets(
+    given: Sequence[Path], source: Path | None, stack: str | None, environ: Mapping[str, str]
+) -> list[StackPlan]:
     plans = {absolute(one.plan): one for path in given for one in _plans(path, environ)}.values()
     if given and not plans:
         raise GateError(f"{given[0]} is a schema, which the gate finds by itself. Name the plan beside it.")
@@ -46,7 +48,7 @@ def targets(given: Sequence[Path], source: Path | None, stack: str | None, envir
     if source and not holds_code(source):
         raise GateError(f"--source {source} holds no .tf files. Give the folder in which terraform plan ran.")
     sharing = Counter(absolute(one.folder) for one in plans)
-    found: dict[str, Target] = {}
+    found: dict[str, StackPlan] = {}
     for plan, folder, one_of_many in plans:
         folder = absolute(source or folder)
         root = repository_root(folder, environ) or Path.cwd()
@@ -56,7 +58,7 @@ def targets(given: Sequence[Path], source: Path | None, stack: str | None, envir
         name = stack_name(stack or Path(os.path.relpath(named, root)).as_posix())
         if name in found:
             raise GateError(f"{found[name].plan} and {plan} are both the stack {name!r}. Give only one of them.")
-        found[name] = Target(plan, name, folder if holds_code(folder) else None, root)
+        found[name] = StackPlan(plan, name, folder if holds_code(folder) else None, root)
     return sorted(found.values(), key=lambda target: target.stack)
 
 

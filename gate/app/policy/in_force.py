@@ -20,7 +20,7 @@ from gate.model.review import Diff
 from gate.policy.builtin import default_policy, repair_policy
 
 
-class Rulebook(Struct, frozen=True):
+class PolicyInForce(Struct, frozen=True):
     policy: Policy
     acceptances: Acceptances
     diff: Diff | None = None
@@ -44,18 +44,20 @@ class Rulebook(Struct, frozen=True):
 
 def load_rulebook(
     root: Path, given: Path | None, code: Code | None, head: str, stacks: Sequence[str], today: date
-) -> Rulebook:
+) -> PolicyInForce:
     if code is None:
-        rulebook = Rulebook(working_policy(root, given, stacks), Acceptances(read_accepted(on_disk(root)), (), today))
+        in_force = PolicyInForce(
+            working_policy(root, given, stacks), Acceptances(read_accepted(on_disk(root)), (), today)
+        )
     else:
-        rulebook = _of_pull_request(root, given, code, head, stacks, today)
-    accepted = frozenset({*rulebook.acceptances.standing, *rulebook.acceptances.added})
-    return replace(rulebook, policy=replace(rulebook.policy, accepted_ids=accepted))
+        in_force = _of_pull_request(root, given, code, head, stacks, today)
+    accepted = frozenset({*in_force.acceptances.standing, *in_force.acceptances.added})
+    return replace(in_force, policy=replace(in_force.policy, accepted_ids=accepted))
 
 
 def _of_pull_request(
     root: Path, given: Path | None, code: Code, head: str, stacks: Sequence[str], today: date
-) -> Rulebook:
+) -> PolicyInForce:
     file = policy_path(root, given)
     outside = Path(file).is_absolute()
     diff = code.diff([ACCEPTED_FILE] if outside else [file, ACCEPTED_FILE])
@@ -82,7 +84,7 @@ def _of_pull_request(
     added = tuple(one for one in suppressions if (one.selector, one.until) not in known)
     stacks_after = proposed_policy.stacks if proposed_policy and proposed_policy.stacks else policy.stacks
     listed = {name: policy.stacks.get(name, ()) + paths for name, paths in stacks_after.items()}
-    return Rulebook(policy, Acceptances(standing, proposed, today), diff, edits, added, tuple(notices), listed)
+    return PolicyInForce(policy, Acceptances(standing, proposed, today), diff, edits, added, tuple(notices), listed)
 
 
 def _proposed(

@@ -14,7 +14,7 @@ from gate.model.review import PullRequest, Review, standing_verdicts
 _MOST_EDITS = 4
 
 
-class Standing(Struct, frozen=True):
+class LastDecision(Struct, frozen=True):
     pull: PullRequest
     # None unless the gate decided on this very head and base, and `problem` then says why.
     summary: Summary | None
@@ -38,7 +38,7 @@ def standing(
     signer: Signer | None,
     *,
     until_now: bool = False,
-) -> Standing:
+) -> LastDecision:
     """What is said after the merge changes nothing about the merge, but with `until_now` it does about an apply."""
     conversation: Conversation = repository.conversation(pull.number)
     comment, reviews = conversation.read(marker(key), accounts)
@@ -46,7 +46,7 @@ def standing(
     if state is None:
         unsigned = comment and signer and not is_signed(comment)
         problem = "its comment was edited or is not signed" if comment else "the gate has not run"
-        return Standing(pull, None, f"{problem}: give the job that decides the key too" if unsigned else problem)
+        return LastDecision(pull, None, f"{problem}: give the job that decides the key too" if unsigned else problem)
     heard = [one for one in reviews if until_now or pull.merged_at is None or one.time <= pull.merged_at]
     return replace(_judged(pull, state, heard), state=state, reviews=reviews)
 
@@ -71,11 +71,11 @@ def mark_applied(
     return False
 
 
-def _judged(pull: PullRequest, state: State, reviews: Sequence[Review]) -> Standing:
+def _judged(pull: PullRequest, state: State, reviews: Sequence[Review]) -> LastDecision:
     if (state.head, state.base) != (pull.head, pull.base):
-        return Standing(pull, None, "the gate has not run on its last commit and base branch")
+        return LastDecision(pull, None, "the gate has not run on its last commit and base branch")
     if state.summary is None:
-        return Standing(pull, None, "the gate could not evaluate it")
+        return LastDecision(pull, None, "the gate could not evaluate it")
     # On GitLab, revoking an approval starts no pipeline.
     verdicts = standing_verdicts(reviews)
     quorums = [
@@ -85,5 +85,5 @@ def _judged(pull: PullRequest, state: State, reviews: Sequence[Review]) -> Stand
     summary = replace(state.summary, quorums=tuple(quorums))
     if summary.enforced == "pass" and any(len(logins) < count for count, logins in quorums):
         gone = sorted(set(state.summary.approvers) - set(summary.approvers))
-        return Standing(pull, summary, f"the approval by {', '.join(gone)} no longer stands")
-    return Standing(pull, summary)
+        return LastDecision(pull, summary, f"the approval by {', '.join(gone)} no longer stands")
+    return LastDecision(pull, summary)

@@ -22,7 +22,7 @@ _TRACKED = re.compile(r"<!-- drift-gate-tracked ([A-Za-z0-9+/=]+) -->\s*\Z")
 _MOST_TRACKED_BYTES = 1 << 22
 
 
-class Venue(NamedTuple):
+class ScanContext(NamedTuple):
     repository: Repository | None = None
     # Why there is none, in a pipeline.
     fault: ForgeError | None = None
@@ -30,25 +30,25 @@ class Venue(NamedTuple):
     aside: str | None = None
 
     @property
-    def at_a_desk(self) -> bool:
+    def is_local(self) -> bool:
         return not any(self)
 
 
-def find_venue(environ: Mapping[str, str]) -> Venue:
+def find_venue(environ: Mapping[str, str]) -> ScanContext:
     job = provenance(environ)
     if job.forge is None:
-        return Venue()
+        return ScanContext()
     if pull := find_job(environ):
-        return Venue(pull.repository, aside="it ran in a pull request, on code that may never be merged")
+        return ScanContext(pull.repository, aside="it ran in a pull request, on code that may never be merged")
     try:
         repository = find_repository(environ, None, job.forge)
         # A GitLab schedule can be for any branch, and whoever set it up chose that one.
         usual = job.default_branch_code or job.event == "schedule" or not job.ref
         if usual or job.ref == f"refs/heads/{repository.history.default_branch()}":
-            return Venue(repository)
+            return ScanContext(repository)
     except ForgeError as error:
-        return Venue(fault=error)
-    return Venue(repository, aside="it ran neither on a schedule nor on the default branch")
+        return ScanContext(fault=error)
+    return ScanContext(repository, aside="it ran neither on a schedule nor on the default branch")
 
 
 def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:

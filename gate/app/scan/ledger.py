@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from gate.app.ledger.approvals import notices_about, standing_memory
 from gate.app.ledger.open import OUT_OF_REACH, ledger_in_reach
-from gate.app.scan.issue import Venue
+from gate.app.scan.issue import ScanContext
 from gate.decision.scan.left_open import scope_of
 from gate.forge.interface import ForgeError
 from gate.ledger.chain import Chain
 from gate.ledger.errors import LedgerError
-from gate.model.decision import Witnessed
+from gate.model.decision import LedgerPosition
 from gate.model.memory import Memory
 from gate.model.phrases import some
 from gate.model.policy import Policy
@@ -43,7 +43,7 @@ class ScanLedger:
     def failed(self) -> bool:
         return any(one.source == "ledger" for one in self.unread)
 
-    def standing(self, report: Report, venue: Venue) -> tuple[Memory | None, list[str]]:
+    def standing(self, report: Report, context: ScanContext) -> tuple[Memory | None, list[str]]:
         """The memory without the approvals that no longer stand, and what a reader should know about it."""
         if self.memory is None:
             return None, [OUT_OF_REACH] if self._policy.ledger.store and not self.failed else []
@@ -53,15 +53,15 @@ class ScanLedger:
         others = [name for name, drift in self.memory.episodes.going_on.items() if drift and name not in told]
         if others := [name for name in others if not scope_of(self._policy).leaves_out(name, "")]:
             notices.append(f"The ledger last saw drift in {some(others, str, 3)}, which this scan did not read.")
-        if self.memory.acceptances and not venue.repository:
+        if self.memory.acceptances and not context.repository:
             notices.append("Approvals are as the ledger has them: no forge was asked whether they still stand.")
         try:
-            return standing_memory(self.memory, report, venue.repository, self._policy), notices
+            return standing_memory(self.memory, report, context.repository, self._policy), notices
         except ForgeError as error:
             self.unread.append(Unread("forge", (), f"No earlier approval was counted: {error}", _REVIEWS))
             return replace(self.memory, acceptances={}), notices
 
-    def append(self, record: Record) -> Witnessed | None:
+    def append(self, record: Record) -> LedgerPosition | None:
         if self._chain is None:
             return None
         try:
@@ -69,7 +69,7 @@ class ScanLedger:
         except LedgerError as error:
             self._fail(error)
             return None
-        return Witnessed(self._chain.store.name, sealed.head, sealed.head, sealed.record.signed)
+        return LedgerPosition(self._chain.store.name, sealed.head, sealed.head, sealed.record.signed)
 
     def _fail(self, error: LedgerError) -> None:
         self.unread.append(Unread("ledger", (), str(error), _LEDGER))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.folders import unplanned_roots
-from gate.app.plans.locate import Target, targets
+from gate.app.plans.locate import StackPlan, targets
 from gate.decision.completeness import check_fresh
 from gate.decision.rules import environments
 from gate.model.errors import GateError, as_gate_error
@@ -44,7 +44,7 @@ class Plans:
             except GateError as error:
                 self._lose(target.stack, str(error))
 
-        def examined(some: Sequence[Target], given: Sources) -> Report:
+        def examined(some: Sequence[StackPlan], given: Sources) -> Report:
             plans = {one.stack: self.read[one.stack] for one in some}
             return examine_plans(some, plans, policy, None, given, now, memory) if some else Report()
 
@@ -87,7 +87,7 @@ class Plans:
             f"The state of {stack} is empty. Unless the stack is new, it was planned against the wrong state."
         )
 
-    def _left(self) -> list[Target]:
+    def _left(self) -> list[StackPlan]:
         return [one for one in self.targets if one.stack in self.read]
 
     def _leads_to_plans(self, path: Path, environ: Mapping[str, str]) -> bool:

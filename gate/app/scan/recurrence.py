@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gate.decision.entries import entry_of, plans_of
 from gate.decision.rulings import owner_of
 from gate.decision.scan.guardrails import Circumstances, guardrail
-from gate.decision.scan.recurrence import Repeat, as_findings, described, recent_drift, repeats, tallies
+from gate.decision.scan.recurrence import RecurringAttribute, as_findings, described, recent_drift, repeats, tallies
 from gate.findings.scan_facts import Outline
 from gate.model.decision import Decision, Run
 from gate.model.episodes import Episode, Episodes
@@ -15,13 +15,13 @@ from gate.model.paths import parse_names
 from gate.model.policy import Policy
 from gate.model.record import Record
 from gate.model.report import Report, merged
-from gate.model.scan import Repeats
+from gate.model.scan import RecurrenceSummary
 
 
-class Recurrences:
+class RecurrenceFinder:
     def __init__(self, known: Episodes, outlines: Mapping[str, Outline], policy: Policy, run: Run) -> None:
         self._known, self._outlines, self._policy, self._run = known, outlines, policy, run
-        self._repeats: list[Repeat] = []
+        self._repeats: list[RecurringAttribute] = []
 
     def found_in(self, report: Report) -> Report:
         """The report, with a finding for each resource that keeps drifting."""
@@ -44,7 +44,7 @@ class Recurrences:
                 rulings[id] = replace(rulings[id], owner=owner_of(rules, self._policy))
         return replace(decision, rulings=rulings)
 
-    def counted(self, decision: Decision, record: Record, pipeline_roles: Sequence[str]) -> Repeats:
+    def counted(self, decision: Decision, record: Record, pipeline_roles: Sequence[str]) -> RecurrenceSummary:
         """`record` adds this scan's rules and rulings."""
         episodes, findings = recent_drift(self._known, record), decision.report.findings
         codified = {
@@ -65,13 +65,13 @@ class Recurrences:
                 automation=self._policy.evidence.automation,
             )
             found.append(described(one, self._run.time, owner, guardrail(one, given)))
-        return Repeats(tuple(found), tallies(episodes))
+        return RecurrenceSummary(tuple(found), tallies(episodes))
 
-    def _standing(self, episodes: Sequence[Episode]) -> list[Repeat]:
+    def _standing(self, episodes: Sequence[Episode]) -> list[RecurringAttribute]:
         """Without what has left the code, or has been suppressed since."""
         return [one for one in repeats(episodes) if self._outlines[one.stack].has(one.address) and not self._hid(one)]
 
-    def _hid(self, repeat: Repeat) -> bool:
+    def _hid(self, repeat: RecurringAttribute) -> bool:
         standing = (one.selector for one in self._policy.suppressions if not one.expired(self._run.time.date()))
         names = parse_names(repeat.path)
         covered = any(one.selects(repeat.type, repeat.address) and one.covers(names) for one in standing)

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from gate.app.ledger.records import new_run, record_of
 from gate.app.plans.examine import Sources
 from gate.app.policy.in_force import load_rulebook
-from gate.app.scan.issue import Venue, find_venue, publish
+from gate.app.scan.issue import ScanContext, find_venue, publish
 from gate.app.scan.ledger import ScanLedger
 from gate.app.scan.plans import Plans
-from gate.app.scan.recurrence import Recurrences
+from gate.app.scan.recurrence import RecurrenceFinder
 from gate.app.workspace import repository_root, write
 from gate.catalog.catalog import Catalog
 from gate.decision.acceptances import Acceptances
-from gate.decision.authorizations.matching import Emergencies
+from gate.decision.authorizations.matching import Authorizations
 from gate.decision.decide import decide
 from gate.decision.entries import entry_of
 from gate.decision.rulings import owner_of
@@ -65,7 +65,7 @@ class ScanRequest(Struct, frozen=True, kw_only=True):
 
 def scan(request: ScanRequest, environ: Mapping[str, str]) -> tuple[Scan, list[str]]:
     """Returns what the job's log should say about the issue, too."""
-    venue, plans = find_venue(environ), Plans(request.inputs, request.source, request.stack, environ)
+    context, plans = find_venue(environ), Plans(request.inputs, request.source, request.stack, environ)
     if {(request.out / name).resolve() for name in DOCUMENTS} & {one.plan.resolve() for one in plans.targets}:
         raise GateError("--out would overwrite a plan. Choose another folder.")
     try:
@@ -73,12 +73,12 @@ def scan(request: ScanRequest, environ: Mapping[str, str]) -> tuple[Scan, list[s
         request.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise GateError(f"--out {request.out} cannot be written: {error.strerror}. Choose another folder.") from None
-    result, policy = _evaluate(request, environ, venue, plans)
+    result, policy = _evaluate(request, environ, context, plans)
     _write_files(result, request.out)
     notes = []
     try:
-        if venue.repository and not result.setup.not_published:
-            notes = publish(result, policy, venue.repository.tracker)
+        if context.repository and not result.setup.not_published:
+            notes = publish(result, policy, context.repository.tracker)
     except ForgeError as error:
         result = _unpublished(result, error)
         _write_files(result, request.out)
@@ -87,11 +87,13 @@ def scan(request: ScanRequest, environ: Mapping[str, str]) -> tuple[Scan, list[s
     return result, notes
 
 
-def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, plans: Plans) -> tuple[Scan, Policy]:
-    run, root = _run(venue, environ), repository_root(Path.cwd(), environ)
+def _evaluate(
+    request: ScanRequest, environ: Mapping[str, str], context: ScanContext, plans: Plans
+) -> tuple[Scan, Policy]:
+    run, root = _run(context, environ), repository_root(Path.cwd(), environ)
     root = root or (plans.targets[0].root if plans.targets else Path.cwd())
-    rulebook = load_rulebook(root, request.policy, None, "", (), run.time.date())
-    policy = rulebook.policy
+    in_force = load_rulebook(root, request.policy, None, "", (), run.time.date())
+    policy = in_force.policy
     expected = request.expected if request.expected is not None else tuple(policy.stacks) or None
     ledger = ScanLedger(request.ledger, policy, root, environ)
 
@@ -101,20 +103,20 @@ def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, pl
     earlier = list(ledger.memory.waiting.values()) if ledger.memory else []
     left_out = [one.stack for one in not_rechecked(passed_over(earlier, tried, None), scope) if one.stack]
     inventory = _inventory(plans, policy, left_out) if request.inventory else None
-    report = merged([rulebook.completed(report, run.time.date()), _unmanaged(inventory)])
-    memory, notices = ledger.standing(report, venue)
+    report = merged([in_force.completed(report, run.time.date()), _unmanaged(inventory)])
+    memory, notices = ledger.standing(report, context)
     refresh_only = frozenset(stack for stack, plan in plans.read.items() if plan.refresh_only)
     waiting = passed_over(earlier, tried, inventory, refresh_only)
     if memory:
         # The decision tells of the latest in these stacks. A scan speaks for all stacks, and may run only weekly.
-        emergencies = Emergencies(memory, report, run)
-        notices += (one for _, one in emergencies.unmatched(_UNMATCHED_FOR) if one not in emergencies.notices)
+        authorizations = Authorizations(memory, report, run)
+        notices += (one for _, one in authorizations.unmatched(_UNMATCHED_FOR) if one not in authorizations.notices)
     notices += (*plans.notices, *given_up(waiting, scope))
     episodes = memory.episodes if memory else Episodes()
     outlines = {stack: Outline(plan, policy) for stack, plan in plans.read.items()}
-    recurrences = Recurrences(episodes, outlines, policy, run)
+    recurrences = RecurrenceFinder(episodes, outlines, policy, run)
     report = recurrences.found_in(report)
-    decision = recurrences.with_owners(decide(report, policy, rulebook.acceptances, None, run, notices, memory))
+    decision = recurrences.with_owners(decide(report, policy, in_force.acceptances, None, run, notices, memory))
     # Advisory mode is about holding merges, and a scan holds none.
     decision = replace(decision, outcome=decision.enforced, explanation=())
 
@@ -124,15 +126,15 @@ def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, pl
     left = left_open(decision, still_open, loose_ends, inventory, refresh_only)
     loose_ends += tuple(not_rechecked(waiting, scope))
     unread = [*plans.unread, *_unlisted(inventory)]
-    unread += [Unread("forge", (), str(venue.fault), _TOKEN)] if venue.fault and request.publish else []
+    unread += [Unread("forge", (), str(context.fault), _TOKEN)] if context.fault and request.publish else []
     is_clear = not (still_open or any(one.open for one in loose_ends) or unread or ledger.unread or decision.blocks)
     record = record_of(decision, "scan", "clear" if is_clear else "open", environ, memory)
-    record = replace(record, items=(*record.items, *_at_rest(report, decision, rulebook.acceptances)))
+    record = replace(record, items=(*record.items, *_at_rest(report, decision, in_force.acceptances)))
     # Appending changes the memory, so all that reads it comes first.
     repeats = recurrences.counted(decision, record, request.pipeline_roles) if memory else None
     older = tuple(unexplained(decision.report, episodes))
     rhythm = cadence(memory.scans if memory else None, run.time, request.every)
-    if not venue.aside:
+    if not context.aside:
         listed = inventory.for_the_record() if inventory else None
         record = replace(
             record,
@@ -149,7 +151,7 @@ def _evaluate(request: ScanRequest, environ: Mapping[str, str], venue: Venue, pl
     result = Scan(
         outcome=outcome,
         decision=decision,
-        setup=_setup(request, expected, venue, ledger, decision),
+        setup=_setup(request, expected, context, ledger, decision),
         open=still_open,
         loose_ends=loose_ends,
         unread=tuple(unread),
@@ -180,9 +182,9 @@ def _at_rest(report: Report, decision: Decision, acceptances: Acceptances) -> It
             yield replace(entry, action="accept", owner=given.owner, reason=given.reason, accepted_until=given.until)
 
 
-def _run(venue: Venue, environ: Mapping[str, str]) -> Run:
+def _run(context: ScanContext, environ: Mapping[str, str]) -> Run:
     job, (name, commit) = provenance(environ), pipeline_commit(environ) or (None, None)
-    name = venue.repository.name if venue.repository else name
+    name = context.repository.name if context.repository else name
     return replace(new_run(None, ""), forge=job.forge, repository=name, commit=commit, url=job.url)
 
 
@@ -227,16 +229,16 @@ def _unpublished(result: Scan, error: ForgeError) -> Scan:
 
 
 def _setup(
-    request: ScanRequest, expected: tuple[str, ...] | None, venue: Venue, ledger: ScanLedger, decision: Decision
+    request: ScanRequest, expected: tuple[str, ...] | None, context: ScanContext, ledger: ScanLedger, decision: Decision
 ) -> Setup:
     reasons = {
         "--no-publish was given": not request.publish,
-        "it ran outside a pipeline": venue.at_a_desk,
-        venue.aside: venue.aside,
-        "the forge could not be reached": venue.fault,
+        "it ran outside a pipeline": context.is_local,
+        context.aside: context.aside,
+        "the forge could not be reached": context.fault,
         "a scan is recorded before it is published, and this one could not be": ledger.failed,
     }
-    unrecorded = "the ledger could not be reached" if ledger.failed else venue.aside or "no ledger was read"
+    unrecorded = "the ledger could not be reached" if ledger.failed else context.aside or "no ledger was read"
     return Setup(
         expected=expected,
         audit_log=request.audit_log and without_url_secrets(request.audit_log),

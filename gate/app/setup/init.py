@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gate.app.setup.inspect_repository import Origin, Survey, own_origin, parse_origin, survey
+from gate.app.setup.inspect_repository import Origin, RepositoryLayout, own_origin, parse_origin, survey
 from gate.app.workspace import write
 from gate.model.errors import GateError
 from gate.model.policy import POLICY_FILE
@@ -73,7 +73,7 @@ def init(root: Path, forge: ForgeName | None, given_origin: str | None) -> Itera
     yield _NEXT[forge]
 
 
-def _origin(found: Survey, forge: ForgeName, given: str | None) -> tuple[Origin, str]:
+def _origin(found: RepositoryLayout, forge: ForgeName, given: str | None) -> tuple[Origin, str]:
     """Where the pipeline gets the gate, and what is left to do about that."""
     origin = parse_origin(given) if given else own_origin()
     if given and not origin:
@@ -89,7 +89,7 @@ def _origin(found: Survey, forge: ForgeName, given: str | None) -> tuple[Origin,
     return guess, " That is a guess: push a copy there, or delete the pipeline's file and run this again with --from."
 
 
-def _stacks(found: Survey) -> Iterator[str]:
+def _stacks(found: RepositoryLayout) -> Iterator[str]:
     yield f"Stacks, planned with {found.tool}: {', '.join(found.stacks)}"
     if found.skipped:
         yield f"Not taken for stacks: {', '.join(found.skipped)}"
@@ -97,7 +97,7 @@ def _stacks(found: Survey) -> Iterator[str]:
         yield f"The plan step passes no -var-file. Add one if it needs {', '.join(found.variable_files[:3])}."
 
 
-def _policy(found: Survey) -> str:
+def _policy(found: RepositoryLayout) -> str:
     modules = _flow(f"{folder}/**" for folder in found.modules)
     production = [stack for stack in found.stacks if re.search(r"(^|[/_-])(prod|production|prd)($|[/_-])", stack)]
     environments = f'environments:\n  production: {_flow(production or found.stacks)}\n  any: ["**"]'
@@ -113,12 +113,12 @@ def _policy(found: Survey) -> str:
     )
 
 
-def _workflow(found: Survey, origin: Origin) -> str:
+def _workflow(found: RepositoryLayout, origin: Origin) -> str:
     parts = {"stacks": "\n".join(found.stacks), "setup": _SETUP[found.tool], "tool": found.tool}
     return _fill("github.yml", parts | {"action": f"{origin.path}@{origin.ref}"})
 
 
-def _pipeline(found: Survey, origin: Origin) -> str:
+def _pipeline(found: RepositoryLayout, origin: Origin) -> str:
     ref = json.dumps(origin.ref)
     if origin.host == "github.com":
         include = f"- remote: https://raw.githubusercontent.com/{origin.path}/{origin.ref}/{_TEMPLATE}"

@@ -37,7 +37,7 @@ class Origin(Struct, frozen=True):
         return f"https://{self.host}/{self.path}.git"
 
 
-class Survey(Struct, frozen=True, kw_only=True):
+class RepositoryLayout(Struct, frozen=True, kw_only=True):
     stacks: list[str]
     # The folders of the local modules that stacks call.
     modules: list[str]
@@ -52,7 +52,7 @@ class Survey(Struct, frozen=True, kw_only=True):
     has_codeowners: bool
 
 
-def survey(root: Path) -> Survey:
+def survey(root: Path) -> RepositoryLayout:
     code: dict[Path, str] = defaultdict(str)
     found = files_under(root)
     for file in found:
@@ -78,7 +78,7 @@ def survey(root: Path) -> Survey:
         if remote and re.search("github|gitlab", remote.host)
         else (root / ".gitlab-ci.yml").exists()
     )
-    return Survey(
+    return RepositoryLayout(
         stacks=sorted(one.relative_to(root).as_posix() for one in stacks),
         modules=sorted(one.relative_to(root).as_posix() for one in called if one.is_relative_to(root) and one != root),
         skipped=sorted(one.relative_to(root).as_posix() for one in plain - stacks - called),

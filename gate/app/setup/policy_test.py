@@ -12,7 +12,7 @@ from gate import __version__
 from gate.app import clock
 from gate.app.plans.examine import Sources, examine
 from gate.app.plans.locate import targets
-from gate.app.policy.in_force import Rulebook
+from gate.app.policy.in_force import PolicyInForce
 from gate.app.workspace import read_required
 from gate.decision.acceptances import Acceptances
 from gate.decision.decide import decide
@@ -75,8 +75,8 @@ def run_cases(file: Path) -> Iterator[CaseResult]:
 
 def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> Decision:
     now = clock.now()
-    rulebook = Rulebook(policy, Acceptances((), (), now.date()))
-    report = rulebook.completed(
+    in_force = PolicyInForce(policy, Acceptances((), (), now.date()))
+    report = in_force.completed(
         examine(
             targets([folder / case.plan], None, case.stack, {}),
             policy,
@@ -97,9 +97,9 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
         directory=_StatedDirectory(case.approvals),
     )
     # The approvals of a case are given after its requirements were shown.
-    shown = decide(report, policy, rulebook.acceptances, reviewing, run).requirements
+    shown = decide(report, policy, in_force.acceptances, reviewing, run).requirements
     published = {one.fingerprint: now - timedelta(minutes=1) for one in shown}
-    return decide(report, policy, rulebook.acceptances, replace(reviewing, published=published), run)
+    return decide(report, policy, in_force.acceptances, replace(reviewing, published=published), run)
 
 
 def _read(file: Path) -> bytes:

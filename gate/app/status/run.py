@@ -6,17 +6,17 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from gate.app.pulls.last_decision import Standing, standing
+from gate.app.pulls.last_decision import LastDecision, standing
 from gate.app.signing import signer_from
 from gate.forge.interface import Commit, Repository
 from gate.forge.state import key_of
 from gate.model.errors import GateError
-from gate.model.release import Release, Shipment, Verdict
+from gate.model.release import Release, ReleaseState, Shipment
 from gate.model.review import PullRequest
 from gate.render import words
 
 
-class Status:
+class StatusReader:
     def __init__(
         self, repository: Repository, key: str, accounts: Sequence[str], branch: str | None, environ: Mapping[str, str]
     ) -> None:
@@ -86,9 +86,9 @@ class Status:
             approved_by=tuple(sorted({login for one in changes.values() for login in one.approved_by})),
         )
 
-    def _describe(self, found: Standing) -> Shipment:
+    def _describe(self, found: LastDecision) -> Shipment:
         pull, summary = found.pull, found.summary
-        verdict: Verdict = summary.outcome if summary and not found.problem else "undecided"
+        verdict: ReleaseState = summary.outcome if summary and not found.problem else "undecided"
         return Shipment(
             label=words.pull_label(self._repository.forge, pull.number),
             title=pull.title,
@@ -106,7 +106,7 @@ class Status:
 
 
 def _urgency(change: Shipment) -> int:
-    return get_args(Verdict).index(change.verdict)
+    return get_args(ReleaseState).index(change.verdict)
 
 
 def _release(question: str, changes: Iterable[Shipment]) -> Release:

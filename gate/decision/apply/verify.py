@@ -17,7 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
-from gate.decision.authorizations.matching import Emergencies
+from gate.decision.authorizations.matching import Authorizations
 from gate.decision.decide import decide
 from gate.decision.entries import entries, entry_of
 from gate.decision.rules import Item
@@ -30,7 +30,7 @@ from gate.model.record import Entry
 from gate.model.report import Finding, PlannedChange, Report, blind_digest, blinded
 from gate.model.review import Review, Reviewing
 from gate.model.terms import LEFT_IN_PLACE, Outcome
-from gate.model.verify_result import Clearance
+from gate.model.verify_result import VerifyResult
 
 REST_RULE = "not-covered"
 
@@ -48,7 +48,7 @@ _ALWAYS = datetime.min.replace(tzinfo=UTC)
 _PASSING = ("approved", "accepted", "authorized", "safe", "reported")
 
 
-class Cover(Struct, frozen=True, kw_only=True):
+class EarlierDecision(Struct, frozen=True, kw_only=True):
     """A pull request's passing decision."""
 
     pull_request: int
@@ -60,7 +60,7 @@ class Cover(Struct, frozen=True, kw_only=True):
     overtaken: Overtaken | None = None
 
 
-class Clearing:
+class ApplyVerifier:
     def __init__(
         self, report: Report, policy: Policy, acceptances: Acceptances, run: Run, memory: Memory | None
     ) -> None:
@@ -75,7 +75,7 @@ class Clearing:
         self.notices: list[str] = []
         self._blind_digests: dict[str, str] = {}
 
-    def shown_in(self, cover: Cover) -> dict[Logins, list[Item]]:
+    def shown_in(self, cover: EarlierDecision) -> dict[Logins, list[Item]]:
         """The items that it passed, by the logins whose approvals counted for them."""
         self._decided += cover.recorded
         passed = covered(self._report.stacks, self.rest, cover.summary)
@@ -98,7 +98,7 @@ class Clearing:
                 found[passed[one.digest]].append(one)
         return found
 
-    def take(self, shown: Mapping[Logins, Sequence[Item]], cover: Cover, reviewing: Reviewing) -> int:
+    def take(self, shown: Mapping[Logins, Sequence[Item]], cover: EarlierDecision, reviewing: Reviewing) -> int:
         """Returns how many of the items the approvals there do not, or no longer, suffice for."""
         passed: dict[str, Entry] = {}
         for logins, items in shown.items():
@@ -139,13 +139,13 @@ class Clearing:
                     self._entries[one.digest] = replace(one, outcome="not_covered")
         self.rest = [one for one in self.rest if self._entries[one.digest].outcome == "not_covered"]
 
-    def clearance(self, override: str | None = None) -> Clearance:
+    def result(self, override: str | None = None) -> VerifyResult:
         """An override lets the rest through, but no block."""
         own, rest = self.own, {one.digest for one in self.rest}
         enforced: Outcome = "block" if own.blocks else "needs_approval" if rest and not override else "pass"
         word = "overridden" if override and not own.blocks else "not_covered"
         open_resources = {(one.stack, one.address) for one in self.rest}
-        return Clearance(
+        return VerifyResult(
             outcome="pass" if own.mode == "advisory" and own.outcome == "pass" else enforced,
             enforced=enforced,
             stack=self._report.stacks[0].name,
@@ -171,7 +171,7 @@ class Clearing:
             self._entries[key] = replace(self._entries[key], values=shown.values, summary=shown.summary)
             self._blind_digests[key] = blind_digest(item)
 
-    def _reverts_to_retry(self, cover: Cover, passed: Mapping[str, Logins]) -> dict[str, Logins]:
+    def _reverts_to_retry(self, cover: EarlierDecision, passed: Mapping[str, Logins]) -> dict[str, Logins]:
         """Drift that a failed apply was to undo is absorbed drift by now, and the same change still undoes it."""
         decided = {one.id: one for one in cover.recorded if one.kind == "drift" and one.effect not in LEFT_IN_PLACE}
         changed = {one.address for one in self._report.changes if one.digest in passed}
@@ -189,8 +189,8 @@ class Clearing:
 
     def _by_code(self, reviewing: Reviewing) -> Iterable[Review]:
         """A comment with the code stands in for a review, and is held to the same rules on who may give one."""
-        emergencies = Emergencies(self.memory or Memory(), self._report, self.own.run)
-        authorizers = {login.lower() for item in self.rest for login in emergencies.undone(item)}
+        authorizations = Authorizations(self.memory or Memory(), self._report, self.own.run)
+        authorizers = {login.lower() for item in self.rest for login in authorizations.undone(item)}
         involved = {reviewing.pull.author.lower(), *(reviewing.contributors or ())}
         exempt = {login.lower() for login in self._policy.approve_by_comment} | (authorizers & involved)
         for one in reviewing.reviews:

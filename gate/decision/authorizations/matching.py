@@ -45,7 +45,7 @@ class _Part(NamedTuple):
     guardians: list[str]
 
 
-class Emergencies:
+class Authorizations:
     def __init__(self, memory: Memory, report: Report, run: Run) -> None:
         self._episodes = memory.episodes
         self._planned_at = {stack.name: stack.planned_at for stack in report.stacks}

@@ -9,7 +9,7 @@ from gate.decision.overview.open_findings import Key, key_of
 from gate.decision.scan.halts import DECIDED, is_open
 from gate.model.episodes import Episode, Episodes, continued
 from gate.model.memory import RECALL
-from gate.model.overview import DIVERGENCES, Acceptance, Case, Fate, OpenItem, Step
+from gate.model.overview import DIVERGENCES, Fate, FindingEpisode, OpenItem, RecordedAcceptance, TimelineStep
 from gate.model.record import Entry
 
 # Each sighting searches a resource's episodes and their pull requests, so only the newest are kept for that.
@@ -25,9 +25,9 @@ class _Story(Struct):
     held: bool = False
     answered: bool = False
     # By pull request, whose latest word replaces its earlier one: an approval can be withdrawn.
-    decisions: dict[int | None, Step] = {}
+    decisions: dict[int | None, TimelineStep] = {}
     apply: str | None = None
-    outcomes: list[Step] = []
+    outcomes: list[TimelineStep] = []
 
 
 class Cases:
@@ -37,7 +37,7 @@ class Cases:
         self._stories: dict[int, _Story] = {}
         self._applied: dict[tuple[str | None, Key], _Story] = {}
 
-    def see(self, step: Step) -> datetime | None:
+    def see(self, step: TimelineStep) -> datetime | None:
         """Call it once the episodes have the record. Returns when the episode began, unless a newer one followed."""
         record, entry = step.record, step.entry
         known = self._episodes.of(*key_of(entry))
@@ -55,11 +55,11 @@ class Cases:
 
     def all(
         self,
-        present: Mapping[Key, OpenItem | Acceptance],
+        present: Mapping[Key, OpenItem | RecordedAcceptance],
         retired: Collection[Key],
         unconfirmed: Collection[str],
         withdrawn: Collection[str],
-    ) -> Iterator[Case]:
+    ) -> Iterator[FindingEpisode]:
         """Newest first."""
         for story in reversed(self._stories.values()):
             episode, key = story.episode, key_of(story.entry)
@@ -69,7 +69,7 @@ class Cases:
             waited = _decided_at(decision) - episode.first_seen if decision else None
             standing = present.get(key) if episode is self._episodes.of(*key)[-1] else None
             fate = "retired" if standing and key in retired else _fate(story, standing, unconfirmed, withdrawn)
-            yield Case(
+            yield FindingEpisode(
                 entry=story.entry,
                 first_seen=episode.first_seen,
                 handling="escalated" if story.held else "answered" if story.answered else "passed",
@@ -79,7 +79,7 @@ class Cases:
                 fate="gone" if fate == "absorbed" and (key[0], "absorbed", key[2]) not in present else fate,
             )
 
-    def _tell(self, story: _Story, step: Step) -> None:
+    def _tell(self, story: _Story, step: TimelineStep) -> None:
         record, entry = step.record, step.entry
         # A run that read no audit log takes nothing away from one that did.
         if entry.id != story.entry.id or _was_searched(entry) or not _was_searched(story.entry):
@@ -101,20 +101,23 @@ def _was_searched(entry: Entry) -> bool:
     return entry.evidence is not None and entry.evidence.status not in ("not_checked", "unreachable")
 
 
-def _pull(step: Step) -> int | None:
+def _pull(step: TimelineStep) -> int | None:
     return step.entry.basis_pull_request or step.record.pull_request
 
 
-def _renews(step: Step, earlier: Step) -> bool:
+def _renews(step: TimelineStep, earlier: TimelineStep) -> bool:
     return step.record.kind == "decision" and step.entry.approvers != earlier.entry.approvers
 
 
-def _decided_at(step: Step) -> datetime:
+def _decided_at(step: TimelineStep) -> datetime:
     return max((one.time for one in step.entry.approvers), default=step.record.time)
 
 
 def _fate(
-    story: _Story, standing: OpenItem | Acceptance | None, unconfirmed: Collection[str], withdrawn: Collection[str]
+    story: _Story,
+    standing: OpenItem | RecordedAcceptance | None,
+    unconfirmed: Collection[str],
+    withdrawn: Collection[str],
 ) -> Fate:
     if standing:
         return "open" if isinstance(standing, OpenItem) else "accepted"

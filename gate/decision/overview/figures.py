@@ -11,13 +11,22 @@ from msgspec.structs import replace
 from gate.decision.acceptances import WARNING
 from gate.decision.overview.applies import Applies
 from gate.decision.overview.cases import Cases
-from gate.decision.overview.held import Held
-from gate.decision.overview.open_findings import Key, Standing, key_of
+from gate.decision.overview.held import HeldItems
+from gate.decision.overview.open_findings import Key, OpenFindings, key_of
 from gate.decision.overview.timelines import Timelines
-from gate.decision.overview.unmanaged import Unmanaged
+from gate.decision.overview.unmanaged import UnmanagedResources
 from gate.decision.scan.cadence import cadence
 from gate.model.memory import Memory
-from gate.model.overview import DIVERGENCES, Acceptance, Case, OpenItem, Overview, Repeat, Step, Week
+from gate.model.overview import (
+    DIVERGENCES,
+    FindingEpisode,
+    OpenItem,
+    Overview,
+    RecordedAcceptance,
+    RecurringFinding,
+    TimelineStep,
+    Week,
+)
 from gate.model.record import Listed, Record, Scope
 from gate.model.terms import SEVERITIES
 
@@ -25,8 +34,13 @@ from gate.model.terms import SEVERITIES
 def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
     """`records` are the believed ones, in order, and `now` is in UTC. The last of the weeks is this one."""
     memory = Memory()
-    unmanaged, held = Unmanaged(memory.episodes), Held()
-    standing, cases, applies, timelines = Standing(memory, unmanaged), Cases(memory.episodes), Applies(), Timelines()
+    unmanaged, held = UnmanagedResources(memory.episodes), HeldItems()
+    standing, cases, applies, timelines = (
+        OpenFindings(memory, unmanaged),
+        Cases(memory.episodes),
+        Applies(),
+        Timelines(),
+    )
     told: list[Record] = []
     exceptions: list[Record] = []
     for record in map(unmanaged.follow, records):
@@ -43,7 +57,7 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
         held.add(bare, record.items)
         timelines.add(bare, record.items)
         for entry in record.items if record.kind in ("decision", "scan", "apply", "outcome") else ():
-            if entry.kind != "change" and (since := cases.see(step := Step(bare, entry))):
+            if entry.kind != "change" and (since := cases.see(step := TimelineStep(bare, entry))):
                 standing.see(step, since)
 
     today = now.date()
@@ -58,7 +72,7 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
     counted = [one for one in every_case if one.entry.kind in DIVERGENCES and _monday(one.first_seen) >= mondays[0]]
     waits = [one.waited.total_seconds() for one in counted if one.waited]
     open_items = sorted((one for one in watched if isinstance(one, OpenItem)), key=_urgency)
-    accepted = sorted((one for one in watched if isinstance(one, Acceptance)), key=lambda one: one.until)
+    accepted = sorted((one for one in watched if isinstance(one, RecordedAcceptance)), key=lambda one: one.until)
     return Overview(
         now=now,
         records=len(told),
@@ -86,7 +100,7 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
 
 
 def _retired(
-    present: Mapping[Key, OpenItem | Acceptance], scans: Sequence[Record], unmanaged: Unmanaged
+    present: Mapping[Key, OpenItem | RecordedAcceptance], scans: Sequence[Record], unmanaged: UnmanagedResources
 ) -> Iterator[Key]:
     """A stack that only pull requests see was never the scan's, and one that is seen again is not retired."""
     scanned = {stack.name for scan in scans for stack in scan.stacks}
@@ -112,7 +126,7 @@ def _monday(time: datetime) -> date:
     return day - timedelta(days=day.weekday())
 
 
-def _weeks(cases: Sequence[Case], mondays: Sequence[date], records: Sequence[Record]) -> Iterator[Week]:
+def _weeks(cases: Sequence[FindingEpisode], mondays: Sequence[date], records: Sequence[Record]) -> Iterator[Week]:
     # A runner's clock may be ahead of this one.
     counts = Counter((min(_monday(one.first_seen), mondays[-1]), one.handling) for one in cases)
     ran = {min(_monday(one.time), mondays[-1]) for one in records if one.stacks or one.kind == "scan"}
@@ -120,12 +134,12 @@ def _weeks(cases: Sequence[Case], mondays: Sequence[date], records: Sequence[Rec
         yield Week(day, counts[day, "passed"], counts[day, "answered"], counts[day, "escalated"], day in ran)
 
 
-def _repeats(cases: Sequence[Case]) -> tuple[Repeat, ...]:
-    alike: dict[Key, list[Case]] = defaultdict(list)
+def _repeats(cases: Sequence[FindingEpisode]) -> tuple[RecurringFinding, ...]:
+    alike: dict[Key, list[FindingEpisode]] = defaultdict(list)
     for one in cases:
         if one.repeat:
             alike[key_of(one.entry)].append(one)
-    return tuple(sorted((Repeat(all[0], len(all)) for all in alike.values()), key=lambda one: -one.times))
+    return tuple(sorted((RecurringFinding(all[0], len(all)) for all in alike.values()), key=lambda one: -one.times))
 
 
 def _urgency(item: OpenItem) -> tuple[int, datetime]:

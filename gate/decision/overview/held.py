@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from gate.decision.overview.open_findings import Key, key_of
 from gate.decision.scan.halts import is_open
-from gate.model.overview import DIVERGENCES, OpenItem, Step
+from gate.model.overview import DIVERGENCES, OpenItem, TimelineStep
 from gate.model.record import Entry, Record
 
 
-class Held:
+class HeldItems:
     def __init__(self) -> None:
         self.items: dict[Key, OpenItem] = {}
 
@@ -23,4 +23,4 @@ class Held:
             for entry in entries:
                 if entry.kind not in (*DIVERGENCES, "absorbed", "change") and is_open(entry.kind, entry.outcome):
                     since = before[key].since if (key := key_of(entry)) in before else record.time
-                    self.items[key] = OpenItem(entry.kind, since, Step(record, entry))
+                    self.items[key] = OpenItem(entry.kind, since, TimelineStep(record, entry))

@@ -6,9 +6,9 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.decision.overview.unmanaged import Unmanaged
+from gate.decision.overview.unmanaged import UnmanagedResources
 from gate.model.memory import Memory
-from gate.model.overview import Acceptance, OpenItem, Step
+from gate.model.overview import OpenItem, RecordedAcceptance, TimelineStep
 from gate.model.record import Entry, Record
 from gate.model.terms import ACCEPTABLE, BY_HAND
 
@@ -18,25 +18,25 @@ Key = tuple[str, str, str]
 
 class _Item(Struct):
     since: datetime
-    latest: Step
-    acceptance: Acceptance | None = None
+    latest: TimelineStep
+    acceptance: RecordedAcceptance | None = None
 
 
-class Standing:
-    def __init__(self, memory: Memory, unmanaged: Unmanaged) -> None:
+class OpenFindings:
+    def __init__(self, memory: Memory, unmanaged: UnmanagedResources) -> None:
         self._memory, self._unmanaged = memory, unmanaged
         self._items: dict[Key, _Item] = {}
         # By stack and address, the keys of the kept drift that the memory holds.
         self._kept: dict[tuple[str, str], set[str]] = {}
         self._absorbed: dict[str, set[Key]] = {}
 
-    def see(self, step: Step, since: datetime) -> None:
+    def see(self, step: TimelineStep, since: datetime) -> None:
         """`since` is when this episode began."""
         record, entry = step.record, step.entry
         if entry.kind not in (*ACCEPTABLE, "unmanaged") or entry.outcome in ("cleared", "not_checked"):
             return
         known = self._items.get(key_of(entry))
-        acceptance = Acceptance(step, entry.accepted_until) if entry.accepted_until else None
+        acceptance = RecordedAcceptance(step, entry.accepted_until) if entry.accepted_until else None
         # Only the record that gave an acceptance names its approvers.
         if known and known.acceptance and known.acceptance.until == entry.accepted_until and not entry.approvers:
             acceptance = known.acceptance
@@ -86,7 +86,7 @@ class Standing:
         if record.kind == "scan":
             self._drop_accepted_unseen(record)
 
-    def present(self, now: datetime, withdrawn: frozenset[str]) -> Iterator[tuple[Key, OpenItem | Acceptance]]:
+    def present(self, now: datetime, withdrawn: frozenset[str]) -> Iterator[tuple[Key, OpenItem | RecordedAcceptance]]:
         going_on = {(stack, key) for stack, keys in self._memory.episodes.going_on.items() for key in keys}
         for key, item in self._items.items():
             stack, kind, resource = key

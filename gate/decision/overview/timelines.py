@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.decision.overview.open_findings import Key
-from gate.model.overview import DIVERGENCES, Step, Timeline
+from gate.model.overview import DIVERGENCES, Timeline, TimelineStep
 from gate.model.record import Entry, Record
 from gate.model.report import Attribution
 
@@ -17,11 +17,11 @@ MOST_STEPS = 40
 class _Line(Struct):
     stack: str
     resource: str
-    steps: deque[Step]
+    steps: deque[TimelineStep]
     count: int = 0
     has_findings: bool = False
 
-    def add(self, step: Step) -> None:
+    def add(self, step: TimelineStep) -> None:
         if self.steps and _says_the_same(last := self.steps[-1], step):
             self.steps[-1] = replace(last, repeated=last.repeated + 1, last_repeated=step.record.time)
         else:
@@ -33,7 +33,7 @@ class Timelines:
     def __init__(self) -> None:
         self._lines: dict[tuple[str, str], _Line] = {}
         self._by_record: dict[str, tuple[_Line, ...]] = {}
-        self._authorizations: dict[str, Step] = {}
+        self._authorizations: dict[str, TimelineStep] = {}
 
     def add(self, record: Record, entries: Collection[Entry]) -> None:
         touched: dict[tuple[str, str], _Line] = {}
@@ -43,14 +43,16 @@ class Timelines:
             if entry.kind != "change" or key not in touched or _needs_its_own(entry):
                 line = touched[key] = self._lines.get(key) or _Line(*key, deque(maxlen=MOST_STEPS))
                 line.has_findings |= entry.kind != "change"
-                self._add(line, Step(record, entry))
+                self._add(line, TimelineStep(record, entry))
         for line in self._by_record.get(record.refers_to or "", ()) if record.kind == "correction" else ():
             touched[line.stack, line.resource] = line
-            line.add(Step(record, Entry(stack=line.stack, resource=line.resource, kind="", outcome=record.outcome)))
+            line.add(
+                TimelineStep(record, Entry(stack=line.stack, resource=line.resource, kind="", outcome=record.outcome))
+            )
         self._lines |= touched
         self._by_record[record.id] = tuple(touched.values())
 
-    def _add(self, line: _Line, step: Step) -> None:
+    def _add(self, line: _Line, step: TimelineStep) -> None:
         """An authorization may name only a cloud id. It joins the resource's timeline once a finding rests on it."""
         if step.record.kind == "authorization":
             self._authorizations[step.record.id] = step
@@ -91,7 +93,7 @@ def _needs_its_own(change: Entry) -> bool:
     return bool(change.approvers) or change.outcome in ("blocked", "needs_approval", "not_covered", "not_cleared")
 
 
-def _says_the_same(earlier: Step, later: Step) -> bool:
+def _says_the_same(earlier: TimelineStep, later: TimelineStep) -> bool:
     def run(record: Record) -> object:
         return record.kind, record.pull_request, record.reason
 

@@ -15,7 +15,7 @@ class _Known(NamedTuple):
     place: str | None
 
 
-class Unmanaged:
+class UnmanagedResources:
     def __init__(self, episodes: Episodes) -> None:
         self._episodes = episodes
         # By the id of the finding.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gate.catalog.cloudtrail import Write, audit_catalog
 from gate.catalog.iam_actions import iam_action, takes_resource
-from gate.decision.scan.recurrence import Repeat
+from gate.decision.scan.recurrence import RecurringAttribute
 from gate.model.episodes import Episode
 from gate.model.paths import matches, overlap, parse_names
 from gate.model.scan import Guardrail
@@ -30,7 +30,7 @@ class Circumstances(NamedTuple):
     automation: Sequence[str]
 
 
-def guardrail(repeat: Repeat, given: Circumstances) -> Guardrail:
+def guardrail(repeat: RecurringAttribute, given: Circumstances) -> Guardrail:
     count = len(repeat.episodes)
     named = [time for time in repeat.makers if time]
     machines = sum(all(one.actor in ("automation", "provider") for one in time) for time in named)
@@ -58,7 +58,7 @@ def _was_kept(episode: Episode) -> bool | None:
     return any(one.outcome in ("accepted", "authorized") or one.action != "revert" for one in episode.settlements)
 
 
-def _suppress(repeat: Repeat, owner: str, why: str) -> Guardrail:
+def _suppress(repeat: RecurringAttribute, owner: str, why: str) -> Guardrail:
     names = (json.dumps(_literally(name), ensure_ascii=False) for name in parse_names(repeat.path))
     plain = re.fullmatch(r"[\w.-]+", repeat.path)
     entry = {
@@ -82,7 +82,7 @@ def _literally(text: str) -> str:
     return text.replace("*", "\\*")
 
 
-def _variable(repeat: Repeat, why: str) -> Guardrail:
+def _variable(repeat: RecurringAttribute, why: str) -> Guardrail:
     words = (*parse_names(repeat.address)[-1:], *parse_names(repeat.path))
     name = re.sub(r"^(?=\d)", "_", re.sub(r"[^a-z0-9]+", "_", " ".join(words).lower()).strip("_")[:64])
     return Guardrail(
@@ -95,7 +95,7 @@ def _variable(repeat: Repeat, why: str) -> Guardrail:
     )
 
 
-def _deny(repeat: Repeat, given: Circumstances, why: str) -> Guardrail:
+def _deny(repeat: RecurringAttribute, given: Circumstances, why: str) -> Guardrail:
     actions, seen = _actions(repeat)
     if not actions:
         how = "Let only the pipeline's identity write to it. The gate knows no IAM action for this, so it gives none."
@@ -134,7 +134,7 @@ def _deny(repeat: Repeat, given: Circumstances, why: str) -> Guardrail:
     )
 
 
-def _actions(repeat: Repeat) -> tuple[list[str], bool]:
+def _actions(repeat: RecurringAttribute) -> tuple[list[str], bool]:
     """Those behind the attributed events, or else all that the catalog has for the setting."""
     audited = audit_catalog().types.get(repeat.type)
     if audited is None:
@@ -151,7 +151,7 @@ def _changes(write: Write, path: str) -> bool:
     return any(overlap(parse_names(one), parse_names(path)) for one in write.attributes)
 
 
-def _pipeline(repeat: Repeat, given: Circumstances) -> tuple[list[str], str]:
+def _pipeline(repeat: RecurringAttribute, given: Circumstances) -> tuple[list[str], str]:
     """Who stays allowed, and what to check about that."""
     if given.pipeline_roles:
         return list(given.pipeline_roles), ""

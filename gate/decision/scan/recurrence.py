@@ -16,13 +16,13 @@ from gate.model.episodes import Episode, Episodes, Maker
 from gate.model.memory import RECALL
 from gate.model.record import Record
 from gate.model.report import Attribute, Finding, Report
-from gate.model.scan import Guardrail, Place, Recurrence, Tally
+from gate.model.scan import Guardrail, Recurrence, ResourceKey, Tally
 from gate.model.terms import BY_HAND, Severity, worst
 
 THRESHOLD = 3
 
 
-class Repeat(NamedTuple):
+class RecurringAttribute(NamedTuple):
     stack: str
     address: str
     # Empty where the whole object was deleted.
@@ -83,15 +83,15 @@ def _without_doubtful(episodes: Sequence[Episode]) -> Iterator[Episode]:
             yield one
 
 
-def repeats(episodes: Sequence[Episode]) -> list[Repeat]:
+def repeats(episodes: Sequence[Episode]) -> list[RecurringAttribute]:
     times: dict[tuple[str, str, str], list[Episode]] = defaultdict(list)
     for one in episodes:
         for path in one.settings:
             times[one.stack, one.resource, path].append(one)
-    return [Repeat(*key, times[key]) for key in sorted(times) if len(times[key]) >= THRESHOLD]
+    return [RecurringAttribute(*key, times[key]) for key in sorted(times) if len(times[key]) >= THRESHOLD]
 
 
-def as_findings(repeated: Sequence[Repeat], report: Report) -> Iterator[Finding]:
+def as_findings(repeated: Sequence[RecurringAttribute], report: Report) -> Iterator[Finding]:
     """One for each resource. It weighs as the drift does, and at least `medium`."""
     drifted = {(one.stack, one.address): one for one in report.findings if one.kind in BY_HAND}
     for place, group in groupby(repeated, key=lambda one: (one.stack, one.address)):
@@ -112,7 +112,7 @@ def as_findings(repeated: Sequence[Repeat], report: Report) -> Iterator[Finding]
         )
 
 
-def _attribute(repeat: Repeat, drifted: Mapping[Place, Finding]) -> Attribute:
+def _attribute(repeat: RecurringAttribute, drifted: Mapping[ResourceKey, Finding]) -> Attribute:
     severities: list[Severity] = ["medium"]
     if current := drifted.get((repeat.stack, repeat.address)):
         severities += [one.severity for one in current.attributes if one.path == repeat.path]
@@ -122,7 +122,7 @@ def _attribute(repeat: Repeat, drifted: Mapping[Place, Finding]) -> Attribute:
     return Attribute(path=repeat.path, summary=summary, severity=worst(severities))
 
 
-def described(repeat: Repeat, now: datetime, owner: str, guardrail: Guardrail) -> Recurrence:
+def described(repeat: RecurringAttribute, now: datetime, owner: str, guardrail: Guardrail) -> Recurrence:
     times, principals = tuple(one.first_seen for one in repeat.episodes), repeat.principals
     return Recurrence(
         finding=repeat.finding,

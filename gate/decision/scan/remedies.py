@@ -13,7 +13,7 @@ from gate.model.paths import INSTANCE_KEY
 from gate.model.phrases import some
 from gate.model.policy import ACCEPTED_FILE
 from gate.model.report import Finding
-from gate.model.scan import Place, Recurrence, Remedy
+from gate.model.scan import Recurrence, Remedy, ResourceKey
 from gate.model.terms import DRIFT_KINDS, LEFT_IN_PLACE, Kind, at_least
 
 _OTHERWISE: dict[Kind, tuple[Disposition | None, str]] = {
@@ -129,11 +129,11 @@ def _breaks(finding: Finding, ruling: Ruling) -> Iterator[str]:
 
 def _dependencies(
     findings: Sequence[Finding], references: Callable[[str, str], Sequence[str]], adoptions: Sequence[Adoption]
-) -> dict[Place, list[Place]]:
+) -> dict[ResourceKey, list[ResourceKey]]:
     """A block stands between its instances and their dependants, or two large ones would make a square."""
     places = {one.id: (one.stack, one.address) for one in findings}
-    after: dict[Place, list[Place]] = {place: [] for place in places.values()}
-    blocks: dict[Place, list[Place]] = defaultdict(list)
+    after: dict[ResourceKey, list[ResourceKey]] = {place: [] for place in places.values()}
+    blocks: dict[ResourceKey, list[ResourceKey]] = defaultdict(list)
     for stack, address in after:
         if (block := re.sub(rf"{INSTANCE_KEY}$", "", address)) != address:
             blocks[stack, block].append((stack, address))
@@ -152,12 +152,12 @@ def _dependencies(
     return blocks | own
 
 
-def _steps(after: Mapping[Place, Sequence[Place]]) -> dict[Place, int]:
+def _steps(after: Mapping[ResourceKey, Sequence[ResourceKey]]) -> dict[ResourceKey, int]:
     sorter = TopologicalSorter(after)
     # What is in a circle comes last.
     with suppress(CycleError):
         sorter.prepare()
-    steps: dict[Place, int] = {}
+    steps: dict[ResourceKey, int] = {}
     while ready := sorter.get_ready():
         for place in ready:
             is_block = bool(after[place]) and after[place][0][1].startswith(f"{place[1]}[")

@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec import Raw
 
-from gate.evidence.aws.locations import Place, place_of, usual_place
+from gate.evidence.aws.locations import CloudLocation, place_of, usual_place
 from gate.evidence.aws.readers import READERS
 from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.budget import Budget, Progress
@@ -19,7 +19,7 @@ def read_targets(plan: Plan, aws: Aws, budget: Budget, progress: Progress) -> tu
     changed = {row.address for row in plan.changes if not row.deposed and (row.action or row.imported)}
     targets = [own[address] for address in sorted(changed & own.keys())]
     readable = [item for item in targets if item.type in READERS]
-    usual = usual_place(plan) if readable else Place(None, None)
+    usual = usual_place(plan) if readable else CloudLocation(None, None)
     view: dict[str, Raw | None] = {}
     failures = []
     for number, item in enumerate(readable, 1):

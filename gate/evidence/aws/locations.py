@@ -12,24 +12,26 @@ from gate.model.plan import Plan, Values
 _ARN = re.compile(r"arn:[^:]*:[^:]*:([^:]*):(?:\d{12})?:")
 
 
-class Place(NamedTuple):
+class CloudLocation(NamedTuple):
     account: str | None
     region: str | None
 
 
-def place_of(values: Values, identity: Raw) -> Place:
+def place_of(values: Values, identity: Raw) -> CloudLocation:
     stated = msgspec.json.decode(identity)
     stated = stated if isinstance(stated, dict) else {}
     arn = _ARN.match(str(values.get("arn")))
     account = _first(r"\d{12}", account_of(identity, values), values.get("owner_id"))
-    return Place(account, _first(r"[a-z]+(-[a-z]+)+-\d+", values.get("region"), stated.get("region"), arn and arn[1]))
+    return CloudLocation(
+        account, _first(r"[a-z]+(-[a-z]+)+-\d+", values.get("region"), stated.get("region"), arn and arn[1])
+    )
 
 
-def usual_place(plan: Plan) -> Place:
+def usual_place(plan: Plan) -> CloudLocation:
     """For an object that does not say where it is: where the whole stack is, if that is one place."""
     places = [place_of(item.live(), item.identity) for item in plan.state if _is_own(item.mode, item.type)]
     accounts, regions = ({place[part] for place in places} - {None} for part in (0, 1))
-    return Place(accounts.pop() if len(accounts) == 1 else None, regions.pop() if len(regions) == 1 else None)
+    return CloudLocation(accounts.pop() if len(accounts) == 1 else None, regions.pop() if len(regions) == 1 else None)
 
 
 def _is_own(mode: str, type: str) -> bool:

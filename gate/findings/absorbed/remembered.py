@@ -17,16 +17,16 @@ from msgspec.structs import replace
 from gate.catalog.first import FirstCatalog
 from gate.findings.absorbed.baselines import baseline_of, least, one_block_at_a_time, overlaid
 from gate.findings.compare.values import as_json, identity
-from gate.findings.compare.walk import RULE, Slot
+from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
-from gate.findings.masking.mask import Presenter
+from gate.findings.masking.mask import Masker
 from gate.findings.masking.secret_fields import SlotSecrets
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.digest import digest
-from gate.model.memory import Remembered
+from gate.model.memory import KeptDriftRecord
 from gate.model.paths import overlap
 from gate.model.plan import Change, Values
 from gate.model.report import Finding, Kept
@@ -37,39 +37,39 @@ from gate.plan.masking import Secrets
 class Absorbed(Struct):
     """What is left of one object's drift."""
 
-    subject: Subject
+    resource: Resource
     differences: dict[str, Difference] = {}
     # The attributes whose values were never stored.
     hidden: dict[str, Severity] = {}
     # Those of them that the plan would put back.
     undoing: set[str] = set()
     # For each difference or hidden attribute, the findings that had it.
-    parts: dict[str, list[Remembered]] = {}
+    parts: dict[str, list[KeptDriftRecord]] = {}
     since: datetime | None = None
     # Those of the differences that only the plan shows, and that no ledger remembers.
     undeclared: list[Difference] = []
 
 
-class Shown(NamedTuple):
+class PlanDrift(NamedTuple):
     """The drift that the plan itself has for an object."""
 
     finding: str
     differences: Sequence[Difference]
 
 
-class Recall:
+class AbsorbedDrift:
     def __init__(
-        self, around: Surroundings, siblings: Siblings, suppressor: Suppressor, remembered: Sequence[Remembered]
+        self, around: Surroundings, siblings: Siblings, suppressor: Suppressor, remembered: Sequence[KeptDriftRecord]
     ) -> None:
         self._around, self._stack, self._plan = around, around.stack, around.plan
         self._siblings, self._suppressor = siblings, suppressor
-        self._remembered: dict[str, list[Remembered]] = defaultdict(list)
+        self._remembered: dict[str, list[KeptDriftRecord]] = defaultdict(list)
         for one in remembered:
             self._remembered[one.kept.address].append(one)
         self.settled: list[str] = []
         self.moved: list[Kept] = []
 
-    def subjects(self) -> list[Subject]:
+    def resources(self) -> list[Resource]:
         """The remembered objects that this plan has, as they are now."""
         if not self._remembered:
             return []
@@ -82,37 +82,37 @@ class Recall:
             change = changes.get(address)
             now = change.address if change else address
             row = drift.get(now) or (state[now].as_row() if not change and now in state else None)
-            subject = Subject(self._around, row, change) if row or change else None
-            if subject and subject.live:
-                found[now] = subject
-            elif subject or not self._plan.partial:
+            resource = Resource(self._around, row, change) if row or change else None
+            if resource and resource.live:
+                found[now] = resource
+            elif resource or not self._plan.partial:
                 self.settled += (one.kept.key for one in remembered)
         return list(found.values())
 
-    def absorbed(self, subjects: Sequence[Subject], drift: Mapping[str, Shown]) -> Iterator[Absorbed]:
-        for subject in subjects:
-            found, shown = Absorbed(subject), drift.get(subject.address, Shown("", ()))
-            remembered = [(one, self._compared(subject, one.kept)) for one in self._of(subject)]
+    def absorbed(self, resources: Sequence[Resource], drift: Mapping[str, PlanDrift]) -> Iterator[Absorbed]:
+        for resource in resources:
+            found, shown = Absorbed(resource), drift.get(resource.address, PlanDrift("", ()))
+            remembered = [(one, self._compared(resource, one.kept)) for one in self._of(resource)]
             # The live values that are known to have been set by hand.
             marks = [*map(_mark, shown.differences), *(mark for one, _ in remembered for mark in one.kept.differences)]
             by_hand = set(map(_value_of, marks))
             for one, differences in remembered:
                 live = {mark: now for mark, now in differences.items() if _is_of(mark, now, one.kept, by_hand)}
-                live |= self._as_first_remembered(subject, one.kept, differences)
-                hidden = [name for name in one.kept.hidden if _may_be_live(subject, name, one.kept)]
+                live |= self._as_first_remembered(resource, one.kept, differences)
+                hidden = [name for name in one.kept.hidden if _may_be_live(resource, name, one.kept)]
                 if not live and not hidden:
                     self.settled.append(one.kept.key)
                     continue
-                if one.kept.address != subject.address:
-                    self.moved.append(replace(one.kept, address=subject.address))
+                if one.kept.address != resource.address:
+                    self.moved.append(replace(one.kept, address=resource.address))
                 self._add(found, one, live, hidden if one.kept.finding != shown.finding else [], shown)
             if found.parts:
                 yield found
 
     def kept(
-        self, finding: Finding, subject: Subject, drift: Sequence[Difference], secrets: Secrets, presenter: Presenter
+        self, finding: Finding, resource: Resource, drift: Sequence[Difference], secrets: Secrets, masker: Masker
     ) -> Kept | None:
-        remembered = {mark for one in self._of(subject) for mark in one.kept.differences}
+        remembered = {mark for one in self._of(resource) for mark in one.kept.differences}
         kept = [
             one
             for one in drift
@@ -125,8 +125,11 @@ class Recall:
         shown = {
             name
             for name in {name for one in kept for name in _attributes(one)}
-            for slot in [Slot(name, (name,), subject.recorded.get(name), subject.live.get(name), None)]
-            if presenter.may_show(subject, name, slot.values) and not SlotSecrets(subject, slot, secrets).hides_any
+            for attribute in [
+                AttributeValues(name, (name,), resource.recorded.get(name), resource.live.get(name), None)
+            ]
+            if masker.may_show(resource, name, attribute.values)
+            and not SlotSecrets(resource, attribute, secrets).hides_any
             if not any(_is_long_text(one) and name in _attributes(one) for one in kept)
         }
         visible = [one for one in kept if shown.issuperset(_attributes(one))]
@@ -134,11 +137,11 @@ class Recall:
         hidden = {_attributes(one)[0] for one in unseen}
         found = Kept(
             stack=self._stack,
-            address=subject.address,
+            address=resource.address,
             finding=finding.id,
             severity=worst(one.severity for one in kept),
             baseline={
-                name: baseline_of(subject.recorded.get(name), subject.live.get(name))
+                name: baseline_of(resource.recorded.get(name), resource.live.get(name))
                 for one in visible
                 for name in _attributes(one)
             },
@@ -148,56 +151,63 @@ class Recall:
         )
 
         def shows_it_again(baseline: Values) -> bool:
-            again = self._against(replace(found, baseline=baseline), subject, subject.live, subject.planned)
+            again = self._against(replace(found, baseline=baseline), resource, resource.live, resource.planned)
             return all((same := again.get(_mark(one))) and same.severity == one.severity for one in visible)
 
-        return replace(found, baseline=least(found.baseline, subject.live, shows_it_again))
+        return replace(found, baseline=least(found.baseline, resource.live, shows_it_again))
 
-    def _of(self, subject: Subject) -> list[Remembered]:
-        addresses = dict.fromkeys((subject.address, subject.row.previous_address or ""))
+    def _of(self, resource: Resource) -> list[KeptDriftRecord]:
+        addresses = dict.fromkeys((resource.address, resource.row.previous_address or ""))
         return [one for address in addresses for one in self._remembered.get(address, ())]
 
     def _as_first_remembered(
-        self, subject: Subject, kept: Kept, now: Mapping[str, Difference]
+        self, resource: Resource, kept: Kept, now: Mapping[str, Difference]
     ) -> dict[str, Difference]:
         """What is still drift, but was split into other differences by the catalog that it was remembered with."""
-        unmatched = [one.slot for mark, one in now.items() if mark not in kept.differences]
+        unmatched = [one.attribute for mark, one in now.items() if mark not in kept.differences]
         if not unmatched or now.keys() >= set(kept.differences):
             return {}
-        first = copy.copy(subject)
-        first.knowledge = FirstCatalog(self._around.catalog.additions).of(subject.type)
+        first = copy.copy(resource)
+        first.knowledge = FirstCatalog(self._around.catalog.additions).of(resource.type)
         return {
             mark: one
             for mark, one in self._compared(first, kept).items()
-            if mark in kept.differences and mark not in now and any(slot.touches(one.slot.names) for slot in unmatched)
+            if mark in kept.differences
+            and mark not in now
+            and any(attribute.touches(one.attribute.names) for attribute in unmatched)
         }
 
-    def _compared(self, now: Subject, kept: Kept) -> dict[str, Difference]:
+    def _compared(self, now: Resource, kept: Kept) -> dict[str, Difference]:
         """What is live and undeclared, against the state as it was before."""
         found = self._against(kept, now, now.live, now.planned)
-        declared = {one.slot.names[0] for one in found.values() if one.effect == "codifies"}
+        declared = {one.attribute.names[0] for one in found.values() if one.effect == "codifies"}
         # What was the only block of its kind may now be any one of several.
         for live, planned in one_block_at_a_time(kept.baseline, now.live, now.planned):
             for mark, one in self._against(kept, now, live, planned).items():
-                if mark in kept.differences and one.slot.names[0] not in declared:
+                if mark in kept.differences and one.attribute.names[0] not in declared:
                     found.setdefault(mark, one)
         return {mark: one for mark, one in found.items() if one.effect != "codifies"}
 
-    def _against(self, kept: Kept, now: Subject, live: Values, planned: Values) -> dict[str, Difference]:
+    def _against(self, kept: Kept, now: Resource, live: Values, planned: Values) -> dict[str, Difference]:
         before, after = (Raw(msgspec.json.encode(values)) for values in (overlaid(live, kept.baseline), live))
-        then = Subject(self._around, replace(now.row, change=Change(("update",), before, after)), now.change)
+        then = Resource(self._around, replace(now.row, change=Change(("update",), before, after)), now.change)
         then.planned, then.knowledge = planned, now.knowledge
         differences = compare(then, self._siblings).differences
         # Two blocks can have one mark. The undeclared one counts.
         return {_mark(one): one for one in sorted(differences, key=lambda one: one.effect != "codifies")}
 
     def _add(
-        self, found: Absorbed, remembered: Remembered, live: dict[str, Difference], hidden: list[str], shown: Shown
+        self,
+        found: Absorbed,
+        remembered: KeptDriftRecord,
+        live: dict[str, Difference],
+        hidden: list[str],
+        shown: PlanDrift,
     ) -> None:
         kept = remembered.kept
         in_the_plan, own = set(map(_mark, shown.differences)), set(map(_value_of, kept.differences))
         unseen = [one for mark, one in live.items() if mark not in in_the_plan]
-        for one in self._suppressor.visible(found.subject, unseen):
+        for one in self._suppressor.visible(found.resource, unseen):
             # The oldest baseline comes first, and says how far the value has really moved.
             value = _value_of(_mark(one))
             found.differences.setdefault(value, one)
@@ -205,21 +215,21 @@ class Recall:
         for name in hidden:
             found.hidden[name] = worst([kept.severity, found.hidden.get(name, "low")])
             found.parts.setdefault(name, []).append(remembered)
-            found.undoing.update([] if _stays(found.subject, name) else [name])
+            found.undoing.update([] if _stays(found.resource, name) else [name])
         if found.parts and not found.since:
             found.since = remembered.time
 
 
 def with_undeclared(
-    remembered: Iterable[Absorbed], undeclared: Iterable[tuple[Subject, list[Difference]]]
+    remembered: Iterable[Absorbed], undeclared: Iterable[tuple[Resource, list[Difference]]]
 ) -> Iterable[Absorbed]:
     """One for each object. Only a critical entry joins what the ledger knows, as it voids an acceptance of that."""
-    found = {one.subject.address: one for one in remembered}
-    for subject, differences in undeclared:
-        absorbed = found.setdefault(subject.address, Absorbed(subject))
+    found = {one.resource.address: one for one in remembered}
+    for resource, differences in undeclared:
+        absorbed = found.setdefault(resource.address, Absorbed(resource))
         for one in differences:
             mark = _value_of(_mark(one))
-            known = mark in absorbed.differences or one.slot.names[0] in absorbed.hidden
+            known = mark in absorbed.differences or one.attribute.names[0] in absorbed.hidden
             if not known and (not absorbed.parts or one.severity == "critical"):
                 absorbed.differences[mark] = one
                 absorbed.undeclared.append(one)
@@ -230,7 +240,7 @@ def _mark(difference: Difference, *, backwards: bool = False) -> str:
     """Digests of the place, of what is live there, and of what was recorded."""
     edit = difference.edit
     old, new = (as_json(edit.new), as_json(edit.old)) if backwards else (as_json(edit.old), as_json(edit.new))
-    return ".".join(digest(part)[:12] for part in (difference.slot.names, (old, new) if edit.entry else new, old))
+    return ".".join(digest(part)[:12] for part in (difference.attribute.names, (old, new) if edit.entry else new, old))
 
 
 def _value_of(mark: str) -> str:
@@ -248,22 +258,25 @@ def _is_long_text(difference: Difference) -> bool:
     """A document or a script would have to be stored whole, with all in it that did not change."""
     text = difference.edit.old
     is_long = bool(difference.edit.parts) or (isinstance(text, str) and "\n" in text.strip())
-    return is_long and bool(text) and difference.slot.control is None
+    return is_long and bool(text) and difference.attribute.control is None
 
 
 def _attributes(difference: Difference) -> list[str]:
-    slot = difference.slot
-    return [names[0] for names in (slot.aliases if slot.names == (RULE,) and slot.aliases else slot.paths)]
+    attribute = difference.attribute
+    return [
+        names[0]
+        for names in (attribute.aliases if attribute.names == (RULE,) and attribute.aliases else attribute.paths)
+    ]
 
 
-def _may_be_live(subject: Subject, name: str, kept: Kept) -> bool:
+def _may_be_live(resource: Resource, name: str, kept: Kept) -> bool:
     """Of a value that was never stored, all that can be known is whether the code sets it and the plan changes it."""
-    ignored = subject.block is not None and any(overlap((name,), names) for names in subject.block.ignored)
-    unenforced = ignored or not subject.declared((name,))
+    ignored = resource.block is not None and any(overlap((name,), names) for names in resource.block.ignored)
+    unenforced = ignored or not resource.declared((name,))
     if name in kept.undoing:
-        return unenforced or not _stays(subject, name)
-    return _stays(subject, name) and (unenforced or subject.block is None)
+        return unenforced or not _stays(resource, name)
+    return _stays(resource, name) and (unenforced or resource.block is None)
 
 
-def _stays(subject: Subject, name: str) -> bool:
-    return identity(subject.live.get(name)) == identity(subject.planned.get(name))
+def _stays(resource: Resource, name: str) -> bool:
+    return identity(resource.live.get(name)) == identity(resource.planned.get(name))

@@ -12,7 +12,7 @@ from gate.catalog.catalog import Catalog
 from gate.findings.compare.values import alike, elements, identity, is_empty
 from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.paths import overlap
 from gate.model.plan import Row, has_unknown
@@ -25,7 +25,7 @@ class Undeclared:
     def __init__(self, around: Surroundings, siblings: Siblings) -> None:
         self._around, self._siblings = around, siblings
         self._open = cache(lambda type: dict(_open_attributes(around.catalog, type)))
-        self.found: list[tuple[Subject, list[Difference]]] = []
+        self.found: list[tuple[Resource, list[Difference]]] = []
 
     def attributes(self, row: Row) -> list[str]:
         """Those that others can add to, of an object that the code declares and the apply leaves in place."""
@@ -35,20 +35,20 @@ class Undeclared:
         declared = row.block in self._around.plan.configuration
         return [name for name in names if declared and not self._around.families.writes_out(row, name)]
 
-    def look_at(self, subject: Subject, names: Sequence[str], drift: Sequence[Difference]) -> None:
+    def look_at(self, resource: Resource, names: Sequence[str], drift: Sequence[Difference]) -> None:
         """`drift` is what the plan itself lists for the object. That is not reported twice."""
-        listed = {(one.slot.names, one.edit.key) for one in drift}
+        listed = {(one.attribute.names, one.edit.key) for one in drift}
         found = [
             one
             for name in names
             # Where the state had nothing, the search for drift has already seen every entry.
-            if subject.recorded.get(name)
-            for one in _unaccounted(subject, self._siblings, name)
-            if (one.slot.names, one.edit.key) not in listed
-            and (self._open(subject.type)[name] or one.severity == "critical")
+            if resource.recorded.get(name)
+            for one in _unaccounted(resource, self._siblings, name)
+            if (one.attribute.names, one.edit.key) not in listed
+            and (self._open(resource.type)[name] or one.severity == "critical")
         ]
         if found:
-            self.found.append((subject, found))
+            self.found.append((resource, found))
 
 
 def _open_attributes(catalog: Catalog, type: str) -> Iterator[tuple[str, bool]]:
@@ -66,34 +66,34 @@ def _open_attributes(catalog: Catalog, type: str) -> Iterator[tuple[str, bool]]:
             yield name, by_entry and not any(control.default for control in controls)
 
 
-def _unaccounted(subject: Subject, siblings: Siblings, name: str) -> list[Difference]:
-    live = subject.live.get(name)
-    if is_empty(live) or not alike(live, subject.planned.get(name)):
+def _unaccounted(resource: Resource, siblings: Siblings, name: str) -> list[Difference]:
+    live = resource.live.get(name)
+    if is_empty(live) or not alike(live, resource.planned.get(name)):
         return []
-    found = _beyond(subject, siblings, name, type(live)())
+    found = _beyond(resource, siblings, name, type(live)())
     if not found:
         return []
-    traced = subject.around.tracer.trace(subject.row, name)
+    traced = resource.around.tracer.trace(resource.row, name)
     if traced is None:
         # A plan leaves dynamic blocks out. But a group whose rules are resources has none inline: they would fight.
-        may_be_dynamic = isinstance(elements(live)[0], dict) and not siblings.of(subject, name)
-        if subject.configured((name,)):
+        may_be_dynamic = isinstance(elements(live)[0], dict) and not siblings.of(resource, name)
+        if resource.configured((name,)):
             return []
         # What is critical is too serious to pass on the chance that the code has it.
         return [one for one in found if not may_be_dynamic or one.severity == "critical"]
     if traced.value is Unset or traced.value == []:
         return found
     # Otherwise the apply would remove whatever the code does not have.
-    ignored = subject.block is not None and any(overlap((name,), names) for names in subject.block.ignored)
-    return _beyond(subject, siblings, name, traced.value) if ignored and not has_unknown(traced.value) else []
+    ignored = resource.block is not None and any(overlap((name,), names) for names in resource.block.ignored)
+    return _beyond(resource, siblings, name, traced.value) if ignored and not has_unknown(traced.value) else []
 
 
-def _beyond(subject: Subject, siblings: Siblings, name: str, coded: object) -> list[Difference]:
+def _beyond(resource: Resource, siblings: Siblings, name: str, coded: object) -> list[Difference]:
     """What is live, and is neither in `coded` nor a sibling's."""
-    control = subject.knowledge.controls.get((name,))
-    if isinstance(coded, list) and name in subject.drifted and not (control and control.judge == "network"):
+    control = resource.knowledge.controls.get((name,))
+    if isinstance(coded, list) and name in resource.drifted and not (control and control.judge == "network"):
         # An entry that has drifted is told of as drift. One block of rules can hold both old and new ones.
-        recorded = set(map(identity, elements(subject.recorded.get(name))))
-        coded = coded + [one for one in elements(subject.live.get(name)) if identity(one) not in recorded]
-    differences = compare(subject.as_if_recorded(name, coded), siblings).differences
+        recorded = set(map(identity, elements(resource.recorded.get(name))))
+        coded = coded + [one for one in elements(resource.live.get(name)) if identity(one) not in recorded]
+    differences = compare(resource.as_if_recorded(name, coded), siblings).differences
     return [one for one in differences if one.effect == "keeps" and not is_empty(one.edit.new)]

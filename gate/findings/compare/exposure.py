@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from gate.findings.compare.ip_ranges import is_world, span
-from gate.findings.compare.statements import Statement
+from gate.findings.compare.statements import IamStatement
 from gate.model.holes import HOLE
 
 # Keys whose value is an account, or an ARN in one.
@@ -76,7 +76,7 @@ _ADMIN_ROLES = (
 )
 
 
-def is_public(grant: Statement) -> bool:
+def is_public(grant: IamStatement) -> bool:
     """Whether a stranger can use the grant."""
     names = grant.principals.patterns
     anyone = grant.principals.negated or any(_is_anyone(name) for name in names)
@@ -85,7 +85,7 @@ def is_public(grant: Statement) -> bool:
     return any(_is_shared_issuer(name) and not _ties_token(name, grant) for name in names)
 
 
-def is_administration(grant: Statement) -> bool:
+def is_administration(grant: IamStatement) -> bool:
     actions = [action.lower() for action in grant.actions.patterns]
     if grant.principals.patterns:
         return any(fnmatchcase(action, role) for action in actions for role in _ADMIN_ROLES)
@@ -104,14 +104,14 @@ def is_administration(grant: Statement) -> bool:
     return in_iam and (not any(allowed) if grant.actions.negated else all(allowed))
 
 
-def callers(grant: Statement) -> Iterator[str]:
+def callers(grant: IamStatement) -> Iterator[str]:
     """The principals that a grant names, and the accounts and ARNs to which its conditions tie the caller."""
     yield from () if grant.principals.negated else grant.principals.patterns
     for _, key, values in _binding(grant) if grant.principals.patterns else ():
         yield from values if key in _ACCOUNT_KEYS or key.endswith(("orgid", "orgpaths")) else ()
 
 
-def _binding(grant: Statement) -> Iterator[tuple[str, str, frozenset[str]]]:
+def _binding(grant: IamStatement) -> Iterator[tuple[str, str, frozenset[str]]]:
     """The conditions that nobody meets by being someone else, or by lacking the key. Keys are in lower case."""
     present = {key.lower() for test, key, values in grant.conditions if test == "Null" and values == {"false"}}
     for test, key, values in grant.conditions:
@@ -156,7 +156,7 @@ def _is_shared_issuer(principal: str) -> bool:
     return kind == "Federated" and "/" not in issuer and "saml_provider" not in issuer
 
 
-def _ties_token(principal: str, grant: Statement) -> bool:
+def _ties_token(principal: str, grant: IamStatement) -> bool:
     claims = [(test, key.rpartition(":")[2], values) for test, key, values in _binding(grant) if "aws:" not in key[:4]]
     if "cognito-identity" in principal:
         signed_in = any(claim == "amr" and values == {"authenticated"} for _, claim, values in claims)

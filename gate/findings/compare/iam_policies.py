@@ -14,7 +14,7 @@ from gate.findings.compare.edit import Edit, added, removed
 from gate.findings.compare.exposure import is_administration, is_public
 from gate.findings.compare.ip_ranges import covers, joined, span
 from gate.findings.compare.prefix_index import Fields, PrefixIndex
-from gate.findings.compare.statements import Names, Statement
+from gate.findings.compare.statements import IamStatement, Patterns
 from gate.findings.compare.values import describe, embedded_json, is_empty
 from gate.model.paths import matches
 from gate.model.terms import Severity
@@ -22,7 +22,7 @@ from gate.model.terms import Severity
 _ACCOUNT_ROOT = re.compile(r"arn:[\w-]+:iam::(\d{12}):root")
 
 
-def read_statements(value: Any) -> list[Statement] | None:
+def read_statements(value: Any) -> list[IamStatement] | None:
     """None when the value is no policy document."""
     if is_empty(value) or (document := embedded_json(value)) == {}:
         return []
@@ -34,31 +34,31 @@ def read_statements(value: Any) -> list[Statement] | None:
         # Without this version, ${aws:username} and the like are plain text.
         variables = document.get("Version") == "2012-10-17"
         # The data source leaves Statement out of a document that has none.
-        entries = _listed(None if document.keys() <= {"Version", "Id"} else document["Statement"])
+        entries = _listed(None if document.keys() <= {"Version", "Id"} else document["IamStatement"])
         return [_statement(entry, variables) for entry in entries]
     except (AttributeError, KeyError, TypeError):
         return None
 
 
-def statement_edits(old: list[Statement], new: list[Statement]) -> list[Edit]:
+def statement_edits(old: list[IamStatement], new: list[IamStatement]) -> list[Edit]:
     return [
         *(added(str(part), part, _exposure(part) if part.allow else "medium") for part in _beyond(new, old)),
         *(removed(str(part), part, "medium" if part.allow else "high") for part in _beyond(old, new)),
     ]
 
 
-def _exposure(grant: Statement) -> Severity:
+def _exposure(grant: IamStatement) -> Severity:
     return "critical" if is_public(grant) or is_administration(grant) else "high"
 
 
-def _beyond(statements: list[Statement], others: list[Statement]) -> list[Statement]:
+def _beyond(statements: list[IamStatement], others: list[IamStatement]) -> list[IamStatement]:
     known, changed = list(set(others)), set(statements).difference(others)
     index = PrefixIndex(list(map(_fields, known)) if changed else [])
     parts = {part for one in changed for part in _uncovered(one, [known[at] for at in index.candidates(_fields(one))])}
     return sorted(parts, key=str)
 
 
-def _fields(statement: Statement) -> Fields:
+def _fields(statement: IamStatement) -> Fields:
     """Those in which one statement covers a part of another only if a pattern of its own matches a name there."""
     lists = enumerate((statement.actions, statement.resources, statement.principals))
     tests = (one for one in statement.conditions if "Not" not in one[0] and "IpAddress" not in one[0])
@@ -68,13 +68,13 @@ def _fields(statement: Statement) -> Fields:
     }
 
 
-def _uncovered(statement: Statement, others: list[Statement]) -> Iterator[Statement]:
+def _uncovered(statement: IamStatement, others: list[IamStatement]) -> Iterator[IamStatement]:
     rivals = [other for other in others if other.allow == statement.allow and _no_stricter(other, statement)]
     # Names covered by the same rivals stand or fall together, which keeps the cross product small.
     actions = _by_cover(statement.actions, [rival.actions for rival in rivals], str.lower)
     resources = _by_cover(statement.resources, [rival.resources for rival in rivals], str)
     principals = _by_cover(statement.principals, [rival.principals for rival in rivals], str)
-    open_actions: dict[tuple[Names, Names], list[Names]] = defaultdict(list)
+    open_actions: dict[tuple[Patterns, Patterns], list[Patterns]] = defaultdict(list)
     for by_action, by_resource, by_principal in product(actions, resources, principals):
         if not by_action & by_resource & by_principal:
             open_actions[resources[by_resource], principals[by_principal]].append(actions[by_action])
@@ -82,20 +82,20 @@ def _uncovered(statement: Statement, others: list[Statement]) -> Iterator[Statem
         yield statement._replace(actions=_joined(parts), resources=on, principals=given_to)
 
 
-def _by_cover(names: Names, rivals: Sequence[Names], fold: Callable[[str], str]) -> dict[int, Names]:
-    groups: dict[int, list[Names]] = defaultdict(list)
-    folded = [Names(frozenset(map(fold, rival.patterns)), rival.negated) for rival in rivals]
+def _by_cover(names: Patterns, rivals: Sequence[Patterns], fold: Callable[[str], str]) -> dict[int, Patterns]:
+    groups: dict[int, list[Patterns]] = defaultdict(list)
+    folded = [Patterns(frozenset(map(fold, rival.patterns)), rival.negated) for rival in rivals]
     for atom in names.atoms():
-        narrow = Names(frozenset(map(fold, atom.patterns)), atom.negated)
+        narrow = Patterns(frozenset(map(fold, atom.patterns)), atom.negated)
         groups[sum(1 << place for place, rival in enumerate(folded) if _includes(rival, narrow))].append(atom)
     return {cover: _joined(atoms) for cover, atoms in groups.items()}
 
 
-def _joined(parts: list[Names]) -> Names:
-    return Names(frozenset().union(*(part.patterns for part in parts)), parts[0].negated)
+def _joined(parts: list[Patterns]) -> Patterns:
+    return Patterns(frozenset().union(*(part.patterns for part in parts)), parts[0].negated)
 
 
-def _includes(wide: Names, narrow: Names) -> bool:
+def _includes(wide: Patterns, narrow: Patterns) -> bool:
     if not wide.patterns or not narrow.patterns:
         return wide == narrow
     if wide.negated and narrow.negated:
@@ -116,7 +116,7 @@ def _may_meet(one: str, other: str) -> bool:
     return starts[0].startswith(starts[1]) or starts[1].startswith(starts[0])
 
 
-def _no_stricter(wide: Statement, narrow: Statement) -> bool:
+def _no_stricter(wide: IamStatement, narrow: IamStatement) -> bool:
     tests = {(test, key.lower()): values for test, key, values in narrow.conditions}
     return all(
         (test, key.lower()) in tests and _admits(test, values, tests[test, key.lower()])
@@ -133,13 +133,13 @@ def _admits(test: str, wide: frozenset[str], narrow: frozenset[str]) -> bool:
     return all(_within(value, wide) for value in narrow) if "Like" in test else narrow <= wide
 
 
-def _statement(entry: dict[str, Any], variables: bool) -> Statement:
-    def names(field: str, read: Callable[[Any], Iterator[str]]) -> Names:
+def _statement(entry: dict[str, Any], variables: bool) -> IamStatement:
+    def names(field: str, read: Callable[[Any], Iterator[str]]) -> Patterns:
         negated = f"Not{field}" in entry
         found = read(entry.get(f"Not{field}" if negated else field))
-        return Names(frozenset(found if variables else (name.replace("${", "$${") for name in found)), negated)
+        return Patterns(frozenset(found if variables else (name.replace("${", "$${") for name in found)), negated)
 
-    return Statement(
+    return IamStatement(
         allow=entry["Effect"] != "Deny",
         actions=names("Action", _texts),
         resources=names("Resource", _texts),
@@ -152,19 +152,21 @@ def _statement(entry: dict[str, Any], variables: bool) -> Statement:
     )
 
 
-def _google_statements(document: dict[str, Any]) -> Iterator[Statement]:
-    nothing = Names(frozenset())
+def _google_statements(document: dict[str, Any]) -> Iterator[IamStatement]:
+    nothing = Patterns(frozenset())
     for binding in _listed(document.get("bindings")):
         members = (
             "*" if name in ("allUsers", "allAuthenticatedUsers") else name for name in _texts(binding.get("members"))
         )
         test = (binding.get("condition") or {}).get("expression")
         conditions = frozenset([("is", "the condition", frozenset(_texts(test)))] if test else [])
-        yield Statement(True, Names(frozenset(_texts(binding["role"]))), nothing, Names(frozenset(members)), conditions)
+        yield IamStatement(
+            True, Patterns(frozenset(_texts(binding["role"]))), nothing, Patterns(frozenset(members)), conditions
+        )
     # Like a Deny, an audit setting is safer to have than to lose.
     for setting in _listed(document.get("auditConfigs")):
         unlogged = f"unlogged use: {describe(setting)}"
-        yield Statement(False, Names(frozenset([unlogged])), nothing, nothing, frozenset())
+        yield IamStatement(False, Patterns(frozenset([unlogged])), nothing, nothing, frozenset())
 
 
 def _listed(value: Any) -> list[Any]:

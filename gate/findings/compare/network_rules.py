@@ -26,7 +26,7 @@ _ADDRESS_FIELD = re.compile(r"cidr|(source|destination)_ranges|address")
 _UNKNOWN = UNKNOWN.value.encode()
 
 
-class Rule(NamedTuple):
+class NetworkRule(NamedTuple):
     traffic: Traffic
     text: str
     note: str
@@ -34,10 +34,10 @@ class Rule(NamedTuple):
     rest: str
 
 
-def read_rules(value: Any, fields: RuleFields, direction: str | None, own_id: Any = None) -> list[Rule]:
-    rules: dict[Traffic, Rule] = {}
+def read_rules(value: Any, fields: RuleFields, direction: str | None, own_id: Any = None) -> list[NetworkRule]:
+    rules: dict[Traffic, NetworkRule] = {}
     for element in elements(value):
-        for rule in [element] if isinstance(element, Rule) else _read_once(element, fields, direction, own_id):
+        for rule in [element] if isinstance(element, NetworkRule) else _read_once(element, fields, direction, own_id):
             rules.setdefault(rule.traffic, rule)
     return list(rules.values())
 
@@ -65,7 +65,9 @@ def may_be_public(value: Any, fields: RuleFields, direction: str | None) -> bool
     )
 
 
-def rule_edits(old: list[Rule], new: list[Rule], among: tuple[RuleSet, RuleSet] | None = None) -> list[Edit]:
+def rule_edits(
+    old: list[NetworkRule], new: list[NetworkRule], among: tuple[RuleSet, RuleSet] | None = None
+) -> list[Edit]:
     """`among` holds all the rules of the group before and after, where these are only some of them."""
     before, after = ({rule.traffic: rule for rule in rules} for rules in (old, new))
     gained = [rule for rule in new if rule.traffic not in before]
@@ -95,7 +97,7 @@ def rule_edits(old: list[Rule], new: list[Rule], among: tuple[RuleSet, RuleSet] 
     return edits
 
 
-def _side_edits(old: Rule, new: Rule) -> Iterator[Edit]:
+def _side_edits(old: NetworkRule, new: NetworkRule) -> Iterator[Edit]:
     sides: tuple[tuple[str, str, Severity], ...] = ((old.note, new.note, "low"), (old.rest, new.rest, "medium"))
     for before, after, severity in sides:
         if before != after:
@@ -110,14 +112,16 @@ def _exposure(rule: Traffic) -> Severity:
     return "critical" if public and not usual else "high"
 
 
-def _in_force(lost: list[Rule], gained: list[Rule], before: RuleSet, after: RuleSet) -> tuple[list[bool], ...]:
+def _in_force(
+    lost: list[NetworkRule], gained: list[NetworkRule], before: RuleSet, after: RuleSet
+) -> tuple[list[bool], ...]:
     """Whether each lost rule is still in force, and whether each gained one already was."""
     return [after.in_force(one.traffic, before) for one in lost], [
         before.in_force(one.traffic, after) for one in gained
     ]
 
 
-def _read_once(element: Any, fields: RuleFields, direction: str | None, own_id: Any) -> Iterable[Rule]:
+def _read_once(element: Any, fields: RuleFields, direction: str | None, own_id: Any) -> Iterable[NetworkRule]:
     """A group's rules are read for each pair of recorded, live and planned, and most are the same in all three."""
     encoded = msgspec.json.encode((element, own_id))
     # JSON would turn UNKNOWN into mere text.
@@ -125,7 +129,7 @@ def _read_once(element: Any, fields: RuleFields, direction: str | None, own_id: 
 
 
 @lru_cache(maxsize=4096)
-def _read_json(encoded: bytes, fields: RuleFields, direction: str | None) -> tuple[Rule, ...]:
+def _read_json(encoded: bytes, fields: RuleFields, direction: str | None) -> tuple[NetworkRule, ...]:
     element, own_id = msgspec.json.decode(encoded)
     return tuple(_read(element, fields, direction, own_id))
 
@@ -135,7 +139,7 @@ def _named(fields: RuleFields) -> set[str]:
     return {name for names in vars(fields).values() for name in names}
 
 
-def _read(element: Any, fields: RuleFields, direction: str | None, own_id: Any) -> Iterator[Rule]:
+def _read(element: Any, fields: RuleFields, direction: str | None, own_id: Any) -> Iterator[NetworkRule]:
     values: Values = element if isinstance(element, dict) else {}
     if any(values.get(name) is True for name in fields.disabled):
         return
@@ -167,7 +171,7 @@ def _read(element: Any, fields: RuleFields, direction: str | None, own_id: Any) 
                 # A group in another account is ACCOUNT/GROUP in some resources and GROUP in others.
                 name = "self" if peer == own_id else _ACCOUNT.sub("", peer)
                 traffic = Traffic(egress, allow, protocol, ports, span(name) or name, targets, order)
-                yield Rule(traffic, _text(traffic, name), note, rest)
+                yield NetworkRule(traffic, _text(traffic, name), note, rest)
 
 
 def _texts(values: Values, names: Sequence[str]) -> list[str]:

@@ -3,24 +3,24 @@
 from typing import NamedTuple
 
 
-class Names(NamedTuple):
+class Patterns(NamedTuple):
     """Action, Resource or Principal, or their Not- forms."""
 
     patterns: frozenset[str]
     negated: bool = False
 
-    def atoms(self) -> list["Names"]:
-        return [self] if self.negated or not self.patterns else [Names(frozenset([one])) for one in self.patterns]
+    def atoms(self) -> list["Patterns"]:
+        return [self] if self.negated or not self.patterns else [Patterns(frozenset([one])) for one in self.patterns]
 
     def __str__(self) -> str:
         return ("all but " if self.negated else "") + ", ".join(sorted(self.patterns))
 
 
-class Statement(NamedTuple):
+class IamStatement(NamedTuple):
     allow: bool
-    actions: Names
-    resources: Names
-    principals: Names
+    actions: Patterns
+    resources: Patterns
+    principals: Patterns
     # Operator, key and values.
     conditions: frozenset[tuple[str, str, frozenset[str]]]
 

@@ -23,7 +23,7 @@ from gate.model.terms import worst
 RULE = "rule"
 
 
-class Slot(Struct, frozen=True):
+class AttributeValues(Struct, frozen=True):
     """One value or collection that is not the same in all three."""
 
     path: str
@@ -97,46 +97,60 @@ def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list
         return whole
     if json.dumps(before, sort_keys=True) == json.dumps(after, sort_keys=True):
         return [] if heading(old) == heading(new) else whole
-    inside = _walk(knowledge, Slot("", names, before, before, after, in_document=True))
-    parts = [part for slot in inside for part in _parts(knowledge, slot, len(names))]
+    inside = _walk(knowledge, AttributeValues("", names, before, before, after, in_document=True))
+    parts = [part for attribute in inside for part in _parts(knowledge, attribute, len(names))]
     # Of a new document, only what is weak is worth telling apart from the rest.
     parts = parts if old else [part for part in parts if part.edit.weakens]
     severity = worst([whole[0].severity, *(part.edit.severity for part in parts)])
     return [replace(whole[0], severity=severity, parts=tuple(parts)), *whole[1:]]
 
 
-def _parts(knowledge: Knowledge, slot: Slot, depth: int) -> Iterator[Part]:
+def _parts(knowledge: Knowledge, attribute: AttributeValues, depth: int) -> Iterator[Part]:
     """`depth` is how many of the slot's names lead to the document."""
-    if slot.planned == ABSENT and knowledge.holds_containers(slot.names[:1]) and _is_container_default(slot):
+    if (
+        attribute.planned == ABSENT
+        and knowledge.holds_containers(attribute.names[:1])
+        and _is_container_default(attribute)
+    ):
         return
-    unknown = has_gap(str(slot.planned))
-    new = UNKNOWN if unknown and slot.control else slot.planned
+    unknown = has_gap(str(attribute.planned))
+    new = UNKNOWN if unknown and attribute.control else attribute.planned
     # In the place of a whole container, a gap can hide anything.
-    hides = unknown and knowledge.holds_containers(slot.names)
-    unsure = hides or (new is UNKNOWN and slot.control is not None and slot.control.severity == "critical")
-    for edit in slot.edits(knowledge, slot.live, new):
+    hides = unknown and knowledge.holds_containers(attribute.names)
+    unsure = hides or (new is UNKNOWN and attribute.control is not None and attribute.control.severity == "critical")
+    for edit in attribute.edits(knowledge, attribute.live, new):
         weighed = replace(edit, severity="high") if hides else edit
-        sides = slot.live, slot.planned
-        yield Part(slot.path, slot.names[depth:], weighed, sides, slot.control is not None, slot.named_secret, unsure)
+        sides = attribute.live, attribute.planned
+        yield Part(
+            attribute.path,
+            attribute.names[depth:],
+            weighed,
+            sides,
+            attribute.control is not None,
+            attribute.named_secret,
+            unsure,
+        )
 
 
-def _is_container_default(slot: Slot) -> bool:
+def _is_container_default(attribute: AttributeValues) -> bool:
     """The state has what ECS fills in, and the code leaves it out."""
-    return (slot.names[-1], slot.live) in (("essential", True), ("protocol", "tcp"), ("cpu", 0))
+    return (attribute.names[-1], attribute.live) in (("essential", True), ("protocol", "tcp"), ("cpu", 0))
 
 
 def _order(value: list[Any]) -> tuple[str, ...]:
     return tuple(identity([item]) for item in value)
 
 
-def slots(knowledge: Knowledge, recorded: Values, live: Values, planned: Values) -> Iterator[Slot]:
+def differing_attributes(
+    knowledge: Knowledge, recorded: Values, live: Values, planned: Values
+) -> Iterator[AttributeValues]:
     """Besides the attributes that differ, it may read only `knowledge.companions`."""
     sides = recorded, live, planned
     changed = sorted(differing(recorded, live) | differing(live, planned))
     if not knowledge.rule_attributes.isdisjoint(changed):
         parts = [{name: side[name] for name in knowledge.rule_attributes & side.keys()} for side in sides]
         aliases = tuple((name,) for name in sorted(knowledge.rule_attributes))
-        yield Slot(RULE, (RULE,), parts[0], parts[1], parts[2], knowledge.entry.rule, aliases)
+        yield AttributeValues(RULE, (RULE,), parts[0], parts[1], parts[2], knowledge.entry.rule, aliases)
     for name in dict.fromkeys(map(knowledge.merged.get, changed, changed)):
         if name in knowledge.rule_attributes:
             continue
@@ -153,9 +167,9 @@ def slots(knowledge: Knowledge, recorded: Values, live: Values, planned: Values)
             values = [bool(side.get(control.or_else)) or value for side, value in zip(sides, values, strict=True)]
         called = label_of(live or planned) if name == "value" else ""
         secret = is_value_field(name) and any(map(labels_a_secret, sides))
-        top = Slot(join("", name), names, values[0], values[1], values[2], named_secret=secret)
-        for slot in _walk(knowledge, top, called):
-            yield replace(slot, aliases=_aliases(copies, slot.names)) if copies else slot
+        top = AttributeValues(join("", name), names, values[0], values[1], values[2], named_secret=secret)
+        for attribute in _walk(knowledge, top, called):
+            yield replace(attribute, aliases=_aliases(copies, attribute.names)) if copies else attribute
 
 
 @lru_cache(maxsize=4096)
@@ -181,41 +195,43 @@ def _merged(own: Any, extra: Any, live_own: Any, live_extra: Any) -> Any:
     return extra | (own or {}) if isinstance(extra, dict) and extra else own
 
 
-def _walk(knowledge: Knowledge, slot: Slot, called: str = "") -> Iterable[Slot]:
-    if same(slot.recorded, slot.live) and same(slot.live, slot.planned):
+def _walk(knowledge: Knowledge, attribute: AttributeValues, called: str = "") -> Iterable[AttributeValues]:
+    if same(attribute.recorded, attribute.live) and same(attribute.live, attribute.planned):
         return ()
-    values = slot.values
-    if control := knowledge.control(slot.names, values, called, in_document=slot.in_document):
-        return (replace(slot, control=control),)
+    values = attribute.values
+    if control := knowledge.control(attribute.names, values, called, in_document=attribute.in_document):
+        return (replace(attribute, control=control),)
     present = [value for value in values if value and value is not UNKNOWN]
     if not present or not isinstance(present[0], dict | list):
-        return (slot,)
+        return (attribute,)
     if all(isinstance(value, dict) for value in present):
-        return _walk_map(knowledge, slot, present)
+        return _walk_map(knowledge, attribute, present)
     if all(isinstance(value, list) and all(isinstance(item, dict) for item in value) for value in present):
         # Nothing below differs when only the order does, and that is still counted as noise.
-        return list(_walk_blocks(knowledge, slot, present)) or (slot,)
-    return (slot,)
+        return list(_walk_blocks(knowledge, attribute, present)) or (attribute,)
+    return (attribute,)
 
 
-def _walk_map(knowledge: Knowledge, slot: Slot, maps: list[Values]) -> Iterator[Slot]:
-    secret = slot.named_secret or any(map(labels_a_secret, maps))
+def _walk_map(knowledge: Knowledge, attribute: AttributeValues, maps: list[Values]) -> Iterator[AttributeValues]:
+    secret = attribute.named_secret or any(map(labels_a_secret, maps))
     called = label_of(maps[0]) if len(set(map(label_of, maps))) == 1 else ""
-    unrecorded = ABSENT if knowledge.cosmetic(slot.names) else None
+    unrecorded = ABSENT if knowledge.cosmetic(attribute.names) else None
     for key in sorted({key for value in maps for key in value}):
         values = [
             value.get(key, ABSENT) if isinstance(value, dict) else unrecorded if value is None else value or ABSENT
-            for value in slot.values
+            for value in attribute.values
         ]
-        child = Slot(join(slot.path, key), (*slot.names, key), values[0], values[1], values[2])
-        child = replace(child, named_secret=secret, in_document=slot.in_document)
+        child = AttributeValues(join(attribute.path, key), (*attribute.names, key), values[0], values[1], values[2])
+        child = replace(child, named_secret=secret, in_document=attribute.in_document)
         yield from _walk(knowledge, child, called if key == "value" else "")
 
 
-def _walk_blocks(knowledge: Knowledge, slot: Slot, lists: list[list[Values]]) -> Iterator[Slot]:
-    sides = [value if isinstance(value, list) else [] for value in slot.values]
+def _walk_blocks(
+    knowledge: Knowledge, attribute: AttributeValues, lists: list[list[Values]]
+) -> Iterator[AttributeValues]:
+    sides = [value if isinstance(value, list) else [] for value in attribute.values]
     single = all(len(side) <= 1 for side in sides)
-    field = _key_field(knowledge, slot.names, lists)
+    field = _key_field(knowledge, attribute.names, lists)
     if single and (not field or all(sides)):
         labelled = [dict(zip([""], side, strict=False)) for side in sides]
     elif field:
@@ -224,29 +240,29 @@ def _walk_blocks(knowledge: Knowledge, slot: Slot, lists: list[list[Values]]) ->
         shared = set.intersection(*({identity(block) for block in side} for side in sides))
         rest = [[block for block in side if identity(block) not in shared] for side in sides]
         # The blocks of a list are paired in their order. A set has none.
-        rest = rest if knowledge.is_set(slot.names) is False else [sorted(side, key=identity) for side in rest]
-        if not any(knowledge.holds_control(slot.names, side, if_removed=True) for side in rest):
-            yield slot
+        rest = rest if knowledge.is_set(attribute.names) is False else [sorted(side, key=identity) for side in rest]
+        if not any(knowledge.holds_control(attribute.names, side, if_removed=True) for side in rest):
+            yield attribute
             return
         labelled = [{f"[{place}]": block for place, block in enumerate(side)} for side in rest]
     for label in sorted({label for side in labelled for label in side}):
         blocks = [
             side.get(label, value if value is None or value is UNKNOWN else ABSENT)
-            for side, value in zip(labelled, slot.values, strict=True)
+            for side, value in zip(labelled, attribute.values, strict=True)
         ]
-        child = replace(slot, path=slot.path + label, recorded=blocks[0], live=blocks[1], planned=blocks[2])
+        child = replace(attribute, path=attribute.path + label, recorded=blocks[0], live=blocks[1], planned=blocks[2])
         whole = [block for block in blocks if isinstance(block, dict)]
         everywhere = all(isinstance(block, dict) or block is UNKNOWN for block in blocks)
-        inside = everywhere or any(knowledge.holds_control(slot.names, block) for block in whole)
+        inside = everywhere or any(knowledge.holds_control(attribute.names, block) for block in whole)
         found = list(_walk_map(knowledge, child, whole)) if inside else []
-        if not everywhere and (field or not single or knowledge.is_set(slot.names)) and not label_of(whole[0]):
+        if not everywhere and (field or not single or knowledge.is_set(attribute.names)) and not label_of(whole[0]):
             found = [replace(one, in_passing_entry=one.names not in knowledge.controls) for one in found]
         # A block that comes or goes is one entry, unless its fields tell of that.
         if everywhere or any(identity(value) for one in found for value in one.values):
             yield from found
         else:
             wrapped = [[block] if isinstance(block, dict) else block for block in blocks]
-            yield replace(slot, recorded=wrapped[0], live=wrapped[1], planned=wrapped[2])
+            yield replace(attribute, recorded=wrapped[0], live=wrapped[1], planned=wrapped[2])
 
 
 def _key_field(knowledge: Knowledge, names: Names, lists: list[list[Values]]) -> str | None:

@@ -11,17 +11,17 @@ from gate.catalog.general import Guess
 from gate.catalog.knowledge import Knowledge
 from gate.findings.compare.edit import Edit
 from gate.findings.compare.values import identity, is_empty, same
-from gate.findings.compare.walk import Slot, slots
+from gate.findings.compare.walk import AttributeValues, differing_attributes
 from gate.findings.drift.echoes import has_pending, is_overwritten, without_echoes
 from gate.findings.drift.noise import by_hand, moves_by_itself, replaces_content, spelling
 from gate.findings.drift.siblings import Siblings
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.model.plan import UNKNOWN, Values
 from gate.model.terms import Effect, Noise, Severity, worst
 
 
 class Difference(Struct, frozen=True):
-    slot: Slot
+    attribute: AttributeValues
     edit: Edit
     severity: Severity
     effect: Effect | None = None
@@ -30,7 +30,9 @@ class Difference(Struct, frozen=True):
     @property
     def of_control(self) -> bool:
         """The general rules guess, so they count only where they see a weakening."""
-        return self.slot.control is not None and (self.edit.weakens or not isinstance(self.slot.control, Guess))
+        return self.attribute.control is not None and (
+            self.edit.weakens or not isinstance(self.attribute.control, Guess)
+        )
 
 
 class Drift(Struct, frozen=True):
@@ -39,101 +41,110 @@ class Drift(Struct, frozen=True):
     noise: list[Noise]
 
 
-def compare(subject: Subject, siblings: Siblings) -> Drift:
-    heard = without_echoes(subject, siblings)
+def compare(resource: Resource, siblings: Siblings) -> Drift:
+    heard = without_echoes(resource, siblings)
     noise: list[Noise] = ["echo"] * len(heard)
-    if (usual := _only_noise(subject, heard)) is not None:
+    if (usual := _only_noise(resource, heard)) is not None:
         return Drift([], [*noise, *usual])
-    real = list(_real_edits(subject, heard, noise))
+    real = list(_real_edits(resource, heard, noise))
     if not real:
         return Drift([], noise)
     # What a sibling that this pull request adds would account for, the pull request codifies.
-    adopted = without_echoes(subject, siblings, with_pending=True) if has_pending(subject, siblings) else heard
-    remaining = real if adopted == heard else list(_real_edits(subject, adopted, []))
-    undeclared = {(slot.names, edit.key) for slot, edits in remaining for edit in edits}
+    adopted = without_echoes(resource, siblings, with_pending=True) if has_pending(resource, siblings) else heard
+    remaining = real if adopted == heard else list(_real_edits(resource, adopted, []))
+    undeclared = {(attribute.names, edit.key) for attribute, edits in remaining for edit in edits}
     differences = []
-    for slot, edits in real:
-        if is_overwritten(subject, siblings, slot.names[0]):
-            slot = replace(slot, planned=UNKNOWN)
-        in_the_end = edits if slot.planned is slot.live else subject.edits(slot, "recorded", "planned")
+    for attribute, edits in real:
+        if is_overwritten(resource, siblings, attribute.names[0]):
+            attribute = replace(attribute, planned=UNKNOWN)
+        in_the_end = edits if attribute.planned is attribute.live else resource.edits(attribute, "recorded", "planned")
         net = {edit.key for edit in in_the_end}
-        applied = {edit.key: edit for edit in subject.edits(slot, "live", "planned")}
+        applied = {edit.key: edit for edit in resource.edits(attribute, "live", "planned")}
         for edit in edits:
             undo = applied.get((edit.key[1], edit.key[0]))
             effect: Effect
-            if subject.action in ("delete", "replace"):
+            if resource.action in ("delete", "replace"):
                 effect = "destroys"
-            elif not applied or (edit.key in net and slot.planned is not UNKNOWN):
-                declared = (slot.names, edit.key) not in undeclared or _declares_live(subject, slot)
+            elif not applied or (edit.key in net and attribute.planned is not UNKNOWN):
+                declared = (attribute.names, edit.key) not in undeclared or _declares_live(resource, attribute)
                 effect = "codifies" if declared else "keeps"
             else:
                 effect = "reverts" if undo or not net else "overwrites"
-            differences.append(_difference(subject, slot, edit, effect, undo))
+            differences.append(_difference(resource, attribute, edit, effect, undo))
     return Drift(_following_switches(differences), noise)
 
 
-def _difference(subject: Subject, slot: Slot, edit: Edit, effect: Effect, undo: Edit | None) -> Difference:
+def _difference(
+    resource: Resource, attribute: AttributeValues, edit: Edit, effect: Effect, undo: Edit | None
+) -> Difference:
     undoes_fix = undo is not None and undo.weakens and not edit.weakens
     severity = edit.severity
-    if effect == "destroys" and subject.forces_replacement(slot) and not subject.knowledge.entry.transient:
+    if effect == "destroys" and resource.forces_replacement(attribute) and not resource.knowledge.entry.transient:
         severity = "critical"
-    elif replaces_content(subject.knowledge, slot):
+    elif replaces_content(resource.knowledge, attribute):
         severity = worst([severity, "high"])
     elif undo and undo.severity == "critical" and not edit.weakens:
         severity = "high"
-    return Difference(slot, edit, severity, effect, undoes_fix)
+    return Difference(attribute, edit, severity, effect, undoes_fix)
 
 
 def _following_switches(differences: list[Difference]) -> list[Difference]:
     """A value that only came or went with its switch has the switch's effect, as a period does that goes to 0."""
-    switches = [one for one in differences if isinstance(one.slot.live, bool) and "enable" in one.slot.names[-1]]
+    switches = [
+        one for one in differences if isinstance(one.attribute.live, bool) and "enable" in one.attribute.names[-1]
+    ]
     if not switches:
         return differences
     return [
-        next((replace(one, effect=switch.effect) for switch in switches if _follows(one.slot, switch.slot)), one)
+        next(
+            (replace(one, effect=switch.effect) for switch in switches if _follows(one.attribute, switch.attribute)),
+            one,
+        )
         for one in differences
     ]
 
 
-def _follows(slot: Slot, switch: Slot) -> bool:
+def _follows(attribute: AttributeValues, switch: AttributeValues) -> bool:
     """It is beside the switch, is named after it, and is empty while the switch is off."""
     block, _, name = switch.path.rpartition(".")
     topic = set(name.split("_")) - {"enable", "enabled", "is"}
-    named_after = not topic.isdisjoint(slot.names[-1].split("_")) if topic else bool(block)
-    beside = slot is not switch and slot.path.rpartition(".")[0] == block and not isinstance(slot.live, bool)
+    named_after = not topic.isdisjoint(attribute.names[-1].split("_")) if topic else bool(block)
+    beside = (
+        attribute is not switch and attribute.path.rpartition(".")[0] == block and not isinstance(attribute.live, bool)
+    )
     # One that the apply sets has an effect of its own.
-    left_alone = slot.planned is UNKNOWN or same(slot.live, slot.planned)
-    return beside and named_after and left_alone and is_empty(slot.recorded if switch.live else slot.live)
+    left_alone = attribute.planned is UNKNOWN or same(attribute.live, attribute.planned)
+    return beside and named_after and left_alone and is_empty(attribute.recorded if switch.live else attribute.live)
 
 
-def _only_noise(subject: Subject, heard: Values) -> tuple[Noise, ...] | None:
+def _only_noise(resource: Resource, heard: Values) -> tuple[Noise, ...] | None:
     """The short way for most of a large plan: objects that it leaves alone, with the same noise as many others."""
-    names = _unheard(subject, heard) | subject.knowledge.companions
+    names = _unheard(resource, heard) | resource.knowledge.companions
     # What a rule's number means depends on the rules around it.
-    renumbered = not subject.drifted.isdisjoint(subject.knowledge.rule_fields.order)
-    if subject.action or renumbered or not names.isdisjoint(heard):
+    renumbered = not resource.drifted.isdisjoint(resource.knowledge.rule_fields.order)
+    if resource.action or renumbered or not names.isdisjoint(heard):
         return None
-    recorded, live = subject.recorded, subject.live
+    recorded, live = resource.recorded, resource.live
     sides = (
         {name: recorded[name] for name in names if name in recorded},
         {name: live[name] for name in names if name in live},
     )
-    return _noise_between(subject.knowledge, msgspec.json.encode(sides))
+    return _noise_between(resource.knowledge, msgspec.json.encode(sides))
 
 
 @lru_cache(maxsize=1024)
 def _noise_between(knowledge: Knowledge, sides: bytes) -> tuple[Noise, ...] | None:
     recorded, live = msgspec.json.decode(sides)
     noise = []
-    for slot in slots(knowledge, recorded, live, live):
-        edits = slot.edits(knowledge, slot.recorded, slot.live)
-        edits_by_hand = by_hand(knowledge, slot, edits)
+    for attribute in differing_attributes(knowledge, recorded, live, live):
+        edits = attribute.edits(knowledge, attribute.recorded, attribute.live)
+        edits_by_hand = by_hand(knowledge, attribute, edits)
         kind = (
-            moves_by_itself(knowledge, slot, edits_by_hand)
+            moves_by_itself(knowledge, attribute, edits_by_hand)
             if edits_by_hand
             else "computed"
             if edits
-            else spelling(slot)
+            else spelling(attribute)
         )
         if not kind:
             return None
@@ -141,45 +152,49 @@ def _noise_between(knowledge: Knowledge, sides: bytes) -> tuple[Noise, ...] | No
     return tuple(noise)
 
 
-def _unheard(subject: Subject, heard: Values) -> set[str]:
+def _unheard(resource: Resource, heard: Values) -> set[str]:
     return (
-        subject.drifted - {name for name in heard if same(heard[name], subject.live.get(name))}
+        resource.drifted - {name for name in heard if same(heard[name], resource.live.get(name))}
         if heard
-        else subject.drifted
+        else resource.drifted
     )
 
 
-def _real_edits(subject: Subject, heard: Values, noise: list[Noise]) -> Iterator[tuple[Slot, list[Edit]]]:
-    for slot in slots(subject.knowledge, subject.recorded | heard, subject.live, subject.planned):
-        if same(slot.recorded, slot.live):
+def _real_edits(resource: Resource, heard: Values, noise: list[Noise]) -> Iterator[tuple[AttributeValues, list[Edit]]]:
+    for attribute in differing_attributes(
+        resource.knowledge, resource.recorded | heard, resource.live, resource.planned
+    ):
+        if same(attribute.recorded, attribute.live):
             continue
-        every_edit = subject.edits(slot, "recorded", "live")
-        edits = every_edit if subject.forces_replacement(slot) else by_hand(subject.knowledge, slot, every_edit)
+        every_edit = resource.edits(attribute, "recorded", "live")
+        edits = (
+            every_edit if resource.forces_replacement(attribute) else by_hand(resource.knowledge, attribute, every_edit)
+        )
         if not edits:
-            if slot.names[0] not in heard:
-                noise.append("computed" if every_edit else spelling(slot))
-        elif (moves := moves_by_itself(subject.knowledge, slot, edits)) and not _acted_on(subject, slot):
+            if attribute.names[0] not in heard:
+                noise.append("computed" if every_edit else spelling(attribute))
+        elif (moves := moves_by_itself(resource.knowledge, attribute, edits)) and not _acted_on(resource, attribute):
             noise.append(moves)
         else:
-            yield slot, edits
+            yield attribute, edits
 
 
-def _acted_on(subject: Subject, slot: Slot) -> bool:
-    rewritten = subject.action == "update" and bool(subject.edits(slot, "live", "planned"))
-    return (rewritten and not subject.left_to_provider(slot)) or subject.forces_replacement(slot)
+def _acted_on(resource: Resource, attribute: AttributeValues) -> bool:
+    rewritten = resource.action == "update" and bool(resource.edits(attribute, "live", "planned"))
+    return (rewritten and not resource.left_to_provider(attribute)) or resource.forces_replacement(attribute)
 
 
-def _declares_live(subject: Subject, slot: Slot) -> bool:
-    if subject.change is None or subject.action == "forget" or subject.expressions is None:
+def _declares_live(resource: Resource, attribute: AttributeValues) -> bool:
+    if resource.change is None or resource.action == "forget" or resource.expressions is None:
         return False
-    name = slot.names[0]
-    constant = (subject.expression((name,)) or {}).get("constant_value")
-    if subject.block is None:
+    name = attribute.names[0]
+    constant = (resource.expression((name,)) or {}).get("constant_value")
+    if resource.block is None:
         # Without the code, only a constant shows that ignore_changes is not what keeps the value.
-        return constant is not None and identity(constant) == identity(subject.live.get(name))
-    if any(slot.touches(path) for path in subject.block.ignored):
+        return constant is not None and identity(constant) == identity(resource.live.get(name))
+    if any(attribute.touches(path) for path in resource.block.ignored):
         return False
-    if name in subject.knowledge.entry.echoes and not subject.knowledge.cosmetic(slot.names):
+    if name in resource.knowledge.entry.echoes and not resource.knowledge.cosmetic(attribute.names):
         # The provider keeps whatever is live here when a variable is null or a dynamic block is empty.
-        return constant is not None or name in subject.block.nested
-    return any(subject.declared(path) for path in slot.paths)
+        return constant is not None or name in resource.block.nested
+    return any(resource.declared(path) for path in attribute.paths)

@@ -5,43 +5,43 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from gate.findings.compare.network_rules import Rule, read_rules, traffic_of
+from gate.findings.compare.network_rules import NetworkRule, read_rules, traffic_of
 from gate.findings.compare.rule_sets import Traffic
 from gate.findings.compare.values import alike, elements, identity, is_empty, same
-from gate.findings.compare.walk import slots
+from gate.findings.compare.walk import differing_attributes
 from gate.findings.drift.siblings import Sibling, Siblings, fold, items_at
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.model.catalog import Control, Echo
 from gate.model.plan import UNKNOWN, Values
 
 
-def without_echoes(subject: Subject, siblings: Siblings, *, with_pending: bool = False) -> Values:
+def without_echoes(resource: Resource, siblings: Siblings, *, with_pending: bool = False) -> Values:
     """The recorded values as they would be if the state had heard of what the siblings did.
 
     Only the attributes that have an echo are returned.
     """
     heard = {}
-    for attribute in subject.drifted.intersection(subject.knowledge.entry.echoes):
-        recorded = subject.recorded.get(attribute)
-        if alike(recorded, subject.live.get(attribute)):
+    for attribute in resource.drifted.intersection(resource.knowledge.entry.echoes):
+        recorded = resource.recorded.get(attribute)
+        if alike(recorded, resource.live.get(attribute)):
             continue
-        found = [one for one in siblings.of(subject, attribute) if with_pending or not one.pending]
-        if (value := _hear(subject, attribute, found, siblings)) is not recorded:
+        found = [one for one in siblings.of(resource, attribute) if with_pending or not one.pending]
+        if (value := _hear(resource, attribute, found, siblings)) is not recorded:
             heard[attribute] = value
     return heard
 
 
-def has_pending(subject: Subject, siblings: Siblings) -> bool:
-    attributes = subject.drifted.intersection(subject.knowledge.entry.echoes)
-    return any(one.pending for attribute in attributes for one in siblings.of(subject, attribute))
+def has_pending(resource: Resource, siblings: Siblings) -> bool:
+    attributes = resource.drifted.intersection(resource.knowledge.entry.echoes)
+    return any(one.pending for attribute in attributes for one in siblings.of(resource, attribute))
 
 
-def is_overwritten(subject: Subject, siblings: Siblings, attribute: str) -> bool:
+def is_overwritten(resource: Resource, siblings: Siblings, attribute: str) -> bool:
     """A sibling that this pull request creates will own the attribute, and sets another value."""
-    found = siblings.of(subject, attribute) if attribute in subject.knowledge.entry.echoes else []
-    control = subject.knowledge.controls.get((attribute,))
+    found = siblings.of(resource, attribute) if attribute in resource.knowledge.entry.echoes else []
+    control = resource.knowledge.controls.get((attribute,))
     whole = not (control and control.judge == "network")
-    live = subject.live.get(attribute)
+    live = resource.live.get(attribute)
     return whole and any(
         not one.echo.value and not one.echo.match and _overwrites(one, attribute, live) for one in found
     )
@@ -60,29 +60,29 @@ def _vouches(sibling: Sibling | None, element: Any) -> bool:
     )
 
 
-def _hear(subject: Subject, attribute: str, found: list[Sibling], siblings: Siblings) -> Any:
-    knowledge = subject.knowledge
-    recorded, live = subject.recorded.get(attribute), subject.live.get(attribute)
+def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Siblings) -> Any:
+    knowledge = resource.knowledge
+    recorded, live = resource.recorded.get(attribute), resource.live.get(attribute)
     control = knowledge.controls.get((attribute,))
     if control and control.judge == "network":
-        return _hear_rules(subject, attribute, control, found, siblings)
+        return _hear_rules(resource, attribute, control, found, siblings)
     partial = [echo for echo in knowledge.entry.echoes[attribute] if echo.value or echo.match]
     owners = [one for one in found if one.echo not in partial and not _overwrites(one, attribute, live)]
-    if any(one.refreshed for one in owners) or (owners and not _weakened(subject, attribute, recorded, live)):
+    if any(one.refreshed for one in owners) or (owners and not _weakened(resource, attribute, recorded, live)):
         return live
     if not partial:
-        retired = is_empty(live) and _left_for_good(subject, attribute)
+        retired = is_empty(live) and _left_for_good(resource, attribute)
         harmless = retired and (
-            siblings.of(subject, attribute, True) or not _weakened(subject, attribute, recorded, live)
+            siblings.of(resource, attribute, True) or not _weakened(resource, attribute, recorded, live)
         )
         return live if harmless else recorded
     claims = {claim: one for one in sorted(found, key=lambda one: one.refreshed) for claim in _claims(one)}
     is_map = isinstance(live or recorded, dict)
 
     def is_missed(element: Any) -> bool:
-        if not _weakened(subject, attribute, dict([element]) if is_map else [element], {} if is_map else []):
+        if not _weakened(resource, attribute, dict([element]) if is_map else [element], {} if is_map else []):
             return False
-        were = {*claims, *(claim for one in siblings.of(subject, attribute, True) for claim in _claims(one))}
+        were = {*claims, *(claim for one in siblings.of(resource, attribute, True) for claim in _claims(one))}
         return not any(_element_key(echo, element) in were for echo in partial)
 
     def gained_by_hand(echo: Echo, element: Any) -> bool:
@@ -99,7 +99,7 @@ def _hear(subject: Subject, attribute: str, found: list[Sibling], siblings: Sibl
         )
 
     heard = _hear_elements(
-        subject,
+        resource,
         attribute,
         (_pairs(recorded), _pairs(live)) if is_map else (elements(recorded), elements(live)),
         key=lambda element: _element_key(partial[0], element),
@@ -114,9 +114,9 @@ def _hear(subject: Subject, attribute: str, found: list[Sibling], siblings: Sibl
     return dict(heard) if is_map else heard[-1] if heard else None
 
 
-def _hear_rules(subject: Subject, attribute: str, control: Control, found: list[Sibling], siblings: Siblings) -> Any:
-    recorded, live = subject.recorded.get(attribute), subject.live.get(attribute)
-    fields, own_id = subject.knowledge.rule_fields, subject.live.get("id")
+def _hear_rules(resource: Resource, attribute: str, control: Control, found: list[Sibling], siblings: Siblings) -> Any:
+    recorded, live = resource.recorded.get(attribute), resource.live.get(attribute)
+    fields, own_id = resource.knowledge.rule_fields, resource.live.get("id")
 
     def traffic(among: list[Sibling]) -> set[Traffic]:
         return {
@@ -129,16 +129,16 @@ def _hear_rules(subject: Subject, attribute: str, control: Control, found: list[
     @cache
     def denials() -> set[Hashable]:
         """A sibling that an earlier apply edited still has its number, or still denies the same."""
-        known = [one for one in declared | traffic(siblings.of(subject, attribute, True)) if not one.allow]
+        known = [one for one in declared | traffic(siblings.of(resource, attribute, True)) if not one.allow]
         return {mark for one in known for mark in ((one.egress, one.order), one._replace(order=None))}
 
-    def is_missed(rule: Rule) -> bool:
+    def is_missed(rule: NetworkRule) -> bool:
         marks = (rule.traffic.egress, rule.traffic.order), rule.traffic._replace(order=None)
         return not rule.traffic.allow and denials().isdisjoint(marks)
 
     declared, live_rules = traffic(found), read_rules(live, fields, control.direction)
     heard = _hear_elements(
-        subject,
+        resource,
         attribute,
         (read_rules(recorded, fields, control.direction), live_rules),
         key=lambda rule: rule.traffic,
@@ -153,7 +153,7 @@ def _pairs(value: Any) -> list[Any]:
 
 
 def _hear_elements(
-    subject: Subject,
+    resource: Resource,
     attribute: str,
     sides: tuple[list[Any], list[Any]],
     key: Callable[[Any], Hashable],
@@ -165,26 +165,30 @@ def _hear_elements(
     echoed = {key(element): element for element in live if accounted(element)}
     # Any other element that left is taken for a retired sibling's. One that is declared has a drift row of its own.
     left = set(map(key, recorded)).difference(map(key, live) if recorded else ())
-    if left and not _left_for_good(subject, attribute):
+    if left and not _left_for_good(resource, attribute):
         left = set()
     left -= {key(element) for element in recorded if key(element) in left and is_missed(element)} if left else set()
     if not echoed and not left:
-        return subject.recorded.get(attribute)
+        return resource.recorded.get(attribute)
     return [element for element in recorded if key(element) not in echoed and key(element) not in left] + list(
         echoed.values()
     )
 
 
-def _left_for_good(subject: Subject, attribute: str) -> bool:
-    planned = subject.planned.get(attribute)
-    restored = subject.action == "update" and planned is not UNKNOWN and not same(planned, subject.live.get(attribute))
-    return not restored and not subject.declared((attribute,))
+def _left_for_good(resource: Resource, attribute: str) -> bool:
+    planned = resource.planned.get(attribute)
+    restored = (
+        resource.action == "update" and planned is not UNKNOWN and not same(planned, resource.live.get(attribute))
+    )
+    return not restored and not resource.declared((attribute,))
 
 
-def _weakened(subject: Subject, attribute: str, old: Any, new: Any) -> bool:
-    sides = {attribute: old}, {attribute: new}, {attribute: new}
+def _weakened(resource: Resource, name: str, old: Any, new: Any) -> bool:
+    sides = {name: old}, {name: new}, {name: new}
     return any(
-        one.weakens for slot in slots(subject.knowledge, *sides) for one in subject.edits(slot, "recorded", "live")
+        one.weakens
+        for attribute in differing_attributes(resource.knowledge, *sides)
+        for one in resource.edits(attribute, "recorded", "live")
     )
 
 

@@ -8,7 +8,7 @@ from gate.findings.compare.edit import Edit, Part
 from gate.findings.compare.embedded import structure_of
 from gate.findings.compare.judges import is_added_by_service
 from gate.findings.compare.values import ABSENT, identity, is_empty, same
-from gate.findings.compare.walk import Slot
+from gate.findings.compare.walk import AttributeValues
 from gate.model.paths import Names
 from gate.model.plan import UNKNOWN
 from gate.model.terms import Noise
@@ -20,69 +20,79 @@ _TAG_BLOCK = re.compile(r"key=(\S+) ")
 _ONE_WORD = re.compile(r"[\w.$-]{0,32}")
 
 
-def spelling(slot: Slot) -> Noise:
+def spelling(attribute: AttributeValues) -> Noise:
     """The kind of a difference in which the judges see no edit."""
-    if is_empty(slot.recorded) or is_empty(slot.live):
+    if is_empty(attribute.recorded) or is_empty(attribute.live):
         return "empty"
-    reordered = isinstance(slot.live, list) and identity(slot.recorded) == identity(slot.live)
+    reordered = isinstance(attribute.live, list) and identity(attribute.recorded) == identity(attribute.live)
     return "reordered" if reordered else "equivalent"
 
 
-def moves_by_itself(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> Noise | None:
+def moves_by_itself(knowledge: Knowledge, attribute: AttributeValues, edits: list[Edit]) -> Noise | None:
     """Noise for as long as the apply leaves the value alone."""
     weakens = any(edit.weakens for edit in edits)
-    if knowledge.computed(slot.names) and not (weakens and slot.control) and not _is_major_upgrade(knowledge, slot):
+    if (
+        knowledge.computed(attribute.names)
+        and not (weakens and attribute.control)
+        and not _is_major_upgrade(knowledge, attribute)
+    ):
         return "computed"
-    if _differs_only_in_computed(knowledge, slot):
+    if _differs_only_in_computed(knowledge, attribute):
         return "computed"
-    if knowledge.autoscaled(slot.names):
+    if knowledge.autoscaled(attribute.names):
         return "autoscaled"
     # Provider upgrades fill controls in too, so one counts only if it turns out weaker than unset.
     if (
-        slot.recorded is None
-        and not replaces_content(knowledge, slot)
-        and (not weakens or knowledge.state_only(slot.names))
+        attribute.recorded is None
+        and not replaces_content(knowledge, attribute)
+        and (not weakens or knowledge.state_only(attribute.names))
     ):
         return "filled_in"
     return None
 
 
-def _is_major_upgrade(knowledge: Knowledge, slot: Slot) -> bool:
+def _is_major_upgrade(knowledge: Knowledge, attribute: AttributeValues) -> bool:
     """A database takes minor versions by itself, and never a major one."""
-    if slot.names != ("engine_version",) or not (knowledge.knows_services and slot.recorded and slot.live):
+    if attribute.names != ("engine_version",) or not (
+        knowledge.knows_services and attribute.recorded and attribute.live
+    ):
         return False
-    old, new = (str(side).split(".") for side in (slot.recorded, slot.live))
+    old, new = (str(side).split(".") for side in (attribute.recorded, attribute.live))
     # PostgreSQL's major version is one number, and MySQL's two.
     length = 2 if min(len(old), len(new)) > 2 else 1
     return old[:length] != new[:length]
 
 
-def replaces_content(knowledge: Knowledge, slot: Slot) -> bool:
+def replaces_content(knowledge: Knowledge, attribute: AttributeValues) -> bool:
     """A first hash may only be a provider's new attribute. A first script is somebody's."""
-    first_hash = is_empty(slot.recorded) and _HASH.search(slot.names[-1]) is not None
-    return knowledge.content(slot.names) and not first_hash
+    first_hash = is_empty(attribute.recorded) and _HASH.search(attribute.names[-1]) is not None
+    return knowledge.content(attribute.names) and not first_hash
 
 
-def by_hand(knowledge: Knowledge, slot: Slot, edits: list[Edit]) -> list[Edit]:
+def by_hand(knowledge: Knowledge, attribute: AttributeValues, edits: list[Edit]) -> list[Edit]:
     """The edits without what the service wrote, which is noise even when every plan tries to take it back."""
     if not knowledge.knows_services:
         return edits
-    in_the_code = not (is_empty(slot.planned) or slot.planned is UNKNOWN or same(slot.planned, slot.live))
-    if knowledge.service_writes(slot.names) and not in_the_code and not slot.control:
+    in_the_code = not (
+        is_empty(attribute.planned) or attribute.planned is UNKNOWN or same(attribute.planned, attribute.live)
+    )
+    if knowledge.service_writes(attribute.names) and not in_the_code and not attribute.control:
         return []
     parts = [part for edit in edits for part in edit.parts]
-    if parts and _same_entries(*map(structure_of, (slot.recorded, slot.live))):
-        own_text = knowledge.holds_own_text(slot.names)
-        if all(_is_a_stamp(one) or (not own_text and _is_a_default(knowledge, slot, one)) for one in parts):
+    if parts and _same_entries(*map(structure_of, (attribute.recorded, attribute.live))):
+        own_text = knowledge.holds_own_text(attribute.names)
+        if all(_is_a_stamp(one) or (not own_text and _is_a_default(knowledge, attribute, one)) for one in parts):
             return []
     return [
-        edit for edit in edits if not is_added_by_service(slot.control, edit) and not _is_own_tag(knowledge, slot, edit)
+        edit
+        for edit in edits
+        if not is_added_by_service(attribute.control, edit) and not _is_own_tag(knowledge, attribute, edit)
     ]
 
 
-def _is_own_tag(knowledge: Knowledge, slot: Slot, edit: Edit) -> bool:
+def _is_own_tag(knowledge: Knowledge, attribute: AttributeValues, edit: Edit) -> bool:
     """An autoscaling group has its tags as blocks."""
-    found = _TAG_BLOCK.match(str(edit.new)) if slot.names == ("tag",) and edit.old is None else None
+    found = _TAG_BLOCK.match(str(edit.new)) if attribute.names == ("tag",) and edit.old is None else None
     return found is not None and knowledge.service_writes(("tags", found[1]))
 
 
@@ -96,10 +106,10 @@ def _same_entries(old: Any, new: Any) -> bool:
     return True
 
 
-def _is_a_default(knowledge: Knowledge, slot: Slot, part: Part) -> bool:
+def _is_a_default(knowledge: Knowledge, attribute: AttributeValues, part: Part) -> bool:
     """A key that was not there, with a value such as a service gives when it is told nothing."""
     old, new = part.sides
-    if knowledge.service_writes((*slot.names, *part.names)) or knowledge.computed((*slot.names, *part.names)):
+    if knowledge.service_writes((*attribute.names, *part.names)) or knowledge.computed((*attribute.names, *part.names)):
         return not part.is_control
     names_itself = part.names in (("id",), ("name",))
     return (old == ABSENT or old is None) and not part.edit.weakens and (names_itself or _is_plain(new))
@@ -124,15 +134,15 @@ def _is_plain(value: Any) -> bool:
     )
 
 
-def _differs_only_in_computed(knowledge: Knowledge, slot: Slot) -> bool:
+def _differs_only_in_computed(knowledge: Knowledge, attribute: AttributeValues) -> bool:
     """Of blocks that are compared as a whole."""
-    sides = slot.recorded, slot.live
+    sides = attribute.recorded, attribute.live
     if not knowledge.knows_services or not all(
         isinstance(side, list) and side and isinstance(side[0], dict) for side in sides
     ):
         return False
-    recorded, live = (identity(_settable(knowledge, slot.names, side)) for side in sides)
-    return recorded == live != identity(slot.live) or recorded == live != identity(slot.recorded)
+    recorded, live = (identity(_settable(knowledge, attribute.names, side)) for side in sides)
+    return recorded == live != identity(attribute.live) or recorded == live != identity(attribute.recorded)
 
 
 def _settable(knowledge: Knowledge, names: Names, value: Any) -> Any:

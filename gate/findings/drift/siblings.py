@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 
 from gate.catalog.catalog import Catalog
 from gate.findings.compare.values import elements, identity
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.findings.surroundings.accounts import account_of
 from gate.model.catalog import Echo
 from gate.model.paths import parse_names, values_at
@@ -56,23 +56,23 @@ class Siblings:
             for row in plan.drift:
                 self._drift[row.type].append((stack, row))
 
-    def _of(self, subject: Subject, attribute: str, former: bool = False) -> list[Sibling]:
+    def _of(self, resource: Resource, attribute: str, former: bool = False) -> list[Sibling]:
         """With `former`, those that drifted or are gone, as they were recorded."""
         found = []
-        for echo in subject.knowledge.entry.echoes[attribute]:
+        for echo in resource.knowledge.entry.echoes[attribute]:
             if echo.of not in (self._drift if former else self._rows):
                 continue
             theirs, ours = tuple(zip(echo.link)), tuple(echo.link.values())
-            for link in _links(subject.live, ours):
+            for link in _links(resource.live, ours):
                 by_stack = self._index(echo.of, theirs, former).get(link, {})
-                elsewhere = len(by_stack) > (subject.stack in by_stack)
-                others = self._stacks_without(subject.type, ours, echo.of, theirs, link, former) if elsewhere else ()
+                elsewhere = len(by_stack) > (resource.stack in by_stack)
+                others = self._stacks_without(resource.type, ours, echo.of, theirs, link, former) if elsewhere else ()
                 found += [
                     Sibling(echo, other.values, other.refreshed, other.pending)
-                    for stack in {subject.stack, *others}
+                    for stack in {resource.stack, *others}
                     for other in by_stack.get(stack, ())
-                    if _agree(other.values.get("region"), subject.live.get("region"))
-                    and _same_account(account_of(other.identity, other.values), subject)
+                    if _agree(other.values.get("region"), resource.live.get("region"))
+                    and _same_account(account_of(other.identity, other.values), resource)
                 ]
         return found
 
@@ -122,8 +122,8 @@ def _links(values: Values, fields: _Fields) -> Iterator[_Link]:
     return product(*[{fold(item) for path in paths for item in items_at(values, path)} for paths in fields])
 
 
-def _same_account(account: Any, subject: Subject) -> bool:
-    return not account or _agree(account, account_of(subject.row.change.before_identity, subject.live))
+def _same_account(account: Any, resource: Resource) -> bool:
+    return not account or _agree(account, account_of(resource.row.change.before_identity, resource.live))
 
 
 def _agree(one: Any, other: Any) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.differences import Difference
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.model.digest import digest
 from gate.model.paths import matches
 from gate.model.policy import Suppression
@@ -18,24 +18,24 @@ class Suppressor:
         self._suppressions, self._today = suppressions, today
         self._hid: dict[Suppression, set[str]] = defaultdict(set)
 
-    def covering(self, subject: Subject, difference: Difference) -> list[Suppression]:
+    def covering(self, resource: Resource, difference: Difference) -> list[Suppression]:
         return [
             one
             for one in self._suppressions
             if not one.expired(self._today)
-            and one.selector.selects(subject.type, subject.address)
-            and any(map(one.selector.covers, difference.slot.paths))
+            and one.selector.selects(resource.type, resource.address)
+            and any(map(one.selector.covers, difference.attribute.paths))
         ]
 
-    def visible(self, subject: Subject, differences: Iterable[Difference]) -> list[Difference]:
+    def visible(self, resource: Resource, differences: Iterable[Difference]) -> list[Difference]:
         kept = []
         for one in differences:
-            covering = self.covering(subject, one)
+            covering = self.covering(resource, one)
             if not covering or one.of_control or one.severity == "critical":
                 kept.append(one)
                 continue
             for suppression in covering:
-                self._hid[suppression].add(subject.address)
+                self._hid[suppression].add(resource.address)
         return kept
 
     def uses(self) -> tuple[SuppressionUse, ...]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gate.findings.compare.exposure import is_public
 from gate.findings.compare.ip_ranges import Span, is_world
 from gate.findings.compare.rule_sets import Traffic
-from gate.findings.compare.statements import Statement
+from gate.findings.compare.statements import IamStatement
 from gate.findings.compare.values import as_json
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.secret_fields import SlotSecrets
@@ -45,13 +45,13 @@ def told(difference: Difference) -> str | None:
         ports = "-".join(map(str, dict.fromkeys((entry.ports.low, entry.ports.high))))
         world = isinstance(entry.peer, Span) and is_world(entry.peer)
         return f"{entry.protocol} {ports} {'to' if entry.egress else 'from'} {'the internet' if world else '(hidden)'}"
-    if isinstance(entry, Statement) and entry.allow:
+    if isinstance(entry, IamStatement) and entry.allow:
         return f"Allow {entry.actions}{' for anyone' if is_public(entry) else ''}"
     return None
 
 
 def seal(key: bytes, differences: Iterable[Difference]) -> str:
-    values = sorted(digest(one.slot.path, as_json(one.edit.old), as_json(one.edit.new)) for one in differences)
+    values = sorted(digest(one.attribute.path, as_json(one.edit.old), as_json(one.edit.new)) for one in differences)
     return hmac.new(key, digest(values).encode(), "sha256").hexdigest()
 
 

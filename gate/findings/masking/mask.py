@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from gate.findings.compare.edit import Part
 from gate.findings.compare.values import as_json
-from gate.findings.compare.walk import RULE, Slot
+from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.bindings import Binding, outline, seal, told
 from gate.findings.masking.secret_fields import SlotSecrets, hides_part, may_open, visible_path
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.model.holes import has_gap, shortened
 from gate.model.paths import join, parse_names
 from gate.model.phrases import some
@@ -25,88 +25,90 @@ from gate.model.terms import Effect, rank, worst
 from gate.plan.masking import Secrets
 
 
-class Presenter:
+class Masker:
     def __init__(self, secrets: Secrets, policy: Policy, hide_all: bool, *, unmasked: bool = False) -> None:
         """`unmasked` is only for working out the id that a finding had before one of its values was hidden."""
         self._unmasked = unmasked
         self._secrets, self._policy, self._hide_all = secrets, policy, hide_all
 
-    def attributes(self, subject: Subject, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
+    def attributes(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
-        for _, of_slot in groupby(differences, key=lambda one: id(one.slot)):
+        for _, of_slot in groupby(differences, key=lambda one: id(one.attribute)):
             first, *rest = of_slot
-            path, secrets = self.path(subject, first.slot), SlotSecrets(subject, first.slot, self._secrets)
+            path, secrets = self.path(resource, first.attribute), SlotSecrets(resource, first.attribute, self._secrets)
             for one in (first, *rest):
                 groups[path, one.effect, not self._unmasked and (self._hide_all or secrets.hides(one))].append(one)
-        found = [self._with_parts(subject, _attribute(subject, *key, group), group) for key, group in groups.items()]
+        found = [self._with_parts(resource, _attribute(resource, *key, group), group) for key, group in groups.items()]
         found = found if self._hide_all else list(map(_with_what_is_told, found, groups.values()))
         return tuple(sorted(found, key=lambda one: one.order))
 
-    def binding(self, subject: Subject, differences: Iterable[Difference]) -> Binding:
+    def binding(self, resource: Resource, differences: Iterable[Difference]) -> Binding:
         hidden: list[tuple[Difference, SlotSecrets]] = []
-        for _, of_slot in groupby(differences, key=lambda one: id(one.slot)):
+        for _, of_slot in groupby(differences, key=lambda one: id(one.attribute)):
             first, *rest = of_slot
-            if not any(rule.covers(first.slot.names) for rule in self._volatile(subject)):
-                secrets = SlotSecrets(subject, first.slot, self._secrets)
+            if not any(rule.covers(first.attribute.names) for rule in self._volatile(resource)):
+                secrets = SlotSecrets(resource, first.attribute, self._secrets)
                 hidden += [(one, secrets) for one in (first, *rest) if self._hide_all or secrets.hides(one)]
         key, trusted = self._policy.seal_key, None if self._hide_all else self._secrets
         return Binding(
             sorted(outline(one, secrets, trusted) for one, secrets in hidden),
             seal(key, (one for one, _ in hidden)) if key and hidden else None,
-            any(self._secrets.only_borrowed(one.slot.values) for one, _ in hidden),
+            any(self._secrets.only_borrowed(one.attribute.values) for one, _ in hidden),
         )
 
-    def with_what_to_read(self, subject: Subject, differences: Sequence[Difference]) -> tuple[Attribute, ...]:
+    def with_what_to_read(self, resource: Resource, differences: Sequence[Difference]) -> tuple[Attribute, ...]:
         """The attributes, each with the expressions behind what could not be worked out of it."""
         unsure = {
-            self.path(subject, one.slot): one.slot
+            self.path(resource, one.attribute): one.attribute
             for one in differences
-            if has_unknown(one.slot.planned) or has_gap(str(one.edit.new))
+            if has_unknown(one.attribute.planned) or has_gap(str(one.edit.new))
         }
         return tuple(
-            replace(one, summary=f"{one.summary}: {self._what_to_read(subject, unsure[one.path])}")
+            replace(one, summary=f"{one.summary}: {self._what_to_read(resource, unsure[one.path])}")
             if one.path in unsure
             else one
-            for one in self.attributes(subject, differences)
+            for one in self.attributes(resource, differences)
         )
 
-    def _what_to_read(self, subject: Subject, slot: Slot) -> str:
-        names = [path[0] for path in slot.paths]
+    def _what_to_read(self, resource: Resource, attribute: AttributeValues) -> str:
+        names = [path[0] for path in attribute.paths]
         places = [
             ("the code" if self._hide_all or self._secrets.within(one.text) else shortened(one.text))
             + f" at {one.location.file}:{one.location.line}"
             for name in names
-            for one in subject.to_read.get(name, ())
+            for one in resource.to_read.get(name, ())
         ]
         if places:
             return f"read {some(places, str, 3)}"
-        unknown = [name for name in names if has_unknown(subject.planned.get(name))]
-        used = [text for name in unknown for text in (subject.expression((name,)) or {}).get("references", ())[:1]]
+        unknown = [name for name in names if has_unknown(resource.planned.get(name))]
+        used = [text for name in unknown for text in (resource.expression((name,)) or {}).get("references", ())[:1]]
         return (
             f"read the expression that uses {used[0]}"
             if used
             else f"read what the code gives for {(unknown or names)[0]}"
         )
 
-    def _with_parts(self, subject: Subject, attribute: Attribute, group: list[Difference]) -> Attribute:
+    def _with_parts(self, resource: Resource, masked: Attribute, group: list[Difference]) -> Attribute:
         """A document shows what differs inside it, even where another part of it is secret."""
-        slot, parts = group[0].slot, [part for one in group for part in one.edit.parts if part.names]
-        if not parts or self._hide_all or not may_open(subject, slot, self._secrets):
-            return attribute
-        coming = subject.edits(slot, "recorded", "planned") if attribute.effect in ("overwrites", "destroys") else []
+        attribute, parts = group[0].attribute, [part for one in group for part in one.edit.parts if part.names]
+        if not parts or self._hide_all or not may_open(resource, attribute, self._secrets):
+            return masked
+        coming = resource.edits(attribute, "recorded", "planned") if masked.effect in ("overwrites", "destroys") else []
         planned = {part.path: part for edit in coming for part in edit.parts}
-        shown = [self._part(subject, attribute, slot, part, planned.get(part.path)) for part in parts]
+        shown = [self._part(resource, masked, attribute, part, planned.get(part.path)) for part in parts]
         found = tuple(sorted({one.summary: one for one in shown}.values(), key=lambda one: one.order))
-        return replace(attribute, summary="; ".join(one.summary for one in found), parts=found)
+        return replace(masked, summary="; ".join(one.summary for one in found), parts=found)
 
-    def _part(self, subject: Subject, whole: Attribute, slot: Slot, part: Part, coming: Part | None) -> Attribute:
+    def _part(
+        self, resource: Resource, whole: Attribute, attribute: AttributeValues, part: Part, coming: Part | None
+    ) -> Attribute:
         inner = visible_path(part, self._secrets)
         path = whole.path + ("." if inner[:1] not in ("", "[") else "") + inner
-        hidden = any(hides_part(subject, slot, one, self._secrets) for one in (part, coming) if one)
+        hidden = any(hides_part(resource, attribute, one, self._secrets) for one in (part, coming) if one)
         old, new = (HIDDEN, HIDDEN) if hidden else (as_json(part.edit.old), as_json(part.edit.new))
         planned = old if whole.effect == "reverts" else new
         if whole.effect in ("overwrites", "destroys") and not hidden:
-            planned = UNKNOWN.value if slot.planned is UNKNOWN else as_json(coming.edit.new) if coming else old
+            planned = UNKNOWN.value if attribute.planned is UNKNOWN else as_json(coming.edit.new) if coming else old
         return Attribute(
             path=path,
             summary=f"{path} changed (value hidden)" if hidden else f"{path}{':' * part.edit.entry} {part.edit.phrase}",
@@ -114,51 +116,57 @@ class Presenter:
             effect=whole.effect,
             recorded=old,
             live=new if whole.effect else old,
-            planned=None if subject.action == "delete" else planned,
+            planned=None if resource.action == "delete" else planned,
             hidden=hidden,
         )
 
-    def path(self, subject: Subject, slot: Slot) -> str:
+    def path(self, resource: Resource, attribute: AttributeValues) -> str:
         """The keys of a sensitive map are as secret as its values."""
-        secrets, address = self._secrets, subject.address
-        lengths = [len(mark) for path in slot.paths for mark in secrets.marks_on(address, path) if mark != path]
-        keys = [*slot.names[1:], *parse_names(slot.path)[1:]]
-        if (keys and secrets.within(keys)) or ('["' in slot.path and secrets.touches_mark(address, slot.paths)):
+        secrets, address = self._secrets, resource.address
+        lengths = [len(mark) for path in attribute.paths for mark in secrets.marks_on(address, path) if mark != path]
+        keys = [*attribute.names[1:], *parse_names(attribute.path)[1:]]
+        if (keys and secrets.within(keys)) or (
+            '["' in attribute.path and secrets.touches_mark(address, attribute.paths)
+        ):
             lengths.append(1)
-        return reduce(join, slot.names[: max(1, min(lengths))], "") if lengths else slot.path
+        return reduce(join, attribute.names[: max(1, min(lengths))], "") if lengths else attribute.path
 
-    def stable(self, subject: Subject, attributes: Iterable[Attribute]) -> list[Attribute]:
+    def stable(self, resource: Resource, attributes: Iterable[Attribute]) -> list[Attribute]:
         """The attributes that go into a digest."""
-        volatile = self._volatile(subject)
+        volatile = self._volatile(resource)
         return [one for one in attributes if not any(rule.covers(parse_names(one.path)) for rule in volatile)]
 
-    def _volatile(self, subject: Subject) -> list[Selector]:
-        return [one for one in self._policy.volatile if one.selects(subject.type, subject.address)]
+    def _volatile(self, resource: Resource) -> list[Selector]:
+        return [one for one in self._policy.volatile if one.selects(resource.type, resource.address)]
 
-    def value(self, subject: Subject, name: str, value: Any) -> Any:
+    def value(self, resource: Resource, name: str, value: Any) -> Any:
         """A top-level value that is not part of a difference, or None where it may not be shown."""
-        return value if self.may_show(subject, name, value) else None
+        return value if self.may_show(resource, name, value) else None
 
-    def may_show(self, subject: Subject, name: str, value: Any) -> bool:
-        marked = self._secrets.touches_mark(subject.address, [(name,)])
+    def may_show(self, resource: Resource, name: str, value: Any) -> bool:
+        marked = self._secrets.touches_mark(resource.address, [(name,)])
         return not (self._hide_all or marked or self._secrets.within(value))
 
-    def import_target(self, subject: Subject) -> Any:
+    def import_target(self, resource: Resource) -> Any:
         """Terraform writes an import id in clear even when it is sensitive."""
-        importing = subject.row.change.importing
+        importing = resource.row.change.importing
         return None if self._hide_all or self._secrets.within(importing) else importing
 
 
-def _attribute(subject: Subject, path: str, effect: Effect | None, hidden: bool, group: list[Difference]) -> Attribute:
+def _attribute(
+    resource: Resource, path: str, effect: Effect | None, hidden: bool, group: list[Difference]
+) -> Attribute:
     group.sort(key=lambda one: (rank(one.severity, None), one.edit.phrase))
-    slot = group[0].slot
+    attribute = group[0].attribute
     if hidden:
         summary = f"{path} changed (value hidden)"
         recorded, live, planned = HIDDEN, HIDDEN, HIDDEN
     else:
         phrases = "; ".join(one.edit.phrase for one in group)
         summary = phrases if path == RULE else f"{path}{':' if group[0].edit.entry else ''} {phrases}"
-        recorded, live, planned = _entries(subject, effect, group) if group[0].edit.entry else map(as_json, slot.values)
+        recorded, live, planned = (
+            _entries(resource, effect, group) if group[0].edit.entry else map(as_json, attribute.values)
+        )
     return Attribute(
         path=path,
         summary=summary,
@@ -167,11 +175,11 @@ def _attribute(subject: Subject, path: str, effect: Effect | None, hidden: bool,
         # Without an effect it is a planned change, which starts from the live value.
         recorded=recorded if effect else live,
         live=live,
-        planned=None if subject.action == "delete" else planned,
+        planned=None if resource.action == "delete" else planned,
         hidden=hidden,
         undoes_fix=any(one.undoes_fix for one in group),
         weakens=any(one.edit.weakens for one in group),
-        forces_replacement=subject.forces_replacement(slot),
+        forces_replacement=resource.forces_replacement(attribute),
     )
 
 
@@ -180,16 +188,16 @@ def _with_what_is_told(attribute: Attribute, group: list[Difference]) -> Attribu
     return replace(attribute, summary=f"{attribute.summary}: {some(facts, str, 5)} added") if facts else attribute
 
 
-def _entries(subject: Subject, effect: Effect | None, group: list[Difference]) -> tuple[Any, Any, Any]:
+def _entries(resource: Resource, effect: Effect | None, group: list[Difference]) -> tuple[Any, Any, Any]:
     old = [one.edit.old for one in group if one.edit.old is not None]
     new = [one.edit.new for one in group if one.edit.new is not None]
-    slot = group[0].slot
+    attribute = group[0].attribute
     if effect is None:
         return old, old, new
     if effect in ("keeps", "codifies", "reverts"):
         return old, new, old if effect == "reverts" else new
-    if slot.planned is UNKNOWN:
+    if attribute.planned is UNKNOWN:
         return old, new, UNKNOWN.value
-    net = subject.edits(slot, "recorded", "planned")
+    net = resource.edits(attribute, "recorded", "planned")
     dropped = {edit.old for edit in net if edit.entry}
     return old, new, [text for text in old if text not in dropped] + [as_json(edit.new) for edit in net if edit.new]

@@ -9,9 +9,9 @@ from gate.catalog.load import name_hints
 from gate.findings.compare.edit import Part
 from gate.findings.compare.embedded import structure_of
 from gate.findings.compare.values import ABSENT, embedded_json, is_empty
-from gate.findings.compare.walk import Slot
+from gate.findings.compare.walk import AttributeValues
 from gate.findings.drift.differences import Difference
-from gate.findings.resource import Subject
+from gate.findings.resource import Resource
 from gate.model.paths import Names, join, matches, parse_names
 from gate.model.plan import UNKNOWN
 from gate.plan.known_secrets import SHORTEST_INSIDE
@@ -22,15 +22,15 @@ from gate.plan.secret_forms import secrets_in
 class SlotSecrets:
     """Looks at the slot once, however many entries it has."""
 
-    def __init__(self, subject: Subject, slot: Slot, secrets: Secrets) -> None:
+    def __init__(self, resource: Resource, attribute: AttributeValues, secrets: Secrets) -> None:
         self._secrets = secrets
         # Two of the three are mostly one object.
-        values = {id(value): value for value in slot.values if value is not None}.values()
+        values = {id(value): value for value in attribute.values if value is not None}.values()
         lists = [value for value in values if isinstance(value, list)]
         by_place = (
-            slot.named_secret
-            or secrets.touches_mark(subject.address, slot.paths)
-            or any(_named_secret(subject.knowledge, slot.names, value) for value in values)
+            attribute.named_secret
+            or secrets.touches_mark(resource.address, attribute.paths)
+            or any(_named_secret(resource.knowledge, attribute.names, value) for value in values)
         )
         self._whole = by_place or secrets.within([value for value in values if not isinstance(value, list)])
         # It is hidden for a secret that it holds, and is not one itself.
@@ -55,21 +55,23 @@ class SlotSecrets:
         return by_entry and (self._secrets.within(shown) or any(leaf in str(shown) for leaf in self._short))
 
 
-def may_open(subject: Subject, slot: Slot, secrets: Secrets) -> bool:
+def may_open(resource: Resource, attribute: AttributeValues, secrets: Secrets) -> bool:
     """Whether the paths inside a document may be shown. Of one that is itself a secret, they may not."""
-    knowledge = subject.knowledge
-    is_secret = knowledge.secret(slot.names) and not knowledge.carries(slot.names)
-    copied = any(isinstance(value, str) and secrets.is_marked(value) for value in slot.values)
-    return not (is_secret or copied or slot.named_secret or secrets.touches_mark(subject.address, slot.paths))
+    knowledge = resource.knowledge
+    is_secret = knowledge.secret(attribute.names) and not knowledge.carries(attribute.names)
+    copied = any(isinstance(value, str) and secrets.is_marked(value) for value in attribute.values)
+    return not (
+        is_secret or copied or attribute.named_secret or secrets.touches_mark(resource.address, attribute.paths)
+    )
 
 
-def hides_part(subject: Subject, slot: Slot, part: Part, secrets: Secrets) -> bool:
-    knowledge, hints = subject.knowledge, name_hints()
+def hides_part(resource: Resource, attribute: AttributeValues, part: Part, secrets: Secrets) -> bool:
+    knowledge, hints = resource.knowledge, name_hints()
     if part.named_secret or secrets.within(part.sides):
         return True
     if any(_named_secret(knowledge, part.names, side) for side in part.sides):
         return True
-    if knowledge.holds_containers(slot.names):
+    if knowledge.holds_containers(attribute.names):
         keys = {*part.names, *(key for side in part.sides for key in _keys(side))}
         return any(matches(snake_case(key), hints.container_carrier) for key in keys)
     # A script or a chart's values can keep a secret under any name, so text is shown only where it is surely none.
@@ -77,7 +79,7 @@ def hides_part(subject: Subject, slot: Slot, part: Part, secrets: Secrets) -> bo
     scalars = all(
         side == ABSENT or isinstance(side, (str if harmless else int) | int | float | None) for side in part.sides
     )
-    return knowledge.carries(slot.names) and not scalars
+    return knowledge.carries(attribute.names) and not scalars
 
 
 def visible_path(part: Part, secrets: Secrets) -> str:
@@ -88,20 +90,20 @@ def visible_path(part: Part, secrets: Secrets) -> str:
     return reduce(join, part.names[: named[0]], "") if named else part.path
 
 
-def unmarked_secrets(subject: Subject) -> list[str]:
+def unmarked_secrets(resource: Resource) -> list[str]:
     """Values that only their names give away, so that copies and hashes of them are hidden too."""
-    recorded, live, planned = subject.recorded, subject.live, subject.planned
+    recorded, live, planned = resource.recorded, resource.live, resource.planned
     # What the recorded and planned values share with the live ones is looked at once.
     sides = [side for side in (recorded, planned) if side is not live]
     others = [(name, value) for side in sides for name, value in side.items() if value and value != live.get(name)]
     places: list[tuple[Names, Any]] = [((name,), value) for name, value in (*live.items(), *others) if value]
     found = [side["value"] for side in (live, *sides) if isinstance(side.get("value"), str) and labels_a_secret(side)]
     for names, value in places:
-        if isinstance(value, str) and subject.knowledge.holds_containers(names):
+        if isinstance(value, str) and resource.knowledge.holds_containers(names):
             places.append((names, structure_of(value)))
         elif isinstance(value, str):
             # An environment block also holds words such as "production", which are no secret elsewhere.
-            if subject.knowledge.secret(names) and (
+            if resource.knowledge.secret(names) and (
                 names_credential(names[-1]) or (not names[1:] and not _is_a_word(value))
             ):
                 found.append(value)

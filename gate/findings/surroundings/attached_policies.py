@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gate.findings.compare.edit import Edit
 from gate.findings.compare.exposure import is_administration
 from gate.findings.compare.iam_policies import read_statements
-from gate.findings.compare.statements import Statement
+from gate.findings.compare.statements import IamStatement
 from gate.model.paths import matches
 from gate.model.plan import Plan
 
@@ -43,7 +43,7 @@ class AttachedPolicies:
         return edit
 
     @cached_property
-    def _statements(self) -> dict[str, list[Statement] | None]:
+    def _statements(self) -> dict[str, list[IamStatement] | None]:
         policies = (one.live() for one in self._plan.state if one.type == "aws_iam_policy")
         return {str(one.get("arn")): read_statements(one["policy"]) for one in policies if one.get("policy")}
 

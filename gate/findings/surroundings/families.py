@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from gate.catalog.catalog import Catalog
 from gate.catalog.knowledge import Knowledge
-from gate.findings.compare.network_rules import Rule, read_rules, traffic_of
+from gate.findings.compare.network_rules import NetworkRule, read_rules, traffic_of
 from gate.findings.compare.rule_sets import RuleSet, Traffic
 from gate.findings.compare.values import identity
 from gate.model.paths import Names
@@ -95,7 +95,7 @@ class Family:
                 if control.judge == "network":
                     yield parent, names[0], self._of.writes_out(parent.row, names[0])
 
-    def _inline_rules(self, parent: Member, name: str, side: Side) -> list[Rule]:
+    def _inline_rules(self, parent: Member, name: str, side: Side) -> list[NetworkRule]:
         knowledge = self._of.catalog.of(parent.row.type)
         return read_rules(getattr(parent, side).get(name), knowledge.rule_fields, knowledge.controls[name,].direction)
 

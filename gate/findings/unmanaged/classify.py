@@ -16,9 +16,9 @@ from gate.model.report import Finding
 from gate.model.terms import GLOBAL
 from gate.plan.masking import Secrets
 
-Standing = Literal["under_code", "unmanaged"] | Reason
+Ownership = Literal["under_code", "unmanaged"] | Reason
 # Each stack's regions, by account.
-Places = Mapping[str, Mapping[str | None, set[str]]]
+CloudLocations = Mapping[str, Mapping[str | None, set[str]]]
 
 # The tags that a service or a controller puts on what it makes, as `key=value`.
 _PARENT_TAGS = (
@@ -64,12 +64,16 @@ def is_near(declared: Declared, live: LiveObject) -> bool:
 
 class Sorter:
     def __init__(
-        self, plans: Mapping[str, Plan], holdings: Holdings, places: Places, elsewhere: Sequence[ManagedElsewhere]
+        self,
+        plans: Mapping[str, Plan],
+        holdings: Holdings,
+        places: CloudLocations,
+        elsewhere: Sequence[ManagedElsewhere],
     ) -> None:
         self._plans, self._holdings, self._places, self._elsewhere = plans, holdings, places, elsewhere
         self._planned_at = cache(self._earliest_plan)
 
-    def standing(self, live: LiveObject) -> Standing:
+    def standing(self, live: LiveObject) -> Ownership:
         keys = filter(None, (live.id, live.arn))
         statuses = {one.status for key in keys for one in self._holdings.of((live.type, key), live)}
         if "managed" in statuses:

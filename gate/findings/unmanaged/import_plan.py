@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from graphlib import TopologicalSorter
 
-from gate.findings.unmanaged.classify import Holdings, Places, as_unmanaged, finding_id
+from gate.findings.unmanaged.classify import CloudLocations, Holdings, as_unmanaged, finding_id
 from gate.findings.unmanaged.placement import Placement, Placer
-from gate.model.inventory import Adoption, Declared, LiveObject, Step, Unmanaged
+from gate.model.inventory import Adoption, AdoptionStep, Declared, LiveObject, Unmanaged
 from gate.model.plan import Plan
 from gate.model.terms import GLOBAL
 
@@ -20,7 +20,7 @@ def adopt(
     plans: Mapping[str, Plan],
     declared: Sequence[Declared],
     holdings: Holdings,
-    places: Places,
+    places: CloudLocations,
     may_show: Callable[[str], bool],
 ) -> Iterator[Adoption]:
     """Each comes after what it depends on."""
@@ -106,29 +106,29 @@ def _dependencies(live: Mapping[str, LiveObject]) -> dict[str, tuple[str, ...]]:
     }
 
 
-def _read(live: LiveObject, provider_known: bool) -> Iterator[Step]:
-    yield Step(
+def _read(live: LiveObject, provider_known: bool) -> Iterator[AdoptionStep]:
+    yield AdoptionStep(
         f"Read it in full, with credentials for {live.account}. Settings that Terraform keeps as resources of their "
         "own, such as a bucket's policy or a role's attachments, need an import each.",
         tuple(map(shlex.join, live.read_with)),
     )
     if not provider_known:
         where = live.account if live.region == GLOBAL else f"{live.account} in {live.region}"
-        yield Step(
+        yield AdoptionStep(
             f"Check that the stack's default provider is for {where}. If it is not, add `provider = aws.ALIAS` "
             "to the import block, for one that is."
         )
 
 
-def _describe(place: Placement, in_root: str, address: str, import_id: str) -> Iterator[Step]:
+def _describe(place: Placement, in_root: str, address: str, import_id: str) -> Iterator[AdoptionStep]:
     if place.address:
-        yield Step(
+        yield AdoptionStep(
             "The code already has a block for it, so there is nothing to generate. Add this to the root module, and "
             "make that block describe it as it is.",
             hcl=import_block(address, import_id),
         )
         return
-    yield Step(
+    yield AdoptionStep(
         "Add this to the root module, and let Terraform describe it as it is. The plan often fails, and the file is "
         "still written: remove the arguments that it refuses, and add those that it asks for, such as a function's "
         "code. Take any secret out of the file before you commit it.",
@@ -136,19 +136,19 @@ def _describe(place: Placement, in_root: str, address: str, import_id: str) -> I
         import_block(in_root, import_id),
     )
     if place.module:
-        yield Step(
+        yield AdoptionStep(
             f"Terraform generates only into the root module. Move the generated block into the source of "
             f"{place.module}, and replace the import block with this one, which stays in the root module.",
             hcl=import_block(address, import_id),
         )
 
 
-def _import() -> Iterator[Step]:
-    yield Step(
+def _import() -> Iterator[AdoptionStep]:
+    yield AdoptionStep(
         "Change the code, never the resource, until the plan only imports and the gate passes. Then merge and apply.",
         ("terraform plan -out=plan.tfplan", "terraform show -json plan.tfplan > plan.json", "gate check plan.json"),
     )
-    yield Step(
+    yield AdoptionStep(
         "Plan again. With no changes, this exits with 0. Make any improvement in a later pull request.",
         ("terraform plan -detailed-exitcode",),
     )

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gate.findings.unmanaged.classify import Holdings, Places, is_near
+from gate.findings.unmanaged.classify import CloudLocations, Holdings, is_near
 from gate.model.inventory import Declared, LiveObject
 from gate.model.paths import Names, module_calls
 from gate.model.plan import Plan
@@ -30,7 +30,7 @@ class Placer:
         plans: Mapping[str, Plan],
         declared: Sequence[Declared],
         holdings: Holdings,
-        places: Places,
+        places: CloudLocations,
         may_show: Callable[[str], bool],
     ) -> None:
         self._plans, self._holdings, self._places, self._may_show = plans, holdings, places, may_show

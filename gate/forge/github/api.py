@@ -29,7 +29,7 @@ _ADVICE = {401: "Check that the token is valid.", 410: "Turn on Issues in the re
 _NOT_ALLOWED = {"FORBIDDEN", "INSUFFICIENT_SCOPES"}
 
 
-class Api:
+class GitHubApi:
     def __init__(self, url: str, token: str) -> None:
         retry = GithubRetry(
             total=RETRIES,

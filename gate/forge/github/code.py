@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.github.contributors import Contributors
-from gate.forge.github.shapes import File, Pull, Ref
+from gate.forge.github.shapes import DiffEntry, Pull, Ref
 from gate.forge.interface import ForgeError, first_codeowners
 from gate.model.limits import OversizedError
 from gate.model.review import ChangedFile, Diff, PullRequest, changed_file
@@ -30,7 +30,7 @@ class _Blob(Struct):
 
 
 class GitHubCode:
-    def __init__(self, api: Api, pull: PullRequest) -> None:
+    def __init__(self, api: GitHubApi, pull: PullRequest) -> None:
         self._api, self._pull = api, pull
         self._repository = f"/repos/{pull.repository}"
         self._path = f"{self._repository}/pulls/{pull.number}"
@@ -62,10 +62,10 @@ class GitHubCode:
 
     @cached_property
     def _diff(self) -> Diff:
-        files = self._api.pages(f"{self._path}/files", File)
+        files = self._api.pages(f"{self._path}/files", DiffEntry)
         return Diff(tuple(map(self._changed, files)), complete=len(files) >= self._details.changed_files)
 
-    def _changed(self, file: File) -> ChangedFile:
+    def _changed(self, file: DiffEntry) -> ChangedFile:
         content = None if file.status == "removed" else file.sha or self._pull.head
         return changed_file(file.filename, file.previous_filename, content, file.patch, added=file.status == "added")
 

@@ -6,8 +6,8 @@ from functools import cache
 
 from msgspec import Struct
 
-from gate.forge.github.api import Api
-from gate.forge.github.shapes import Account, File, Pull, Sha
+from gate.forge.github.api import GitHubApi
+from gate.forge.github.shapes import Account, DiffEntry, Pull, Sha
 from gate.forge.interface import RefusedError, if_found
 from gate.forge.merges import Changes, Patch, Read, same_changes
 
@@ -41,11 +41,11 @@ class _Comparison(Struct):
     merge_base_commit: Sha
     total_commits: int
     commits: list[_Commit]
-    files: list[File] | None = None
+    files: list[DiffEntry] | None = None
 
 
 class Contributors:
-    def __init__(self, api: Api, repository: str, pull: Pull, read: Read) -> None:
+    def __init__(self, api: GitHubApi, repository: str, pull: Pull, read: Read) -> None:
         self._api, self._name, self._pull, self._read = api, repository, pull, read
         self._path = f"/repos/{repository}"
         self._compare, self._only_merges = cache(self._read_comparison), cache(self._read_only_merges)
@@ -160,7 +160,7 @@ class Contributors:
             return []
 
 
-def _patch(file: File) -> Patch:
+def _patch(file: DiffEntry) -> Patch:
     # Where a whole file comes, goes or moves, the id of its content says what the change is.
     whole = f"{file.status} {file.sha}" if file.sha and file.status in ("added", "removed", "renamed") else None
     return Patch(file.filename, file.previous_filename or file.filename, file.patch or whole)

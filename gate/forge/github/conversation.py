@@ -8,12 +8,12 @@ from types import NoneType
 from msgspec import Struct
 
 from gate.forge.comments import approval_in, create_once
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.github.shapes import Account
 from gate.forge.interface import Comment, RefusedError, needs
-from gate.model.review import Review, Verdict
+from gate.model.review import Review, ReviewState
 
-_VERDICTS: dict[str, Verdict] = {
+_VERDICTS: dict[str, ReviewState] = {
     "APPROVED": "approved",
     "CHANGES_REQUESTED": "changes_requested",
     "DISMISSED": "dismissed",
@@ -55,7 +55,7 @@ class GitHubConversation:
     # GitHub refuses more than 65,536 characters. Counting bytes is safe however it counts.
     comment_limit = 65_000
 
-    def __init__(self, api: Api, repository: str, account: Callable[[], str], number: int) -> None:
+    def __init__(self, api: GitHubApi, repository: str, account: Callable[[], str], number: int) -> None:
         self._api, self._account = api, account
         self._comments = f"/repos/{repository}/issues/{number}/comments"
         self._reviews = f"/repos/{repository}/pulls/{number}/reviews"

@@ -5,7 +5,7 @@ from functools import cache
 from msgspec import Struct
 
 from gate.forge.calls import in_path
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.github.shapes import Account
 from gate.forge.interface import RefusedError
 from gate.model.policy import PERMISSIONS, Permission
@@ -25,7 +25,7 @@ class _Membership(Struct):
 
 
 class GitHubDirectory:
-    def __init__(self, api: Api, teams_api: Api, repository: str) -> None:
+    def __init__(self, api: GitHubApi, teams_api: GitHubApi, repository: str) -> None:
         self._api, self._teams_api, self._repository = api, teams_api, repository
         self._level = cache(self._read_level)
         self.can_read_team = cache(self._can_read_team)

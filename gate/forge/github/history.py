@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from gate.forge.calls import in_path
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.github.shapes import Pull, Settings, Sha
 from gate.forge.interface import Commit, ForgeError, if_found, no_such_ref
 from gate.model.review import PullRequest
@@ -31,7 +31,7 @@ class _Commit(Struct):
 
 
 class GitHubHistory:
-    def __init__(self, api: Api, name: str) -> None:
+    def __init__(self, api: GitHubApi, name: str) -> None:
         self._api, self._name, self._path = api, name, f"/repos/{name}"
 
     def default_branch(self) -> str:

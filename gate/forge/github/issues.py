@@ -7,7 +7,7 @@ from types import NoneType
 
 from msgspec import Struct
 
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.github.shapes import Account
 from gate.forge.interface import if_found, needs
 from gate.forge.tracking import Issue
@@ -33,7 +33,7 @@ class GitHubIssues:
     # GitHub refuses more than 65,536 characters, with the marker.
     body_limit = 65_000
 
-    def __init__(self, api: Api, repository: str, account: Callable[[], str]) -> None:
+    def __init__(self, api: GitHubApi, repository: str, account: Callable[[], str]) -> None:
         self._api, self._account, self._repository = api, account, f"/repos/{repository}"
         self._path = f"{self._repository}/issues"
 

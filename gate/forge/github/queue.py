@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.interface import ForgeError
 
 # A queue builds at most 100 entries at once, and those are its first.
@@ -44,7 +44,7 @@ class _Reply(Struct):
     repository: _Repository
 
 
-def queued_numbers(api: Api, repository: str, base: str, head: str) -> list[int]:
+def queued_numbers(api: GitHubApi, repository: str, base: str, head: str) -> list[int]:
     """The entry that this commit was built for, and those ahead of it."""
     owner, _, name = repository.partition("/")
     queue = api.query(_QUERY, _Reply, owner=owner, name=name, branch=base).repository.merge_queue

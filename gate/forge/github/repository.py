@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from msgspec import Struct
 
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.github.code import GitHubCode
 from gate.forge.github.conversation import GitHubConversation
 from gate.forge.github.directory import GitHubDirectory
@@ -29,8 +29,8 @@ class _Status(Struct):
     state: str
 
 
-def connect(environ: Mapping[str, str], token: str) -> Api:
-    return Api(environ.get("GITHUB_API_URL") or "https://api.github.com", environ[token].strip())
+def connect(environ: Mapping[str, str], token: str) -> GitHubApi:
+    return GitHubApi(environ.get("GITHUB_API_URL") or "https://api.github.com", environ[token].strip())
 
 
 def github_repository(environ: Mapping[str, str], name: str) -> Repository:
@@ -54,7 +54,7 @@ def github_repository(environ: Mapping[str, str], name: str) -> Repository:
     )
 
 
-def _account(api: Api) -> str:
+def _account(api: GitHubApi) -> str:
     # /user refuses an app's token, and GraphQL can be closed to a token that /user accepts.
     with suppress(RefusedError):
         return api.query("query { viewer { login } }", _Viewer).viewer.login
@@ -63,7 +63,9 @@ def _account(api: Api) -> str:
     return _WORKFLOW_ACCOUNT
 
 
-def _set_status(api: Api, repository: str, commit: str, name: str, state: StatusState, text: str, url: str) -> None:
+def _set_status(
+    api: GitHubApi, repository: str, commit: str, name: str, state: StatusState, text: str, url: str
+) -> None:
     # GitHub refuses more than 140 characters, and any above U+FFFF.
     text = re.sub("[\U00010000-\U0010ffff]", "?", text)
     description = text if len(text) <= 140 else text[:139] + "…"

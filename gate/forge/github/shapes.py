@@ -36,7 +36,7 @@ class _Branch(Struct):
     repo: _Repository | None = None
 
 
-class File(Struct):
+class DiffEntry(Struct):
     filename: str
     status: str
     sha: str | None = None

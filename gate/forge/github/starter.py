@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from gate.forge.github.api import Api
+from gate.forge.github.api import GitHubApi
 from gate.forge.github.shapes import Account, Ref
 from gate.forge.interface import ForgeError, RefusedError, Starter
 
@@ -22,7 +22,7 @@ class _Comparison(Struct):
     status: str
 
 
-def started_by(api: Api, repository: str, run_id: str) -> Starter:
+def started_by(api: GitHubApi, repository: str, run_id: str) -> Starter:
     if not run_id.isdecimal():
         raise ForgeError("GITHUB_RUN_ID names no workflow run, so nobody can be proven. Run this in a workflow.")
     try:
@@ -42,7 +42,7 @@ def started_by(api: Api, repository: str, run_id: str) -> Starter:
     )
 
 
-def _on_its_branch(api: Api, repository: str, run: _Run) -> bool:
+def _on_its_branch(api: GitHubApi, repository: str, run: _Run) -> bool:
     """`head_branch` also holds the name of a tag, or of a fork's branch."""
     name = quote(run.head_branch or "")
     branch = api.find(f"{repository}/git/ref/heads/{name}", Ref) if name else None

@@ -34,7 +34,7 @@ def segment(name: str) -> str:
     return in_path(name, safe="")
 
 
-class Api:
+class GitLabApi:
     def __init__(self, server: str, token: str, *, job_token: bool = False) -> None:
         self.server, self._token = server.rstrip("/"), token
         # A job token reads files and merge requests, but no approvals, diffs or members, and writes nothing.

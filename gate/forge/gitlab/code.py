@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
-from gate.forge.gitlab.api import Api, segment
+from gate.forge.gitlab.api import GitLabApi, segment
 from gate.forge.gitlab.shapes import GitCommit, MergeRequest, Note
 from gate.forge.interface import first_codeowners, if_found
 from gate.forge.merges import Changes, Patch, same_changes
@@ -44,7 +44,7 @@ class _Comparison(Struct):
 
 
 class GitLabCode:
-    def __init__(self, api: Api, project: str, pull: PullRequest) -> None:
+    def __init__(self, api: GitLabApi, project: str, pull: PullRequest) -> None:
         self._api, self._project, self._pull = api, project, pull
         self._path = f"{project}/merge_requests/{pull.number}"
         self._read = cache(self._read_at)

@@ -12,7 +12,7 @@ from types import NoneType
 from msgspec import Struct
 
 from gate.forge.comments import approval_in, create_once
-from gate.forge.gitlab.api import Api
+from gate.forge.gitlab.api import GitLabApi
 from gate.forge.gitlab.shapes import MergeRequest, Note, User
 from gate.forge.interface import Comment, ReadOnlyError, RefusedError, needs
 from gate.model.review import Review
@@ -54,7 +54,7 @@ class GitLabConversation:
     # A note may have a million characters, but nobody reads that many.
     comment_limit = 200_000
 
-    def __init__(self, api: Api, project: str, page: str, account: Callable[[], str], number: int) -> None:
+    def __init__(self, api: GitLabApi, project: str, page: str, account: Callable[[], str], number: int) -> None:
         self._api, self._account = api, account
         self._path, self._page = f"{project}/merge_requests/{number}", f"{page}/-/merge_requests/{number}"
         self._surplus: list[Note] = []

@@ -5,7 +5,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from gate.forge.gitlab.api import Api, segment
+from gate.forge.gitlab.api import GitLabApi, segment
 from gate.forge.gitlab.shapes import User
 from gate.forge.interface import RefusedError
 from gate.model.policy import Permission
@@ -32,7 +32,7 @@ class _Member(Struct):
 
 
 class GitLabDirectory:
-    def __init__(self, api: Api, groups_api: Api, project: str) -> None:
+    def __init__(self, api: GitLabApi, groups_api: GitLabApi, project: str) -> None:
         self._api, self._groups_api, self._project = api, groups_api, project
         self._level = cache(self._read_level)
         self._user = cache(self._find_user)
@@ -68,7 +68,7 @@ class GitLabDirectory:
         found = self._api.each("/users", User, username=login) if login else ()
         return next((user for user in found if user.username.lower() == login.lower()), None)
 
-    def _read_level(self, api: Api, holder: str, login: str) -> int:
+    def _read_level(self, api: GitLabApi, holder: str, login: str) -> int:
         user = self._user(login)
         # `all` takes in the members of parent groups and invited groups.
         member = api.find(f"{holder}/members/all/{user.id}", _Member) if user else None

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from gate.forge.gitlab.api import Api, segment
+from gate.forge.gitlab.api import GitLabApi, segment
 from gate.forge.gitlab.shapes import GitCommit, MergeRequest
 from gate.forge.interface import Commit, no_such_ref
 from gate.model.review import PullRequest
@@ -18,7 +18,7 @@ class _Comparison(Struct):
 
 
 class GitLabHistory:
-    def __init__(self, api: Api, name: str, path: str) -> None:
+    def __init__(self, api: GitLabApi, name: str, path: str) -> None:
         self._api, self._name, self._path = api, name, path
 
     def default_branch(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from gate.forge.gitlab.api import Api
+from gate.forge.gitlab.api import GitLabApi
 from gate.forge.gitlab.shapes import User
 from gate.forge.interface import ReadOnlyError, needs
 from gate.forge.tracking import Issue
@@ -29,7 +29,7 @@ class GitLabIssues:
     body_limit = 200_000
 
     def __init__(
-        self, api: Api, project: str, account: Callable[[], str], member_id: Callable[[str], int | None]
+        self, api: GitLabApi, project: str, account: Callable[[], str], member_id: Callable[[str], int | None]
     ) -> None:
         self._api, self._path, self._account, self._member_id = api, f"{project}/issues", account, member_id
 

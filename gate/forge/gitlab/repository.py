@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from msgspec import Struct
 
-from gate.forge.gitlab.api import NEEDED_TOKEN, Api, segment
+from gate.forge.gitlab.api import NEEDED_TOKEN, GitLabApi, segment
 from gate.forge.gitlab.code import GitLabCode
 from gate.forge.gitlab.conversation import GitLabConversation
 from gate.forge.gitlab.directory import GitLabDirectory
@@ -26,14 +26,14 @@ class _Car(Struct):
     merge_request: _Number
 
 
-def connect(environ: Mapping[str, str], variable: str = "GITLAB_TOKEN") -> Api:
+def connect(environ: Mapping[str, str], variable: str = "GITLAB_TOKEN") -> GitLabApi:
     server = (
         environ.get("CI_API_V4_URL", "").removesuffix("/api/v4") or environ.get("CI_SERVER_URL") or "https://gitlab.com"
     )
     job_token = environ.get("CI_JOB_TOKEN", "").strip()
     if not (token := environ.get(variable, "").strip() or job_token):
         raise ForgeError(f"there is no token with which to read the target branch's policy. {NEEDED_TOKEN}")
-    return Api(server, token, job_token=token == job_token)
+    return GitLabApi(server, token, job_token=token == job_token)
 
 
 def gitlab_repository(environ: Mapping[str, str], name: str, id: str) -> Repository:
@@ -58,7 +58,7 @@ def gitlab_repository(environ: Mapping[str, str], name: str, id: str) -> Reposit
     )
 
 
-def train_numbers(api: Api, project: str, base: str, number: int) -> list[int]:
+def train_numbers(api: GitLabApi, project: str, base: str, number: int) -> list[int]:
     """This merge request, and those ahead of it."""
     if api.limited:
         raise ForgeError(f"CI_JOB_TOKEN cannot read the merge train or its decisions. {NEEDED_TOKEN}")

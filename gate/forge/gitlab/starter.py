@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from gate.forge.gitlab.api import Api
+from gate.forge.gitlab.api import GitLabApi
 from gate.forge.interface import ForgeError, Starter
 
 
@@ -31,7 +31,7 @@ class _Job(Struct):
 def started_by(server: str, job_token: str, project: str) -> Starter:
     if not job_token:
         raise ForgeError("CI_JOB_TOKEN is not set, so nobody can be proven. Run this in a pipeline.")
-    job = Api(server, job_token, job_token=True).get("/job", _Job)
+    job = GitLabApi(server, job_token, job_token=True).get("/job", _Job)
     if urlsplit(job.web_url).path.lower() != f"{urlsplit(server).path}/{project}/-/jobs/{job.id}".lower():
         raise ForgeError(f"CI_JOB_TOKEN is not that of a job in {project}. Run this in that project's own pipeline.")
     return Starter(

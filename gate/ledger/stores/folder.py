@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gate.ledger.errors import LedgerError
 from gate.ledger.stores import layout
-from gate.ledger.stores.interface import RECORDS_PER_FOLDER, Survey, record_path
+from gate.ledger.stores.interface import RECORDS_PER_FOLDER, StoreContents, record_path
 from gate.ledger.stores.layout import NOTE
 
 
@@ -40,7 +40,7 @@ class FolderStore:
                 raise layout.rewound(self.name, f"record {number - 1} is gone")
             return self._create(number, data)
 
-    def survey(self) -> Survey:
+    def survey(self) -> StoreContents:
         with self._trying("read"):
             note = self._file(NOTE)
             numbers = {path: layout.record_number(path) for path in self._paths()}

@@ -13,7 +13,7 @@ from gate.ledger.errors import DamagedLedgerError, LedgerError, UnreachableLedge
 from gate.ledger.stores import layout
 from gate.ledger.stores.git_remote import Remote
 from gate.ledger.stores.git_scratch import ALONE, WHOLE, DeclinedError, Scratch, entries
-from gate.ledger.stores.interface import RECORDS_PER_FOLDER, Survey, record_path
+from gate.ledger.stores.interface import RECORDS_PER_FOLDER, StoreContents, record_path
 from gate.ledger.stores.layout import NOTE
 
 _FOLDERS_PER_FETCH, _FOLDERS_IN_MEMORY = 250, 10
@@ -80,7 +80,7 @@ class GitStore:
             raise layout.rewound(self.name, f"record {number - 1} is gone")
         return last < number and self._write(self._tip.commit, number, data)
 
-    def survey(self) -> Survey:
+    def survey(self) -> StoreContents:
         # A server leaves out what it thinks a partial copy has, so the whole history goes into a new one.
         self._scratch, self._tip, self._last = Scratch(self._remote, self._environ), None, None
         commit, marked = self._refs()

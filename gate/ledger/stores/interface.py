@@ -16,7 +16,7 @@ def record_path(number: int) -> str:
     return f"records/{number // RECORDS_PER_FOLDER:08}/{number:010}.json"
 
 
-class Survey(Struct, frozen=True):
+class StoreContents(Struct, frozen=True):
     """What a store holds, however damaged it is."""
 
     # The highest number for which there is a file, or -1.
@@ -43,5 +43,5 @@ class Store(Protocol):
     def append(self, number: int, data: bytes) -> bool:
         """Creates the record after the `last` one, whole or not at all. False when another writer was first."""
 
-    def survey(self) -> Survey:
+    def survey(self) -> StoreContents:
         """Looks at everything. Raises only if there is no ledger, or it cannot be reached."""

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import msgspec
 
 from gate.ledger.errors import DamagedLedgerError, LedgerError
-from gate.ledger.stores.interface import Store, Survey, record_path
+from gate.ledger.stores.interface import Store, StoreContents, record_path
 from gate.model.record import Head
 
 NOTE = "head.json"
@@ -53,11 +53,11 @@ def checked_last(store: Store, last: int | None, note: bytes | None) -> int:
     return last
 
 
-def surveyed(name: str, last: int | None, noted: Head | None, faults: Iterable[str]) -> Survey:
+def surveyed(name: str, last: int | None, noted: Head | None, faults: Iterable[str]) -> StoreContents:
     """A head without any record is a ledger that was emptied, and not one that never was."""
     if last is None and noted is None:
         raise missing(name)
-    return Survey(-1 if last is None else last, noted, tuple(faults))
+    return StoreContents(-1 if last is None else last, noted, tuple(faults))
 
 
 def stray(path: str) -> str:

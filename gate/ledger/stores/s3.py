@@ -25,7 +25,7 @@ from urllib3.exceptions import HTTPError
 from gate.ledger.aws import error_code, is_outage
 from gate.ledger.errors import DamagedLedgerError, LedgerError, UnreachableLedgerError
 from gate.ledger.stores import layout
-from gate.ledger.stores.interface import RECORDS_PER_FOLDER, Survey, record_path
+from gate.ledger.stores.interface import RECORDS_PER_FOLDER, StoreContents, record_path
 from gate.ledger.stores.layout import NOTE
 from gate.model.policy import LedgerSettings
 from gate.model.urls import may_hold_credential
@@ -112,7 +112,7 @@ class S3Store:
             raise layout.rewound(self.name, f"record {number - 1} is gone")
         return last < number and self._create(number, data)
 
-    def survey(self) -> Survey:
+    def survey(self) -> StoreContents:
         note, listing = self._get_note(), self._list(0)
         faults = [_HIDDEN_NOTE] if note.deleted else layout.note_faults(note.data)
         faults += [*listing.hidden, *listing.strays]

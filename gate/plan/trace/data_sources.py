@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from gate.plan.trace.values import Unknown, plain, text
+from gate.plan.trace.values import Unresolved, plain, text
 
 _STATEMENT_FIELDS = {
     "actions": "Action",
@@ -72,16 +72,16 @@ def _aws_document(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _aws_statement(block: Any) -> dict[str, Any]:
-    if isinstance(block, Unknown):
+    if isinstance(block, Unresolved):
         return _any_statement(text(block))
     statement: dict[str, Any] = {"Sid": plain(block.get("sid")), "Effect": plain(block.get("effect")) or "Allow"}
     statement |= {field: _texts(block.get(name)) for name, field in _STATEMENT_FIELDS.items()}
     for name, field in (("principals", "Principal"), ("not_principals", "NotPrincipal")):
         for one in _listed(block.get(name)):
-            kind, names = ("AWS", one) if isinstance(one, Unknown) else (text(one["type"]), one["identifiers"])
+            kind, names = ("AWS", one) if isinstance(one, Unresolved) else (text(one["type"]), one["identifiers"])
             statement.setdefault(field, {}).setdefault("AWS" if kind == "*" else kind, []).extend(_texts(names))
     for one in _listed(block.get("condition")):
-        test, key, values = (one,) * 3 if isinstance(one, Unknown) else (one["test"], one["variable"], one["values"])
+        test, key, values = (one,) * 3 if isinstance(one, Unresolved) else (one["test"], one["variable"], one["values"])
         tests = statement.setdefault("Condition", {}).setdefault(text(test), {})
         tests.setdefault(text(key), []).extend(_texts(values))
     return {field: value for field, value in statement.items() if value}
@@ -116,7 +116,7 @@ def _decoded(source: Any) -> dict[str, Any]:
         decoded = None
     if isinstance(decoded, dict):
         return decoded
-    return {"Statement": [_any_statement(text(source if isinstance(source, Unknown) else Unknown()))]}
+    return {"Statement": [_any_statement(text(source if isinstance(source, Unresolved) else Unresolved()))]}
 
 
 def _any_statement(gap: str) -> dict[str, Any]:

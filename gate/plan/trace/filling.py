@@ -5,7 +5,7 @@ from typing import Any
 
 from gate.model.holes import has_gap
 from gate.model.plan import UNKNOWN, has_unknown
-from gate.plan.trace.values import Computed, Unknown, is_certain, text
+from gate.plan.trace.values import Computed, Unresolved, is_certain, text
 
 
 def filled(planned: Any, coded: Any, computed: Any) -> Any:
@@ -19,7 +19,7 @@ def filled(planned: Any, coded: Any, computed: Any) -> Any:
             key: filled(item, _inside(coded, key), _inside(computed, key)) if has_unknown(item) else item
             for key, item in planned.items()
         }
-    if isinstance(coded, Unknown) or coded is None:
+    if isinstance(coded, Unresolved) or coded is None:
         return [filled(item, coded, _inside(computed, place)) for place, item in enumerate(planned)]
     return _filled_list(planned, coded if isinstance(coded, list) else [coded], computed)
 
@@ -35,13 +35,13 @@ def _filled_list(planned: list[Any], coded: list[Any], computed: Any) -> list[An
         if fitting:
             best = min(fitting, key=lambda at: (is_certain(left[at]) == has_unknown(item), at != place))
             paired[place] = left.pop(best)
-    result = [filled(item, paired.get(at, Unknown()), _inside(computed, at)) for at, item in enumerate(planned)]
+    result = [filled(item, paired.get(at, Unresolved()), _inside(computed, at)) for at, item in enumerate(planned)]
     # One unknown element of the plan can be several in the code.
     return result + [item for item in left.values() if not is_certain(item) or item not in result]
 
 
 def _agrees(planned: Any, coded: Any) -> bool:
-    if planned is UNKNOWN or coded is None or isinstance(coded, Unknown):
+    if planned is UNKNOWN or coded is None or isinstance(coded, Unresolved):
         return True
     if isinstance(planned, dict):
         return isinstance(coded, Mapping) and all(_agrees(planned[key], coded[key]) for key in planned if key in coded)

@@ -6,7 +6,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gate.model.holes import HOLE, gap, has_gap, has_hole
-from gate.plan.trace.values import FailureError, Set, Unknown, entries, first_unknown, is_certain, member, plain, text
+from gate.plan.trace.values import (
+    FailureError,
+    Set,
+    Unresolved,
+    entries,
+    first_unknown,
+    is_certain,
+    member,
+    plain,
+    text,
+)
 
 # Such as _BUCKET_, @bucket@, BUCKET_ARN or {bucket}. No id or ARN holds one, so a stand-in stays as it is.
 _PLACEHOLDER = re.compile(r"[_@#$\[].{2,}[_@#$\]]|\W?[A-Z][A-Z_-]{4,}|.*[{<%].*")
@@ -18,14 +28,14 @@ def call(name: str, arguments: list[Any]) -> Any:
     if name in _ON_ANY:
         return _ON_ANY[name](*arguments)
     if name not in _ON_KNOWN and name not in _ON_CERTAIN:
-        return Unknown()
+        return Unresolved()
     if unknown := first_unknown(arguments):
         return unknown
     if None in arguments[:1]:
         raise FailureError
     if name in _ON_KNOWN:
         return _ON_KNOWN[name](*arguments)
-    return _ON_CERTAIN[name](*arguments) if is_certain(arguments) else Unknown()
+    return _ON_CERTAIN[name](*arguments) if is_certain(arguments) else Unresolved()
 
 
 def as_set(items: list[Any]) -> Set:
@@ -36,12 +46,12 @@ def as_set(items: list[Any]) -> Set:
 def _coalesce(*values: Any) -> Any:
     for value in values:
         if value not in (None, "", []):
-            return Unknown() if isinstance(value, str) and has_gap(value) and HOLE.fullmatch(value) else value
+            return Unresolved() if isinstance(value, str) and has_gap(value) and HOLE.fullmatch(value) else value
     raise FailureError
 
 
 def _concat(*lists: Any) -> list[Any]:
-    return [item for one in lists for item in ([one] if isinstance(one, Unknown) else [v for _, v in entries(one)])]
+    return [item for one in lists for item in ([one] if isinstance(one, Unresolved) else [v for _, v in entries(one)])]
 
 
 def _flatten(items: list[Any]) -> list[Any]:
@@ -67,7 +77,7 @@ def _lookup(holder: Any, key: Any, *default: Any) -> Any:
 
 def _length(value: Any) -> Any:
     if isinstance(value, str):
-        return Unknown() if has_hole(value) else len(value)
+        return Unresolved() if has_hole(value) else len(value)
     return first_unknown(value.values() if isinstance(value, dict) else value) or len(value)
 
 
@@ -82,19 +92,19 @@ def _itself(value: Any) -> Any:
 
 
 def _converted(convert: Callable[[Any], Any]) -> Callable[..., Any]:
-    return lambda value: value if value is None or isinstance(value, Unknown) else convert(value)
+    return lambda value: value if value is None or isinstance(value, Unresolved) else convert(value)
 
 
 def _jsonencode(value: Any) -> Any:
     return first_unknown([value]) or json.dumps(plain(value), ensure_ascii=False, sort_keys=True)
 
 
-def _format(template: str | Unknown, *values: Any) -> Any:
-    if isinstance(template, Unknown):
+def _format(template: str | Unresolved, *values: Any) -> Any:
+    if isinstance(template, Unresolved):
         return template
     pieces = re.split(r"%[sdv]", template)
     if len(pieces) != len(values) + 1 or any("%" in piece for piece in pieces):
-        return Unknown()
+        return Unresolved()
     return "".join(piece + text(value) for piece, value in zip(pieces, [*values, ""], strict=True))
 
 
@@ -108,17 +118,17 @@ def _replace(whole: Any, old: Any, new: Any) -> Any:
     if unknown := first_unknown([whole, old]):
         return unknown
     if not is_certain(old) or not old:
-        return Unknown()
+        return Unresolved()
     if re.fullmatch(r"/.*/", old):
         if not is_certain([whole, new]):
-            return Unknown()
+            return Unresolved()
         template = re.sub(
             r"\$(?:\{(\w+)\}|(\w+))", lambda name: f"\\g<{name[1] or name[2]}>", new.replace("\\", "\\\\")
         )
         try:
             return _compiled(old[1:-1]).sub(template, text(whole))
         except re.error:
-            return Unknown()
+            return Unresolved()
 
     def replaced(found: re.Match[str]) -> str:
         if not has_hole(found[0]):
@@ -151,7 +161,7 @@ def _regex(pattern: str, value: str) -> Any:
 
 def _trimmed(remove: Callable[[str, str], str]) -> Callable[[str, str], Any]:
     """An id still stands for its resource when a known end is cut off it, such as the `:*` of a log group."""
-    return lambda value, end: remove(value, end) if end in _HARMLESS_ENDS or is_certain([value, end]) else Unknown()
+    return lambda value, end: remove(value, end) if end in _HARMLESS_ENDS or is_certain([value, end]) else Unresolved()
 
 
 def _jsondecode(document: Any) -> Any:
@@ -160,7 +170,7 @@ def _jsondecode(document: Any) -> Any:
     except ValueError:
         if is_certain(document) or not isinstance(document, str):
             raise FailureError from None
-        return Unknown()
+        return Unresolved()
     return _with_unknowns(decoded)
 
 
@@ -170,7 +180,7 @@ def _with_unknowns(value: Any) -> Any:
         return {key: _with_unknowns(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_with_unknowns, value))
-    return Unknown() if isinstance(value, str) and has_gap(value) and HOLE.fullmatch(value) else value
+    return Unresolved() if isinstance(value, str) and has_gap(value) and HOLE.fullmatch(value) else value
 
 
 _Functions = dict[str, Callable[..., Any]]

@@ -13,9 +13,9 @@ from gate.model.plan import UNKNOWN, BlockName, Plan, Row, has_unknown
 from gate.model.source import Body, Expression, Source
 from gate.plan.known_secrets import secret_texts
 from gate.plan.trace import data_sources
-from gate.plan.trace.expressions import Scope, conformed, evaluate, reference
+from gate.plan.trace.expressions import ModuleScope, conformed, evaluate, reference
 from gate.plan.trace.filling import filled
-from gate.plan.trace.values import Computed, FailureError, Members, Unknown, entries, member, plain
+from gate.plan.trace.values import Computed, FailureError, Members, Unresolved, entries, member, plain
 
 # For one attribute. The largest community modules need a few thousand.
 _MOST_STEPS = 500_000
@@ -37,7 +37,7 @@ class Traced(NamedTuple):
 class _Defined(NamedTuple):
     expression: Expression
     module: str
-    scope: Scope
+    scope: ModuleScope
 
 
 class Tracer:
@@ -69,7 +69,7 @@ class Tracer:
                 return {settled(key): settled(item) for key, item in value.items()}
             if isinstance(value, list):
                 return list(map(settled, value))
-            if isinstance(value, Unknown):
+            if isinstance(value, Unresolved):
                 origins.append(value.origin)
                 return UNKNOWN
             if not isinstance(value, str):
@@ -147,18 +147,18 @@ class Tracer:
         self._steps += 1
         return self._steps <= _MOST_STEPS
 
-    def _module_scope(self, module: str) -> Scope:
-        paths = {"module": self._source.folder(module_calls(module)) or Unknown(), "root": "."}
+    def _module_scope(self, module: str) -> ModuleScope:
+        paths = {"module": self._source.folder(module_calls(module)) or Unresolved(), "root": "."}
         roots = {
             "var": Members(partial(self._variable, module)),
             "local": Members(lambda name: self._value(self._defined(module, "local", name))),
             "module": Members(partial(self._module, module)),
             "data": Members(lambda type: Members(partial(self._resource, module, f"data.{type}"))),
-            "path": Members(lambda name: paths.get(name, Unknown())),
+            "path": Members(lambda name: paths.get(name, Unresolved())),
         }
         return Members(lambda name: roots[name] if name in roots else Members(partial(self._resource, module, name)))
 
-    def _instance_scope(self, module: str, body: Body, key: int | str | None) -> Scope:
+    def _instance_scope(self, module: str, body: Body, key: int | str | None) -> ModuleScope:
         def each(name: str) -> Any:
             if name == "key":
                 return key
@@ -190,12 +190,12 @@ class Tracer:
         return self._body(caller, "module", found[1]), caller, json.loads(found[2])[0] if found[2] else None
 
     def _value(self, defined: _Defined | None) -> Any:
-        return evaluate(defined.expression, defined.scope, self) if defined else Unknown()
+        return evaluate(defined.expression, defined.scope, self) if defined else Unresolved()
 
     def _variable(self, module: str, name: str) -> Any:
         body, argument = self._body(module, "variable", name), self._defined(module, "var", name)
         if body is None or (self._call(module)[0] is None if module else name not in self._plan.variables):
-            return Unknown()
+            return Unresolved()
         value = self._value(argument) if argument else None if module else self._plan.variables[name]
         if value is None and ((module and not argument) or self._attribute(body, "nullable", {}) is False):
             value = self._attribute(body, "default", {})
@@ -216,16 +216,16 @@ class Tracer:
 
         call = self._body(caller, "module", name)
         if call is None:
-            return Unknown()
+            return Unresolved()
         repeat = next((word for word in ("count", "for_each") if word in call.attributes), None)
         if repeat is None:
             return outputs(None)
         over = self._attribute(call, repeat, self._scope(caller))
-        if isinstance(over, Unknown):
+        if isinstance(over, Unresolved):
             return over
         if repeat == "count":
             return list(map(outputs, range(over)))
-        return {key: outputs(key) for key in over} if all(isinstance(key, str) for key in over) else Unknown()
+        return {key: outputs(key) for key in over} if all(isinstance(key, str) for key in over) else Unresolved()
 
     def _output(self, module: str, name: str) -> Any:
         return self._marked(self._body(module, "output", name), self._value(self._defined(module, "output", name)))
@@ -236,12 +236,12 @@ class Tracer:
             return self._object(rows[None], type)
         body = self._body(module, type, name)
         if self._plan.partial or (body is None and not rows):
-            return Unknown()
+            return Unresolved()
         if any(isinstance(key, str) for key in rows) or (body and "for_each" in body.attributes):
             return {key: self._object(row, type) for key, row in rows.items()}
         if rows or (body and "count" in body.attributes):
             return [self._object(rows[key], type) for key in sorted(rows, key=lambda key: int(key or 0))]
-        return Unknown()
+        return Unresolved()
 
     def _object(self, row: Row, type: str) -> Members:
         after = row.after() or {}
@@ -253,7 +253,7 @@ class Tracer:
                 return document
             body = self._body(row.module_address, type, row.name)
             if body is None:
-                return Unknown()
+                return Unresolved()
             if row.type == "terraform_data" and name == "output":
                 return whole.get("input")
             coded = self._attribute(body, name, self._instance_scope(row.module_address, body, row.index))
@@ -267,7 +267,7 @@ class Tracer:
         before = self._drifted[row.address].before() if row.address in self._drifted else None
         old = row.before() or before or {}
         if row.mode != "managed" and row.type not in data_sources.ABOUT_THE_STACK:
-            return Unknown()
+            return Unresolved()
         if row.mode != "managed":
             for module in (row.module_address, ""):
                 if found := data_sources.from_arns(row.type, name, self._arns(module)):
@@ -276,7 +276,7 @@ class Tracer:
             return Computed(row.address, old, self._renewed).member(name)
         return Computed(f"{row.address}.{name}", old.get(name), self._renewed).named()
 
-    def _attribute(self, body: Body, name: str, scope: Scope) -> Any:
+    def _attribute(self, body: Body, name: str, scope: ModuleScope) -> Any:
         """An attribute's value, or the list of the blocks of that type. None where the body has neither."""
         if name in body.attributes:
             return evaluate(body.attributes[name], scope, self)
@@ -288,7 +288,7 @@ class Tracer:
                 continue
             over, content = self._attribute(block, "for_each", scope), dict(block.blocks).get("content")
             if content is None or not isinstance(over, list | dict | Members):
-                found.append(over if isinstance(over, Unknown) else Unknown())
+                found.append(over if isinstance(over, Unresolved) else Unresolved())
                 continue
             iterator = block.attributes["iterator"].text.strip('"') if "iterator" in block.attributes else name
             for key, item in entries(over):
@@ -296,7 +296,7 @@ class Tracer:
                 found.append(self._members(content, inner))
         return found if blocks else None
 
-    def _members(self, body: Body, scope: Scope) -> Members:
+    def _members(self, body: Body, scope: ModuleScope) -> Members:
         return Members(lambda name: self._attribute(body, name, scope), [*body.attributes, *dict(body.blocks)])
 
     @cached_property

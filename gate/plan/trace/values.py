@@ -18,14 +18,14 @@ class FailureError(Exception):
     """Terraform would fail here too, which `try` and `can` depend on."""
 
 
-class Unknown:
+class Unresolved:
     """A value that cannot be worked out. `origin` is the innermost expression that gave it."""
 
     def __init__(self, origin: Expression | None = None) -> None:
         self.origin = origin
 
 
-class Computed(Unknown):
+class Computed(Unresolved):
     """What the provider fills in, because the code leaves it unset. `old` is what the object had before."""
 
     def __init__(self, path: str, old: Any, renewed: dict[str, str]) -> None:
@@ -82,11 +82,11 @@ def member(value: Any, key: Any) -> Any:
     if unknown := first_unknown([value, key]):
         return unknown
     if isinstance(key, str) and has_hole(key):
-        return Unknown()
+        return Unresolved()
     if isinstance(value, Mapping) and text(key) in value:
         return value[text(key)]
     if isinstance(value, Mapping) and any(map(has_hole, value)):
-        return Unknown()
+        return Unresolved()
     if isinstance(value, list) and text(key).isdecimal():
         # An unknown element may stand for none or for several, which moves those after it.
         if unknown := first_unknown(value[: int(key) + 1]):
@@ -105,18 +105,18 @@ def entries(value: Any) -> list[tuple[Any, Any]]:
     raise FailureError
 
 
-def first_unknown(values: Iterable[Any]) -> Unknown | None:
-    return next((value for value in values if isinstance(value, Unknown)), None)
+def first_unknown(values: Iterable[Any]) -> Unresolved | None:
+    return next((value for value in values if isinstance(value, Unresolved)), None)
 
 
 def is_certain(value: Any) -> bool:
     """Whether all of it is known, with no stand-in either."""
     if isinstance(value, Mapping | list):
         return all(map(is_certain, [*value, *value.values()] if isinstance(value, Mapping) else value))
-    return not has_hole(value) if isinstance(value, str) else not isinstance(value, Unknown)
+    return not has_hole(value) if isinstance(value, str) else not isinstance(value, Unresolved)
 
 
-def equal(one: Any, other: Any) -> bool | Unknown:
+def equal(one: Any, other: Any) -> bool | Unresolved:
     if unknown := first_unknown([one, other]):
         return unknown
     if one is None or other is None:
@@ -126,12 +126,12 @@ def equal(one: Any, other: Any) -> bool | Unknown:
     # An id is never empty.
     if "" in (one, other) and not has_gap(str(one) + str(other)):
         return False
-    return Unknown()
+    return Unresolved()
 
 
 def text(value: Any) -> str:
     """A value as a template writes it."""
-    if isinstance(value, Unknown):
+    if isinstance(value, Unresolved):
         return gap(value.origin.text if value.origin else "")
     if isinstance(value, bool):
         return str(value).lower()
@@ -140,10 +140,10 @@ def text(value: Any) -> str:
     raise FailureError
 
 
-def plain(value: Any, unknown: Callable[[Unknown], Any] = text) -> Any:
+def plain(value: Any, unknown: Callable[[Unresolved], Any] = text) -> Any:
     """A value as JSON can hold it."""
     if isinstance(value, Mapping):
         return {key: plain(value[key], unknown) for key in value}
     if isinstance(value, list):
         return [plain(item, unknown) for item in value]
-    return unknown(value) if isinstance(value, Unknown) else value
+    return unknown(value) if isinstance(value, Unresolved) else value

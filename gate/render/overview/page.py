@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from gate import __version__
 from gate.model import phrases
-from gate.model.ledger_audit import Verification
+from gate.model.ledger_audit import LedgerAudit
 from gate.model.overview import Overview, Timeline
 from gate.render import ledger_audit, words
 from gate.render.overview import wording
@@ -25,7 +25,7 @@ MOST_STEPS = 5000
 _LONGEST_TEXT = 600
 
 
-def page(overview: Overview, found: Verification, left_out: int = 0) -> str:
+def page(overview: Overview, found: LedgerAudit, left_out: int = 0) -> str:
     """`left_out` is how many of the ledger's files were not believed."""
     loader = PackageLoader("gate.render.overview", "templates")
     environment = Environment(

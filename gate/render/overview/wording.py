@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from gate.model.overview import Fate, Handling, OpenItem, Overview, Step
+from gate.model.overview import Fate, Handling, OpenItem, Overview, TimelineStep
 from gate.model.phrases import some
 from gate.model.record import Approver, Entry, Record
 from gate.render import words
 
-Said = tuple[str, str]
+Phrase = tuple[str, str]
 
 HANDLINGS: dict[Handling, str] = {
     "escalated": "Escalated",
@@ -15,7 +15,7 @@ HANDLINGS: dict[Handling, str] = {
     "passed": "Passed without a person",
 }
 
-FATES: dict[Fate, Said] = {
+FATES: dict[Fate, Phrase] = {
     "open": ("Open", "warn"),
     "accepted": ("Accepted", "calm"),
     "reconciled": ("Reconciled", "good"),
@@ -33,7 +33,7 @@ FATES: dict[Fate, Said] = {
 _KINDS = {str(name): said for name, said in words.KINDS.items()}
 _KINDS |= {"change": "Planned change", "emergency": "Emergency change"}
 
-_ITEMS: dict[str, Said] = {
+_ITEMS: dict[str, Phrase] = {
     "blocked": ("Blocked", "bad"),
     "needs_approval": ("Needs approval", "warn"),
     "approved": ("Approved", "info"),
@@ -48,7 +48,7 @@ _ITEMS: dict[str, Said] = {
     "remains": ("Applied, and remains", "calm"),
 }
 
-_RECORDS: dict[str, Said] = {
+_RECORDS: dict[str, Phrase] = {
     "intended": ("Let through to apply", "info"),
     "overridden": ("Let through by override", "bad"),
     "refused": ("Apply refused", "bad"),
@@ -62,11 +62,11 @@ def kind(name: str) -> str:
     return _KINDS.get(name, name)
 
 
-def of_record(record: Record) -> Said:
+def of_record(record: Record) -> Phrase:
     return _RECORDS.get(record.outcome, (record.outcome, "calm"))
 
 
-def of_step(step: Step) -> Said:
+def of_step(step: TimelineStep) -> Phrase:
     record, outcome = step.record, step.entry.outcome
     if record.kind in ("apply", "authorization", "correction"):
         return of_record(record)
@@ -75,7 +75,7 @@ def of_step(step: Step) -> Said:
     return _ITEMS.get(outcome, (outcome, "calm"))
 
 
-def of_open(item: OpenItem) -> Said:
+def of_open(item: OpenItem) -> Phrase:
     if item.acceptance_ended:
         return f"Acceptance ended {item.acceptance_ended}", "bad"
     # It would be listed as accepted if that still stood.

@@ -17,7 +17,7 @@ import ijson
 
 from gate.evidence.attribution import Search
 from gate.evidence.aws.cloudtrail.match import Query
-from gate.evidence.aws.cloudtrail.records import Record
+from gate.evidence.aws.cloudtrail.records import TrailRecord
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError
 
@@ -68,7 +68,7 @@ def read_trail(
     queries: Sequence[Query],
     start: datetime,
     budget: Budget,
-    offer: Callable[[Record], None],
+    offer: Callable[[TrailRecord], None],
     progress: Progress,
 ) -> Search:
     since = start.date().isoformat()
@@ -114,7 +114,7 @@ def _is_log(name: str) -> bool:
     return name.endswith((".json", ".json.gz", ".gz")) and not re.search("CloudTrail-(Digest|Insight)", name)
 
 
-def _records(name: str, open_file: Callable[[], Any]) -> Iterator[Record]:
+def _records(name: str, open_file: Callable[[], Any]) -> Iterator[TrailRecord]:
     """A file that cannot be read may hold the deciding event, so it is never passed over."""
     try:
         with closing(io.BufferedReader(open_file())) as raw:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from gate.evidence.attribution import Search
 from gate.evidence.aws.cloudtrail.match import Query
-from gate.evidence.aws.cloudtrail.records import Record
+from gate.evidence.aws.cloudtrail.records import TrailRecord
 from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError
@@ -22,7 +22,7 @@ def look_up(
     start: datetime,
     aws: Aws,
     budget: Budget,
-    offer: Callable[[Record], None],
+    offer: Callable[[TrailRecord], None],
     progress: Progress,
 ) -> Search:
     """By event name, because the index by resource name misses events. The queries come worst finding first."""
@@ -43,7 +43,7 @@ def look_up(
     return Search(f"CloudTrail's event history from {start:%Y-%m-%d} to the plan", failures, start.date())
 
 
-def _read(query: Query, start: datetime, aws: Aws, budget: Budget, offer: Callable[[Record], None]) -> None:
+def _read(query: Query, start: datetime, aws: Aws, budget: Budget, offer: Callable[[TrailRecord], None]) -> None:
     tried = f"look up {query.event} in {query.account} {query.region}"
     client = aws.client("cloudtrail", query.account, query.region)
     asked = {"LookupAttributes": [{"AttributeKey": "EventName", "AttributeValue": query.event}], "StartTime": start}

@@ -8,10 +8,10 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from gate.catalog.cloudtrail import Write, audit_catalog
-from gate.evidence.aws.cloudtrail.effect import Said, covered, said
-from gate.evidence.aws.cloudtrail.records import Record, at, each_element, shared_steps, sighting, succeeded
-from gate.evidence.aws.locations import Place
-from gate.findings.compare.walk import RULE, slots
+from gate.evidence.aws.cloudtrail.effect import EventEffect, covered, said
+from gate.evidence.aws.cloudtrail.records import TrailRecord, at, each_element, shared_steps, sighting, succeeded
+from gate.evidence.aws.locations import CloudLocation
+from gate.findings.compare.walk import RULE, differing_attributes
 from gate.findings.drift.differences import Difference
 from gate.findings.inquiry import Inquiry
 from gate.model.paths import Names, parse_names, values_at
@@ -40,7 +40,7 @@ class Question:
         # Why no event could answer it, whatever the log holds.
         self.hopeless: str | None = None
         # By event id: a trail can deliver an event twice.
-        self.seen: dict[object, tuple[Sighting, Said]] = {}
+        self.seen: dict[object, tuple[Sighting, EventEffect]] = {}
 
 
 class _Watch(NamedTuple):
@@ -55,10 +55,10 @@ class Sieve:
         self._automation = automation
         self._watches: dict[str, dict[int, _Watch]] = defaultdict(dict)
 
-    def ask(self, question: Question, place: Place) -> None:
-        subject, difference, catalog = question.inquiry.subject, question.difference, audit_catalog()
-        audited = catalog.types.get(subject.type)
-        writes = _writes(subject.type, difference.slot.names if difference else None)
+    def ask(self, question: Question, place: CloudLocation) -> None:
+        resource, difference, catalog = question.inquiry.resource, question.difference, audit_catalog()
+        audited = catalog.types.get(resource.type)
+        writes = _writes(resource.type, difference.attribute.names if difference else None)
         if not audited or not writes:
             question.hopeless = "The catalog knows no CloudTrail event that makes this change."
             return
@@ -67,7 +67,7 @@ class Sieve:
                 "The plan has no timestamp, so no event is known to precede it. Use Terraform 1.5 or later."
             )
             return
-        values = subject.live or subject.recorded
+        values = resource.live or resource.recorded
         for write in writes:
             service = write.service or audited.service
             region = catalog.regions.get(service) or place.region
@@ -85,7 +85,7 @@ class Sieve:
             for name in product(*own):
                 watch.by_name[name].append((query, question))
 
-    def offer(self, whole: Record) -> None:
+    def offer(self, whole: TrailRecord) -> None:
         name = whole.get("eventName")
         for watch in self._watches[name].values() if isinstance(name, str) and name in self._watches else ():
             write, time = watch.write, read_time(whole.get("eventTime"))
@@ -124,31 +124,31 @@ def _of_existence(writes: Sequence[Write]) -> list[Write]:
     return [*deleting, *restoring, *(write for write in writes if not write.deletes and covered(write, (RULE,)))]
 
 
-def _said_of(record: Record, write: Write, question: Question) -> Said | None:
-    subject = question.inquiry.subject
+def _said_of(record: TrailRecord, write: Write, question: Question) -> EventEffect | None:
+    resource = question.inquiry.resource
     if question.difference:
-        return said(record, write, subject, question.difference)
+        return said(record, write, resource, question.difference)
     if write.deletes or not covered(write, (RULE,)):
-        return Said("makes" if write.deletes else "undoes")
+        return EventEffect("makes" if write.deletes else "undoes")
     # A resource that is one rule is gone when its traffic is revoked, whatever the call says of its id.
     lost = [
-        Difference(slot, edit, edit.severity)
-        for slot in slots(subject.knowledge, subject.recorded, {}, {})
-        if slot.path == RULE
-        for edit in slot.edits(subject.knowledge, slot.recorded, slot.live)
+        Difference(attribute, edit, edit.severity)
+        for attribute in differing_attributes(resource.knowledge, resource.recorded, {}, {})
+        if attribute.path == RULE
+        for edit in attribute.edits(resource.knowledge, attribute.recorded, attribute.live)
     ]
-    return next(filter(None, (said(record, write, subject, one) for one in lost)), None)
+    return next(filter(None, (said(record, write, resource, one) for one in lost)), None)
 
 
-def _keep(question: Question, seen: Sighting, found: Said) -> None:
+def _keep(question: Question, seen: Sighting, found: EventEffect) -> None:
     if question.since and seen.time < question.since:
         return
     key = seen.event_id or seen
-    if key not in question.seen or question.seen[key][1].bearing == "may":
+    if key not in question.seen or question.seen[key][1].kind == "may":
         question.seen[key] = seen, found
 
 
-def _concerned(record: Record, watch: _Watch) -> Iterator[Question]:
+def _concerned(record: TrailRecord, watch: _Watch) -> Iterator[Question]:
     for path, wanted in watch.write.only_if.items():
         if wanted.lower() not in ([str(one).lower() for one in _flat(at(record, path))] or [""]):
             return

@@ -10,7 +10,7 @@ from gate.model.paths import matches
 from gate.model.report import Sighting
 from gate.model.terms import Actor
 
-Record = dict[str, Any]
+TrailRecord = dict[str, Any]
 
 REDACTED = re.compile(r"HIDDEN_DUE_TO_SECURITY_REASONS|\*{3,}|<?redacted>?", re.IGNORECASE)
 
@@ -19,7 +19,7 @@ _PEOPLE = ("IAMUser", "Root", "AssumedRole", "FederatedUser", "IdentityCenterUse
 _AGENTS = {"Terraform": "terraform|opentofu", "CLI": "aws-cli", "console": "console|mozilla", "SDK": "aws-sdk|boto"}
 
 
-def succeeded(record: Record) -> bool:
+def succeeded(record: TrailRecord) -> bool:
     """Some services report a failure only inside the response."""
     reply = record.get("responseElements")
     refused = isinstance(reply, dict) and (reply.get("_return") in (False, "false") or reply.get("errorCode"))
@@ -27,7 +27,7 @@ def succeeded(record: Record) -> bool:
     return not failed and str(record.get("readOnly")).lower() != "true"
 
 
-def at(record: Record, path: str) -> list[Any]:
+def at(record: TrailRecord, path: str) -> list[Any]:
     """What is at a path of the audit catalog. The empty path is the whole request."""
     root = "responseElements" if path.startswith("response.") else "requestParameters"
     steps = [step.lower() for step in path.removeprefix("response.").split(".") if step]
@@ -41,7 +41,7 @@ def shared_steps(selectors: Iterable[str], others: Iterable[str]) -> list[str]:
     return max((_shared_start(one, other) for one in paths for other in rest if one != other), key=len, default=[])
 
 
-def each_element(record: Record, shared: Sequence[str]) -> Iterator[Record]:
+def each_element(record: TrailRecord, shared: Sequence[str]) -> Iterator[TrailRecord]:
     """The record once for each element of the lists along these steps."""
     if not shared or shared[0] == "response":
         yield record
@@ -79,7 +79,7 @@ def _descend(value: Any, steps: Sequence[str]) -> Iterator[Any]:
                 yield from _descend(item, steps[1:])
 
 
-def sighting(record: Record, time: datetime, automation: Sequence[str]) -> Sighting:
+def sighting(record: TrailRecord, time: datetime, automation: Sequence[str]) -> Sighting:
     identity = _object(record.get("userIdentity"))
     issuer = _object(_object(identity.get("sessionContext")).get("sessionIssuer"))
     kind, arn, invoker = (str(identity.get(field) or "") for field in ("type", "arn", "invokedBy"))
@@ -113,7 +113,7 @@ def sighting(record: Record, time: datetime, automation: Sequence[str]) -> Sight
     )
 
 
-def _channel(record: Record, service: str) -> tuple[str, bool]:
+def _channel(record: TrailRecord, service: str) -> tuple[str, bool]:
     """How the call came, and whether that rests only on the user agent."""
     if service:
         return f"through {service}", False

@@ -10,18 +10,18 @@ _REGIONS = Call("ec2", "DescribeRegions", "Regions")
 CALLS = (_STACKS, _RESOURCES, _REGIONS)
 
 # CloudFormation's type without `AWS::`, and the physical id.
-Held = set[tuple[str, str]]
+StackMembers = set[tuple[str, str]]
 _STACK, _REGION = "CloudFormation::Stack", "region"
 STACK_TAG = "aws:cloudformation:stack-id"
 
 
-def is_deleted(stack: str, account: str, held: Held) -> bool:
+def is_deleted(stack: str, account: str, held: StackMembers) -> bool:
     """Only where the stacks of its account and region were listed."""
     region, owner = [*stack.split(":"), *[""] * 4][3:5]
     return owner == account and (_REGION, region) in held and (_STACK, stack) not in held
 
 
-def held_in_region(caller: Caller) -> Held:
+def held_in_region(caller: Caller) -> StackMembers:
     with caller.trying(_STACKS):
         stacks = [one["StackId"] for one in caller.every(_STACKS) if one["StackStatus"] != "DELETE_COMPLETE"]
     with caller.trying(_RESOURCES):
@@ -34,9 +34,11 @@ def held_in_region(caller: Caller) -> Held:
         }
 
 
-def held_in_account(home: Caller, covered: Sequence[str], caller_in: Callable[[str], Caller]) -> tuple[Held, list[str]]:
+def held_in_account(
+    home: Caller, covered: Sequence[str], caller_in: Callable[[str], Caller]
+) -> tuple[StackMembers, list[str]]:
     """A stack in any region can own a role. Also gives the regions, of those not covered, that denied the call."""
-    held: Held = set()
+    held: StackMembers = set()
     denied = []
     with home.trying(_REGIONS):
         regions = sorted({*covered, home.region, *home.names(_REGIONS, "RegionName")})

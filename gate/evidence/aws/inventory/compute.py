@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from gate.evidence.aws.inventory.calls import Call, Caller
-from gate.evidence.aws.inventory.listing import Detail, Item, Listing, because, needs, tags_from, tags_of
+from gate.evidence.aws.inventory.listing import ApiObject, Detail, Listing, because, needs, tags_from, tags_of
 from gate.evidence.aws.inventory.storage import CLUSTERS, DATABASES
 from gate.model.inventory import LiveObject
 
@@ -24,11 +24,11 @@ _SERVICE_LOGS = re.compile(
 )
 
 
-def _operated(item: Item) -> bool:
+def _operated(item: ApiObject) -> bool:
     return bool(item.get("Operator", {}).get("Managed"))
 
 
-def _instance(item: Item) -> LiveObject:
+def _instance(item: ApiObject) -> LiveObject:
     groups = [group["GroupId"] for group in item.get("SecurityGroups", ())]
     return LiveObject(
         id=item["InstanceId"],
@@ -41,7 +41,7 @@ def _instance(item: Item) -> LiveObject:
     )
 
 
-def _volume(item: Item) -> LiveObject:
+def _volume(item: ApiObject) -> LiveObject:
     return LiveObject(
         id=item["VolumeId"],
         tags=tags_of(item.get("Tags")),
@@ -53,7 +53,7 @@ def _volume(item: Item) -> LiveObject:
     )
 
 
-def _scaling_group(item: Item) -> LiveObject:
+def _scaling_group(item: ApiObject) -> LiveObject:
     return LiveObject(
         id=item["AutoScalingGroupName"],
         arn=item.get("AutoScalingGroupARN"),
@@ -64,7 +64,7 @@ def _scaling_group(item: Item) -> LiveObject:
     )
 
 
-def _function(item: Item) -> LiveObject:
+def _function(item: ApiObject) -> LiveObject:
     network = item.get("VpcConfig", {})
     return LiveObject(
         id=item["FunctionName"],
@@ -75,7 +75,7 @@ def _function(item: Item) -> LiveObject:
     )
 
 
-def _log_group(item: Item) -> LiveObject:
+def _log_group(item: ApiObject) -> LiveObject:
     return LiveObject(
         id=item["logGroupName"],
         arn=item["arn"].removesuffix(":*"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from gate.evidence.aws.inventory.calls import Call, Caller
-from gate.evidence.aws.inventory.listing import Detail, Item, Listing, because, needs, tags_from, tags_of
+from gate.evidence.aws.inventory.listing import ApiObject, Detail, Listing, because, needs, tags_from, tags_of
 from gate.model.inventory import LiveObject
 
 _KEY = Call("kms", "DescribeKey", "KeyMetadata")
@@ -21,7 +21,7 @@ _KEY_TYPES = {
 }
 
 
-def _role(item: Item) -> LiveObject:
+def _role(item: ApiObject) -> LiveObject:
     reserved = item["Path"].startswith(_RESERVED_PATHS) or _MEMBER_ROLES.fullmatch(item["RoleName"])
     return LiveObject(id=item["RoleName"], arn=item["Arn"], created=item["CreateDate"], left_out=because(aws=reserved))
 
@@ -37,12 +37,12 @@ def _described_key(caller: Caller, found: LiveObject) -> LiveObject:
     )
 
 
-def _secrets(caller: Caller, call: Call) -> Iterator[Item]:
+def _secrets(caller: Caller, call: Call) -> Iterator[ApiObject]:
     for item in caller.every(call):
         yield item | {"replica": item.get("PrimaryRegion", caller.region) != caller.region}
 
 
-def _secret(item: Item) -> LiveObject:
+def _secret(item: ApiObject) -> LiveObject:
     return LiveObject(
         id=item["ARN"],
         arn=item["ARN"],

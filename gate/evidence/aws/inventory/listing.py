@@ -9,7 +9,7 @@ from gate.evidence.aws.inventory.calls import Call, Caller
 from gate.model.inventory import LiveObject, Reason, Reference
 from gate.model.terms import Severity
 
-Item = dict[str, Any]
+ApiObject = dict[str, Any]
 
 
 class Detail(NamedTuple):

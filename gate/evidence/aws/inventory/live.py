@@ -86,7 +86,7 @@ class Lister:
                             one = detail.add(caller, one)
                 yield one
 
-    def _in_account(self, home: Caller, covered: Sequence[str]) -> cloudformation.Held:
+    def _in_account(self, home: Caller, covered: Sequence[str]) -> cloudformation.StackMembers:
         held, denied = cloudformation.held_in_account(home, covered, partial(self._caller, home.account))
         if denied:
             self.notes.append(
@@ -119,7 +119,7 @@ def _without_stack_tags(found: LiveObject) -> LiveObject:
     return replace(found, tags=tags)
 
 
-def _with_stack(found: LiveObject, listing: Listing, held: cloudformation.Held) -> LiveObject:
+def _with_stack(found: LiveObject, listing: Listing, held: cloudformation.StackMembers) -> LiveObject:
     owned = not found.left_out and any((type, key) in held for type in listing.cloudformation for key in found.keys)
     return replace(found, left_out="cloudformation") if owned else found
 

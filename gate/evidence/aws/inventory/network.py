@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from gate.evidence.aws.inventory.calls import Call, Caller
-from gate.evidence.aws.inventory.listing import Detail, Item, Listing, because, needs, tags_of
+from gate.evidence.aws.inventory.listing import ApiObject, Detail, Listing, because, needs, tags_of
 from gate.findings.compare.ip_ranges import is_world, span
 from gate.model.inventory import LiveObject
 
@@ -14,12 +14,12 @@ _VPCS = Call("ec2", "DescribeVpcs", "Vpcs", 1000)
 _BALANCER_TAGS = Call("elbv2", "DescribeTags", "TagDescriptions")
 
 
-def _own(caller: Caller, call: Call) -> Iterator[Item]:
+def _own(caller: Caller, call: Call) -> Iterator[ApiObject]:
     """Marks what another account shares with this one."""
     return (item | {"shared": item.get("OwnerId", caller.account) != caller.account} for item in caller.every(call))
 
 
-def _part(item: Item, id: str, *, aws: object = False, parent: object = False, **more: Any) -> LiveObject:
+def _part(item: ApiObject, id: str, *, aws: object = False, parent: object = False, **more: Any) -> LiveObject:
     left_out = because(other_account=item["shared"], aws=aws, parent=parent)
     found = LiveObject(
         id=item[id], tags=tags_of(item.get("Tags")), left_out=left_out, needs=needs(vpc=item.get("VpcId"))
@@ -27,7 +27,7 @@ def _part(item: Item, id: str, *, aws: object = False, parent: object = False, *
     return replace(found, **more)
 
 
-def _gateway(item: Item) -> LiveObject:
+def _gateway(item: ApiObject) -> LiveObject:
     return _part(item, "InternetGatewayId", needs=needs(vpc=[one["VpcId"] for one in item.get("Attachments", ())]))
 
 
@@ -36,7 +36,7 @@ def _of_default_vpc(caller: Caller, found: LiveObject) -> LiveObject:
     return replace(found, left_out=because(aws=set(defaults) & set(found.needs)))
 
 
-def _route_table(item: Item) -> LiveObject:
+def _route_table(item: ApiObject) -> LiveObject:
     routes = item.get("Routes", ())
     return _part(
         item,
@@ -50,7 +50,7 @@ def _route_table(item: Item) -> LiveObject:
     )
 
 
-def _group(item: Item) -> LiveObject:
+def _group(item: ApiObject) -> LiveObject:
     peers = [
         peer.get("CidrIp") or peer["CidrIpv6"]
         for rule in item.get("IpPermissions", ())
@@ -60,7 +60,7 @@ def _group(item: Item) -> LiveObject:
     return _part(item, "GroupId", parent=item["GroupName"] == "default", name=item["GroupName"], exposure=exposure)
 
 
-def _nat_gateway(item: Item) -> LiveObject:
+def _nat_gateway(item: ApiObject) -> LiveObject:
     addresses = [one["AllocationId"] for one in item.get("NatGatewayAddresses", ()) if "AllocationId" in one]
     return LiveObject(
         id=item["NatGatewayId"],
@@ -71,7 +71,7 @@ def _nat_gateway(item: Item) -> LiveObject:
     )
 
 
-def _address(item: Item) -> LiveObject:
+def _address(item: ApiObject) -> LiveObject:
     return LiveObject(
         id=item["AllocationId"],
         name=item["PublicIp"],
@@ -80,7 +80,7 @@ def _address(item: Item) -> LiveObject:
     )
 
 
-def _balancer(item: Item) -> LiveObject:
+def _balancer(item: ApiObject) -> LiveObject:
     subnets = [zone["SubnetId"] for zone in item.get("AvailabilityZones", ())]
     return LiveObject(
         id=item["LoadBalancerArn"],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from gate.evidence.aws.inventory.calls import Call, Caller
-from gate.evidence.aws.inventory.listing import Detail, Item, Listing, because, needs, tags_from, tags_of
+from gate.evidence.aws.inventory.listing import ApiObject, Detail, Listing, because, needs, tags_from, tags_of
 from gate.model.inventory import LiveObject
 
 DATABASES = Call("rds", "DescribeDBInstances", "DBInstances")
@@ -25,13 +25,13 @@ _BUCKET_PARTS = (
 _CLUSTER_TYPES = {"docdb": "aws_docdb_cluster", "neptune": "aws_neptune_cluster"}
 
 
-def _buckets(caller: Caller, call: Call) -> Iterator[Item]:
+def _buckets(caller: Caller, call: Call) -> Iterator[ApiObject]:
     for item in caller.every(call, BucketRegion=caller.region):
         if item.get("BucketRegion", caller.region) == caller.region:
             yield item | {"arn": f"arn:{caller.partition('s3')}:s3:::{item['Name']}"}
 
 
-def _database(item: Item, kind: str, status: str) -> LiveObject:
+def _database(item: ApiObject, kind: str, status: str) -> LiveObject:
     groups = [group["VpcSecurityGroupId"] for group in item.get("VpcSecurityGroups", ())]
     return LiveObject(
         id=item[f"DB{kind}Identifier"],
