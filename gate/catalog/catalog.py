@@ -99,13 +99,13 @@ def _common(controls: list[Control]) -> Control | None:
     first = controls[0]
     # `pinned` has no direction, and a network rule is read by its type's fields.
     if first.judge in ("pinned", "network") or any(
-        (one.judge, one.ranks) != (first.judge, first.ranks) for one in controls
+        (control.judge, control.ranks) != (first.judge, first.ranks) for control in controls
     ):
         return None
     agreed = {
         field.name: getattr(first, field.name)
         for field in dataclasses.fields(Control)
-        if all(getattr(one, field.name) == getattr(first, field.name) for one in controls)
+        if all(getattr(control, field.name) == getattr(first, field.name) for control in controls)
     }
     # One type is no evidence for what an unset value means, or for stopping new objects.
     alone = ("default", "severity", "critical", "open_when_empty") if len(controls) == 1 else ()

@@ -194,7 +194,9 @@ def suits(control: Control, values: Sequence[Any]) -> bool:
             return all(isinstance(value, int | float) or seconds(value) is not None for value in samples)
         case "ranked":
             ranks = [pattern.lower() for rank in control.ranks for pattern in rank.split(" or ")]
-            return bool(samples) and all(isinstance(one, str) and matches(one.lower(), ranks) for one in samples)
+            return bool(samples) and all(
+                isinstance(sample, str) and matches(sample.lower(), ranks) for sample in samples
+            )
         case "policy":
             return all(isinstance(value, str) and ("Statement" in value or "bindings" in value) for value in samples)
     return bool(samples) and not any(isinstance(value, bool | int | float) for value in samples)

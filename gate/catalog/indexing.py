@@ -68,7 +68,7 @@ def read_schema(type: str, printed: Raw) -> TypeSchema:
 
 def indexed(resource: Resource) -> TypeSchema:
     places = list(_places(resource.block, ()))
-    nested = Counter(one.names[-1] for one in places if one.names[1:])
+    nested = Counter(place.names[-1] for place in places if place.names[1:])
 
     def compact(chosen: list[Names]) -> frozenset[str]:
         counts = Counter(names[-1] for names in chosen if names[1:])
@@ -77,18 +77,18 @@ def indexed(resource: Resource) -> TypeSchema:
             f"*.{names[-1]}" if names[1:] and names[-1] in everywhere else ".".join(names) for names in chosen
         )
 
-    settable = [one for one in places if not _is_read_only(one.attribute)]
+    settable = [place for place in places if not _is_read_only(place.attribute)]
     # A description counts only where the name says nothing.
     switches = {
-        one.names: polarity_of_sentence(one.attribute.description)
-        for one in settable
-        if one.attribute.type == "bool" and not read_name("", one.names).polarity.sign
+        place.names: polarity_of_sentence(place.attribute.description)
+        for place in settable
+        if place.attribute.type == "bool" and not read_name("", place.names).polarity.sign
     }
     return TypeSchema(
-        read_only=compact([one.names for one in places if _is_read_only(one.attribute)]),
-        sensitive=compact([one.names for one in places if one.attribute.sensitive or one.attribute.write_only]),
-        sets=compact([one.names for one in places if one.is_set]),
-        state_only=compact([one.names for one in settable if _STATE_ONLY.search(one.attribute.description)]),
+        read_only=compact([place.names for place in places if _is_read_only(place.attribute)]),
+        sensitive=compact([place.names for place in places if place.attribute.sensitive or place.attribute.write_only]),
+        sets=compact([place.names for place in places if place.is_set]),
+        state_only=compact([place.names for place in settable if _STATE_ONLY.search(place.attribute.description)]),
         protects=compact([names for names, sign in switches.items() if sign > 0]),
         exposes=compact([names for names, sign in switches.items() if sign < 0]),
     )

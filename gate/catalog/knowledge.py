@@ -176,7 +176,7 @@ class Knowledge:
             return self._layers.manifest._listed_control(inside) if self._layers.manifest else None
         path = ".".join(names)
         by_pattern = (
-            one for pattern, one in self.entry.controls.items() if "*" in pattern and matches(path, [pattern])
+            control for pattern, control in self.entry.controls.items() if "*" in pattern and matches(path, [pattern])
         )
         return self.controls.get(names) or next(by_pattern, None) or self._container_control(names)
 

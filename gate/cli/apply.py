@@ -98,7 +98,7 @@ def authorize_command(policy: Path | None, ledger: str | None, ending: bool, **f
     with reporting_errors():
         if ending:
             added = end(Form(**form), ledger, policy, os.environ)
-            text = ended([one.record for one in added], added[-1].head)
+            text = ended([sealed.record for sealed in added], added[-1].head)
         else:
             text = authorization(*authorize(Form(**form), ledger, policy, os.environ))
         show(text.encode(), nl=False)

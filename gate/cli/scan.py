@@ -68,6 +68,6 @@ def scan_command(format: str, expect: tuple[str, ...], **options: Any) -> None:
     for note in notes:
         click.echo(plain(note), err=True)
     if result.unread:
-        lines = [one.tried.replace("\n", " ") for one in result.unread]
+        lines = [unread.tried.replace("\n", " ") for unread in result.unread]
         click.echo(failure.text("\n".join(["the scan could not read everything.", *lines[:20]])), err=True)
     sys.exit(_EXIT_CODES[result.outcome])

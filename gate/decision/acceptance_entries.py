@@ -9,13 +9,13 @@ from gate.model.record import Entry, Record
 
 def new_acceptances(entries: Sequence[Entry], pull: int | None, recorded: Iterable[Record]) -> tuple[Entry, ...]:
     """`entries` are a decision's. The acceptance file does not say what an id is about, so its plan must show that."""
-    known = {_key(one, record.pull_request) for record in recorded for one in record.items}
+    known = {_key(entry, record.pull_request) for record in recorded for entry in record.items}
     accepted = [
-        replace(one, outcome="accepted", accepted_by="approval" if one.outcome == "approved" else "file")
-        for one in entries
-        if one.accepted_until and not (one.basis and one.outcome == "accepted")
+        replace(entry, outcome="accepted", accepted_by="approval" if entry.outcome == "approved" else "file")
+        for entry in entries
+        if entry.accepted_until and not (entry.basis and entry.outcome == "accepted")
     ]
-    return tuple(one for one in accepted if _key(one, pull) not in known)
+    return tuple(entry for entry in accepted if _key(entry, pull) not in known)
 
 
 def _key(entry: Entry, pull: int | None) -> object:

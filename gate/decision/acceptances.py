@@ -20,19 +20,27 @@ class Acceptances:
         """`standing` are on the base branch, and `proposed` are the file as the pull request leaves it."""
         self._today = today
         # A later entry for the same id renews or shortens an earlier one.
-        self.standing = {one.id: one for one in standing}
-        self.added = {id: one for id, one in {one.id: one for one in proposed}.items() if one != self.standing.get(id)}
+        self.standing = {acceptance.id: acceptance for acceptance in standing}
+        self.added = {
+            id: one
+            for id, one in {acceptance.id: acceptance for acceptance in proposed}.items()
+            if one != self.standing.get(id)
+        }
 
     def in_force(self, finding: Finding) -> Acceptance | None:
         """One that this pull request rewrites has to be approved again."""
         found = _covering(finding, lambda id: None if id in self.added else self._unexpired(self.standing, id))
-        return min(found, key=lambda one: one.until, default=None)
+        return min(found, key=lambda acceptance: acceptance.until, default=None)
 
     def proposed(self, finding: Finding) -> Acceptance | None:
         return self._unexpired(self.added, finding.id) if finding.can_be_accepted else None
 
     def notices(self, findings: Sequence[Finding]) -> Iterator[str]:
-        by_object = {id.partition("-")[0]: one for id, one in self.standing.items() if one.until >= self._today}
+        by_object = {
+            id.partition("-")[0]: acceptance
+            for id, acceptance in self.standing.items()
+            if acceptance.until >= self._today
+        }
         for finding in findings:
             listed = (self.added.get(id) or self.standing.get(id) for id in finding.ids)
             one = self.in_force(finding) or next(filter(None, listed), None)
@@ -75,16 +83,20 @@ class ApprovedElsewhere:
         """With `require`, only one whose approvers would meet it."""
 
         def newest(id: str) -> Given | None:
-            return next((one for one in reversed(self._given.get(id, ())) if _meets(one.entry, require)), None)
+            return next((given for given in reversed(self._given.get(id, ())) if _meets(given.entry, require)), None)
 
-        return min(_covering(finding, newest), key=lambda one: one.entry.accepted_until or date.min, default=None)
+        return min(_covering(finding, newest), key=lambda given: given.entry.accepted_until or date.min, default=None)
 
 
 def _meets(entry: Entry, require: Require | None) -> bool:
     if require is None:
         return bool(entry.approvers)
-    fit = [one for one in entry.approvers if one.group == require.group.name and (one.reason or not require.reason)]
-    return len({one.login for one in fit}) >= require.count
+    fit = [
+        approver
+        for approver in entry.approvers
+        if approver.group == require.group.name and (approver.reason or not require.reason)
+    ]
+    return len({approver.login for approver in fit}) >= require.count
 
 
 def _covering(finding: Finding, of_id: Callable[[str], _Found | None]) -> list[_Found]:
@@ -94,4 +106,4 @@ def _covering(finding: Finding, of_id: Callable[[str], _Found | None]) -> list[_
     if own := of_id(finding.id):
         return [own]
     parts = [next(filter(None, map(of_id, ids)), None) for ids in finding.absorbs]
-    return [one for one in parts if one] if all(parts) else []
+    return [part for part in parts if part] if all(parts) else []

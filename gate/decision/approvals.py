@@ -38,7 +38,7 @@ _GIVE_REASON = {"gitlab": "add a note that gives it"}
 def fingerprint(findings: Sequence[Finding], context: object, opaque: bool, reviewing: Reviewing | None) -> str:
     """`context` holds a digest of the stack's planned changes, and `opaque` says that it does not tell all."""
     pull = reviewing and (reviewing.pull.repository, reviewing.pull.number, reviewing.pull.base)
-    diff = reviewing.diff_digest if reviewing and (opaque or any(one.opaque for one in findings)) else None
+    diff = reviewing.diff_digest if reviewing and (opaque or any(finding.opaque for finding in findings)) else None
     return digest(pull, sorted(map(bound_digest, findings)), context, diff)[:32]
 
 
@@ -77,8 +77,8 @@ def weigh(
         approvals.append(Approval(review.login, review.time, reason, why_not))
     return replace(
         requirement,
-        approvals=tuple(one for one in approvals if not one.why_not),
-        not_counted=tuple(one for one in approvals if one.why_not),
+        approvals=tuple(approval for approval in approvals if not approval.why_not),
+        not_counted=tuple(approval for approval in approvals if approval.why_not),
         cannot_check=(*requirement.cannot_check, *(_team_fix(team, reviewing.forge) for team in unreadable)),
     )
 
@@ -126,7 +126,9 @@ def why_outside(login: str, group: Group, directory: Directory, forge: ForgeName
     if (group.permission and directory.has_permission(login, group.permission)) or among(group.users, group.teams):
         return None
     # On GitLab, an owner without a slash is a person or a top-level group.
-    owner_teams = (one for one in group.owners if "/" in one or (forge == "gitlab" and directory.can_read_team(one)))
+    owner_teams = (
+        owner for owner in group.owners if "/" in owner or (forge == "gitlab" and directory.can_read_team(owner))
+    )
     if among(group.owners, owner_teams):
         return None if directory.has_permission(login, "write") else "a code owner needs write access"
     if unreadable:

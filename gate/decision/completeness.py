@@ -31,7 +31,9 @@ def affected_stacks(stacks: Mapping[str, Sequence[str]], diff: Diff) -> list[str
 def unclaimed_code(stacks: Mapping[str, Sequence[str]], diff: Diff) -> list[str]:
     """Changed code that belongs to none of these stacks, as a new one's does."""
     code = [
-        one.path for one in diff.files if one.content_id and file_matches(one.path, (f"**/{name}" for name in _CODE))
+        file.path
+        for file in diff.files
+        if file.content_id and file_matches(file.path, (f"**/{name}" for name in _CODE))
     ]
     return [path for path in code if not any(_claims(name, stacks, path) for name in stacks)]
 
@@ -80,7 +82,7 @@ def check_sources(report: Report, policy: Policy) -> None:
 
 def with_unread_logs(report: Report) -> Report:
     """A log that cannot be read might contradict the plan, so the rules on conflicting sources hold for it."""
-    known = {one.id for one in report.findings}
+    known = {finding.id for finding in report.findings}
     unread = (
         Finding(
             id=digest(stack.name, "unread audit log")[:12],
@@ -96,4 +98,4 @@ def with_unread_logs(report: Report) -> Report:
         for stack in report.stacks
         if stack.sources.get("audit_log")
     )
-    return merged([report, Report(findings=tuple(one for one in unread if one.id not in known))])
+    return merged([report, Report(findings=tuple(finding for finding in unread if finding.id not in known))])

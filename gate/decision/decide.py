@@ -63,14 +63,16 @@ def decide(
         one.id: ruling_on(one, rules_of[one.digest], required_of[one.id], exemptions, policy) for one in report.findings
     }
     if memory:
-        outdated = {one.name for one in report.stacks if memory.episodes.is_outdated(one.name, one.planned_at)}
+        outdated = {stack.name for stack in report.stacks if memory.episodes.is_outdated(stack.name, stack.planned_at)}
         for finding in report.findings:
             past = history(finding, memory.episodes, run.pull_request, run.time, outdated=finding.stack in outdated)
             rulings[finding.id] = replace(rulings[finding.id], history=past)
     applied = {rule.name: version_of(rule) for rule, _ in matched}
-    applied |= {one.rule: run.gate_version for one in requirements if one.rule == REVERT_RULE}
+    applied |= {requirement.rule: run.gate_version for requirement in requirements if requirement.rule == REVERT_RULE}
     applied |= {entry.name: version_of(entry) for entry in policy.safe if entry.name in exemptions.safe.passed.values()}
-    enforced: Outcome = "block" if blocks else "pass" if all(one.met for one in requirements) else "needs_approval"
+    enforced: Outcome = (
+        "block" if blocks else "pass" if all(requirement.met for requirement in requirements) else "needs_approval"
+    )
     advisory = policy.mode == "advisory" and not any(rule.fixed for rule, _ in matched)
     shown = tuple(one for one in report.findings if not _at_rest(one, rulings[one.id], acceptances))
     listed = {one.id: one for one in shown if one.only_listed and not rules_of[one.digest]}
@@ -85,8 +87,10 @@ def decide(
         listed=tuple(listed.values()),
         rulings={one.id: rulings[one.id] for one in shown},
         change_rulings={
-            one.digest: ruling_on(one, rules_of[one.digest], required_of[one.stack, one.address], exemptions, policy)
-            for one in report.changes
+            change.digest: ruling_on(
+                change, rules_of[change.digest], required_of[change.stack, change.address], exemptions, policy
+            )
+            for change in report.changes
         },
         rules_applied=tuple(applied),
         rule_versions=applied,

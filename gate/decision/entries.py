@@ -16,15 +16,15 @@ def entry_of(item: Item, outcome: str = "reported") -> Entry:
     """What was found, without what was decided."""
     values = tuple(
         Value(
-            path=one.path,
-            summary=one.summary,
-            recorded=one.recorded,
-            live=one.live,
-            declared=one.planned,
-            effect=one.effect,
-            evidence=_evidence(one.attribution),
+            path=attribute.path,
+            summary=attribute.summary,
+            recorded=attribute.recorded,
+            live=attribute.live,
+            declared=attribute.planned,
+            effect=attribute.effect,
+            evidence=_evidence(attribute.attribution),
         )
-        for one in item.attributes
+        for attribute in item.attributes
     )
     entry = Entry(
         stack=item.stack,
@@ -55,15 +55,15 @@ def entries(decision: Decision) -> Iterator[Entry]:
     """Findings first, then planned changes, each in the report's order."""
     required = by_item(decision.requirements)
     items: list[tuple[Item, Ruling, list[Requirement]]] = [
-        (one, decision.rulings[one.id], required[one.id]) for one in decision.report.findings
+        (finding, decision.rulings[finding.id], required[finding.id]) for finding in decision.report.findings
     ]
     for change in decision.report.changes:
         items.append((change, decision.change_rulings[change.digest], required[change.stack, change.address]))
     for item, ruling, requirements in items:
         entry, acceptance = entry_of(item, ruling.status), ruling.acceptance
         authorizers = [
-            Approver(login=one.by, time=one.start, reason=one.reason, rule="emergency")
-            for one in ruling.authorizations
+            Approver(login=authorization.by, time=authorization.start, reason=authorization.reason, rule="emergency")
+            for authorization in ruling.authorizations
             if ruling.status == "authorized"
         ]
         yield replace(
@@ -72,19 +72,21 @@ def entries(decision: Decision) -> Iterator[Entry]:
             options=ruling.options,
             action=ruling.disposition or entry.action,
             approvers=(*_approvers(requirements), *authorizers, *ruling.basis_approvers),
-            escalated_to=tuple(dict.fromkeys(name for one in requirements for name in _named(one.approvers))),
+            escalated_to=tuple(
+                dict.fromkeys(name for requirement in requirements for name in _named(requirement.approvers))
+            ),
             owner=ruling.owner,
             reason=acceptance.reason if acceptance else None,
             accepted_until=ruling.accepted_until,
-            basis=ruling.basis or next((one.record for one in ruling.authorizations), None),
+            basis=ruling.basis or next((authorization.record for authorization in ruling.authorizations), None),
             basis_pull_request=ruling.basis_pull_request,
         )
 
 
 def plans_of(report: Report) -> tuple[Planned, ...]:
     return tuple(
-        Planned(name=one.name, plan_digest=one.plan_digest, planned_at=one.planned_at, partial=one.partial)
-        for one in report.stacks
+        Planned(name=stack.name, plan_digest=stack.plan_digest, planned_at=stack.planned_at, partial=stack.partial)
+        for stack in report.stacks
     )
 
 
@@ -94,9 +96,11 @@ def _evidence(attribution: Attribution) -> Attribution | None:
 
 def _approvers(requirements: Iterable[Requirement]) -> Iterable[Approver]:
     return dict.fromkeys(
-        Approver(login=one.login, time=one.time, reason=one.reason, rule=need.rule, group=need.approvers.name)
+        Approver(
+            login=approval.login, time=approval.time, reason=approval.reason, rule=need.rule, group=need.approvers.name
+        )
         for need in requirements
-        for one in need.approvals
+        for approval in need.approvals
     )
 
 

@@ -26,13 +26,15 @@ class Exemptions:
         self.acceptances, self.now, self.has_ledger = acceptances, run.time, memory is not None
         self.elsewhere = ApprovedElsewhere(memory.acceptances.values() if memory else (), run)
         self.authorizations = authorizations
-        due = {one.digest for rule, items in matched for one in items if rule.require and self._open(one, rule.require)}
-        due -= {one.digest for rule, items in matched if rule.block for one in items}
-        due -= {one.digest for _, items in matched for one in items if self.authorizations.undone(one)}
+        due = {
+            item.digest for rule, items in matched for item in items if rule.require and self._open(item, rule.require)
+        }
+        due -= {item.digest for rule, items in matched if rule.block for item in items}
+        due -= {item.digest for _, items in matched for item in items if self.authorizations.undone(item)}
         self.safe = SafeList(report, policy, due, memory, run)
 
     def due(self, require: Require, items: Sequence[Item]) -> list[Item]:
-        return [one for one in items if self._open(one, require) and one.digest not in self.safe.passed]
+        return [item for item in items if self._open(item, require) and item.digest not in self.safe.passed]
 
     def _open(self, item: Item, require: Require) -> bool:
         return not isinstance(item, Finding) or not (

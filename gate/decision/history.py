@@ -11,7 +11,11 @@ from gate.model.report import Finding
 
 def history(finding: Finding, episodes: Episodes, pull: int | None, now: datetime, *, outdated: bool) -> FindingHistory:
     def recent(kind: str) -> list[Episode]:
-        return [one for one in episodes.of(finding.stack, kind, finding.address) if one.last_seen >= now - RECALL]
+        return [
+            episode
+            for episode in episodes.of(finding.stack, kind, finding.address)
+            if episode.last_seen >= now - RECALL
+        ]
 
     own = recent(finding.kind)
     current = continued(own, entry_of(finding), pull, outdated=outdated)
@@ -23,7 +27,7 @@ def history(finding: Finding, episodes: Episodes, pull: int | None, now: datetim
     ]
     return FindingHistory(
         came_back=len({*map(_occasion, own), _occasion(current) if current else pull}) - 1,
-        other_pull_requests=len({number for one in own for number in one.pull_requests} - {pull}),
+        other_pull_requests=len({number for episode in own for number in episode.pull_requests} - {pull}),
         last_settled=max(settlements, key=lambda one: one.time, default=None),
     )
 
@@ -38,6 +42,6 @@ def known_since(finding: Finding, path: str, episodes: Episodes) -> datetime | N
     if finding.absorbed_since:
         return finding.absorbed_since
     for last in episodes.of(finding.stack, finding.kind, finding.address)[-1:]:
-        marks = {one.mark for one in differences(entry_of(finding)) if one.path == path and not last.ended}
+        marks = {drifted.mark for drifted in differences(entry_of(finding)) if drifted.path == path and not last.ended}
         return min((time for mark, time in last.since.get(path, {}).items() if mark in marks), default=None)
     return None

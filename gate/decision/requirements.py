@@ -24,9 +24,9 @@ _ROLES: dict[str, Permission] = {"@@developer": "write", "@@maintainer": "mainta
 def by_item(requirements: Sequence[Requirement]) -> dict[object, list[Requirement]]:
     """By a finding's id, and by a change's stack and address. Any other key has none."""
     found: dict[object, list[Requirement]] = defaultdict(list)
-    for one in requirements:
-        for key in (*one.findings, *((one.stack, address) for address in one.changes)):
-            found[key].append(one)
+    for requirement in requirements:
+        for key in (*requirement.findings, *((requirement.stack, address) for address in requirement.changes)):
+            found[key].append(requirement)
     return found
 
 
@@ -59,7 +59,7 @@ class Requirements:
                 approvers=group,
                 count=require.count,
                 needs_reason=require.reason,
-                findings=tuple(one.id for one in findings),
+                findings=tuple(finding.id for finding in findings),
                 changes=tuple(item.address for item in share if isinstance(item, PlannedChange)),
                 fingerprint=fingerprint(
                     findings, self._context(stack, findings), stack in self._opaque, self._reviewing
@@ -74,7 +74,7 @@ class Requirements:
     def _context(self, stack: str, findings: Sequence[Finding]) -> object:
         """To approve a finding is not to approve an acceptance of it that is added later."""
         return self._changes.get(stack), [
-            self._added[id] for id in sorted({one.id for one in findings} & self._added.keys())
+            self._added[id] for id in sorted({finding.id for finding in findings} & self._added.keys())
         ]
 
     def _code_owners(self, item: Item) -> list[tuple[str, ...]]:

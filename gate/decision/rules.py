@@ -70,10 +70,14 @@ def _makers(finding: Finding) -> set[str]:
     """One attribute is enough."""
     makers: set[str] = set()
     if finding.kind in DRIFT_KINDS:
-        for one in [part.attribution for part in finding.attributes] or [finding.attribution]:
-            makers |= {one.actor} if one.actor and one.actor != "unknown" else {"unattributable", one.status}
+        for attribution in [part.attribution for part in finding.attributes] or [finding.attribution]:
+            makers |= (
+                {attribution.actor}
+                if attribution.actor and attribution.actor != "unknown"
+                else {"unattributable", attribution.status}
+            )
             # A log that was not read could have named anyone, and must lift no rule.
-            makers |= {"person", "automation", "provider", "ambiguous"} if one.status in _UNREAD else set()
+            makers |= {"person", "automation", "provider", "ambiguous"} if attribution.status in _UNREAD else set()
     return makers
 
 

@@ -38,9 +38,11 @@ def ruling_on(
     status: Status = "safe" if safe else "approved" if required else "reported"
     if any(rule.block for rule in rules):
         status = "blocked"
-    elif not all(one.met for one in required):
+    elif not all(requirement.met for requirement in required):
         status = "needs_approval"
-    approvals = [approval for one in required for approval in one.approvals] if status == "approved" else []
+    approvals = (
+        [approval for requirement in required for approval in requirement.approvals] if status == "approved" else []
+    )
     ruling = Ruling(
         status=status,
         rules=(*(rule.name for rule in rules), *([safe] if safe else [])),
@@ -50,7 +52,7 @@ def ruling_on(
     if not isinstance(item, Finding):
         return replace(ruling, authorizations=exemptions.authorizations.against(item))
     if exemptions.has_ledger and is_kept(item) and item.can_be_accepted:
-        given = [approval for one in required for approval in one.approvals]
+        given = [approval for requirement in required for approval in requirement.approvals]
         until = (min((approval.time for approval in given), default=exemptions.now) + ACCEPTED_BY_APPROVAL).date()
         if status == "needs_approval":
             ruling = replace(ruling, would_accept_until=until)
@@ -72,8 +74,10 @@ def _excused(finding: Finding, ruling: Ruling, exemptions: Exemptions) -> Ruling
     if acceptance := exemptions.acceptances.in_force(finding):
         return _accepted(ruling, acceptance)
     if (given := exemptions.elsewhere.of(finding)) and given.entry.accepted_until:
-        logins = tuple(dict.fromkeys(one.login for one in given.entry.approvers))
-        reason = next((one.reason for one in given.entry.approvers if one.reason), "approved with no reason given")
+        logins = tuple(dict.fromkeys(approver.login for approver in given.entry.approvers))
+        reason = next(
+            (approver.reason for approver in given.entry.approvers if approver.reason), "approved with no reason given"
+        )
         acceptance = Acceptance(finding.id, ruling.owner, reason, given.entry.accepted_until)
         return replace(
             _accepted(ruling, acceptance),
@@ -83,7 +87,11 @@ def _excused(finding: Finding, ruling: Ruling, exemptions: Exemptions) -> Ruling
             basis_approvers=given.entry.approvers,
         )
     if exemptions.authorizations.let_stand(finding):
-        return replace(ruling, status="authorized", decided_by=tuple({one.by: 0 for one in ruling.authorizations}))
+        return replace(
+            ruling,
+            status="authorized",
+            decided_by=tuple({authorization.by: 0 for authorization in ruling.authorizations}),
+        )
     return ruling
 
 

@@ -62,8 +62,8 @@ def used_on(day: date, uses: Mapping[str, date]) -> int:
 
 
 def _allowed(entry: SafeEntry, items: Sequence[Item]) -> Iterator[Item]:
-    findings = [one for one in items if isinstance(one, Finding)]
-    changes = [one for one in items if isinstance(one, PlannedChange)]
+    findings = [item for item in items if isinstance(item, Finding)]
+    changes = [item for item in items if isinstance(item, PlannedChange)]
     if len(changes) != 1 or not entry.selector.selects(changes[0].type, changes[0].address):
         return
     change = changes[0]
@@ -72,9 +72,9 @@ def _allowed(entry: SafeEntry, items: Sequence[Item]) -> Iterator[Item]:
             yield change
     elif len(findings) == 1 and change.action == "update" and _reverts_automation(entry, findings[0]):
         yield findings[0]
-        reverted = [(one.path, one.live, one.planned) for one in findings[0].attributes]
+        reverted = [(attribute.path, attribute.live, attribute.planned) for attribute in findings[0].attributes]
         # What else the pull request does to the object is no revert.
-        if all((one.path, one.live, one.planned) in reverted for one in change.attributes):
+        if all((attribute.path, attribute.live, attribute.planned) in reverted for attribute in change.attributes):
             yield change
 
 
@@ -82,8 +82,11 @@ def _reverts_automation(entry: SafeEntry, finding: Finding) -> bool:
     if finding.kind != "drift" or finding.affects or at_least(finding.severity, "high"):
         return False
     return all(
-        _listed(entry, one) and one.effect == "reverts" and not one.undoes_fix and _by_automation(one)
-        for one in finding.attributes
+        _listed(entry, attribute)
+        and attribute.effect == "reverts"
+        and not attribute.undoes_fix
+        and _by_automation(attribute)
+        for attribute in finding.attributes
     )
 
 
@@ -98,8 +101,10 @@ def _increases(entry: SafeEntry, change: PlannedChange) -> bool:
         index = re.search(r"\[(\d{1,9})\]$", change.address)
         return change.action == "create" and index is not None and 0 < int(index[1]) < ceiling
     raised = [
-        _listed(entry, one) and type(one.live) is type(one.planned) is int and one.live < one.planned <= ceiling
-        for one in change.attributes
+        _listed(entry, attribute)
+        and type(attribute.live) is type(attribute.planned) is int
+        and attribute.live < attribute.planned <= ceiling
+        for attribute in change.attributes
     ]
     return change.action == "update" and bool(raised) and all(raised)
 

@@ -41,7 +41,12 @@ def summarise(decision: Decision, waits: Sequence[str], room: int) -> Summary:
         waits=tuple(text[:200] for text in waits[:5]),
         rules=decision.rules_applied,
         quorums=tuple(
-            sorted({(need.count, tuple(sorted(one.login for one in need.approvals))) for need in decision.requirements})
+            sorted(
+                {
+                    (need.count, tuple(sorted(approval.login for approval in need.approvals)))
+                    for need in decision.requirements
+                }
+            )
         ),
         covers=frozenset(by_approvers.pop((), ())),
         approved=tuple((logins, frozenset(by_approvers[logins])) for logins in sorted(by_approvers)),
@@ -58,7 +63,7 @@ def _passed(decision: Decision, room: int) -> dict[bytes, Logins]:
         for item in items[stack.name]:
             needs = required[item.id if isinstance(item, Finding) else (item.stack, item.address)]
             key = sealed_digest(item) if isinstance(item, Finding) else item.digest
-            logins = own[_short(key)] = tuple(sorted({one.login for need in needs for one in need.approvals}))
+            logins = own[_short(key)] = tuple(sorted({approval.login for need in needs for approval in need.approvals}))
             if isinstance(item, Finding) and _FROM_BASE & {*item.traits} and not (item.seal and item.effect):
                 own[_bare(item)] = logins
         # What an acceptance or the like let pass, nobody has approved, and a whole plan cannot tell it from the rest.
@@ -80,12 +85,12 @@ def covered(stacks: Iterable[Stack], items: Iterable[Item], summary: Summary) ->
     """By digest, the items that passed, each with the logins whose approvals counted for it."""
     passed, whole = summary.passed, {stack.name: _short(stack.plan_digest) for stack in stacks}
     found = {}
-    for one in items:
+    for item in items:
         # The check may have had no key, or another stack's plan that made a value secret.
-        forms = [_short(one.digest), _short(blind_digest(one)), whole.get(one.stack)]
-        forms += [_short(sealed_digest(one)), _bare(one)] if isinstance(one, Finding) else []
+        forms = [_short(item.digest), _short(blind_digest(item)), whole.get(item.stack)]
+        forms += [_short(sealed_digest(item)), _bare(item)] if isinstance(item, Finding) else []
         if short := next((form for form in forms if form in passed), None):
-            found[one.digest] = passed[short]
+            found[item.digest] = passed[short]
     return found
 
 
@@ -95,7 +100,10 @@ def was_blind(item: Item, summary: Summary) -> bool:
 
 def _bare(finding: Finding) -> bytes:
     """Without what only a comparison with the base branch shows, as there is none after the merge."""
-    values = [(one.path, one.recorded, one.live, one.planned, one.effect) for one in finding.attributes]
+    values = [
+        (attribute.path, attribute.recorded, attribute.live, attribute.planned, attribute.effect)
+        for attribute in finding.attributes
+    ]
     return _short(digest(finding.id, finding.action, values))
 
 

@@ -19,9 +19,10 @@ def without_withdrawn(reviewing: Reviewing, memory: Memory) -> Reviewing:
         for approval in _approvals(record)
     ]
     standing = (
-        one
-        for one in reviewing.reviews
-        if one.verdict != "approved" or not any(one.login.lower() == by and one.time <= time for by, time in ended)
+        review
+        for review in reviewing.reviews
+        if review.verdict != "approved"
+        or not any(review.login.lower() == by and review.time <= time for by, time in ended)
     )
     return replace(reviewing, reviews=tuple(standing)) if ended else reviewing
 
@@ -30,12 +31,14 @@ def acceptances_with(withdrawn: Record, memory: Memory) -> list[Record]:
     """The other acceptances that rest on an approval which this decision or acceptance recorded."""
     approvals = _approvals(withdrawn) if withdrawn.kind in ("decision", "acceptance") else set()
     return [
-        one
-        for one in memory.acceptances.values()
-        if one.id != withdrawn.id and one.pull_request == withdrawn.pull_request and approvals & _approvals(one)
+        record
+        for record in memory.acceptances.values()
+        if record.id != withdrawn.id
+        and record.pull_request == withdrawn.pull_request
+        and approvals & _approvals(record)
     ]
 
 
 def _approvals(record: Record) -> set[tuple[str, datetime]]:
-    own = (one for one in record.items if one.accepted_by == "approval" or one.outcome == "approved")
-    return {(by.login.lower(), by.time) for one in own for by in one.approvers}
+    own = (entry for entry in record.items if entry.accepted_by == "approval" or entry.outcome == "approved")
+    return {(by.login.lower(), by.time) for entry in own for by in entry.approvers}

@@ -52,11 +52,11 @@ def attribute(question: Question, search: Search) -> Attribution:
         return Attribution("unattributable", reason=f"{why}. Searched {search.window}.")
     # An event that says nothing of the value is overtaken by a later one that does, but not by an earlier one.
     candidates = [seen for seen, _ in (*takewhile(lambda one: one[1].kind == "may", run), *valued)]
-    if not valued and all(one.channel == "Terraform" for one in candidates):
+    if not valued and all(sighting.channel == "Terraform" for sighting in candidates):
         why = "The only events carry no value and claim to be Terraform's, so they may be the applies in the state"
         return Attribution("unattributable", reason=f"{why}. Searched {search.window}.")
-    if len({one.principal for one in candidates}) > 1:
-        latest = list({one.principal: one for one in reversed(candidates)}.values())[:_MOST_CANDIDATES]
+    if len({sighting.principal for sighting in candidates}) > 1:
+        latest = list({sighting.principal: sighting for sighting in reversed(candidates)}.values())[:_MOST_CANDIDATES]
         return Attribution("ambiguous", reason="The evidence does not separate these.", candidates=tuple(latest))
     one = candidates[0]
     return Attribution(

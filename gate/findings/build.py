@@ -55,18 +55,18 @@ class Findings:
             for name, severity in found.hidden.items()
         ]
         seen = self._masker.attributes(resource, (found.differences[mark] for mark in sorted(found.differences)))
-        attributes = tuple(sorted((*seen, *unseen), key=lambda one: one.order))
+        attributes = tuple(sorted((*seen, *unseen), key=lambda attribute: attribute.order))
         finding = self._finding("absorbed", resource, attributes[0].severity, _summary(attributes), attributes)
         finding = self._bound(finding, resource, found.differences.values())
         # A hidden value is told from the next one by the apply that absorbed it.
-        applies = sorted({one.record for name in found.hidden for one in found.parts[name]})
+        applies = sorted({kept.record for name in found.hidden for kept in found.parts[name]})
         object_id, _, live_id = finding.id.partition("-")
-        parts = {tuple(sorted({one.kept.finding for one in part})) for part in found.parts.values()}
+        parts = {tuple(sorted({kept.kept.finding for kept in part})) for part in found.parts.values()}
         traits: tuple[Trait, ...] = finding.traits if finding.effect != "keeps" else ()
         return replace(
             finding,
             id=f"{object_id}-{digest(live_id, applies)[:16]}",
-            acceptable=finding.acceptable or not any(one.hidden for one in seen),
+            acceptable=finding.acceptable or not any(attribute.hidden for attribute in seen),
             traits=traits if found.parts else ("unconfirmed",),
             absorbs=tuple(sorted(parts.union(self._ids_as_drift(resource, found.undeclared)))),
             absorbed_since=found.since,
@@ -147,7 +147,7 @@ class Findings:
             attributes = self._forcing(resource, differences)
             summary = "; ".join(map(_live_and_code, attributes)) or f"the import is {_fate(resource, ())}"
             return self._finding("import_replace", resource, "critical", summary, attributes)
-        changed = [one for one in differences if not resource.only_in_state(one.attribute)]
+        changed = [difference for difference in differences if not resource.only_in_state(difference.attribute)]
         if not changed:
             return None
         attributes = self._masker.attributes(resource, changed)
@@ -179,7 +179,9 @@ class Findings:
         fates += [f"deposed object {row.deposed} deleted" for row in deposed]
         finding = self._finding("destroy", resource, severity, "; ".join(fates), attributes, traits)
         return self._bound(
-            finding, resource, (one for one in differences if resource.forces_replacement(one.attribute))
+            finding,
+            resource,
+            (difference for difference in differences if resource.forces_replacement(difference.attribute)),
         )
 
     def weakens(self, resource: Resource, differences: Sequence[Difference]) -> Finding | None:
@@ -222,7 +224,9 @@ class Findings:
         stable = [(one.path, one.live, one.planned) for one in self._masker.stable(resource, attributes)]
         whole = ("",) if action in ("create", "delete", "replace") else ()
         by_path = {
-            one.attribute.path: one.attribute for one in differences if not whole and not one.edit.only_describes
+            difference.attribute.path: difference.attribute
+            for difference in differences
+            if not whole and not difference.edit.only_describes
         }
         paths = whole or tuple(dict.fromkeys(self._masker.path(resource, attribute) for attribute in by_path.values()))
         change = PlannedChange(
@@ -233,7 +237,12 @@ class Findings:
             owned_file=self._owned_file(resource),
             attributes=attributes if self._with_values or action in self._shown_actions else (),
             opaque=any(one.hidden for one in attributes)
-            or any(map(has_unknown, {id(one.attribute): one.attribute.planned for one in differences}.values()))
+            or any(
+                map(
+                    has_unknown,
+                    {id(difference.attribute): difference.attribute.planned for difference in differences}.values(),
+                )
+            )
             or (row.imported and adopted is None),
             digest=digest(
                 self._stack, resource.address, row.deposed, row.change.actions, row.previous_address, adopted, stable
@@ -247,7 +256,7 @@ class Findings:
     def invocation(self, resource: Resource, differences: Sequence[Difference]) -> PlannedChange:
         """An action that the apply runs. `differences` are its arguments."""
         attributes = self._masker.attributes(resource, differences)
-        arguments = [(one.path, one.planned) for one in attributes]
+        arguments = [(attribute.path, attribute.planned) for attribute in attributes]
         change = PlannedChange(
             stack=self._stack,
             address=resource.address,
@@ -278,11 +287,11 @@ class Findings:
     def _ids_as_drift(self, resource: Resource, entries: Sequence[Difference]) -> Iterator[tuple[str, ...]]:
         """The ids that each entry had as drift, alone or with the others. An acceptance of those still holds."""
         together = self.drift(resource, entries).id if entries else ""
-        return (tuple(sorted({together, self.drift(resource, [one]).id})) for one in entries)
+        return (tuple(sorted({together, self.drift(resource, [difference]).id})) for difference in entries)
 
     def _forcing(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
         return self._masker.attributes(
-            resource, (one for one in differences if resource.forces_replacement(one.attribute))
+            resource, (difference for difference in differences if resource.forces_replacement(difference.attribute))
         )
 
     def _adds(self, base: Source, resource: Resource, ignored: Sequence[Names]) -> bool:
@@ -309,15 +318,23 @@ class Findings:
         effect: Effect | None = None,
     ) -> Finding:
         effect = effect or (attributes[0].effect if attributes else None)
-        hidden = any(one.hidden for one in attributes)
+        hidden = any(attribute.hidden for attribute in attributes)
         revision = self._revision(resource) if hidden and kind in ACCEPTABLE else None
         identifier = digest(self._stack, kind, resource.address)[:12]
         if kind in ACCEPTABLE:
             identifier += "-" + digest(sorted(map(_live_state, attributes)), revision)[:16]
         # By field, so that a field added to the report later does not drop approvals.
         stable = [
-            (one.path, one.recorded, one.live, one.planned, one.effect, one.severity, *_shown_instead(one))
-            for one in self._masker.stable(resource, attributes)
+            (
+                attribute.path,
+                attribute.recorded,
+                attribute.live,
+                attribute.planned,
+                attribute.effect,
+                attribute.severity,
+                *_shown_instead(attribute),
+            )
+            for attribute in self._masker.stable(resource, attributes)
         ]
         return Finding(
             id=identifier,
@@ -355,7 +372,7 @@ class Findings:
 
 def _shown_instead(attribute: Attribute) -> Iterator[object]:
     """What a reader sees of a document that is hidden as a whole."""
-    return ((one.path, one.recorded, one.live, one.planned) for one in attribute.parts if attribute.hidden)
+    return ((part.path, part.recorded, part.live, part.planned) for part in attribute.parts if attribute.hidden)
 
 
 def _live_state(attribute: Attribute) -> str:

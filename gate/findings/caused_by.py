@@ -38,7 +38,7 @@ class Upstream:
     def causes(self, resource: Resource, differences: Sequence[Difference]) -> tuple[str, ...]:
         if not self._by_reference or resource.action not in ("update", "replace"):
             return ()
-        names = {path[0] for one in differences for path in one.attribute.paths}
+        names = {path[0] for difference in differences for path in difference.attribute.paths}
         return tuple(sorted({cause for name in names for cause in self._causes(resource, name)} - {resource.address}))
 
     def _causes(self, resource: Resource, name: str) -> Iterator[str]:

@@ -54,7 +54,9 @@ class Collector:
         differences = applied(plain) if written else []
         worked_out = applied(resource) if written and plain is not resource else differences
         causes = upstream.causes(plain, differences)
-        forcing = upstream.causes(plain, [one for one in differences if resource.forces_replacement(one.attribute)])
+        forcing = upstream.causes(
+            plain, [difference for difference in differences if resource.forces_replacement(difference.attribute)]
+        )
         for cause in causes:
             self._affects[cause].append(resource.address)
         change = self._kinds.change(plain, action, differences)
@@ -81,9 +83,10 @@ class Collector:
         block = resource.block if self._source.may_ignore_changes(resource.row.block) else None
         ignored = [names for names in (block.ignored if block else ()) if _covers_control(resource, names)]
         hidden = [
-            one
-            for one in drift
-            if one.of_control and (any(map(one.attribute.touches, ignored)) or self._suppressor.covering(resource, one))
+            difference
+            for difference in drift
+            if difference.of_control
+            and (any(map(difference.attribute.touches, ignored)) or self._suppressor.covering(resource, difference))
         ]
         if resource.action != "delete" and (finding := self._kinds.risky_suppression(resource, ignored, hidden)):
             self.findings.append(finding)
@@ -114,7 +117,9 @@ def _by_key(deposed: list[Row]) -> list[Row]:
 
 
 def _forced(resource: Resource, drift: Sequence[Difference]) -> bool:
-    return resource.action == "replace" and any(resource.forces_replacement(one.attribute) for one in drift)
+    return resource.action == "replace" and any(
+        resource.forces_replacement(difference.attribute) for difference in drift
+    )
 
 
 def _resets_a_setting(resource: Resource, drift: Sequence[Difference]) -> bool:

@@ -69,10 +69,12 @@ def find(
     former = (found_with(FirstCatalog(policy.catalog), unmasked=flag)[0].findings for flag in (False, True))
     if renamed := under_accepted_ids(report.findings, policy.accepted_ids, former):
         report = replace(report, findings=tuple(renamed.get(one.id, one) for one in report.findings))
-        inquiries = [replace(one, finding=renamed.get(one.finding.id, one.finding)) for one in inquiries]
+        inquiries = [
+            replace(inquiry, finding=renamed.get(inquiry.finding.id, inquiry.finding)) for inquiry in inquiries
+        ]
         ids = {id: finding.id for id, finding in renamed.items()}
         report = replace(
-            report, kept=tuple(replace(one, finding=ids.get(one.finding, one.finding)) for one in report.kept)
+            report, kept=tuple(replace(kept, finding=ids.get(kept.finding, kept.finding)) for kept in report.kept)
         )
     return report, inquiries
 
@@ -126,7 +128,8 @@ def _find(
             [sealed_digest(one) for one in findings if not one.only_listed], [one.digest for one in changes]
         ),
         resources=len(
-            {row.address for row in plan.changes} | {one.address for one in plan.state if one.mode == "managed"}
+            {row.address for row in plan.changes}
+            | {state_object.address for state_object in plan.state if state_object.mode == "managed"}
         ),
         settings_digest=policy.settings_digest,
         types=tuple(sorted({row.type for row in (*plan.changes, *plan.drift)})),
@@ -152,9 +155,13 @@ def _resources(
         (None if row.deposed else drifted.pop(row.address, None), row, row) for row in plan.changes
     ]
     # A refresh-only plan has no row for an object that did not drift.
-    for one in plan.state if plan.refresh_only else ():
-        if one.mode == "managed" and one.address not in drifted and (names := undeclared.attributes(one.as_row())):
-            undeclared.look_at(Resource(around, one.as_row(), None), names, ())
+    for state_object in plan.state if plan.refresh_only else ():
+        if (
+            state_object.mode == "managed"
+            and state_object.address not in drifted
+            and (names := undeclared.attributes(state_object.as_row()))
+        ):
+            undeclared.look_at(Resource(around, state_object.as_row(), None), names, ())
     for drift, change, row in pairs + [(row, None, row) for row in drifted.values()]:
         planned = change is not None and bool(change.action or change.imported or change.previous_address)
         notable = planned or may_ignore_changes(row.block)
@@ -178,10 +185,10 @@ def _resources(
 def _beside_drift(changes: Sequence[PlannedChange], findings: Sequence[Finding]) -> Iterator[PlannedChange]:
     undone: dict[str, list[str]] = defaultdict(list)
     for finding in (one for one in findings if one.kind in DRIFT_KINDS):
-        parts = [(one.path, one.effect) for one in finding.attributes] or [("", finding.effect)]
+        parts = [(attribute.path, attribute.effect) for attribute in finding.attributes] or [("", finding.effect)]
         undone[finding.address] += (path for path, effect in parts if effect not in LEFT_IN_PLACE)
-    for one in changes:
-        yield replace(one, undoes=tuple(dict.fromkeys(paths))) if (paths := undone.get(one.address)) else one
+    for change in changes:
+        yield replace(change, undoes=tuple(dict.fromkeys(paths))) if (paths := undone.get(change.address)) else change
 
 
 def _unread(plan: Plan, source: Source, base: Source | None) -> list[str]:

@@ -19,7 +19,11 @@ def under_accepted_ids(
 ) -> dict[str, Finding]:
     """By their present ids, the findings that were accepted under another. `former` is read only as far as needed."""
     objects = {_object_of(id) for id in accepted}
-    waiting = {_object_of(one.id): one for one in findings if _object_of(one.id) in objects and one.id not in accepted}
+    waiting = {
+        _object_of(finding.id): finding
+        for finding in findings
+        if _object_of(finding.id) in objects and finding.id not in accepted
+    }
     renamed = {}
     versions = iter(former)
     while waiting and (earlier := next(versions, None)) is not None:
@@ -36,5 +40,5 @@ def _object_of(id: str) -> str:
 
 def _tells_no_more(now: Finding, old: Finding) -> bool:
     """What the first catalog took for noise was never accepted."""
-    paths = [parse_names(one.path) for one in old.attributes]
-    return all(any(overlap(parse_names(one.path), path) for path in paths) for one in now.attributes)
+    paths = [parse_names(attribute.path) for attribute in old.attributes]
+    return all(any(overlap(parse_names(attribute.path), path) for path in paths) for attribute in now.attributes)

@@ -25,7 +25,9 @@ def identities_in(plan: Plan, *, generated_only: bool) -> dict[str, dict[str, st
     """By address and field, what each object will still be known by after the apply."""
     secrets = Secrets(plan)
     rows = [row for row in plan.changes if not (row.deposed or row.type.startswith(_DERIVED_ID))]
-    rows = rows or [one.as_row() for one in plan.state if one.mode == "managed" and plan.refresh_only]
+    rows = rows or [
+        state_object.as_row() for state_object in plan.state if state_object.mode == "managed" and plan.refresh_only
+    ]
 
     def identified(some: list[Row]) -> Iterator[tuple[str, dict[str, str]]]:
         for row in some:
@@ -47,9 +49,13 @@ def identities_in(plan: Plan, *, generated_only: bool) -> dict[str, dict[str, st
 
 def strangers(intent: Record, after: Plan) -> list[str]:
     """The addresses at which a later plan has another object than the apply had, or none where it left one alone."""
-    state = {one.address: one for one in after.state if one.mode == "managed" and not one.deposed_key}
-    planned = {row.address for row in (*after.changes, *after.drift)} | {one.resource for one in intent.items}
-    replaced = {one.resource for one in intent.items if one.planned == "replace"}
+    state = {
+        state_object.address: state_object
+        for state_object in after.state
+        if state_object.mode == "managed" and not state_object.deposed_key
+    }
+    planned = {row.address for row in (*after.changes, *after.drift)} | {entry.resource for entry in intent.items}
+    replaced = {entry.resource for entry in intent.items if entry.planned == "replace"}
     # A replacement that failed leaves the old object, which the plan is still to replace.
     unfinished = {row.address for row in after.changes if row.action and row.address in replaced}
     found = []

@@ -5,8 +5,10 @@ from gate.model.plan import Plan
 
 
 def known_in(plan: Plan) -> Known:
-    state = [one for one in plan.state if one.mode == "managed"]
-    addresses = {one.address for one in state} | {row.address for row in (*plan.changes, *plan.drift)}
+    state = [state_object for state_object in plan.state if state_object.mode == "managed"]
+    addresses = {state_object.address for state_object in state} | {row.address for row in (*plan.changes, *plan.drift)}
     # Every object of a type has the same top-level attributes, so one of each will do.
-    attributes = {type: tuple(one.live()) for type, one in {one.type: one for one in state}.items()}
+    attributes = {
+        type: tuple(one.live()) for type, one in {state_object.type: state_object for state_object in state}.items()
+    }
     return Known(tuple(sorted(addresses)), attributes)

@@ -33,7 +33,7 @@ def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Seque
     """`changes` are those of `applied`. `drift` lacks what is suppressed, so the recorded values are asked too."""
     if resource.gone or not resource.drifted or resource.action not in ("update", "replace"):
         return resource.gone
-    undone = {(one.attribute.names, one.edit.key[::-1]) for one in drift}
+    undone = {(difference.attribute.names, difference.edit.key[::-1]) for difference in drift}
     still_differ = {
         attribute.names
         for attribute in differing_attributes(
@@ -41,10 +41,15 @@ def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Seque
         )
     }
     # A new object differs from the old in whatever its provider fills in.
-    own = [one for one in changes if resource.action == "update" or resource.forces_replacement(one.attribute)]
-    still_differ -= {one.attribute.names for one in drift if one.attribute.planned is UNKNOWN}
+    own = [
+        difference
+        for difference in changes
+        if resource.action == "update" or resource.forces_replacement(difference.attribute)
+    ]
+    still_differ -= {difference.attribute.names for difference in drift if difference.attribute.planned is UNKNOWN}
     return bool(own) and all(
-        (one.attribute.names, one.edit.key) in undone or one.attribute.names not in still_differ for one in own
+        (difference.attribute.names, difference.edit.key) in undone or difference.attribute.names not in still_differ
+        for difference in own
     )
 
 

@@ -24,7 +24,9 @@ class Outline:
     def __init__(self, plan: Plan, policy: Policy) -> None:
         self._plan, self._catalog = plan, Catalog(policy.catalog, plan.schemas)
         self._hide_all = policy.hide_values or not plan.marks_secrets
-        quiet = (one.as_row() for one in plan.state if plan.refresh_only and one.mode == "managed")
+        quiet = (
+            state_object.as_row() for state_object in plan.state if plan.refresh_only and state_object.mode == "managed"
+        )
         self._rows = {row.address: row for row in (*quiet, *plan.changes, *plan.drift) if not row.deposed}
 
     def has(self, address: str) -> bool:

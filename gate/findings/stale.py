@@ -20,7 +20,7 @@ def find_stale(stack: str, staleness: Plan, policy: Policy, today: date) -> list
     _, inquiries = find(
         stack, staleness, policy, Siblings({stack: staleness}, Catalog(policy.catalog)), NoSource(), None, today
     )
-    return [replace(one, finding=as_stale(one.finding)) for one in inquiries]
+    return [replace(inquiry, finding=as_stale(inquiry.finding)) for inquiry in inquiries]
 
 
 def as_stale(finding: Finding) -> Finding:
@@ -29,7 +29,7 @@ def as_stale(finding: Finding) -> Finding:
         id=digest(finding.stack, "stale_plan", finding.address)[:12],
         kind="stale_plan",
         effect=None,
-        attributes=tuple(replace(one, effect=None, planned=None) for one in finding.attributes),
+        attributes=tuple(replace(attribute, effect=None, planned=None) for attribute in finding.attributes),
         acceptable=False,
         digest=finding.digest if finding.kind == "stale_plan" else digest("stale_plan", finding.digest),
     )

@@ -38,10 +38,12 @@ def weakenings(resource: Resource, changes: Sequence[Difference], drift: Sequenc
     else:
         found = []
     if resource.row.imported and resource.action != "delete":
-        told = {(one.attribute.path, one.edit.key) for one in found}
+        told = {(difference.attribute.path, difference.edit.key) for difference in found}
         adopted = _on_new(resource, list(differences_between(resource, {}, resource.planned)), on_existing=False)
-        return found + [one for one in adopted if (one.attribute.path, one.edit.key) not in told]
-    return [one for one in found if not _in_the_family(resource, start, one)]
+        return found + [
+            difference for difference in adopted if (difference.attribute.path, difference.edit.key) not in told
+        ]
+    return [difference for difference in found if not _in_the_family(resource, start, difference)]
 
 
 def loses_guard(resource: Resource) -> bool:
@@ -55,9 +57,11 @@ def lost_denials(resource: Resource, values: Values, by: Side = "planned") -> li
     if not resource.knowledge.entry.holds_nothing:
         return []
     return [
-        one
-        for one in differences_between(resource, values, {}, by)
-        if one.edit.weakens and one.attribute.control and one.attribute.control.judge in ("network", "policy", "grants")
+        difference
+        for difference in differences_between(resource, values, {}, by)
+        if difference.edit.weakens
+        and difference.attribute.control
+        and difference.attribute.control.judge in ("network", "policy", "grants")
     ]
 
 
@@ -91,9 +95,9 @@ def _new_parents(resource: Resource, start: Values) -> list[str]:
 
 def _on_existing(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
     # Where there is drift, the code before this pull request is the recorded value: a revert is not its doing.
-    drifted = {one.attribute.path: one.attribute for one in drift}
-    by_hand = {(one.attribute.path, one.edit.key) for one in drift}
-    found = [one for one in changes if one.attribute.path not in drifted]
+    drifted = {difference.attribute.path: difference.attribute for difference in drift}
+    by_hand = {(difference.attribute.path, difference.edit.key) for difference in drift}
+    found = [difference for difference in changes if difference.attribute.path not in drifted]
     for attribute in drifted.values():
         if same(attribute.recorded, attribute.planned):
             continue
@@ -105,14 +109,14 @@ def _on_existing(resource: Resource, changes: Sequence[Difference], drift: Seque
             ]
     # An import has no earlier value of what exists only in state.
     return [
-        one
-        for one in found
-        if one.edit.weakens and not (resource.row.imported and resource.only_in_state(one.attribute))
+        difference
+        for difference in found
+        if difference.edit.weakens and not (resource.row.imported and resource.only_in_state(difference.attribute))
     ]
 
 
 def _on_new(resource: Resource, differences: Sequence[Difference], on_existing: bool) -> list[Difference]:
-    return [counted for one in differences for counted in _counted_on_new(resource, one, on_existing)]
+    return [counted for difference in differences for counted in _counted_on_new(resource, difference, on_existing)]
 
 
 def _counted_on_new(resource: Resource, difference: Difference, on_existing: bool) -> Iterator[Difference]:

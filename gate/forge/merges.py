@@ -46,9 +46,9 @@ def same_changes(before: Changes, after: Changes, read: Read) -> bool:
     """Whether `after` is just `before`, carried over to a later commit of the base."""
     if before.patches is None or after.patches is None:
         return False
-    alike = {one for one in before.patches if one.text is not None}.intersection(after.patches)
-    earlier = {(one.path, one.old_path): one for one in before.patches if one not in alike}
-    later = {(one.path, one.old_path): one for one in after.patches if one not in alike}
+    alike = {patch for patch in before.patches if patch.text is not None}.intersection(after.patches)
+    earlier = {(patch.path, patch.old_path): patch for patch in before.patches if patch not in alike}
+    later = {(patch.path, patch.old_path): patch for patch in after.patches if patch not in alike}
     if max(len(earlier), len(later)) > MOST_FILES_READ:
         return False
 

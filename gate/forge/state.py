@@ -59,7 +59,11 @@ class State(Struct, frozen=True, kw_only=True):
     applied: frozenset[str] = frozenset()
 
     def published(self, comment: Comment) -> dict[str, datetime]:
-        return {one.hex(): shown.since or comment.updated_at for shown in self.shown for one in shown.fingerprints}
+        return {
+            fingerprint.hex(): shown.since or comment.updated_at
+            for shown in self.shown
+            for fingerprint in shown.fingerprints
+        }
 
 
 def marker(key: str) -> str:

@@ -57,7 +57,9 @@ class IssueTracker:
         return self._members(team)
 
     def _find(self, marker: str) -> Issue | None:
-        return next((one for one in self._issues.own() if one.text.partition("\n")[0].strip() == marker.strip()), None)
+        return next(
+            (issue for issue in self._issues.own() if issue.text.partition("\n")[0].strip() == marker.strip()), None
+        )
 
     def _create(self, marker: str, title: str, text: str) -> Issue:
         try:

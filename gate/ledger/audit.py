@@ -37,11 +37,11 @@ def audit(
     witnesses = [Witness(head, "the head that was given") for head in heads]
     witnesses += [Witness(survey.noted, "the head that the store noted")] if survey.noted else []
     verdict = judge(files, frozenset(trusted), witnesses)
-    faults = [*verdict.faults, *(Fault("store", None, None, one) for one in survey.faults)]
+    faults = [*verdict.faults, *(Fault("store", None, None, fault) for fault in survey.faults)]
     if survey.last - (files[-1].place if files else 0) >= LONGEST_GAP:
         detail = f"there is a file numbered {survey.last}, but none was read beyond a gap of {LONGEST_GAP:,}."
         faults.append(Fault("store", None, None, detail))
-    digests = {one.digest for one in files}
+    digests = {file.digest for file in files}
     return LedgerAudit(
         ledger=store.name,
         records=len(files),
@@ -50,8 +50,8 @@ def audit(
         notes=verdict.notes,
         signers_checked=bool(trusted),
         keys=_keys(files, trusted),
-        unsigned=sum(one.id is not None and not one.signer and not one.flaw for one in files),
-        timestamped=sum(one.timestamped for one in files),
+        unsigned=sum(file.id is not None and not file.signer and not file.flaw for file in files),
+        timestamped=sum(file.timestamped for file in files),
         authority_checked=timestamp_roots is not None,
         witnessed=max((head.number for head in heads if head.digest in digests), default=None),
     )
@@ -111,7 +111,7 @@ def _stored(store: Store, last: int) -> Iterator[tuple[int, bytes]]:
 
 def _keys(files: Sequence[LedgerFile], trusted: Collection[str]) -> tuple[KeyUse, ...]:
     signed: dict[str, list[int]] = defaultdict(list)
-    for one in files:
-        if one.signer and one.number is not None:
-            signed[one.signer].append(one.number)
+    for file in files:
+        if file.signer and file.number is not None:
+            signed[file.signer].append(file.number)
     return tuple(KeyUse(key_hint(key), key in trusted, len(used), min(used), max(used)) for key, used in signed.items())

@@ -95,7 +95,7 @@ class Sealed(Struct, frozen=True):
     @property
     def timestamps(self) -> list[bytes]:
         stamps = self.bundle.verification_material.timestamp_verification_data
-        return [one.signed_timestamp for one in stamps.listed] if stamps else []
+        return [timestamp.signed_timestamp for timestamp in stamps.listed] if stamps else []
 
     def flaw(self) -> str | None:
         """What shows, from this file alone, that it is not as `seal` made it."""
@@ -159,6 +159,6 @@ def _as_file(bundle: _Bundle) -> bytes:
 def _subjects(record: Record) -> tuple[Subject, ...]:
     subjects = [Subject(f"record {record.id}", {"sha256": hashlib.sha256(record.id.encode()).hexdigest()})]
     subjects += [Subject(record.repository or "commit", {"gitCommit": record.commit})] if record.commit else []
-    subjects += [Subject(f"stack {one.name}", {"sha256": one.plan_digest}) for one in record.stacks]
+    subjects += [Subject(f"stack {planned.name}", {"sha256": planned.plan_digest}) for planned in record.stacks]
     subjects += [Subject(name, {"sha256": digest}) for name, digest in record.files.items()]
     return tuple(subjects[:MOST_SUBJECTS])

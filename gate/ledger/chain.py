@@ -82,7 +82,7 @@ class Chain:
         """Reads back, a folder at a time, to well before the record was made."""
         last = _answered(self._catch_up).record.number
         for first in range(last - last % RECORDS_PER_FOLDER, -1, -RECORDS_PER_FOLDER):
-            found = [one.record for one in self._read(first, min(last, first + RECORDS_PER_FOLDER - 1))]
+            found = [sealed.record for sealed in self._read(first, min(last, first + RECORDS_PER_FOLDER - 1))]
             if any(one.id == record.id for one in found):
                 return True
             if max(one.recorded_at or one.time for one in found) < record.time - _CLOCKS_DIFFER:

@@ -61,7 +61,7 @@ class Index:
             yield from self._using(partial(self._page, places[start : start + _PAGE]))
 
     def _page(self, places: _Places, db: sqlite3.Connection) -> list[Logged]:
-        return [self._logged(db, *one) for one in places]
+        return [self._logged(db, *place) for place in places]
 
     def _logged(self, db: sqlite3.Connection, number: int, places: list[int]) -> Logged:
         [(digest, signer, body)] = db.execute(
@@ -75,7 +75,7 @@ class Index:
         record = rows.record_of(body)
         if record.items:
             record = replace(record, items=tuple(record.items[place] for place in places))
-        return Logged(record, digest, self._trust(signer), tuple(Sequel(*one) for one in sequels))
+        return Logged(record, digest, self._trust(signer), tuple(Sequel(*sequel) for sequel in sequels))
 
     def _trust(self, signer: str) -> Trust:
         if signer in (rows.UNSIGNED, rows.BAD_SIGNATURE):

@@ -63,7 +63,7 @@ def add(db: sqlite3.Connection, sealed: Sealed) -> None:
     db.execute("INSERT INTO bodies VALUES (?, ?)", (record.number, zlib.compress(body, 1)))
     inherited, rows = _inherited(db, record), []
     for place, entry in enumerate(entries(record)):
-        stacks = [entry.stack] if record.items else [one.name for one in record.stacks]
+        stacks = [entry.stack] if record.items else [planned.name for planned in record.stacks]
         lists = zip(
             _lists(record, entry),
             *inherited.get((entry.stack, entry.resource) if record.items else None, ()),
@@ -117,9 +117,9 @@ def condition(query: LogFilter) -> tuple[str, list[Any]]:
 def _lists(record: Record, entry: Entry) -> list[Iterable[str]]:
     return [
         entry.cloud_ids,
-        [one.name for one in entry.rules],
+        [versioned.name for versioned in entry.rules],
         principals(entry),
-        [one.login.lower() for one in entry.approvers],
+        [approver.login.lower() for approver in entry.approvers],
         [str(one) for one in (record.pull_request, entry.basis_pull_request) if one],
     ]
 
@@ -128,7 +128,7 @@ def _inherited(db: sqlite3.Connection, record: Record) -> dict[tuple[str, str] |
     """Whatever finds a decision also finds the apply that rests on it, and that apply's outcome."""
     found = defaultdict(list)
     if record.kind in ("apply", "outcome", "correction"):
-        for id in {record.refers_to, *(one.basis for one in record.items)} - {None}:
+        for id in {record.refers_to, *(entry.basis for entry in record.items)} - {None}:
             for stack, resource, *lists in db.execute(
                 "SELECT stack, resource, cloud_ids, rules, principals, approvers, pulls FROM items "
                 "WHERE number IN (SELECT number FROM records WHERE id = ?)",
@@ -140,7 +140,7 @@ def _inherited(db: sqlite3.Connection, record: Record) -> dict[tuple[str, str] |
 
 def _name_authorizations(db: sqlite3.Connection, record: Record) -> None:
     """One that gives only a cloud id is also found by the address of what rests on it."""
-    for entry in (one for one in record.items if one.basis and not one.basis_pull_request):
+    for entry in (item for item in record.items if item.basis and not item.basis_pull_request):
         for number, place, names in db.execute(
             "SELECT number, place, cloud_ids FROM items "
             "WHERE number IN (SELECT number FROM records WHERE id = ? AND kind = 'authorization')",

@@ -53,13 +53,13 @@ def judge(files: Sequence[LedgerFile], trusted: frozenset[str], witnesses: Seque
     moved = [*inserted, *_removed(chain, witnesses), *_reordered(chain)]
     changed, notes = _changed(chain, trusted, witnesses)
     # Files that were renamed to close a gap, or to make room, are no fault of their own.
-    faults = [*(moved or _misfiled(chain)), *changed, *_repeated(chain, {one.number for one in (*changed, *notes)})]
+    faults = [*(moved or _misfiled(chain)), *changed, *_repeated(chain, {fault.number for fault in (*changed, *notes)})]
     head = Head(max(chain), chain[max(chain)].digest) if chain else None
     return ChainAudit(head, tuple(sorted(faults, key=lambda one: one.number or 0)), tuple(reversed(notes)))
 
 
 def _numbers(files: Sequence[LedgerFile], witnesses: Sequence[Witness]) -> Iterator[int]:
-    confirmed = {one.previous.digest for one in files if one.previous} | {one.head.digest for one in witnesses}
+    confirmed = {one.previous.digest for one in files if one.previous} | {witness.head.digest for witness in witnesses}
     by_id = {one.id: one.number for one in files if one.number is not None}
     by_successor = {one.previous.id: one.number - 1 for one in files if one.previous and one.number}
     shift = 0
@@ -82,7 +82,7 @@ def _chain(
     claims: dict[int, list[LedgerFile]] = defaultdict(list)
     for number, file in zip(_numbers(files, witnesses), files, strict=True):
         claims[number].append(file)
-    digests, witnessed = {one.digest for one in files}, {one.head.digest for one in witnesses}
+    digests, witnessed = {one.digest for one in files}, {witness.head.digest for witness in witnesses}
 
     def follows(file: LedgerFile) -> bool:
         return file.previous is not None and file.previous.digest in digests
@@ -124,7 +124,7 @@ def _removed(chain: dict[int, LedgerFile], witnesses: Sequence[Witness]) -> Iter
             detail = f"they are not there. Record {number} links to the last of them{f', {id}' if id else ''}."
             yield Fault("removed", first, None, detail, through=number - 1)
         first = number + 1
-    newest = max(witnesses, key=lambda one: one.head.number, default=None)
+    newest = max(witnesses, key=lambda witness: witness.head.number, default=None)
     if newest and newest.head.number >= first:
         detail = f"the ledger's tail was cut off: {newest.name} is {newest.head}."
         yield Fault("removed", first, None, detail, newest.head.number if newest.head.number > first else None)
@@ -203,7 +203,7 @@ _Wrong = tuple[FaultKind, str] | None
 
 def _rewritten(number: int, file: LedgerFile, link: Link | None, heads: Sequence[Witness]) -> _Wrong:
     """By the word of the next record, or of a head."""
-    denier = next((one for one in heads if one.head.digest != file.digest), None)
+    denier = next((witness for witness in heads if witness.head.digest != file.digest), None)
     if link and link.digest != file.digest:
         detail = f"it is not the file that record {number + 1} links to."
         detail += f" It now has the id {file.id}." if file.id not in (None, link.id) else ""
@@ -234,7 +234,7 @@ def _flaw(
         return "edited", "the first record, and no other, is an init record with no link."
     if before and file.previous:
         holds = file.previous.digest == before.digest
-        confirmed = any(one.head.digest == before.digest for one in heads)
+        confirmed = any(witness.head.digest == before.digest for witness in heads)
         if before.id not in (None, file.previous.id) if holds else confirmed:
             return "edited", f"its link to record {number - 1} is wrong."
     return ("bad timestamp", file.timestamp_flaw) if file.timestamp_flaw else None

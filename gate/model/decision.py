@@ -172,7 +172,7 @@ class Summary(Struct, frozen=True, kw_only=True):
 
     @property
     def passed(self) -> dict[bytes, tuple[str, ...]]:
-        return {one: logins for logins, digests in (((), self.covers), *self.approved) for one in digests}
+        return {digest: logins for logins, digests in (((), self.covers), *self.approved) for digest in digests}
 
     @property
     def approvers(self) -> tuple[str, ...]:

@@ -93,7 +93,7 @@ class Episodes(Struct):
     planned_at: dict[str, datetime] = {}
 
     def __iter__(self) -> Iterator[Episode]:
-        return (one for stack in self.known.values() for episodes in stack.values() for one in episodes)
+        return (episode for stack in self.known.values() for episodes in stack.values() for episode in episodes)
 
     def of(self, stack: str, kind: str, resource: str) -> list[Episode]:
         return self.known.get(stack, {}).get(f"{kind} {resource}", [])
@@ -105,7 +105,7 @@ class Episodes(Struct):
     def add(self, record: Record) -> None:
         if record.kind not in ("decision", "scan", "apply", "outcome"):
             return
-        outdated = {one.name for one in record.stacks if self.is_outdated(one.name, one.planned_at)}
+        outdated = {planned.name for planned in record.stacks if self.is_outdated(planned.name, planned.planned_at)}
         seen: dict[str, list[str]] = {}
         for entry in record.items:
             if entry.kind != "change" and (record.kind != "outcome" or entry.outcome == "not_cleared"):
@@ -150,7 +150,7 @@ class Episodes(Struct):
         elif not outdated and episode is episodes[-1] and episode.ended:
             episode.ended, episode.ended_by, episode.since = None, None, {}
         if record.kind == "scan":
-            episode.scanned.update((one.path, one.mark) for one in differences(entry))
+            episode.scanned.update((drifted.path, drifted.mark) for drifted in differences(entry))
         _note_differences(episode, entry, record.time)
         episode.last_seen = max(episode.last_seen, record.time)
         episode.rules = list(dict.fromkeys((*episode.rules, *(rule.name for rule in entry.rules))))
@@ -159,20 +159,22 @@ class Episodes(Struct):
             episode.pull_requests.append(pull)
         if entry.outcome in ("needs_approval", "blocked"):
             episode.escalated = episode.escalated or record.time
-        by = tuple(dict.fromkeys(one.login for one in entry.approvers))
+        by = tuple(dict.fromkeys(approver.login for approver in entry.approvers))
         settles = entry.outcome in SETTLED and bool(by or record.kind == "decision" or not episode.settlements)
         if record.kind == "decision" or settles:
             # A pull request's latest word replaces its earlier one: an approval can be withdrawn.
-            episode.settlements = [one for one in episode.settlements if one.pull_request not in (pull, decided_in)]
+            episode.settlements = [
+                settlement for settlement in episode.settlements if settlement.pull_request not in (pull, decided_in)
+            ]
         if settles:
-            time = max((one.time for one in entry.approvers), default=record.time)
+            time = max((approver.time for approver in entry.approvers), default=record.time)
             episode.settlements.append(Settlement(entry.outcome, entry.action, by, time, decided_in, record.id))
 
     def _end_all_but(self, stack: str, seen: list[str], record: Record, partial: bool) -> None:
         still = []
         for key in sorted(set(self.going_on.get(stack, ())).difference(seen)):
             last = self.known.get(stack, {}).get(key, [])[-1:]
-            if partial or (record.kind == "decision" and any(one.scanned for one in last)):
+            if partial or (record.kind == "decision" and any(episode.scanned for episode in last)):
                 still.append(key)
             elif last and not last[0].ended:
                 last[0].ended, last[0].ended_by = record.time, record.kind
@@ -183,7 +185,7 @@ def continued(episodes: list[Episode], entry: Entry, pull: int | None, *, outdat
     """The episode of which this is one more sighting."""
 
     def has_news(episode: Episode) -> bool:
-        return any(_is_new(one, episode.values) for one in differences(entry))
+        return any(_is_new(drifted, episode.values) for drifted in differences(entry))
 
     rerun = next((one for one in reversed(episodes) if pull in one.pull_requests), None)
     came_back = rerun and rerun.ended_by == "scan" and not outdated
@@ -201,17 +203,17 @@ def differences(entry: Entry) -> Iterator[DriftedValue]:
     if not entry.values:
         # An unmanaged resource's address is only a proposal, and can pass to another one.
         yield DriftedValue("", entry.id or "" if entry.kind == "unmanaged" else "", _attributed(entry.evidence))
-    for one in entry.values:
-        parts: list[object] = [one.live]
-        if isinstance(one.live, list):
-            gone = one.recorded if isinstance(one.recorded, list) else []
-            parts = [*one.live, *(("gone", part) for part in gone)] or parts
-        yield from (DriftedValue(one.path, digest(repr(part))[:12], _attributed(one.evidence)) for part in parts)
+    for value in entry.values:
+        parts: list[object] = [value.live]
+        if isinstance(value.live, list):
+            gone = value.recorded if isinstance(value.recorded, list) else []
+            parts = [*value.live, *(("gone", part) for part in gone)] or parts
+        yield from (DriftedValue(value.path, digest(repr(part))[:12], _attributed(value.evidence)) for part in parts)
 
 
 def marks_of(entry: Entry) -> list[str]:
     """Each of the differences, as an authorization is bound to it."""
-    return [digest(entry.stack, entry.resource, one.path, one.mark)[:16] for one in differences(entry)]
+    return [digest(entry.stack, entry.resource, drifted.path, drifted.mark)[:16] for drifted in differences(entry)]
 
 
 def _attributed(evidence: Attribution | None) -> Attribution | None:
@@ -242,4 +244,4 @@ def _note_differences(episode: Episode, entry: Entry, time: datetime) -> None:
 
 
 def _since(episodes: list[Episode], start: datetime) -> list[Episode]:
-    return [one for one in episodes if one.last_seen >= start]
+    return [episode for episode in episodes if episode.last_seen >= start]

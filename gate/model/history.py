@@ -46,11 +46,11 @@ class Logged(Struct, frozen=True):
     @property
     def result(self) -> str | None:
         """What came of an apply."""
-        return next((one.outcome for one in reversed(self.sequels) if one.kind == "outcome"), None)
+        return next((sequel.outcome for sequel in reversed(self.sequels) if sequel.kind == "outcome"), None)
 
     @property
     def marks(self) -> list[str]:
-        record, corrections = self.record, {one.outcome for one in self.sequels if one.kind == "correction"}
+        record, corrections = self.record, {sequel.outcome for sequel in self.sequels if sequel.kind == "correction"}
         intent = record.kind == "apply" and record.outcome in INTENTS
         marks = {
             "open": intent and not self.result and "withdrawn" not in corrections,
@@ -66,11 +66,11 @@ class Logged(Struct, frozen=True):
 
 def entries(record: Record) -> tuple[Entry, ...]:
     """One for each row. A record without items has one row, which names its stacks."""
-    stacks = ", ".join(one.name for one in record.stacks)
+    stacks = ", ".join(planned.name for planned in record.stacks)
     return record.items or (Entry(stack=stacks, resource="", kind="", outcome=""),)
 
 
 def principals(entry: Entry) -> list[str]:
     """Only those to whom an audit event attributes the change."""
-    evidence = [entry.evidence, *(one.evidence for one in entry.values)]
+    evidence = [entry.evidence, *(value.evidence for value in entry.values)]
     return list(dict.fromkeys(one.principal for one in evidence if one and one.principal))

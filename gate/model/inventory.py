@@ -153,7 +153,7 @@ class Inventory(Struct, frozen=True, kw_only=True):
 
     @property
     def unreachable(self) -> tuple[Coverage, ...]:
-        return tuple(one for one in self.coverage if one.status == "unreachable")
+        return tuple(coverage for coverage in self.coverage if coverage.status == "unreachable")
 
     @property
     def complete(self) -> bool:
@@ -161,9 +161,11 @@ class Inventory(Struct, frozen=True, kw_only=True):
         return bool(self.coverage) and not self.withheld and not self.unreachable
 
     def for_the_record(self) -> Listed:
-        whole = {one.place for one in self.coverage if not self.withheld} - {one.place for one in self.unreachable}
+        whole = {coverage.place for coverage in self.coverage if not self.withheld} - {
+            coverage.place for coverage in self.unreachable
+        }
         return Listed(
             complete=self.complete,
             places=tuple(sorted(whole)),
-            found={one.finding: f"{one.account} {one.region}" for one in self.unmanaged},
+            found={resource.finding: f"{resource.account} {resource.region}" for resource in self.unmanaged},
         )

@@ -66,13 +66,13 @@ class Applied(Struct, frozen=True):
         if not decides:
             return replace(self, tries=tries)
         # The items are of use only to the next apply, for which what is left undone stays covered.
-        left = tuple(one for one in record.items if failed and one.basis_pull_request)
+        left = tuple(entry for entry in record.items if failed and entry.basis_pull_request)
         intent = replace(self.intent, items=left)
         return replace(self, intent=intent, outcome=record.outcome, confirmed_by=record.id, tries=tries)
 
     def followed_by(self, intent: Record) -> "Applied":
         # An acceptance is honoured whether or not its pull request has been merged.
-        bases = (one.basis_pull_request for one in intent.items if one.outcome != "accepted")
+        bases = (entry.basis_pull_request for entry in intent.items if entry.outcome != "accepted")
         drawn_on = self.pull_requests | dict.fromkeys(filter(None, (intent.pull_request, *bases)), intent.time)
         tries = self.tries | ({} if self.outcome or intent is self.intent else {self.intent.id: self.intent.number})
         return Applied(
@@ -174,8 +174,8 @@ class Memory(Struct):
 
     def unchanged_for(self, record: Record) -> Callable[["Memory"], bool]:
         """A test of whether a later memory could lead to another decision than this record's."""
-        entries = {one.rules[-1].name for one in record.items if one.outcome == "safe"}
-        bases = {one.basis for one in record.items}
+        entries = {entry.rules[-1].name for entry in record.items if entry.outcome == "safe"}
+        bases = {entry.basis for entry in record.items}
 
         def grounds(memory: Memory) -> object:
             uses = [dict(memory.safe.get(name, {})) for name in sorted(entries)]
@@ -189,11 +189,11 @@ class Memory(Struct):
         self.episodes.forget_before(start)
         self.scans = since_the_last_before(start, self.scans)
         self.acceptances, self.ended = (
-            {id: one for id, one in records.items() if _last_day(one.items) >= start.date()}
+            {id: record for id, record in records.items() if _last_day(record.items) >= start.date()}
             for records in (self.acceptances, self.ended)
         )
         self.authorizations = {
-            id: one for id, one in self.authorizations.items() if one.window and one.window.end > start
+            id: record for id, record in self.authorizations.items() if record.window and record.window.end > start
         }
         self.matched = {id: marks for id, marks in self.matched.items() if id in self.authorizations}
         self.safe = {
@@ -205,8 +205,8 @@ class Memory(Struct):
         if matched is None:
             # The first release noted only on which authorization an item rested.
             matched = {}
-            for one in (one for one in record.items if one.basis and one.outcome == "authorized"):
-                matched[one.basis or ""] = (*matched.get(one.basis or "", ()), *marks_of(one))
+            for entry in (item for item in record.items if item.basis and item.outcome == "authorized"):
+                matched[entry.basis or ""] = (*matched.get(entry.basis or "", ()), *marks_of(entry))
         for id in matched.keys() & self.authorizations.keys():
             self.matched[id] = tuple(dict.fromkeys((*self.matched.get(id, ()), *matched[id])))
 
@@ -229,23 +229,30 @@ class Memory(Struct):
             kept = kept if record.kind == "apply" else replace(kept, hidden=(), undoing=())
             self._keep(KeptDriftRecord(kept, record.id, record.time))
 
-    def _keep(self, one: KeptDriftRecord) -> None:
-        if one.kept.differences or one.kept.hidden:
-            self.kept.setdefault(one.kept.stack, {}).setdefault(one.kept.key, one)
+    def _keep(self, kept: KeptDriftRecord) -> None:
+        if kept.kept.differences or kept.kept.hidden:
+            self.kept.setdefault(kept.kept.stack, {}).setdefault(kept.kept.key, kept)
 
     def _remember_scan(self, record: Record) -> None:
         self.scans.append(record.time)
-        in_full = {one.name for one in record.stacks if not one.partial}.difference(record.unread.get("plan", ()))
+        in_full = {planned.name for planned in record.stacks if not planned.partial}.difference(
+            record.unread.get("plan", ())
+        )
         in_full.update(record.inventory.places if record.inventory else ())
         scope = record.scope or Scope()
         still = {
-            key: one
-            for key, one in self.waiting.items()
-            if not one.left.is_rechecked(in_full, record.refresh_only)
-            and not scope.leaves_out(one.left.stack, one.left.place)
+            key: waiting
+            for key, waiting in self.waiting.items()
+            if not waiting.left.is_rechecked(in_full, record.refresh_only)
+            and not scope.leaves_out(waiting.left.stack, waiting.left.place)
         }
-        new = {one.stack or one.place: Waiting(one, record.id, record.time) for one in record.left_open}
-        self.waiting = still | {key: one for key, one in new.items() if not (one.left.refresh_only and key in still)}
+        new = {
+            left_open.stack or left_open.place: Waiting(left_open, record.id, record.time)
+            for left_open in record.left_open
+        }
+        self.waiting = still | {
+            key: waiting for key, waiting in new.items() if not (waiting.left.refresh_only and key in still)
+        }
 
     def _remember_apply(self, record: Record) -> None:
         for stack in record.stacks:
@@ -265,7 +272,7 @@ class Memory(Struct):
         if key := self.left_out_by.pop(id, None):
             self.left_out[key] -= 1
         for episode in self.episodes:
-            episode.settlements = [one for one in episode.settlements if one.record != id]
+            episode.settlements = [settlement for settlement in episode.settlements if settlement.record != id]
         for stack, last in self.applied.items():
             if last.intent.id == id:
                 self.applied[stack] = replace(last, outcome="withdrawn")
@@ -286,9 +293,9 @@ def safe_use(pull: int | None, stack: str, address: str) -> str:
 
 
 def since_the_last_before(start: datetime, times: list[datetime]) -> list[datetime]:
-    first = max((one for one in times if one < start), default=start)
-    return [one for one in times if one >= first]
+    first = max((time for time in times if time < start), default=start)
+    return [time for time in times if time >= first]
 
 
 def _last_day(entries: tuple[Entry, ...]) -> date:
-    return max((one.accepted_until for one in entries if one.accepted_until), default=date.min)
+    return max((entry.accepted_until for entry in entries if entry.accepted_until), default=date.min)

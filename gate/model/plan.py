@@ -177,7 +177,9 @@ class Plan(Struct, frozen=True):
     def state_is_empty(self) -> bool:
         # A plan's state also holds what it imports.
         imported = {row.address for row in self.changes if row.imported}
-        held = any(one.mode == "managed" and one.address not in imported for one in self.state)
+        held = any(
+            state_object.mode == "managed" and state_object.address not in imported for state_object in self.state
+        )
         return not (held or self.drift) and all(row.action == "create" or row.imported for row in self.changes)
 
 

@@ -205,7 +205,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     @property
     def settings_digest(self) -> str:
         """Of all that finding reads. The rest can change between finding and deciding."""
-        suppressed = [(one.selector, one.until) for one in self.suppressions]
+        suppressed = [(suppression.selector, suppression.until) for suppression in self.suppressions]
         catalog = {type: as_first_released(entry) for type, entry in self.catalog.items()}
         shown = self.hide_values, suppressed, self.volatile, catalog, self.uses_codeowners, self.uses_values
         return digest(*shown, *self.evidence.automation, *self.accounts)

@@ -119,7 +119,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def was_safer(self) -> bool:
         """Every attribute says that the change by hand made things safer, and that the apply takes that back."""
-        return bool(self.attributes) and all(one.undoes_fix and not one.weakens for one in self.attributes)
+        return bool(self.attributes) and all(
+            attribute.undoes_fix and not attribute.weakens for attribute in self.attributes
+        )
 
     @property
     def can_be_accepted(self) -> bool:
@@ -225,7 +227,7 @@ def blind_digest(item: Finding | PlannedChange) -> str:
     """
     if isinstance(item, PlannedChange):
         return digest("blind", item.stack, item.address, item.action, item.deposed, item.paths)
-    paths = sorted({(one.path, one.effect or "") for one in item.attributes})
+    paths = sorted({(attribute.path, attribute.effect or "") for attribute in item.attributes})
     return digest("blind", item.stack, item.kind, item.address, item.action, item.severity, paths)
 
 
@@ -238,15 +240,15 @@ def blinded(item: Finding | PlannedChange) -> Finding | PlannedChange:
     """The item without its values, for a run that has learnt that one of them is another stack's secret."""
     attributes = tuple(
         replace(
-            one,
-            summary=f"{one.path} changed (value hidden)",
+            attribute,
+            summary=f"{attribute.path} changed (value hidden)",
             recorded=HIDDEN,
             live=HIDDEN,
             planned=HIDDEN,
             hidden=True,
             parts=(),
         )
-        for one in item.attributes
+        for attribute in item.attributes
     )
     if isinstance(item, Finding) and attributes:
         return replace(item, attributes=attributes, summary=attributes[0].summary)
@@ -260,10 +262,12 @@ def merged(reports: Sequence[Report]) -> Report:
         hid[key] = hid.get(key, ()) + use.hid
     return Report(
         stacks=tuple(sorted((one for report in reports for one in report.stacks), key=lambda one: one.name)),
-        findings=tuple(sorted((one for report in reports for one in report.findings), key=lambda one: one.order)),
-        changes=tuple(one for report in reports for one in report.changes),
+        findings=tuple(
+            sorted((finding for report in reports for finding in report.findings), key=lambda finding: finding.order)
+        ),
+        changes=tuple(change for report in reports for change in report.changes),
         suppressions=tuple(replace(use, hid=addresses) for use, addresses in hid.items()),
-        kept=tuple(one for report in reports for one in report.kept),
+        kept=tuple(kept for report in reports for kept in report.kept),
         settled=tuple(key for report in reports for key in report.settled),
         known={stack: names for report in reports for stack, names in report.known.items()},
     )

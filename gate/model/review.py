@@ -87,7 +87,7 @@ def display_name(name: str) -> str:
 
 
 def standing_verdicts(reviews: Iterable[Review]) -> dict[str, ReviewState]:
-    return {one.login.lower(): one.verdict for one in sorted(reviews, key=lambda one: one.time) if not one.code}
+    return {one.login.lower(): one.verdict for one in sorted(reviews, key=lambda review: review.time) if not one.code}
 
 
 class Directory(Protocol):

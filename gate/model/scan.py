@@ -133,7 +133,7 @@ class Cadence(Struct, frozen=True, kw_only=True):
 
     @property
     def missed(self) -> int:
-        return sum(one.missed for one in self.gaps)
+        return sum(gap.missed for gap in self.gaps)
 
 
 class Remedy(Struct, frozen=True, kw_only=True):
@@ -204,13 +204,13 @@ class Scan(Struct, frozen=True, kw_only=True):
     def still_live(self) -> list[Finding]:
         """Drift that waits for nobody, yet keeps the issue open: all but what is declared, or accepted and mild."""
         return [
-            one
-            for one in self.decision.report.findings
-            if one.kind in DRIFT_KINDS and one.id not in self.open
-            if any(part.effect != "codifies" for part in one.attributes) or one.effect != "codifies"
-            if self.decision.rulings[one.id].status != "accepted" or at_least(one.severity, "high")
+            finding
+            for finding in self.decision.report.findings
+            if finding.kind in DRIFT_KINDS and finding.id not in self.open
+            if any(part.effect != "codifies" for part in finding.attributes) or finding.effect != "codifies"
+            if self.decision.rulings[finding.id].status != "accepted" or at_least(finding.severity, "high")
         ]
 
     @property
     def open_count(self) -> int:
-        return len(self.open) + sum(one.open for one in self.loose_ends)
+        return len(self.open) + sum(loose_end.open for loose_end in self.loose_ends)

@@ -32,7 +32,10 @@ def read_definitions(file: str, text: str) -> Definitions:
         labels, body = _block(node, file, text)
         match labels:
             case ["locals"]:
-                found |= {("local", name): Body(one.location, {"value": one}) for name, one in body.attributes.items()}
+                found |= {
+                    ("local", name): Body(expression.location, {"value": expression})
+                    for name, expression in body.attributes.items()
+                }
             case ["data", type, name]:
                 found[f"data.{type}", name] = body
             case ["resource", type, name] | [("module" | "variable" | "output") as type, name]:
@@ -42,7 +45,7 @@ def read_definitions(file: str, text: str) -> Definitions:
 
 def outline(body: Body) -> Block:
     """What a resource's block declares and ignores."""
-    texts = {name: one.text for name, one in body.attributes.items() if one.text != "null"}
+    texts = {name: expression.text for name, expression in body.attributes.items() if expression.text != "null"}
     written_out = {type for type, block in body.blocks if not block.dynamic}
     return Block(
         body.location,

@@ -192,7 +192,11 @@ def read_schemas(data: bytes) -> dict[str, Raw]:
         file = msgspec.json.decode(_as_json(data), type=_SchemaFile)
     except (UnicodeError, msgspec.DecodeError, RecursionError):
         raise GateError("it does not hold the providers' schemas as JSON.") from None
-    return {type: schema for one in file.provider_schemas.values() for type, schema in one.resource_schemas.items()}
+    return {
+        type: schema
+        for provider_schema in file.provider_schemas.values()
+        for type, schema in provider_schema.resource_schemas.items()
+    }
 
 
 def _as_json(data: bytes) -> bytes:

@@ -157,8 +157,8 @@ class SourceTree:
         found, *overrides = bodies.values()
         for body in overrides:
             replaced = {type for type, _ in body.blocks} | body.attributes.keys()
-            attributes = {key: one for key, one in found.attributes.items() if key not in replaced}
-            blocks = [one for one in found.blocks if one[0] not in replaced]
+            attributes = {key: expression for key, expression in found.attributes.items() if key not in replaced}
+            blocks = [block for block in found.blocks if block[0] not in replaced]
             found = Body(found.location, attributes | body.attributes, (*blocks, *body.blocks))
         return found
 

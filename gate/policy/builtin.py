@@ -26,7 +26,7 @@ FIXED = (
 
 
 def default_rules(approvers: Group) -> tuple[Rule, ...]:
-    one = Require(approvers)
+    require = Require(approvers)
     return (
         Rule(
             "import-change",
@@ -34,17 +34,17 @@ def default_rules(approvers: Group) -> tuple[Rule, ...]:
             block="An import must leave the object as it is.",
         ),
         Rule("stale-plan", When(kind=("stale_plan",)), block="The plan does not match what is live."),
-        Rule("partial-plan", When(kind=("partial_plan",)), one),
-        Rule("empty-state", When(kind=("empty_state",)), one),
-        Rule("source-conflict", When(kind=("source_conflict",)), one),
-        Rule("import-cosmetic", When(kind=("import_change",), trait=("cosmetic",)), one),
-        Rule("drift-on-target", When(kind=("drift",), trait=("target",)), one),
-        Rule("serious-drift", When(kind=("drift",), min_severity="high"), one),
-        Rule("orphaned", When(kind=("orphaned",), without_trait=("retired",)), one),
-        Rule("destroy", When(kind=("destroy",), min_severity="medium"), one),
-        Rule("weakens", When(kind=("weakens",)), one),
-        Rule("risky-suppression", When(kind=("risky_suppression",), trait=("added", "hides_drift")), one),
-        Rule("policy-change", When(kind=("policy_change",)), one),
+        Rule("partial-plan", When(kind=("partial_plan",)), require),
+        Rule("empty-state", When(kind=("empty_state",)), require),
+        Rule("source-conflict", When(kind=("source_conflict",)), require),
+        Rule("import-cosmetic", When(kind=("import_change",), trait=("cosmetic",)), require),
+        Rule("drift-on-target", When(kind=("drift",), trait=("target",)), require),
+        Rule("serious-drift", When(kind=("drift",), min_severity="high"), require),
+        Rule("orphaned", When(kind=("orphaned",), without_trait=("retired",)), require),
+        Rule("destroy", When(kind=("destroy",), min_severity="medium"), require),
+        Rule("weakens", When(kind=("weakens",)), require),
+        Rule("risky-suppression", When(kind=("risky_suppression",), trait=("added", "hides_drift")), require),
+        Rule("policy-change", When(kind=("policy_change",)), require),
     )
 
 

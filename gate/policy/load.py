@@ -115,7 +115,7 @@ def _misspelt_type(name: str, written: PolicyFile) -> str | None:
     """Two neighbouring letters swapped. Real types that the catalog lacks can differ from it in any other way."""
     known = provider_catalog(name.partition("_")[0]).types.keys() | written.catalog.keys()
     swaps = (name[:at] + name[at + 1] + name[at] + name[at + 2 :] for at in range(len(name) - 1))
-    return None if name in known else next((one for one in swaps if one in known), None)
+    return None if name in known else next((swap for swap in swaps if swap in known), None)
 
 
 def _mistakes(written: PolicyFile, groups: dict[str, Group]) -> Iterator[tuple[YamlPath, str]]:
@@ -133,7 +133,9 @@ def _mistakes(written: PolicyFile, groups: dict[str, Group]) -> Iterator[tuple[Y
     if written.safe and not any(map(is_production, written.environments)):
         yield ("safe",), "the safe list never applies to production. Say which stacks that is, under `environments`."
     for place, entry in enumerate(written.safe):
-        if entry.name in [one.name for one in written.safe[:place]] + [one.name for one in written.rules]:
+        if entry.name in [safe_list_entry.name for safe_list_entry in written.safe[:place]] + [
+            rule_entry.name for rule_entry in written.rules
+        ]:
             yield ("safe", place), f"two rules are called {entry.name!r}. Rename one."
     seen: set[str] = set()
     for place, rule in enumerate(written.rules):

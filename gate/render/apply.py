@@ -40,18 +40,18 @@ def _verification(result: VerifyResult) -> Iterator[str]:
     for block in result.blocks:
         yield f"Rule {block.rule}, on {some(block.addresses, str, 5)}: {block.message}"
     earlier: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for one in result.decided:
-        earlier[one.kind, one.resource].append(one)
-    for one in items:
-        if one.outcome in ("not_covered", "overridden"):
-            yield f"{'Not covered' if one.outcome == 'not_covered' else 'Not checked'}: {_label(one)}"
-            yield from (f"  now: {summary}" for summary in _summaries(one))
-            for before in earlier[one.kind, one.resource][:1]:
-                yield from (f"  as decided: {line}" for line in _summaries(before) if before.digest != one.digest)
+    for entry in result.decided:
+        earlier[entry.kind, entry.resource].append(entry)
+    for entry in items:
+        if entry.outcome in ("not_covered", "overridden"):
+            yield f"{'Not covered' if entry.outcome == 'not_covered' else 'Not checked'}: {_label(entry)}"
+            yield from (f"  now: {summary}" for summary in _summaries(entry))
+            for before in earlier[entry.kind, entry.resource][:1]:
+                yield from (f"  as decided: {line}" for line in _summaries(before) if before.digest != entry.digest)
     grounds = Counter(
-        (one.basis_pull_request, one.basis, one.outcome, tuple(dict.fromkeys(by.login for by in one.approvers)))
-        for one in items
-        if one.outcome in ("covered", "approved", "accepted", "authorized", "safe")
+        (item.basis_pull_request, item.basis, item.outcome, tuple(dict.fromkeys(by.login for by in item.approvers)))
+        for item in items
+        if item.outcome in ("covered", "approved", "accepted", "authorized", "safe")
     )
     for (pull, record, outcome, logins), number in grounds.items():
         facts = [
@@ -69,7 +69,7 @@ def _verification(result: VerifyResult) -> Iterator[str]:
 
 
 def _headline(result: VerifyResult) -> str:
-    left = sum(one.outcome == "not_covered" for one in result.items)
+    left = sum(entry.outcome == "not_covered" for entry in result.items)
     why = "it is blocked" if result.blocks else f"{left:,} of {phrases.count(len(result.items), 'item')} not covered"
     if result.outcome != "pass":
         return f"do not apply {_stack(result.stack)}: {why}"
@@ -79,13 +79,15 @@ def _headline(result: VerifyResult) -> str:
 
 
 def _way_forward(result: VerifyResult) -> Iterator[str]:
-    unmet = [one for one in result.requirements if not one.met]
+    unmet = [requirement for requirement in result.requirements if not requirement.met]
     rules: dict[str, list[str]] = defaultdict(list)
     for one in unmet:
         rules[words.wait(one, str)].append(one.rule)
     yield from (f"Needs {wait} ({', '.join(dict.fromkeys(names))})" for wait, names in rules.items())
-    yield from dict.fromkeys(f"Not counted: {by.login}, {by.why_not}" for one in unmet for by in one.not_counted)
-    yield from dict.fromkeys(f"Note: {line}" for one in unmet for line in one.cannot_check)
+    yield from dict.fromkeys(
+        f"Not counted: {by.login}, {by.why_not}" for requirement in unmet for by in requirement.not_counted
+    )
+    yield from dict.fromkeys(f"Note: {line}" for requirement in unmet for line in requirement.cannot_check)
     if result.code and result.run.pull_request:
         label = words.pull_label(result.run.forge or "github", result.run.pull_request)
         yield f"To approve exactly this, comment on {label} and run this job again:"
@@ -101,7 +103,7 @@ def _label(entry: Entry) -> str:
 
 
 def _summaries(entry: Entry) -> list[str]:
-    return [one.summary for one in entry.values] or ([entry.summary] if entry.kind != "change" else [])
+    return [value.summary for value in entry.values] or ([entry.summary] if entry.kind != "change" else [])
 
 
 def _verification_json(result: VerifyResult) -> str:
@@ -113,10 +115,10 @@ def _verification_json(result: VerifyResult) -> str:
 def _confirmation(record: Record, head: Head | None) -> Iterator[str]:
     yield f"Drift Gate: {_stack(record.stacks[0].name)} is {_OUTCOMES[record.outcome]}"
     for outcome, lead in _ITEMS.items():
-        for one in record.items:
-            if one.outcome == outcome:
-                clean = one.planned == "import" and outcome == "cleared" and record.outcome != "not_reconciled"
-                yield f"{lead}: {_label(one)}" + (", a clean import" if clean else "")
+        for entry in record.items:
+            if entry.outcome == outcome:
+                clean = entry.planned == "import" and outcome == "cleared" and record.outcome != "not_reconciled"
+                yield f"{lead}: {_label(entry)}" + (", a clean import" if clean else "")
     yield f"Ledger: record {record.id}. Head: {head}" if head else "Note: there is no ledger, so this is not recorded."
 
 
@@ -143,7 +145,7 @@ def authorization(record: Record, head: Head) -> str:
 
 
 def ended(corrections: Sequence[Record], head: Head) -> str:
-    lines = (f"Ended: the authorization {one.refers_to}, on {one.items[0].resource}" for one in corrections)
+    lines = (f"Ended: the authorization {record.refers_to}, on {record.items[0].resource}" for record in corrections)
     return as_text([f"Drift Gate: ended by {corrections[0].account}", *lines, f"Ledger: head {head}"])
 
 

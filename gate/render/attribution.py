@@ -21,15 +21,15 @@ _LEADS = {"unattributable": "Unattributable", "unreachable": "Audit log unreacha
 def lines(finding: Finding, quote: Quote, sentence: Quote) -> Iterator[str]:
     """`quote` is for names, and `sentence` for a reason."""
     shares: dict[Attribution, list[str]] = {}
-    for one in finding.attributes:
-        shares.setdefault(one.attribution, []).append(one.summary)
+    for attribute in finding.attributes:
+        shares.setdefault(attribute.attribution, []).append(attribute.summary)
     for found, summaries in (shares or {finding.attribution: []}).items():
         about = f" ({some(summaries, quote, 3)})" if len(shares) > 1 else ""
         if found.status == "attributed":
             yield f"By {_event(found, quote)}{about}."
         elif found.status == "ambiguous":
             yield f"Ambiguous{about}. Nobody is named, as the evidence does not separate these:"
-            yield from (f"Candidate: {_event(one, quote)}." for one in found.candidates)
+            yield from (f"Candidate: {_event(sighting, quote)}." for sighting in found.candidates)
         elif found.status != "not_checked":
             yield f"{_LEADS[found.status]}{about}. {sentence(found.reason or '')}"
 

@@ -12,12 +12,14 @@ def render(decision: Decision) -> str:
     return json_text(
         [
             {
-                "description": plain(words.sentence(one), 1000),
-                "check_name": f"drift-gate/{one.kind}",
-                "fingerprint": one.id,
-                "severity": "blocker" if decision.rulings[one.id].status == "blocked" else _SEVERITIES[one.severity],
-                "location": {"path": words.place(one).file, "lines": {"begin": words.place(one).line}},
+                "description": plain(words.sentence(finding), 1000),
+                "check_name": f"drift-gate/{finding.kind}",
+                "fingerprint": finding.id,
+                "severity": "blocker"
+                if decision.rulings[finding.id].status == "blocked"
+                else _SEVERITIES[finding.severity],
+                "location": {"path": words.place(finding).file, "lines": {"begin": words.place(finding).line}},
             }
-            for one in decision.report.findings
+            for finding in decision.report.findings
         ]
     )

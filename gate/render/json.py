@@ -13,7 +13,8 @@ SCHEMA_VERSION = 1
 
 def changes(decision: Decision) -> list[dict[str, Any]]:
     return [
-        to_builtins(one) | {"status": decision.change_rulings[one.digest].status} for one in decision.report.changes
+        to_builtins(change) | {"status": decision.change_rulings[change.digest].status}
+        for change in decision.report.changes
     ]
 
 
@@ -25,10 +26,11 @@ def render(decision: Decision) -> str:
         "mode": decision.mode,
         "enforced_decision": decision.enforced,
         "findings": [
-            to_builtins(one) | to_builtins(decision.rulings[one.id]) for one in (*report.findings, *decision.listed)
+            to_builtins(finding) | to_builtins(decision.rulings[finding.id])
+            for finding in (*report.findings, *decision.listed)
         ],
         "blocks": decision.blocks,
-        "requirements": [to_builtins(one) | {"met": one.met} for one in decision.requirements],
+        "requirements": [to_builtins(requirement) | {"met": requirement.met} for requirement in decision.requirements],
         "changes": changes(decision),
         "stacks": report.stacks,
         "suppressions": report.suppressions,
@@ -44,7 +46,9 @@ def render(decision: Decision) -> str:
             "rules_applied": decision.rules_applied,
             "rule_versions": decision.rule_versions,
             "ledger": decision.ledger,
-            "approvals": [to_builtins(one) | {"rules": rules} for one, rules in words.counted(decision).items()],
+            "approvals": [
+                to_builtins(approval) | {"rules": rules} for approval, rules in words.counted(decision).items()
+            ],
         },
     }
     return json_text(document)

@@ -20,12 +20,12 @@ def headline(found: LedgerAudit) -> str:
 
 def fault_lines(faults: Sequence[Fault]) -> Iterator[str]:
     runs: list[list[Fault]] = []
-    for one in faults:
+    for fault in faults:
         last = runs[-1][-1] if runs else None
-        if last and (last.kind, last.detail, last.number) == (one.kind, one.detail, (one.number or 0) - 1):
-            runs[-1].append(one)
+        if last and (last.kind, last.detail, last.number) == (fault.kind, fault.detail, (fault.number or 0) - 1):
+            runs[-1].append(fault)
         else:
-            runs.append([one])
+            runs.append([fault])
     for run in runs:
         if len(run) > _LONGEST_RUN:
             yield f"{run[0].kind}: records {_name(run[0])} to {_name(run[-1])}: {run[0].detail}"

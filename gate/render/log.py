@@ -38,18 +38,20 @@ _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
 
 def _named(people: Iterable[Approver]) -> str:
-    said = (one.login + (f' ("{one.reason}")' if one.reason else "") for one in people)
+    said = (approver.login + (f' ("{approver.reason}")' if approver.reason else "") for approver in people)
     return ", ".join(dict.fromkeys(said))
 
 
 def _who_and_why(record: Record, entry: Entry) -> str:
-    authorizers = [one for one in entry.approvers if record.kind == "authorization" or one.rule == "emergency"]
-    approvers = [one for one in entry.approvers if one not in authorizers]
+    authorizers = [
+        approver for approver in entry.approvers if record.kind == "authorization" or approver.rule == "emergency"
+    ]
+    approvers = [approver for approver in entry.approvers if approver not in authorizers]
     waiting = entry.escalated_to if entry.outcome == "needs_approval" else ()
-    said = [one.reason for one in entry.approvers]
+    said = [approver.reason for approver in entry.approvers]
     parts = [
         principals(entry) and f"changed by {', '.join(principals(entry))}",
-        entry.rules and f"rule {', '.join(one.name for one in entry.rules)}",
+        entry.rules and f"rule {', '.join(versioned.name for versioned in entry.rules)}",
         approvers and f"approved by {_named(approvers)}",
         authorizers and f"authorized by {_named(authorizers)}",
         waiting and f"escalated to {', '.join(waiting)}",
@@ -83,7 +85,7 @@ def _cells(logged: Logged, entry: Entry) -> list[str]:
 
 def _table(found: Iterable[Logged], more: bool) -> Iterator[str]:
     shown = list(found)
-    rows = [[plain(cell) for cell in _cells(one, entry)] for one in shown for entry in entries(one.record)]
+    rows = [[plain(cell) for cell in _cells(logged, entry)] for logged in shown for entry in entries(logged.record)]
     if not rows:
         yield "No record matches.\n"
         return
@@ -93,26 +95,26 @@ def _table(found: Iterable[Logged], more: bool) -> Iterator[str]:
     if more:
         newest = phrases.count(len(rows), "row")
         yield f"These are the newest {newest}. For older ones, raise --limit or give --until.\n"
-    if any(one.trust == "unchecked" for one in shown):
+    if any(logged.trust == "unchecked" for logged in shown):
         yield "Signers were not checked, as no key is trusted. List ledger.keys in the policy.\n"
 
 
 def _json(found: Iterable[Logged], more: bool) -> Iterator[str]:
     yield f'{{\n  "schema_version": 1,\n  "more": {"true" if more else "false"},\n  "records": ['
-    for place, one in enumerate(found):
-        record = msgspec.json.decode(msgspec.json.encode(one.record))
-        added = {"digest": one.digest, "trust": one.trust, "marks": one.marks, "sequels": one.sequels}
+    for place, logged in enumerate(found):
+        record = msgspec.json.decode(msgspec.json.encode(logged.record))
+        added = {"digest": logged.digest, "trust": logged.trust, "marks": logged.marks, "sequels": logged.sequels}
         yield ("," if place else "") + "\n" + indent(json_text(record | added), "    ").rstrip()
     yield "\n  ]\n}\n"
 
 
 def _csv(found: Iterable[Logged], more: bool) -> Iterator[str]:
     yield _csv_row(COLUMNS)
-    for one in found:
-        record = one.record
+    for logged in found:
+        record = logged.record
         about_record = (
             *(record.time.isoformat(timespec="seconds"), record.number, record.id, record.kind, record.outcome),
-            *(one.result, one.marks, record.repository, record.pull_request, record.commit, record.account),
+            *(logged.result, logged.marks, record.repository, record.pull_request, record.commit, record.account),
             *(record.job.url, record.reason, record.tickets, record.refers_to),
         )
         for item in entries(record):
@@ -127,7 +129,9 @@ def _csv(found: Iterable[Logged], more: bool) -> Iterator[str]:
 
 def _csv_row(values: Iterable[object]) -> str:
     line = io.StringIO()
-    texts = (", ".join(one) if isinstance(one, list | tuple) else "" if one is None else str(one) for one in values)
+    texts = (
+        ", ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value) for value in values
+    )
     # `plain` spells out control characters, so none can come before a formula.
     csv.writer(line).writerow(_FORMULA.sub(r"\1'", plain(text)) for text in texts)
     return line.getvalue()

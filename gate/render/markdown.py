@@ -101,13 +101,13 @@ class _Page:
             yield words.nothing_found(decision)
         yield ""
         if (stacks := len(decision.report.stacks)) > 1:
-            noted = len({one.stack for one in decision.report.findings if one.stack})
+            noted = len({finding.stack for finding in decision.report.findings if finding.stack})
             yield f"{stacks:,} stacks, {noted:,} with findings. Planned: {words.planned(decision)}.\n"
         warnings = [*words.cannot_check(decision), *decision.notices, *words.unseen(decision)]
         lines = [
-            f"The review by {self._code(one.login)} does not count for {self._some(rules)}: {self._prose(why)}."
-            for one, rules in words.not_counted(decision, only_unmet=True).items()
-            for why in [one.why_not or ""]
+            f"The review by {self._code(approval.login)} does not count for {self._some(rules)}: {self._prose(why)}."
+            for approval, rules in words.not_counted(decision, only_unmet=True).items()
+            for why in [approval.why_not or ""]
         ]
         yield from (f"⚠️ {line}\n" for line in self._capped(lines + [self._prose(line) for line in warnings]))
 
@@ -134,7 +134,9 @@ class _Page:
     def _remarks(self, finding: Finding) -> Iterator[str]:
         ruling = self._decision.rulings[finding.id]
         for lead, kept in (("This apply undoes", False), ("A revert would undo", True)):
-            parts = [one.summary for one in finding.attributes if (one.effect in LEFT_IN_PLACE) == kept]
+            parts = [
+                attribute.summary for attribute in finding.attributes if (attribute.effect in LEFT_IN_PLACE) == kept
+            ]
             if parts and finding.kind == "drift":
                 yield f"{lead}: {self._some(parts)}."
         yield from self._capped(list(attribution.lines(finding, self._code, self._prose)))
@@ -153,20 +155,22 @@ class _Page:
 
     def bottom(self) -> Iterator[str]:
         decision = self._decision
-        if changes := sorted(decision.report.changes, key=lambda one: not one.caused_by and one.action != "invoke"):
+        if changes := sorted(
+            decision.report.changes, key=lambda change: not change.caused_by and change.action != "invoke"
+        ):
             lines = [
-                f"- {one.action} {self._code(one.address)}"
-                + (f" in {self._code(one.stack)}" if decision.report.stacks[1:] else "")
-                + (f": {self._code(given)}" if (given := words.arguments(one)) else "")
-                + (f", caused by drift on {self._some(one.caused_by)}" if one.caused_by else "")
-                for one in changes[: self._room.items]
+                f"- {change.action} {self._code(change.address)}"
+                + (f" in {self._code(change.stack)}" if decision.report.stacks[1:] else "")
+                + (f": {self._code(given)}" if (given := words.arguments(change)) else "")
+                + (f", caused by drift on {self._some(change.caused_by)}" if change.caused_by else "")
+                for change in changes[: self._room.items]
             ]
             yield from _folded(phrases.count(len(changes), "planned change"), self._capped(lines, "- ", len(changes)))
         if decision.listed:
             lines = [
-                f"- {self._name([one])}: {self._code(words.listed_summary(one))}"
-                + (f" ({code(one.id)})" if one.can_be_accepted else "")
-                for one in decision.listed[: self._room.items]
+                f"- {self._name([finding])}: {self._code(words.listed_summary(finding))}"
+                + (f" ({code(finding.id)})" if finding.can_be_accepted else "")
+                for finding in decision.listed[: self._room.items]
             ]
             entries = self._capped(lines, "- ", len(decision.listed))
             yield from _folded(words.listed_title(decision), [f"{words.ABOUT_LISTED}\n", *entries])
@@ -187,14 +191,18 @@ class _Page:
             yield f"**{self._prose(block.message)}** ({where})"
         blocked = [group[0] for group in groups if self._status(group[0]) == "blocked"]
         if decision.blocks:
-            ways = [way for one in blocked if one.effect is None and (way := words.way_out(one))]
+            ways = [way for finding in blocked if finding.effect is None and (way := words.way_out(finding))]
             yield f"**Author:** {' '.join(dict.fromkeys(ways)) or 'Take what is blocked out of this pull request.'}"
         for alike in words.waits(decision):
-            rules = list(dict.fromkeys(one.rule for one in alike))
+            rules = list(dict.fromkeys(requirement.rule for requirement in alike))
             lead = "Then needs" if decision.blocks else "Would need" if decision.mode == "advisory" else "Needs"
-            changed = list(dict.fromkeys(address for one in alike for address in one.changes))
+            changed = list(dict.fromkeys(address for requirement in alike for address in requirement.changes))
             about = f", for the change to {self._some(changed, 3)}" if changed else ""
-            stacks = list(dict.fromkeys(one.stack for one in alike if one.stack and decision.report.stacks[1:]))
+            stacks = list(
+                dict.fromkeys(
+                    requirement.stack for requirement in alike if requirement.stack and decision.report.stacks[1:]
+                )
+            )
             where = f" in {self._some(stacks, 3)}" if stacks else ""
             yield f"**{lead} {words.wait(alike[0], self._code)}** ({self._some(rules)}){about}{where}."
         if decision.enforced == "needs_approval":
@@ -212,7 +220,7 @@ class _Page:
             yield how
             if accepts := words.what_approving_accepts(decision, self._code):
                 yield accepts
-        if approvers := list(dict.fromkeys(one.login for one in words.counted(decision))):
+        if approvers := list(dict.fromkeys(approval.login for approval in words.counted(decision))):
             yield f"Approved by {self._some(approvers)}."
         if safe := remembered.safe_changes(decision):
             yield f"On the safe list, so nobody had to approve: {self._some(safe)}."
@@ -235,16 +243,20 @@ class _Page:
         )
 
     def _values(self, finding: Finding) -> Iterator[str]:
-        drifted = any(one.effect for one in finding.attributes)
+        drifted = any(attribute.effect for attribute in finding.attributes)
         columns = _COLUMNS.get(finding.kind) or (_DRIFT_COLUMNS if drifted else _CHANGE_COLUMNS)
         yield from table_head("Attribute", *columns)
-        shown = [(one, whole.forces_replacement) for whole in finding.attributes for one in whole.parts or [whole]]
+        shown = [
+            (attribute, whole.forces_replacement)
+            for whole in finding.attributes
+            for attribute in whole.parts or [whole]
+        ]
         rows = [
             table_row(
-                self._code(one.path) + (" forces replacement" if forces else ""),
-                *(self._cell(words.value(getattr(one, side))) for side in columns.values()),
+                self._code(attribute.path) + (" forces replacement" if forces else ""),
+                *(self._cell(words.value(getattr(attribute, side))) for side in columns.values()),
             )
-            for one, forces in shown[: self._room.items]
+            for attribute, forces in shown[: self._room.items]
         ]
         yield from self._capped(rows, "| ", total=len(shown))
         yield ""
@@ -252,17 +264,19 @@ class _Page:
     def _record(self) -> Iterator[str]:
         decision, run = self._decision, self._decision.run
         plans = [
-            f"{self._code(one.name)}, {phrases.count(one.resources, 'resource')}"
-            + (f" at {words.when(one.planned_at)}" if one.planned_at else "")
-            + f": {self._code(one.plan_digest)}"
-            for one in decision.report.stacks
+            f"{self._code(stack.name)}, {phrases.count(stack.resources, 'resource')}"
+            + (f" at {words.when(stack.planned_at)}" if stack.planned_at else "")
+            + f": {self._code(stack.plan_digest)}"
+            for stack in decision.report.stacks
         ]
-        options = Counter((one.options, one.disposition) for one in decision.rulings.values() if one.options)
+        options = Counter(
+            (ruling.options, ruling.disposition) for ruling in decision.rulings.values() if ruling.options
+        )
         approvals = [
-            f"{self._code(one.login)} at {words.when(one.time)} for {self._some(rules)}"
-            + (f", saying {self._code(one.reason)}" if one.reason else ", with no reason given")
-            + (f" ({self._prose(one.why_not)})" if one.why_not else "")
-            for one, rules in (words.counted(decision) | words.not_counted(decision, only_unmet=False)).items()
+            f"{self._code(approval.login)} at {words.when(approval.time)} for {self._some(rules)}"
+            + (f", saying {self._code(approval.reason)}" if approval.reason else ", with no reason given")
+            + (f" ({self._prose(approval.why_not)})" if approval.why_not else "")
+            for approval, rules in (words.counted(decision) | words.not_counted(decision, only_unmet=False)).items()
         ]
         approved = len(words.counted(decision))
         rows = {
@@ -294,7 +308,9 @@ class _Page:
         return self._decision.rulings[finding.id].status
 
     def _name(self, group: Sequence[Finding]) -> str:
-        stacks = list(dict.fromkeys(one.stack for one in group if one.stack and self._decision.report.stacks[1:]))
+        stacks = list(
+            dict.fromkeys(finding.stack for finding in group if finding.stack and self._decision.report.stacks[1:])
+        )
         where = f" in {self._some(stacks, 3)}" if stacks else ""
         return self._code(group[0].address) + (f" and {len(group) - 1:,} alike" if group[1:] else "") + where
 

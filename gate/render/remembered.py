@@ -14,16 +14,16 @@ _SETTLED = {"safe": "passed by the safe list"}
 
 def brief(ruling: Ruling, quote: Quote) -> Iterator[str]:
     """For a finding's row."""
-    for one in ruling.authorizations[-1:]:
-        what = f"only {some(one.only, quote, 3)} was" if one.only else "emergency change,"
-        yield f"{what} authorized by {quote(one.by)}{_GIVEN[one.given]}"
+    for authorization in ruling.authorizations[-1:]:
+        what = f"only {some(authorization.only, quote, 3)} was" if authorization.only else "emergency change,"
+        yield f"{what} authorized by {quote(authorization.by)}{_GIVEN[authorization.given]}"
     if ruling.history and ruling.history.came_back:
         yield f"came back {count(ruling.history.came_back, 'time')} in 30 days"
 
 
 def lines(finding: Finding, decision: Decision, quote: Quote) -> Iterator[str]:
     ruling = decision.rulings[finding.id]
-    yield from (_authorization(one, quote) for one in ruling.authorizations)
+    yield from (_authorization(authorization, quote) for authorization in ruling.authorizations)
     if finding.absorbed_since:
         yield f"The ledger has known of it since {when(finding.absorbed_since)}."
     if ruling.status == "safe":
@@ -40,18 +40,20 @@ def witnessed(ledger: LedgerPosition, quote: Quote) -> str:
 
 
 def safe_changes(decision: Decision) -> list[str]:
-    return [one.address for one in decision.report.changes if decision.change_rulings[one.digest].status == "safe"]
+    return [
+        change.address for change in decision.report.changes if decision.change_rulings[change.digest].status == "safe"
+    ]
 
 
 def undoes_emergency(decision: Decision) -> bool:
-    return any(one.rule == "emergency-revert" and not one.met for one in decision.requirements)
+    return any(requirement.rule == "emergency-revert" and not requirement.met for requirement in decision.requirements)
 
 
-def _authorization(one: Authorization, quote: Quote) -> str:
-    what = "every attribute" if "*" in one.attributes else some(one.attributes, quote, 5)
+def _authorization(authorization: Authorization, quote: Quote) -> str:
+    what = "every attribute" if "*" in authorization.attributes else some(authorization.attributes, quote, 5)
     return (
-        f"Authorized by {quote(one.by)} at {when(one.start)}{_GIVEN[one.given]}, for {what}, until {when(one.end)}: "
-        f"{quote(one.reason)} (ticket {some(one.tickets, quote, 3)}, record {quote(one.record)})."
+        f"Authorized by {quote(authorization.by)} at {when(authorization.start)}{_GIVEN[authorization.given]}, for {what}, until {when(authorization.end)}: "
+        f"{quote(authorization.reason)} (ticket {some(authorization.tickets, quote, 3)}, record {quote(authorization.record)})."
     )
 
 

@@ -18,10 +18,10 @@ _TITLES = ("Gate", "Change", "Title", "Approved by", "Held by")
 
 
 def _answer(release: Release) -> str:
-    total, held = len(release.changes), sum(one.verdict != "pass" for one in release.changes)
+    total, held = len(release.changes), sum(shipment.verdict != "pass" for shipment in release.changes)
     if held:
         return f"Cannot ship: {held:,} of {phrases.count(total, 'change')} without a passing gate"
-    advisory = sum(one.enforced_decision != one.decision for one in release.changes)
+    advisory = sum(shipment.enforced_decision != shipment.decision for shipment in release.changes)
     return f"Can ship: {phrases.count(total, 'change')} passed" + (
         f", {advisory:,} only by advisory mode" if advisory else ""
     )
@@ -36,8 +36,8 @@ def _table(release: Release) -> str:
     rows = [
         _TITLES,
         *(
-            [plain(cell, 50 if place == 2 else None) for place, cell in enumerate(_cells(one))]
-            for one in release.changes
+            [plain(cell, 50 if place == 2 else None) for place, cell in enumerate(_cells(shipment))]
+            for shipment in release.changes
         ),
     ]
     lines = aligned(rows) if release.changes else []

@@ -21,7 +21,7 @@ def _lines(decision: Decision) -> Iterator[str]:
     for block in decision.blocks:
         yield f"Rule {block.rule}: {block.message}"
     for alike in words.waits(decision):
-        yield f"Needs {words.wait(alike[0], str)} ({', '.join(dict.fromkeys(one.rule for one in alike))})"
+        yield f"Needs {words.wait(alike[0], str)} ({', '.join(dict.fromkeys(requirement.rule for requirement in alike))})"
     if accepts := words.what_approving_accepts(decision, str):
         yield accepts
     for approval in words.counted(decision):
@@ -46,7 +46,9 @@ def _lines(decision: Decision) -> Iterator[str]:
             yield f"Runs {change.address}: {words.arguments(change) or 'no arguments'}"
     if decision.listed:
         yield f"Listed: {words.listed_title(decision)}. {words.ABOUT_LISTED}"
-        yield from (f"  - {one.address}: {words.listed_summary(one)} ({one.id})" for one in decision.listed)
+        yield from (
+            f"  - {finding.address}: {words.listed_summary(finding)} ({finding.id})" for finding in decision.listed
+        )
     if total:
         yield f"Noise: {total:,} ({'; '.join(classes)})"
     if safe := remembered.safe_changes(decision):

@@ -104,9 +104,11 @@ def who(group: Group, quote: Quote) -> str:
 def waits(decision: Decision) -> list[list[Requirement]]:
     """Unmet requirements, gathered where the same approvals would meet them."""
     alike: dict[object, list[Requirement]] = defaultdict(list)
-    for one in decision.requirements:
-        if not one.met:
-            alike[one.approvers, one.count, one.needs_reason, one.approvals].append(one)
+    for requirement in decision.requirements:
+        if not requirement.met:
+            alike[requirement.approvers, requirement.count, requirement.needs_reason, requirement.approvals].append(
+                requirement
+            )
     return list(alike.values())
 
 
@@ -119,12 +121,16 @@ def wait(requirement: Requirement, quote: Quote) -> str:
 
 def counted(decision: Decision) -> dict[Approval, list[str]]:
     """Each approval that counted, with the rules that it counted for."""
-    return _by_approval((approval, one.rule) for one in decision.requirements for approval in one.approvals)
+    return _by_approval(
+        (approval, requirement.rule) for requirement in decision.requirements for approval in requirement.approvals
+    )
 
 
 def not_counted(decision: Decision, *, only_unmet: bool) -> dict[Approval, list[str]]:
-    requirements = [one for one in decision.requirements if not (only_unmet and one.met)]
-    return _by_approval((approval, one.rule) for one in requirements for approval in one.not_counted)
+    requirements = [requirement for requirement in decision.requirements if not (only_unmet and requirement.met)]
+    return _by_approval(
+        (approval, requirement.rule) for requirement in requirements for approval in requirement.not_counted
+    )
 
 
 def _by_approval(pairs: Iterable[tuple[Approval, str]]) -> dict[Approval, list[str]]:
@@ -135,7 +141,11 @@ def _by_approval(pairs: Iterable[tuple[Approval, str]]) -> dict[Approval, list[s
 
 
 def cannot_check(decision: Decision) -> list[str]:
-    return list(dict.fromkeys(line for one in decision.requirements if not one.met for line in one.cannot_check))
+    return list(
+        dict.fromkeys(
+            line for requirement in decision.requirements if not requirement.met for line in requirement.cannot_check
+        )
+    )
 
 
 def pull_label(forge: ForgeName, number: int) -> str:
@@ -172,28 +182,39 @@ def status_line(decision: Decision) -> str:
     if held := holds(decision):
         detail = "; ".join(held)
     elif approvals := counted(decision):
-        detail = "approved by " + ", ".join(dict.fromkeys(one.login for one in approvals))
+        detail = "approved by " + ", ".join(dict.fromkeys(approval.login for approval in approvals))
     return f"{headline(decision).capitalize()}: {detail}"
 
 
 def alike_findings(decision: Decision) -> list[list[Finding]]:
     """Worst first. Serious findings are alike only if they say exactly the same."""
     groups: dict[object, list[Finding]] = defaultdict(list)
-    for one in decision.report.findings:
-        exact = at_least(one.severity, "high") or not one.attributes
-        what = tuple(part.summary if exact else part.path for part in one.attributes), exact and one.summary
-        ruling = decision.rulings[one.id]
+    for finding in decision.report.findings:
+        exact = at_least(finding.severity, "high") or not finding.attributes
+        what = tuple(part.summary if exact else part.path for part in finding.attributes), exact and finding.summary
+        ruling = decision.rulings[finding.id]
         treated = ruling.status, ruling.rules, ruling.owner, ruling.authorizations, ruling.history
         groups[
-            one.kind, one.severity, one.effect, one.type, one.traits, one.caused_by, treated, what, _makers(one)
-        ].append(one)
+            finding.kind,
+            finding.severity,
+            finding.effect,
+            finding.type,
+            finding.traits,
+            finding.caused_by,
+            treated,
+            what,
+            _makers(finding),
+        ].append(finding)
     return list(groups.values())
 
 
 def _makers(finding: Finding) -> object:
     """A group is shown by its first member, so its members must have the same people behind them."""
-    found = [finding.attribution, *(one.attribution for one in finding.attributes)]
-    return tuple((one.status, one.principal, tuple(other.principal for other in one.candidates)) for one in found)
+    found = [finding.attribution, *(attribute.attribution for attribute in finding.attributes)]
+    return tuple(
+        (attribution.status, attribution.principal, tuple(other.principal for other in attribution.candidates))
+        for attribution in found
+    )
 
 
 def sentence(finding: Finding) -> str:
@@ -255,7 +276,7 @@ def listed_title(decision: Decision) -> str:
 
 
 def listed_summary(finding: Finding) -> str:
-    return "; ".join(one.summary for one in finding.attributes)
+    return "; ".join(attribute.summary for attribute in finding.attributes)
 
 
 def accept_command(finding: Finding, decision: Decision) -> str | None:
@@ -267,8 +288,8 @@ def accept_command(finding: Finding, decision: Decision) -> str | None:
 
 
 def what_approving_accepts(decision: Decision, quote: Quote) -> str | None:
-    rulings = ((one, decision.rulings[one.id].would_accept_until) for one in decision.report.findings)
-    if not (ends := {one.address: until for one, until in rulings if until}):
+    rulings = ((finding, decision.rulings[finding.id].would_accept_until) for finding in decision.report.findings)
+    if not (ends := {finding.address: until for finding, until in rulings if until}):
         return None
     return (
         f"An approval that gives a reason also accepts the drift on {some(list(ends), quote, 5)} for other pull "
@@ -288,7 +309,7 @@ def accepted(ruling: Ruling, quote: Quote) -> str | None:
 
 def arguments(change: PlannedChange) -> str:
     """Of an action."""
-    return "; ".join(one.summary for one in change.attributes) if change.action == "invoke" else ""
+    return "; ".join(attribute.summary for attribute in change.attributes) if change.action == "invoke" else ""
 
 
 def value(shown: Any) -> list[str]:
@@ -318,9 +339,15 @@ def planned(decision: Decision) -> str:
 
 def suppressions(decision: Decision) -> list[str]:
     lines = []
-    for one in decision.report.suppressions:
-        use = f"hid drift on {some(one.hid, str, 5)}" if one.hid else "hid nothing in this run, and may be unused"
-        ends = f", until {one.until}" if one.until else ""
-        use = "has expired and hides nothing" if one.expired else use
-        lines.append(f"{one.selects} (owner {one.owner}{ends}) {use}. Reason: {one.reason}")
+    for suppression_use in decision.report.suppressions:
+        use = (
+            f"hid drift on {some(suppression_use.hid, str, 5)}"
+            if suppression_use.hid
+            else "hid nothing in this run, and may be unused"
+        )
+        ends = f", until {suppression_use.until}" if suppression_use.until else ""
+        use = "has expired and hides nothing" if suppression_use.expired else use
+        lines.append(
+            f"{suppression_use.selects} (owner {suppression_use.owner}{ends}) {use}. Reason: {suppression_use.reason}"
+        )
     return lines

@@ -79,7 +79,10 @@ def _none_open(job: ApplyJob) -> GateError:
 
 
 def _newest(waiting: Iterable[Record], stack: str) -> Record | None:
-    return next((one for one in reversed(list(waiting)) if one.kind == "apply" and one.stacks[0].name == stack), None)
+    return next(
+        (record for record in reversed(list(waiting)) if record.kind == "apply" and record.stacks[0].name == stack),
+        None,
+    )
 
 
 def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memory | None) -> Record:
@@ -99,7 +102,7 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
             f"{some(others, str, 3)}. Plan again with the apply's workspace, backend, variables and credentials. If "
             f"they were replaced since, withdraw the apply's record {intent.id}."
         )
-    in_state = {one.address for one in plan.state if one.mode == "managed"}
+    in_state = {state_object.address for state_object in plan.state if state_object.mode == "managed"}
     outcome, items = outcomes(intent.items, report, in_state, whole=not (plan.partial or plan.refresh_only))
     record = new_record("outcome", outcome, job.environ)
     return replace(
@@ -119,7 +122,9 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
 
 def _finish_without_ledger(job: ApplyJob, pending: Pending, outcome: Record) -> None:
     """An override must be on record somewhere, so it goes to the pull request."""
-    for intent in [one for one in pending if one.kind == "apply" and one.stacks[0].name == job.target.stack]:
+    for intent in [
+        record for record in pending if record.kind == "apply" and record.stacks[0].name == job.target.stack
+    ]:
         if intent.outcome == "overridden":
             try:
                 _tell_pull_request(job, intent, outcome if outcome.refers_to == intent.id else None)
@@ -133,7 +138,7 @@ def _finish_without_ledger(job: ApplyJob, pending: Pending, outcome: Record) -> 
 
 def _tell_pull_request(job: ApplyJob, intent: Record, outcome: Record | None) -> None:
     repository, commit = job.repository, intent.commit or job.request.commit
-    pulls = [one.number for one in repository.history.pulls_with(commit) if one.state != "closed"] if commit else []
+    pulls = [pull.number for pull in repository.history.pulls_with(commit) if pull.state != "closed"] if commit else []
     number = job.request.number or (job.pull_job.number if job.pull_job else next(iter(pulls), None))
     if number is None:
         raise ForgeError("there is no ledger, and no pull request to note it on. Name one with --pr.")

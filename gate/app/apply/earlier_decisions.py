@@ -106,9 +106,10 @@ class EarlierDecisions:
 
     def _missed_an_ungated_commit(self, pull: PullRequest) -> bool:
         """One that landed while the pull request was open comes before its merge, yet may be after its decision."""
-        missed = {one.id for one in self._history.commits_between(pull.head, self._applying.commit)}
+        missed = {commit.id for commit in self._history.commits_between(pull.head, self._applying.commit)}
         return bool(missed) and any(
-            one.commit in missed and (found is None or self._is_ungated(found)) for one, found in self._unapplied()
+            candidate.commit in missed and (found is None or self._is_ungated(found))
+            for candidate, found in self._unapplied()
         )
 
     def _is_ungated(self, found: LastDecision) -> bool:
@@ -124,15 +125,15 @@ class EarlierDecisions:
     def _unapplied(self) -> Iterator[tuple[_Candidate, LastDecision | None]]:
         """Each pull request once, and each commit without one. What the forge has said is not asked again."""
         seen = set()
-        for one in self._candidates():
-            if one.pull is None:
-                yield one, None
-            elif one.pull.number not in seen:
-                seen.add(one.pull.number)
-                found = self._standing(one.pull, self._applying.key)
-                if self._last is None and one.pull != self.this_pull and found.was_applied(self._applying.stack):
+        for candidate in self._candidates():
+            if candidate.pull is None:
+                yield candidate, None
+            elif candidate.pull.number not in seen:
+                seen.add(candidate.pull.number)
+                found = self._standing(candidate.pull, self._applying.key)
+                if self._last is None and candidate.pull != self.this_pull and found.was_applied(self._applying.stack):
                     return
-                yield one, found
+                yield candidate, found
 
     def _candidates(self) -> Iterator[_Candidate]:
         this = self.this_pull
@@ -149,9 +150,9 @@ class EarlierDecisions:
                     yield _Candidate(commit.id, pull)
         if self._last and self._last.is_unfinished(self._applying.commit):
             left: dict[int, set[str]] = {}
-            for one in self._last.intent.items:
-                if one.basis_pull_request and one.outcome not in ("cleared", "absorbed", "remains"):
-                    left.setdefault(one.basis_pull_request, set()).add(one.resource)
+            for entry in self._last.intent.items:
+                if entry.basis_pull_request and entry.outcome not in ("cleared", "absorbed", "remains"):
+                    left.setdefault(entry.basis_pull_request, set()).add(entry.resource)
             for number, resources in left.items():
                 if (pull := self._history.pull(number)).state == "merged":
                     yield _Candidate(None, pull, frozenset(resources))
@@ -171,8 +172,10 @@ class EarlierDecisions:
     def _merged_with(self, commit: str) -> list[PullRequest]:
         """One commit can land several layers of a stack. The top one comes first, as its plan holds them all."""
         # A pass for another branch was under that branch's policy.
-        pulls = [one for one in self._pulls_with(commit) if (one.state, one.base) == ("merged", self._applying.branch)]
-        return sorted((one for one in pulls if one.layer), key=lambda one: -one.layer) or pulls[:1]
+        pulls = [
+            pull for pull in self._pulls_with(commit) if (pull.state, pull.base) == ("merged", self._applying.branch)
+        ]
+        return sorted((pull for pull in pulls if pull.layer), key=lambda pull: -pull.layer) or pulls[:1]
 
     def _read_standing(self, pull: PullRequest, key: str) -> LastDecision:
         applying = self._applying

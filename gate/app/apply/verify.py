@@ -173,7 +173,7 @@ class _Verification:
 
     def _accepted(self, chain: Chain, intent: Record, result: VerifyResult) -> VerifyResult:
         """The intent is on record, so whatever happens here, the answer must stay the same."""
-        by_comment = replace(intent, items=tuple(one for one in intent.items if not one.basis))
+        by_comment = replace(intent, items=tuple(entry for entry in intent.items if not entry.basis))
         try:
             accepted = record_acceptances(chain, by_comment, self._environ)
         except LedgerError as error:
@@ -193,7 +193,7 @@ class _Verification:
         )
 
     def _noted(self, result: VerifyResult, *more: str | None) -> VerifyResult:
-        notices = [*result.notices, *(f"Outage: {one}" for one in self._outages), *filter(None, more)]
+        notices = [*result.notices, *(f"Outage: {outage}" for outage in self._outages), *filter(None, more)]
         used = bool(self._outages) and result.outcome == "pass"
         if self._request.override is not None and not self._outages:
             notices.append("The override was not used: it is for an outage, and there is none.")

@@ -20,9 +20,9 @@ def declared_blocks(root: Path) -> dict[str, set[str]]:
 
 def _blocks(files: list[Path]) -> set[str]:
     try:
-        if any(one.suffix == ".json" or not one.is_file() or one.stat().st_size > _LARGEST_FILE for one in files):
+        if any(file.suffix == ".json" or not file.is_file() or file.stat().st_size > _LARGEST_FILE for file in files):
             return set()
-        texts = [one.read_text(encoding="utf-8-sig", errors="replace") for one in files]
+        texts = [file.read_text(encoding="utf-8-sig", errors="replace") for file in files]
     except OSError:
         return set()
     return {f"{type or 'module'}.{name}" for text in texts for type, name in _BLOCK.findall(text)}

@@ -80,7 +80,7 @@ def authorize(
         resource=resource,
         kind="emergency",
         summary=f"change to {', '.join(attributes)} by hand",
-        values=tuple(Value(path=one) for one in attributes),
+        values=tuple(Value(path=attribute) for attribute in attributes),
         rules=(Versioned("emergency", version_of(emergency)),),
         action="authorize",
         approvers=(
@@ -111,24 +111,24 @@ def end(form: Form, ledger: str | None, policy_file: Path | None, environ: Mappi
     tickets = (_text("ticket", form.ticket, environ),) if form.ticket.strip() else ()
     login, chain, repository = _authorizer(environ, emergency), opened.chain(), (pipeline_commit(environ) or (None,))[0]
     in_force = [
-        one
-        for one in chain.memory().authorizations.values()
-        if one.window and clock.now() < one.window.end and one.is_about(repository)
+        record
+        for record in chain.memory().authorizations.values()
+        if record.window and clock.now() < record.window.end and record.is_about(repository)
     ]
     meant = [
-        one
-        for one in in_force
-        for entry in one.items[:1]
-        if resource.lower() in (one.id.lower(), entry.resource.lower())
+        record
+        for record in in_force
+        for entry in record.items[:1]
+        if resource.lower() in (record.id.lower(), entry.resource.lower())
         and (not stack or entry.stack in ("", stack))
         and ("*" in paths or any(value.path in (*paths, "*") for value in entry.values))
     ]
     if not meant:
-        others = [f"{one.items[0].resource} ({one.items[0].summary}, record {one.id})" for one in in_force]
+        others = [f"{record.items[0].resource} ({record.items[0].summary}, record {record.id})" for record in in_force]
         advice = f"Give the resource or the record of one that is: {some(others, str, 5)}." if others else "None is."
         raise GateError(f"no such authorization of {resource} is in force. {advice}")
-    corrections = (correction_of(one, "withdrawn", reason, environ) for one in meant)
-    return [chain.append(replace(one, account=login, tickets=tickets)) for one in corrections]
+    corrections = (correction_of(record, "withdrawn", reason, environ) for record in meant)
+    return [chain.append(replace(record, account=login, tickets=tickets)) for record in corrections]
 
 
 def _emergency(policy: Policy) -> Emergency:
@@ -171,10 +171,10 @@ def _text(name: str, text: str, environ: Mapping[str, str]) -> str:
 
 def _attributes(listed: str) -> Sequence[str]:
     paths = [one.strip().strip("`") for one in listed.split(",") if one.strip()]
-    if not paths or not all(parse_names(one) and re.fullmatch(r"[\w*-]+([.\[].*)?", one) for one in paths):
+    if not paths or not all(parse_names(path) and re.fullmatch(r"[\w*-]+([.\[].*)?", path) for path in paths):
         raise GateError("an attribute is a name such as ingress or tags.Team, or * for all. Put commas between them.")
     # Attributes are in lower case, whatever a phone does to the first letter.
-    return list(dict.fromkeys(re.sub(r"^\w+", lambda name: name[0].lower(), one) for one in paths))
+    return list(dict.fromkeys(re.sub(r"^\w+", lambda name: name[0].lower(), path) for path in paths))
 
 
 def _stack(form: Form, environ: Mapping[str, str]) -> str:

@@ -28,7 +28,7 @@ def check_checkouts(job: Job, roots: Iterable[Path]) -> None:
         if head and head.id in (job.head, job.merged_result):
             continue
         if head and job.head in head.parents and (job.has_its_code or len(head.parents) == 2):
-            _check_base(job, [one for one in head.parents if one != job.head])
+            _check_base(job, [parent for parent in head.parents if parent != job.head])
         elif not job.has_its_code:
             raise GateError(
                 "this event checks out the default branch, so the plan may not be the pull request's. Run `gate check` "

@@ -54,7 +54,10 @@ class QueuePublisher:
         self, report: Report, in_force: PolicyInForce, run: Callable[[], Run], memory: Memory | None = None
     ) -> Decision:
         policy, acceptances = in_force.policy, in_force.acceptances
-        due = {one.rule for one in decide(report, policy, acceptances, None, run(), (), memory).requirements}
+        due = {
+            requirement.rule
+            for requirement in decide(report, policy, acceptances, None, run(), (), memory).requirements
+        }
         # A revert of an authorized change is among what is due, and nobody could approve it here.
         memory = replace(memory, authorizations={}) if memory else None
         decision = decide(report, blocking_only(policy), acceptances, None, run(), in_force.notices, memory)

@@ -123,7 +123,7 @@ class PullPublisher:
     def _state_line(self, seen: _Snapshot, writer: Writer, decision: Decision) -> str:
         def line(room: int) -> str:
             summary = summarise(decision, words.holds(decision), room)
-            fingerprints = (one.fingerprint for one in decision.requirements)
+            fingerprints = (requirement.fingerprint for requirement in decision.requirements)
             state = self._next_state(writer, fingerprints, self._since(seen), summary, decision.ledger)
             return write_state(state, self._signer())
 
@@ -158,14 +158,19 @@ class PullPublisher:
         if not self._repository.set_status:
             return ""
         history, job = self._repository.history, self._job
-        twins = [one for one in history.pulls_with(job.head) if one.head == job.head and one.number != job.number]
+        twins = [pull for pull in history.pulls_with(job.head) if pull.head == job.head and pull.number != job.number]
         found = [
-            standing(self._repository, one, self._key, self._accounts(), self._signer())
-            for one in twins
-            if one.state == "open"
+            standing(self._repository, pull, self._key, self._accounts(), self._signer())
+            for pull in twins
+            if pull.state == "open"
         ]
-        held = [one for one in found if not one.passed and (one.summary or one.pull.base == history.default_branch())]
-        return ", ".join(f"#{one.pull.number}" for one in held)
+        held = [
+            last_decision
+            for last_decision in found
+            if not last_decision.passed
+            and (last_decision.summary or last_decision.pull.base == history.default_branch())
+        ]
+        return ", ".join(f"#{last_decision.pull.number}" for last_decision in held)
 
     def _accounts(self) -> Sequence[str]:
         return [self._repository.account()]

@@ -154,9 +154,11 @@ def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: C
     today = clock.now().date()
     stacks = targets(request.inputs, request.source, request.stack, environ)
     if job:
-        check_checkouts(job, (one.root for one in stacks))
+        check_checkouts(job, (plan.root for plan in stacks))
     root = repository_root(Path.cwd(), environ) or stacks[0].root
-    in_force = load_rulebook(root, request.policy, code, job.head if job else "", [one.stack for one in stacks], today)
+    in_force = load_rulebook(
+        root, request.policy, code, job.head if job else "", [plan.stack for plan in stacks], today
+    )
     if request.expected is None and not in_force.stacks and not request.key:
         _check_roots(request.inputs, stacks, in_force)
     base = (in_force.diff, code.read_base) if code and in_force.diff else None

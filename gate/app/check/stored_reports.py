@@ -110,11 +110,11 @@ def _checked(file: _File, policy: Policy, job: Job | None) -> Report:
     if any(stack.settings_digest != policy.settings_digest for stack in file.stacks):
         raise GateError("was made under other suppressions, masking or catalog entries than the policy now has.")
     # What a pull request does to the gate's own files is found again, from the forge.
-    findings = tuple(one for one in file.findings if one.stack)
+    findings = tuple(finding for finding in file.findings if finding.stack)
     names = {stack.name for stack in file.stacks}
-    named = {one.stack for items in (findings, file.changes, file.kept) for one in items}
+    named = {item.stack for items in (findings, file.changes, file.kept) for item in items}
     stray = "" in names or not named <= names or not all(_DIGEST.fullmatch(one.plan_digest) for one in file.stacks)
-    if stray or not all(re.fullmatch(r"[0-9a-f-]{12,29}", one.id) for one in findings):
+    if stray or not all(re.fullmatch(r"[0-9a-f-]{12,29}", finding.id) for finding in findings):
         raise GateError("has items that no run of the gate writes.")
     stacks = tuple(replace(one, planned_at=min(one.planned_at or record.time, record.time)) for one in file.stacks)
     return Report(stacks, findings, file.changes, file.suppressions, file.kept)

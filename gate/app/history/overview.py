@@ -66,10 +66,10 @@ class _Copy:
 
 def _believed(copy: _Copy, found: LedgerAudit) -> list[int]:
     """The places of the records that are as a trusted key wrote them, each once and in the chain's order."""
-    trusted = {one.hint for one in found.keys if one.trusted}
-    changed = [one for one in found.faults if one.kind in ("edited", "re-signed")]
-    ids = {one.id for one in changed}
-    places = {one.number for one in (*changed, *(one for one in found.faults if one.kind == "inserted"))}
+    trusted = {key_use.hint for key_use in found.keys if key_use.trusted}
+    changed = [fault for fault in found.faults if fault.kind in ("edited", "re-signed")]
+    ids = {fault.id for fault in changed}
+    places = {one.number for one in (*changed, *(fault for fault in found.faults if fault.kind == "inserted"))}
     believed: dict[str, tuple[int, int]] = {}
     for place in copy.places():
         sealed = None if place in places else copy.sealed(place)

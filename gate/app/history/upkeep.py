@@ -35,7 +35,7 @@ def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
     index = ledger.index()
     index.update()
     # A record from outside the gate can have any id, and must be open to withdrawal too.
-    found = [one.record for spelling in (id, id.upper()) for one in index.find(LogFilter(id=spelling))[0]]
+    found = [logged.record for spelling in (id, id.upper()) for logged in index.find(LogFilter(id=spelling))[0]]
     if not found:
         raise GateError(f"the ledger {ledger.store.name} holds no record {id!r}. `gate log` shows each record's id.")
     chain = ledger.chain()

@@ -28,9 +28,9 @@ def standing_memory(memory: Memory, report: Report, repository: Repository | Non
         return repository.conversation(number).read("", ())[1]
 
     def stands(approver: Approver, number: int) -> bool:
-        own = [one for one in reviews(number) if one.login == approver.login and one.time >= approver.time]
-        shown = any((one.verdict, one.time) == ("approved", approver.time) for one in own)
-        if not shown or any(one.verdict != "approved" for one in own):
+        own = [review for review in reviews(number) if review.login == approver.login and review.time >= approver.time]
+        shown = any((review.verdict, review.time) == ("approved", approver.time) for review in own)
+        if not shown or any(review.verdict != "approved" for review in own):
             return False
         # Which file's owners were meant is not on record.
         group = policy.groups.get(approver.group)
@@ -40,11 +40,11 @@ def standing_memory(memory: Memory, report: Report, repository: Repository | Non
     def standing(record: Record) -> Record:
         number = record.pull_request if record.is_about(repository.name) else None
         items = [
-            replace(one, approvers=tuple(by for by in one.approvers if stands(by, number)))
-            for one in record.items
-            if number and one.accepted_by == "approval" and one.id in wanted
+            replace(entry, approvers=tuple(by for by in entry.approvers if stands(by, number)))
+            for entry in record.items
+            if number and entry.accepted_by == "approval" and entry.id in wanted
         ]
-        return replace(record, items=tuple(one for one in items if one.approvers))
+        return replace(record, items=tuple(entry for entry in items if entry.approvers))
 
     return replace(memory, acceptances={id: standing(one) for id, one in memory.acceptances.items()})
 

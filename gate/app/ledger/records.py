@@ -82,8 +82,10 @@ def record_of(
 
 def correction_of(record: Record, outcome: str, reason: str, environ: Mapping[str, str]) -> Record:
     items = tuple(
-        Entry(stack=one.stack, resource=one.resource, type=one.type, kind=one.kind, id=one.id, outcome=outcome)
-        for one in record.items
+        Entry(
+            stack=entry.stack, resource=entry.resource, type=entry.type, kind=entry.kind, id=entry.id, outcome=outcome
+        )
+        for entry in record.items
     )
     return replace(new_record("correction", outcome, environ), refers_to=record.id, reason=reason, items=items)
 

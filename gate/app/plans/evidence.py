@@ -71,15 +71,17 @@ class Evidence:
             for difference in inquiry.differences or (None,):
                 questions.append(Question(inquiry, difference, self._plans[resource.stack].timestamp, self._window))
                 sieve.ask(questions[-1], place)
-        queries = list(dict.fromkeys(query for one in questions if not one.hopeless for query in one.queries))
+        queries = list(
+            dict.fromkeys(query for question in questions if not question.hopeless for query in question.queries)
+        )
         search = self._search(audit_log, queries, sieve) if queries else Search("", {})
         missing = _is_local(audit_log) and not Path(audit_log).exists()
         failed = {stack: [f"Tried to read {audit_log}, which does not exist."] * missing for stack in self._plans}
-        for _, group in groupby(questions, key=lambda one: id(one.inquiry)):
+        for _, group in groupby(questions, key=lambda question: id(question.inquiry)):
             asked = list(group)
             finding = asked[0].inquiry.finding
             failed[finding.stack] += (
-                search.failures[query] for one in asked for query in one.queries if query in search.failures
+                search.failures[query] for question in asked for query in question.queries if query in search.failures
             )
             stale, found = finding.kind == "stale_plan", with_attributions(asked, search)
             conflict = source_conflict(asked, search, until_now=stale) if finding.kind != "absorbed" else None
@@ -95,9 +97,9 @@ class Evidence:
 
     def _with_digest(self, stack: Stack, report: Report) -> Stack:
         added = [
-            one.digest
-            for one in report.findings
-            if one.stack == stack.name and one.kind in ("stale_plan", "source_conflict")
+            finding.digest
+            for finding in report.findings
+            if finding.stack == stack.name and finding.kind in ("stale_plan", "source_conflict")
         ]
         return replace(stack, plan_digest=digest(stack.plan_digest, added)) if added else stack
 
@@ -120,7 +122,7 @@ class Evidence:
     def _add_stale(self, stack: str, plan: Plan) -> None:
         inquiries = find_stale(stack, plan, self._policy, self._now.date())
         self._stale += inquiries
-        self._add(*(one.finding for one in inquiries))
+        self._add(*(inquiry.finding for inquiry in inquiries))
 
     def _add(self, *findings: Finding | None) -> None:
         self._findings |= {finding.id: finding for finding in findings if finding}

@@ -35,11 +35,11 @@ class PolicyInForce(Struct, frozen=True):
         """The report, with the findings that are about the policy itself."""
         catalog = Catalog(self.policy.catalog)
         types = {type for stack in report.stacks for type in stack.types}
-        standing = [one for one in self.policy.suppressions if not one.expired(today)]
+        standing = [suppression for suppression in self.policy.suppressions if not suppression.expired(today)]
         found = list(risky_suppressions(standing, types, catalog, added=False))
         if self.added_suppressions:
             found += risky_suppressions(self.added_suppressions, types | catalog.listed_types(), catalog, added=True)
-        return merged([report, Report(findings=(*self.edits, *{one.id: one for one in found}.values()))])
+        return merged([report, Report(findings=(*self.edits, *{finding.id: finding for finding in found}.values()))])
 
 
 def load_rulebook(
@@ -79,9 +79,9 @@ def _of_pull_request(
         elif file != POLICY_FILE:
             raise GateError(f"the policy {file} is not on the base branch. Check the path, or add the file first.")
         policy = default_policy()
-    known = {(one.selector, one.until) for one in policy.suppressions}
+    known = {(suppression.selector, suppression.until) for suppression in policy.suppressions}
     suppressions = proposed_policy.suppressions if proposed_policy else ()
-    added = tuple(one for one in suppressions if (one.selector, one.until) not in known)
+    added = tuple(suppression for suppression in suppressions if (suppression.selector, suppression.until) not in known)
     stacks_after = proposed_policy.stacks if proposed_policy and proposed_policy.stacks else policy.stacks
     listed = {name: policy.stacks.get(name, ()) + paths for name, paths in stacks_after.items()}
     return PolicyInForce(policy, Acceptances(standing, proposed, today), diff, edits, added, tuple(notices), listed)

@@ -47,7 +47,7 @@ def standing(
         unsigned = comment and signer and not is_signed(comment)
         problem = "its comment was edited or is not signed" if comment else "the gate has not run"
         return LastDecision(pull, None, f"{problem}: give the job that decides the key too" if unsigned else problem)
-    heard = [one for one in reviews if until_now or pull.merged_at is None or one.time <= pull.merged_at]
+    heard = [review for review in reviews if until_now or pull.merged_at is None or review.time <= pull.merged_at]
     return replace(_judged(pull, state, heard), state=state, reviews=reviews)
 
 
@@ -60,7 +60,9 @@ def mark_applied(
     with suppress(ForgeError):
         for _ in range(_MOST_EDITS):
             # Anyone else's edit would void the comment.
-            comment = conversation.comment(marker(key), [one for one in accounts if one == repository.account()])
+            comment = conversation.comment(
+                marker(key), [account for account in accounts if account == repository.account()]
+            )
             state = read_state(comment, pull.repository, pull.number, key, signer)
             if comment is None or state is None or stack in state.applied:
                 return state is not None

@@ -62,18 +62,20 @@ def take_inventory(
     )
     if withheld:
         return inventory
-    standings = [(one, sorter.standing(one)) for one in lister.objects]
-    unmanaged = [one for one, standing in standings if standing == "unmanaged"]
+    standings = [(live_object, sorter.standing(live_object)) for live_object in lister.objects]
+    unmanaged = [live_object for live_object, standing in standings if standing == "unmanaged"]
     may_show = (lambda _: False) if policy.hide_values else showable(plans.values())
     adoptions = tuple(adopt(unmanaged, plans, declared, holdings, places, may_show))
-    findings = sorted(map(as_finding, adoptions), key=lambda one: one.order)
-    resources = {one.resource.finding: one.resource for one in adoptions}
+    findings = sorted(map(as_finding, adoptions), key=lambda finding: finding.order)
+    resources = {adoption.resource.finding: adoption.resource for adoption in adoptions}
     under_code = sum(standing == "under_code" for _, standing in standings)
     left_out: Counter[Reason] = Counter(why for _, why in standings if why != "under_code" and why != "unmanaged")
-    used = Counter(id(sorter.entry_for(one)) for one, standing in standings if standing == "managed_elsewhere")
+    used = Counter(
+        id(sorter.entry_for(live_object)) for live_object, standing in standings if standing == "managed_elsewhere"
+    )
     return replace(
         inventory,
-        unmanaged=tuple(resources[one.id] for one in findings),
+        unmanaged=tuple(resources[finding.id] for finding in findings),
         findings=tuple(findings),
         adoptions=adoptions,
         left_out=dict(sorted(left_out.items())),

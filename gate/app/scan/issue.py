@@ -54,7 +54,7 @@ def find_venue(environ: Mapping[str, str]) -> ScanContext:
 def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:
     """Returns what the job's log should say. The issue closes only when all that it was open for is seen to end."""
     carried = not_seen_to_end(_read_tracked(tracker.body(MARKER)), scan, scope_of(policy))
-    unended = list(dict.fromkeys(one.left.stack or one.left.place for one in carried))
+    unended = list(dict.fromkeys(tracked.left.stack or tracked.left.place for tracked in carried))
     state, title = _written(joined([*tracked_in(scan), *carried])), issue.title(scan, unended)
     body = issue.render(scan, tracker.body_limit - len(state), unended) + state
     if scan.outcome == "clear" and not (scan.still_live or carried):
@@ -92,9 +92,13 @@ def _read_tracked(body: str) -> list[Tracked]:
 def _owners(scan: Scan, policy: Policy) -> Iterator[Group]:
     """Worst finding first, because a forge takes only so many. A permission names nobody."""
     names = [
-        *(scan.decision.rulings[one.id].owner for one in scan.decision.report.findings if one.id in scan.open),
-        *(one.owner for one in scan.loose_ends if one.open),
-        *(scan.decision.rulings[one.id].owner for one in scan.still_live),
+        *(
+            scan.decision.rulings[finding.id].owner
+            for finding in scan.decision.report.findings
+            if finding.id in scan.open
+        ),
+        *(loose_end.owner for loose_end in scan.loose_ends if loose_end.open),
+        *(scan.decision.rulings[finding.id].owner for finding in scan.still_live),
         *([scan.owner] if scan.unread else []),
     ]
     for name in dict.fromkeys(names):

@@ -41,7 +41,7 @@ class ScanLedger:
 
     @property
     def failed(self) -> bool:
-        return any(one.source == "ledger" for one in self.unread)
+        return any(unread.source == "ledger" for unread in self.unread)
 
     def standing(self, report: Report, context: ScanContext) -> tuple[Memory | None, list[str]]:
         """The memory without the approvals that no longer stand, and what a reader should know about it."""
@@ -49,7 +49,7 @@ class ScanLedger:
             return None, [OUT_OF_REACH] if self._policy.ledger.store and not self.failed else []
         # The applies have a place of their own in a scan.
         notices = notices_about(replace(self.memory, applied={}), report)
-        told = {*(one.name for one in report.stacks), *self.memory.waiting}
+        told = {*(stack.name for stack in report.stacks), *self.memory.waiting}
         others = [name for name, drift in self.memory.episodes.going_on.items() if drift and name not in told]
         if others := [name for name in others if not scope_of(self._policy).leaves_out(name, "")]:
             notices.append(f"The ledger last saw drift in {some(others, str, 3)}, which this scan did not read.")

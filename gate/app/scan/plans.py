@@ -45,7 +45,7 @@ class Plans:
                 self._lose(target.stack, str(error))
 
         def examined(some: Sequence[StackPlan], given: Sources) -> Report:
-            plans = {one.stack: self.read[one.stack] for one in some}
+            plans = {plan.stack: self.read[plan.stack] for plan in some}
             return examine_plans(some, plans, policy, None, given, now, memory) if some else Report()
 
         try:
@@ -70,7 +70,7 @@ class Plans:
 
     def expect(self, stacks: Sequence[str]) -> None:
         """Where none is named, every root module in the given folders is expected."""
-        for stack in sorted(set(stacks or self._unplanned) - {one.stack for one in self.targets}):
+        for stack in sorted(set(stacks or self._unplanned) - {plan.stack for plan in self.targets}):
             self._lose(stack, f"The stack {stack} is expected, and no plan of it was given.")
 
     def _check_state(self, stack: str, memory: Memory | None) -> None:
@@ -88,7 +88,7 @@ class Plans:
         )
 
     def _left(self) -> list[StackPlan]:
-        return [one for one in self.targets if one.stack in self.read]
+        return [plan for plan in self.targets if plan.stack in self.read]
 
     def _leads_to_plans(self, path: Path, environ: Mapping[str, str]) -> bool:
         try:

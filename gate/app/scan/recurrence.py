@@ -34,9 +34,9 @@ class RecurrenceFinder:
         """Where no rule on recurrence names an owner, it is the owner of the drift."""
         rulings = dict(decision.rulings)
         applied: dict[str, set[str]] = {}
-        for one in self._repeats:
-            names = applied.setdefault(one.finding, set(rulings[one.finding].rules))
-            names.update(rule for episode in one.episodes for rule in episode.rules)
+        for recurring in self._repeats:
+            names = applied.setdefault(recurring.finding, set(rulings[recurring.finding].rules))
+            names.update(rule for episode in recurring.episodes for rule in episode.rules)
         for id, names in applied.items():
             own = [rule for rule in self._policy.rules if rule.name in rulings[id].rules]
             if not any(rule.owner or rule.require for rule in own):
@@ -48,31 +48,39 @@ class RecurrenceFinder:
         """`record` adds this scan's rules and rulings."""
         episodes, findings = recent_drift(self._known, record), decision.report.findings
         codified = {
-            (one.stack, one.address, part.path)
-            for one in findings
-            for part in one.attributes
-            if one.kind == "drift" and part.effect == "codifies"
+            (finding.stack, finding.address, part.path)
+            for finding in findings
+            for part in finding.attributes
+            if finding.kind == "drift" and part.effect == "codifies"
         }
-        found, order = [], {one.id: number for number, one in enumerate(findings)}
-        for one in sorted(self._standing(episodes), key=lambda one: order[one.finding]):
-            outline, owner = self._outlines[one.stack], decision.rulings[one.finding].owner
+        found, order = [], {finding.id: number for number, finding in enumerate(findings)}
+        for recurring in sorted(self._standing(episodes), key=lambda one: order[one.finding]):
+            outline, owner = self._outlines[recurring.stack], decision.rulings[recurring.finding].owner
             given = Circumstances(
-                control=outline.is_control(one.address, one.path),
-                arns=outline.arns(one.address),
-                codified=one[:3] in codified,
+                control=outline.is_control(recurring.address, recurring.path),
+                arns=outline.arns(recurring.address),
+                codified=recurring[:3] in codified,
                 owner=owner,
                 pipeline_roles=pipeline_roles,
                 automation=self._policy.evidence.automation,
             )
-            found.append(described(one, self._run.time, owner, guardrail(one, given)))
+            found.append(described(recurring, self._run.time, owner, guardrail(recurring, given)))
         return RecurrenceSummary(tuple(found), tallies(episodes))
 
     def _standing(self, episodes: Sequence[Episode]) -> list[RecurringAttribute]:
         """Without what has left the code, or has been suppressed since."""
-        return [one for one in repeats(episodes) if self._outlines[one.stack].has(one.address) and not self._hid(one)]
+        return [
+            recurring
+            for recurring in repeats(episodes)
+            if self._outlines[recurring.stack].has(recurring.address) and not self._hid(recurring)
+        ]
 
     def _hid(self, repeat: RecurringAttribute) -> bool:
-        standing = (one.selector for one in self._policy.suppressions if not one.expired(self._run.time.date()))
+        standing = (
+            suppression.selector
+            for suppression in self._policy.suppressions
+            if not suppression.expired(self._run.time.date())
+        )
         names = parse_names(repeat.path)
-        covered = any(one.selects(repeat.type, repeat.address) and one.covers(names) for one in standing)
+        covered = any(selector.selects(repeat.type, repeat.address) and selector.covers(names) for selector in standing)
         return covered and not self._outlines[repeat.stack].is_control(repeat.address, repeat.path)

@@ -66,7 +66,7 @@ class ScanRequest(Struct, frozen=True, kw_only=True):
 def scan(request: ScanRequest, environ: Mapping[str, str]) -> tuple[Scan, list[str]]:
     """Returns what the job's log should say about the issue, too."""
     context, plans = find_venue(environ), Plans(request.inputs, request.source, request.stack, environ)
-    if {(request.out / name).resolve() for name in DOCUMENTS} & {one.plan.resolve() for one in plans.targets}:
+    if {(request.out / name).resolve() for name in DOCUMENTS} & {plan.plan.resolve() for plan in plans.targets}:
         raise GateError("--out would overwrite a plan. Choose another folder.")
     try:
         # Before anything is recorded.
@@ -101,7 +101,9 @@ def _evaluate(
     plans.expect(expected or ())
     scope, tried = scope_of(policy), {*plans.read, *short_of_a_plan(plans.unread)}
     earlier = list(ledger.memory.waiting.values()) if ledger.memory else []
-    left_out = [one.stack for one in not_rechecked(passed_over(earlier, tried, None), scope) if one.stack]
+    left_out = [
+        loose_end.stack for loose_end in not_rechecked(passed_over(earlier, tried, None), scope) if loose_end.stack
+    ]
     inventory = _inventory(plans, policy, left_out) if request.inventory else None
     report = merged([in_force.completed(report, run.time.date()), _unmanaged(inventory)])
     memory, notices = ledger.standing(report, context)
@@ -121,13 +123,17 @@ def _evaluate(
     decision = replace(decision, outcome=decision.enforced, explanation=())
 
     findings, catalog = decision.report.findings, Catalog(policy.catalog)
-    still_open = frozenset(one.id for one in findings if is_open(one.kind, decision.rulings[one.id].status))
+    still_open = frozenset(
+        finding.id for finding in findings if is_open(finding.kind, decision.rulings[finding.id].status)
+    )
     loose_ends = (*unfinished(memory.applied if memory else {}, decision, policy), *unapplied(decision))
     left = left_open(decision, still_open, loose_ends, inventory, refresh_only)
     loose_ends += tuple(not_rechecked(waiting, scope))
     unread = [*plans.unread, *_unlisted(inventory)]
     unread += [Unread("forge", (), str(context.fault), _TOKEN)] if context.fault and request.publish else []
-    is_clear = not (still_open or any(one.open for one in loose_ends) or unread or ledger.unread or decision.blocks)
+    is_clear = not (
+        still_open or any(loose_end.open for loose_end in loose_ends) or unread or ledger.unread or decision.blocks
+    )
     record = record_of(decision, "scan", "clear" if is_clear else "open", environ, memory)
     record = replace(record, items=(*record.items, *_at_rest(report, decision, in_force.acceptances)))
     # Appending changes the memory, so all that reads it comes first.
@@ -145,8 +151,8 @@ def _evaluate(
         decision = replace(decision, ledger=ledger.append(replace(record, scope=scope, left_open=left)))
     unread += ledger.unread
 
-    exposures = frozenset(one.id for one in findings if is_exposure(one, catalog))
-    exposures |= {one.finding for one in (inventory.unmanaged if inventory else ()) if one.exposure}
+    exposures = frozenset(finding.id for finding in findings if is_exposure(finding, catalog))
+    exposures |= {resource.finding for resource in (inventory.unmanaged if inventory else ()) if resource.exposure}
     outcome: ScanOutcome = "incomplete" if unread else "blocked" if decision.blocks else "clear" if is_clear else "open"
     result = Scan(
         outcome=outcome,
@@ -198,13 +204,15 @@ def _inventory(plans: Plans, policy: Policy, left_out: Sequence[str]) -> Invento
 def _unmanaged(inventory: Inventory | None) -> Report:
     """A stack that does not exist yet is in no environment, so what would go there has no stack."""
     found = inventory.findings if inventory else ()
-    return Report(findings=tuple(replace(one, stack="") if one.stack == NEW_STACK else one for one in found))
+    return Report(
+        findings=tuple(replace(finding, stack="") if finding.stack == NEW_STACK else finding for finding in found)
+    )
 
 
 def _unlisted(inventory: Inventory | None) -> Iterator[Unread]:
     places: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
-    for one in inventory.unreachable if inventory else ():
-        places[one.tried or "", one.permissions].append(f"{one.type} in {one.place}")
+    for coverage in inventory.unreachable if inventory else ():
+        places[coverage.tried or "", coverage.permissions].append(f"{coverage.type} in {coverage.place}")
     for (tried, permissions), scope in places.items():
         yield Unread("inventory", tuple(scope), tried, f"{', '.join(permissions) or 'Credentials'} in that account.")
 

@@ -79,7 +79,7 @@ def survey(root: Path) -> RepositoryLayout:
         else (root / ".gitlab-ci.yml").exists()
     )
     return RepositoryLayout(
-        stacks=sorted(one.relative_to(root).as_posix() for one in stacks),
+        stacks=sorted(stack.relative_to(root).as_posix() for stack in stacks),
         modules=sorted(one.relative_to(root).as_posix() for one in called if one.is_relative_to(root) and one != root),
         skipped=sorted(one.relative_to(root).as_posix() for one in plain - stacks - called),
         variable_files=[
@@ -118,7 +118,7 @@ def _stage(pipeline: Path) -> str:
         documents = list(yaml.load_all(read_optional(pipeline) or b"", Loader=yaml.BaseLoader))
     except yaml.YAMLError:
         raise GateError(f"{pipeline} is not valid YAML. Correct it first.") from None
-    stages = [name for one in documents if isinstance(one, dict) for name in one.get("stages") or ()]
+    stages = [name for document in documents if isinstance(document, dict) for name in document.get("stages") or ()]
     stages = [name for name in stages if isinstance(name, str) and not name.startswith(".")]
     return next((name for name in ("plan", "test", *stages) if name in stages), "test")
 

@@ -39,7 +39,7 @@ class _StatedDirectory:
     """People are who the case says that they are."""
 
     def __init__(self, approvals: Sequence[ApprovalEntry]) -> None:
-        self._people = {one.by: one for one in approvals}
+        self._people = {approval_entry.by: approval_entry for approval_entry in approvals}
 
     def has_permission(self, login: str, permission: Permission) -> bool:
         return self._people[login].permission in PERMISSIONS[PERMISSIONS.index(permission) :]
@@ -64,7 +64,9 @@ def run_cases(file: Path) -> Iterator[CaseResult]:
             continue
         fault = None
         if decision.enforced != case.expect:
-            ignored = [f"{one.login}: {one.why_not}" for one in words.not_counted(decision, only_unmet=True)]
+            ignored = [
+                f"{approval.login}: {approval.why_not}" for approval in words.not_counted(decision, only_unmet=True)
+            ]
             fault = "; ".join(
                 [f"expected {case.expect}, got {decision.enforced} ({words.status_line(decision)})", *ignored]
             )
@@ -91,14 +93,17 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
         pull=PullRequest("test", 1, case.author, "main", "head"),
         diff_digest="",
         contributors=frozenset(),
-        reviews=tuple(Review(one.by, True, "approved", now, one.reason.strip()) for one in case.approvals),
+        reviews=tuple(
+            Review(approval_entry.by, True, "approved", now, approval_entry.reason.strip())
+            for approval_entry in case.approvals
+        ),
         published={},
         codeowners=codeowners,
         directory=_StatedDirectory(case.approvals),
     )
     # The approvals of a case are given after its requirements were shown.
     shown = decide(report, policy, in_force.acceptances, reviewing, run).requirements
-    published = {one.fingerprint: now - timedelta(minutes=1) for one in shown}
+    published = {requirement.fingerprint: now - timedelta(minutes=1) for requirement in shown}
     return decide(report, policy, in_force.acceptances, replace(reviewing, published=published), run)
 
 

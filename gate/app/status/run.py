@@ -30,14 +30,14 @@ class StatusReader:
         return Release(change.label, (change,))
 
     def of_open_pulls(self) -> Release:
-        pulls = [one for one in self._history.open_pulls() if self._given_branch in (None, one.base)]
+        pulls = [pull for pull in self._history.open_pulls() if self._given_branch in (None, pull.base)]
         return _release("all that is open", map(self._shipment, pulls))
 
     def of_commit(self, ref: str) -> Release:
         commit = self._history.commit(ref)
         pulls = self._history.pulls_with(commit.id)
-        waiting = [one for one in pulls if one.state == "open" and self._given_branch in (None, one.base)]
-        if waiting and not any(one.state == "merged" and one.base == self._branch for one in pulls):
+        waiting = [pull for pull in pulls if pull.state == "open" and self._given_branch in (None, pull.base)]
+        if waiting and not any(pull.state == "merged" and pull.base == self._branch for pull in pulls):
             return _release(ref, map(self._shipment, waiting))
         return _release(ref, [self._landed(commit)])
 
@@ -55,10 +55,10 @@ class StatusReader:
     def _landed(self, commit: Commit) -> Shipment:
         # A pass for another branch was under that branch's policy.
         pulls = [
-            one for one in self._history.pulls_with(commit.id) if (one.state, one.base) == ("merged", self._branch)
+            pull for pull in self._history.pulls_with(commit.id) if (pull.state, pull.base) == ("merged", self._branch)
         ]
         if found := list(map(self._shipment, pulls)):
-            return next((one for one in found if one.verdict == "pass"), found[0])
+            return next((shipment for shipment in found if shipment.verdict == "pass"), found[0])
         why = f"came to {self._branch} without a merged pull request"
         return Shipment(
             label=commit.id[:12], title=commit.subject, verdict="ungated", commit=commit.id, waiting_for=(why,)
@@ -77,13 +77,16 @@ class StatusReader:
             problem = f"it is for {pull.base}"
         elif gates and not any(login in self._trusted for login, _ in gates):
             problem = f"its gate comment is by {gates[0][0]}: if that is the gate's account, give --account"
-        changes = {key: self._describe(replace(one, problem=problem or one.problem)) for key, one in found.items()}
+        changes = {
+            key: self._describe(replace(last_decision, problem=problem or last_decision.problem))
+            for key, last_decision in found.items()
+        }
         return replace(
             min(changes.values(), key=_urgency),
             waiting_for=tuple(
-                f"{key}: {text}" if key else text for key, one in changes.items() for text in one.waiting_for
+                f"{key}: {text}" if key else text for key, shipment in changes.items() for text in shipment.waiting_for
             ),
-            approved_by=tuple(sorted({login for one in changes.values() for login in one.approved_by})),
+            approved_by=tuple(sorted({login for shipment in changes.values() for login in shipment.approved_by})),
         )
 
     def _describe(self, found: LastDecision) -> Shipment:

@@ -17,8 +17,8 @@ def outcomes(
     intended: Sequence[Entry], after: Report, in_state: Collection[str], *, whole: bool
 ) -> tuple[str, tuple[Entry, ...]]:
     """The apply's outcome, and each item's. `whole` says that the plan was a full, ordinary one."""
-    pending = {one.address for one in after.changes}
-    found = {(one.kind, one.address) for one in after.findings}
+    pending = {change.address for change in after.changes}
+    found = {(finding.kind, finding.address) for finding in after.findings}
     removed = {
         one.resource for one in intended if one.kind == "change" and one.planned in _LEAVES_NONE and not one.deposed
     }
@@ -33,14 +33,14 @@ def outcomes(
             return "not_cleared"
         if entry.resource in removed and entry.resource in in_state:
             return "not_cleared"
-        if entry.kind in ("drift", "absorbed") and any(one.effect == "keeps" for one in entry.values):
+        if entry.kind in ("drift", "absorbed") and any(value.effect == "keeps" for value in entry.values):
             return "absorbed"
         return "remains" if still_there else "cleared"
 
     items = [replace(one, outcome=outcome(one)) for one in intended]
     known = {one.resource for one in intended}
-    items += [entry_of(one, "not_cleared") for one in after.changes if one.address not in known]
-    reached = {one.outcome for one in items}
+    items += [entry_of(change, "not_cleared") for change in after.changes if change.address not in known]
+    reached = {item.outcome for item in items}
     if not whole or "not_cleared" in reached:
         return "not_reconciled", tuple(items)
     return "absorbed" if "absorbed" in reached else "reconciled", tuple(items)

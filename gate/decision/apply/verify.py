@@ -66,9 +66,9 @@ class ApplyVerifier:
     ) -> None:
         self._report, self._policy, self._acceptances, self.memory = report, policy, acceptances, memory
         self.own = decide(report, replace(policy, safe=()), acceptances, None, run, (), memory)
-        self._entries = {one.digest: one for one in entries(self.own)}
+        self._entries = {entry.digest: entry for entry in entries(self.own)}
         items: list[Item] = [*self.own.report.findings, *report.changes]
-        self.rest = [one for one in items if _needs_cover(self._entries[one.digest])]
+        self.rest = [item for item in items if _needs_cover(self._entries[item.digest])]
         self._decided: list[Entry] = []
         self._requirements: tuple[Requirement, ...] = ()
         self._code: str | None = None
@@ -104,9 +104,9 @@ class ApplyVerifier:
         for logins, items in shown.items():
             # These came in time. Whether they stand, and count, is weighed again.
             in_time = {login.lower() for login in logins if login in cover.summary.approvers}
-            reviews = tuple(one for one in reviewing.reviews if one.login.lower() in in_time)
+            reviews = tuple(review for review in reviewing.reviews if review.login.lower() in in_time)
             decision = self._decide(items, self._policy, replace(reviewing, reviews=reviews))
-            passed |= {one.digest: one for one in entries(decision) if one.outcome in _PASSING}
+            passed |= {entry.digest: entry for entry in entries(decision) if entry.outcome in _PASSING}
         for key, one in passed.items():
             outcome = "covered" if one.outcome == "reported" else one.outcome
             self._entries[key] = replace(
@@ -132,11 +132,11 @@ class ApplyVerifier:
         ):
             decision = self._decide(items, replace(policy, rules=rules), reviewing)
             self._requirements += decision.requirements
-            for one in entries(decision):
-                if one.outcome == "approved" and reviewing:
-                    self._entries[one.digest] = replace(one, basis_pull_request=reviewing.pull.number)
+            for entry in entries(decision):
+                if entry.outcome == "approved" and reviewing:
+                    self._entries[entry.digest] = replace(entry, basis_pull_request=reviewing.pull.number)
                 else:
-                    self._entries[one.digest] = replace(one, outcome="not_covered")
+                    self._entries[entry.digest] = replace(entry, outcome="not_covered")
         self.rest = [one for one in self.rest if self._entries[one.digest].outcome == "not_covered"]
 
     def result(self, override: str | None = None) -> VerifyResult:
@@ -151,13 +151,13 @@ class ApplyVerifier:
             stack=self._report.stacks[0].name,
             run=own.run,
             items=tuple(
-                replace(one, outcome=word if key in rest else one.outcome, digest=self._blind_digests.get(key, key))
-                for key, one in self._entries.items()
+                replace(entry, outcome=word if key in rest else entry.outcome, digest=self._blind_digests.get(key, key))
+                for key, entry in self._entries.items()
             ),
             blocks=own.blocks,
             requirements=self._requirements,
             code=self._code if rest and not override else None,
-            decided=tuple(one for one in self._decided if (one.stack, one.resource) in open_resources),
+            decided=tuple(entry for entry in self._decided if (entry.stack, entry.resource) in open_resources),
             notices=(*self.notices, *own.notices),
             override=override,
         )
@@ -173,8 +173,10 @@ class ApplyVerifier:
 
     def _reverts_to_retry(self, cover: EarlierDecision, passed: Mapping[str, Logins]) -> dict[str, Logins]:
         """Drift that a failed apply was to undo is absorbed drift by now, and the same change still undoes it."""
-        decided = {one.id: one for one in cover.recorded if one.kind == "drift" and one.effect not in LEFT_IN_PLACE}
-        changed = {one.address for one in self._report.changes if one.digest in passed}
+        decided = {
+            entry.id: entry for entry in cover.recorded if entry.kind == "drift" and entry.effect not in LEFT_IN_PLACE
+        }
+        changed = {change.address for change in self._report.changes if change.digest in passed}
         found = {}
         for one in self.rest:
             if isinstance(one, Finding) and one.absorbs and one.address in changed:
@@ -193,17 +195,17 @@ class ApplyVerifier:
         authorizers = {login.lower() for item in self.rest for login in authorizations.undone(item)}
         involved = {reviewing.pull.author.lower(), *(reviewing.contributors or ())}
         exempt = {login.lower() for login in self._policy.approve_by_comment} | (authorizers & involved)
-        for one in reviewing.reviews:
-            if one.code == self._code:
-                yield replace(one, code="", by_comment=one.login.lower() in exempt)
-            elif one.verdict == "changes_requested":
-                yield one
+        for review in reviewing.reviews:
+            if review.code == self._code:
+                yield replace(review, code="", by_comment=review.login.lower() in exempt)
+            elif review.verdict == "changes_requested":
+                yield review
 
     def _decide(self, items: Sequence[Item], policy: Policy, reviewing: Reviewing | None) -> Decision:
         report = Report(
             self._report.stacks,
-            tuple(one for one in items if isinstance(one, Finding)),
-            tuple(one for one in items if isinstance(one, PlannedChange)),
+            tuple(item for item in items if isinstance(item, Finding)),
+            tuple(item for item in items if isinstance(item, PlannedChange)),
         )
         run = replace(self.own.run, pull_request=reviewing.pull.number) if reviewing else self.own.run
 
@@ -211,13 +213,13 @@ class ApplyVerifier:
             timed = replace(reviewing, published=published) if reviewing else None
             return decide(report, policy, self._acceptances, timed, run, (), self.memory, self._report)
 
-        return decided({one.fingerprint: _ALWAYS for one in decided({}).requirements})
+        return decided({requirement.fingerprint: _ALWAYS for requirement in decided({}).requirements})
 
 
 def _own_approvers(entry: Entry) -> Logins:
     """Not an authorizer, and not those of another pull request."""
     borrowed = entry.outcome == "authorized" or entry.basis_pull_request is not None
-    return () if borrowed else tuple(sorted({one.login for one in entry.approvers}))
+    return () if borrowed else tuple(sorted({approver.login for approver in entry.approvers}))
 
 
 def _needs_cover(entry: Entry) -> bool:

@@ -55,25 +55,25 @@ class Authorizations:
         # By authorization, the differences that it covers in this report.
         self.matched: dict[str, tuple[str, ...]] = {}
         in_force = [
-            one
-            for one in memory.authorizations.values()
-            if one.window and run.time < one.window.end and one.is_about(run.repository)
+            record
+            for record in memory.authorizations.values()
+            if record.window and run.time < record.window.end and record.is_about(run.repository)
         ]
         self._in_force = in_force
-        named = {one.id: [finding for finding in report.findings if _names(one, finding)] for one in in_force}
-        unclear = {one.id for one in in_force if _is_unclear(one, named[one.id])}
+        named = {record.id: [finding for finding in report.findings if _names(record, finding)] for record in in_force}
+        unclear = {record.id for record in in_force if _is_unclear(record, named[record.id])}
         for id in sorted(unclear):
             self.notices.append(f"The authorization {id} fits several resources. Authorize each by its ARN or address.")
         self.notices += (
-            f"The plan changes {change.address}, where {one.by} authorized a change by hand ({', '.join(one.tickets)}, "
-            f"record {one.record}). That change may be in the state by now, and this may undo it."
+            f"The plan changes {change.address}, where {authorization.by} authorized a change by hand ({', '.join(authorization.tickets)}, "
+            f"record {authorization.record}). That change may be in the state by now, and this may undo it."
             for change in report.changes
-            for one in self.against(change)
+            for authorization in self.against(change)
         )
         about = {one.id: one for findings in named.values() for one in findings}.values()
         # New drift comes first, and so has the first claim to an authorization that states nothing.
         for finding in sorted(about, key=lambda one: one.kind == "absorbed"):
-            records = [one for one in in_force if _names(one, finding)]
+            records = [record for record in in_force if _names(record, finding)]
             parts: Sequence[Attribute | Finding] = finding.attributes or [finding]
             self._parts[finding.id] = [self._part(finding, part, records, unclear) for part in parts]
         stacks = {"", *self._planned_at}
@@ -81,16 +81,16 @@ class Authorizations:
 
     def unmatched(self, ended_within: timedelta) -> Iterator[tuple[str, str]]:
         """The stack of each authorization that has met no change, and what to say about it."""
-        guarding = {one.record for change in self._report.changes for one in self.against(change)}
+        guarding = {authorization.record for change in self._report.changes for authorization in self.against(change)}
         met = {*self.matched, *self._memory.matched, *guarding}
-        for one in self._memory.authorizations.values():
-            entry, window = one.items[0], one.window
-            recent = window and self._run.time < window.end + ended_within and one.is_about(self._run.repository)
-            if window and recent and one.id not in met:
+        for record in self._memory.authorizations.values():
+            entry, window = record.items[0], record.window
+            recent = window and self._run.time < window.end + ended_within and record.is_about(self._run.repository)
+            if window and recent and record.id not in met:
                 advice = "Check its names and value." if self._run.time < window.end else "It has ended."
-                stated = f" ({'; '.join(one.stated)})" if one.stated else ""
+                stated = f" ({'; '.join(record.stated)})" if record.stated else ""
                 said = (
-                    f"The authorization {one.id} by {entry.approvers[0].login} ({', '.join(one.tickets)}) has matched "
+                    f"The authorization {record.id} by {entry.approvers[0].login} ({', '.join(record.tickets)}) has matched "
                     f"nothing. {advice} It is for {entry.resource}{f' in {entry.stack}' if entry.stack else ''}, "
                     f"{', '.join(value.path for value in entry.values)}{stated}."
                 )
@@ -100,8 +100,8 @@ class Authorizations:
         parts = self._parts.get(finding.id, [])
         paths: dict[Authorization, list[str]] = defaultdict(list)
         for part in parts:
-            for one in part.authorizations:
-                paths[one].append(part.path)
+            for authorization in part.authorizations:
+                paths[authorization].append(part.path)
         return tuple(
             one if len(own) == len(parts) else replace(one, only=tuple(dict.fromkeys(own)))
             for one, own in paths.items()
@@ -115,42 +115,42 @@ class Authorizations:
     def against(self, change: PlannedChange) -> tuple[Authorization, ...]:
         """Once a fix is in the state, a plan that takes it back shows a plain change, and no drift."""
         covering = (
-            one
-            for one in self._in_force
-            if _is_about(one, change)
-            and any(_covers(one, path) or (not path and change.action != "create") for path in change.paths)
+            record
+            for record in self._in_force
+            if _is_about(record, change)
+            and any(_covers(record, path) or (not path and change.action != "create") for path in change.paths)
             # Then the finding is guarded.
-            and not any(_covers(one, path) for path in change.undoes)
+            and not any(_covers(record, path) for path in change.undoes)
         )
-        return tuple(filter(None, (_authorization(one, None, None) for one in covering)))
+        return tuple(filter(None, (_authorization(record, None, None) for record in covering)))
 
     def undone(self, item: Item) -> tuple[str, ...]:
         """Who authorized what this apply takes back."""
         if isinstance(item, PlannedChange):
-            return tuple(sorted({one.by for one in self.against(item)}))
+            return tuple(sorted({authorization.by for authorization in self.against(item)}))
         parts = self._parts.get(item.id, []) if item.kind != "risky_suppression" else []
         return tuple(sorted({login for part in parts if part.effect not in LEFT_IN_PLACE for login in part.guardians}))
 
     def _part(self, finding: Finding, part: Attribute | Finding, records: list[Record], unclear: set[str]) -> _Part:
         path, changed_at = part.path if isinstance(part, Attribute) else "", part.attribution.time
-        covering = [one for one in records if _covers(one, path)]
+        covering = [record for record in records if _covers(record, path)]
         seen = [changed_at or known_since(finding, path, self._episodes), self._planned_at.get(finding.stack)]
         earliest = min(filter(None, seen), default=None)
         in_time = [
-            (one, given)
-            for one in covering
-            if one.id not in unclear and (given := _authorization(one, earliest, changed_at))
+            (record, given)
+            for record in covering
+            if record.id not in unclear and (given := _authorization(record, earliest, changed_at))
         ]
-        left, used = self._share_out(finding, part, [one for one, _ in in_time])
+        left, used = self._share_out(finding, part, [record for record, _ in in_time])
         if left and in_time and part.effect in LEFT_IN_PLACE:
-            texts = [text for one in left for text in one.texts]
+            texts = [text for unit in left for text in unit.texts]
             advice = f"state it as the value: {some(texts, str, 3)}" if texts else "have it approved, as it is hidden"
             self.notices.append(
                 f"An authorization covers one change, and a critical one only if it states it. Some of the change to "
                 f"{path or 'all'} of {finding.address} is not covered. If that is meant too, {advice}."
             )
-        authorizations = [given for one, given in in_time if one.id in used and not left]
-        return _Part(path, part.effect, authorizations, [one.items[0].approvers[0].login for one in covering])
+        authorizations = [given for record, given in in_time if record.id in used and not left]
+        return _Part(path, part.effect, authorizations, [record.items[0].approvers[0].login for record in covering])
 
     def _share_out(
         self, finding: Finding, part: Attribute | Finding, records: Sequence[Record]
@@ -162,29 +162,29 @@ class Authorizations:
         def take(record: Record, own: Sequence[Unit]) -> None:
             if own:
                 used.add(record.id)
-                marks = (*self.matched.get(record.id, ()), *(one.marks[0] for one in own))
+                marks = (*self.matched.get(record.id, ()), *(unit.marks[0] for unit in own))
                 self.matched[record.id] = tuple(dict.fromkeys(marks))
-                left[:] = [one for one in left if one not in own]
+                left[:] = [unit for unit in left if unit not in own]
 
         def bound(record: Record) -> set[str]:
             return {*self._memory.matched.get(record.id, ()), *self.matched.get(record.id, ())}
 
         for record in records:
-            take(record, [one for one in units if one.is_stated(record.stated or ())])
+            take(record, [unit for unit in units if unit.is_stated(record.stated or ())])
         unstated = part.severity == "critical" and len(left) == len(units)
         for record in records:
             marks = bound(record)
-            take(record, [one for one in units if not marks.isdisjoint(one.marks)])
+            take(record, [unit for unit in units if not marks.isdisjoint(unit.marks)])
         for record in records:
             spent = record.id in self._memory.matched or (finding.kind == "absorbed" and record.id in self.matched)
             if record.stated is None:
                 # It is from before a value could be stated.
                 take(record, [] if spent else list(left))
             elif not spent and part.severity != "critical":
-                own = [one for one in left if not record.stated or one.fits(record.stated)]
+                own = [unit for unit in left if not record.stated or unit.fits(record.stated)]
                 most = max(1, len(record.stated))
                 # Of several new entries it is not known which was meant, unless one event made them all.
-                if max(Counter(one.lost for one in own).values(), default=0) <= most or part.attribution.event_id:
+                if max(Counter(unit.lost for unit in own).values(), default=0) <= most or part.attribution.event_id:
                     take(record, own)
         # What was covered when it was harmless may have become critical since.
         if unstated and all(one.stated is not None for one in records):
@@ -203,7 +203,7 @@ def _authorization(record: Record, earliest: datetime | None, changed_at: dateti
         by=entry.approvers[0].login,
         reason=record.reason or "",
         tickets=record.tickets,
-        attributes=tuple(one.path for one in entry.values),
+        attributes=tuple(value.path for value in entry.values),
         start=window.start,
         end=window.end,
         given="after" if after else "before" if changed_at else "unknown",
@@ -241,17 +241,21 @@ def _is_about(record: Record, item: Item) -> bool:
 
 def _covers(record: Record, path: str) -> bool:
     """Only `*` covers the loss of the whole object, whose path is empty."""
-    return any(one.path == "*" or Selector(one.path).covers(parse_names(path)) for one in record.items[0].values)
+    return any(value.path == "*" or Selector(value.path).covers(parse_names(path)) for value in record.items[0].values)
 
 
 def _is_unclear(record: Record, findings: Sequence[Finding]) -> bool:
-    fitting = [one for one in findings if any(_covers(record, part.path) for part in one.attributes)]
-    services = {(one.stack, *one.type.split("_")[:2]) for one in fitting}
+    fitting = [finding for finding in findings if any(_covers(record, part.path) for part in finding.attributes)]
+    services = {(finding.stack, *finding.type.split("_")[:2]) for finding in fitting}
     # Several parts of one object can name it. Several of one type that go by that name are in different regions.
-    own = (one for one in fitting if _is_about(record, replace(one, cloud_ids=one.cloud_ids[:1])) or _has_arn(one))
-    namesakes = Counter(type for type, _ in {(one.type, one.address) for one in own})
+    own = (
+        finding
+        for finding in fitting
+        if _is_about(record, replace(finding, cloud_ids=finding.cloud_ids[:1])) or _has_arn(finding)
+    )
+    namesakes = Counter(type for type, _ in {(finding.type, finding.address) for finding in own})
     return is_bare_name(record.items[0].resource) and (len(services) > 1 or any(n > 1 for n in namesakes.values()))
 
 
 def _has_arn(finding: Finding) -> bool:
-    return any(one.startswith("arn:") for one in finding.cloud_ids[:2])
+    return any(cloud_id.startswith("arn:") for cloud_id in finding.cloud_ids[:2])

@@ -30,12 +30,12 @@ class Unit(NamedTuple):
 
     def is_stated(self, values: Sequence[str]) -> bool:
         """In full."""
-        stated = [_words(one) - _ASSUMED for one in values]
+        stated = [_words(value) - _ASSUMED for value in values]
         return bool(self.texts) and all(_words(text) - _ASSUMED in stated for text in self.texts)
 
     def fits(self, values: Sequence[str]) -> bool:
         """One of the values says a part of it, such as only the port."""
-        stated = [words for one in values if (words := _words(one))]
+        stated = [words for value in values if (words := _words(value))]
         return bool(self.texts) and all(any(words <= _words(text) for words in stated) for text in self.texts)
 
 
@@ -47,7 +47,7 @@ def units_of(finding: Finding, part: Attribute | Finding) -> list[Unit]:
         return [Unit((*(digest(marks, id)[:16] for id in finding.ids), *marks), ())]
     texts = _texts(part)
     if part.parts:
-        inside = tuple(text for one in part.parts for text in _texts(one))
+        inside = tuple(text for attribute in part.parts for text in _texts(attribute))
         return [Unit((mark,), inside) for mark in marks]
     gained = len(part.live) if isinstance(part.live, list) else 1
     return [

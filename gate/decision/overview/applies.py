@@ -22,9 +22,13 @@ class Applies:
         for intent, outcomes in sorted(self._intents.values(), key=lambda one: one[0].time)[::-1]:
             if intent.id in withdrawn:
                 continue
-            stacks = [one.name for one in intent.stacks]
-            standing = [one for one in outcomes if one.id not in withdrawn]
-            results = {name: one.outcome for one in standing for name in [stack.name for stack in one.stacks] or stacks}
+            stacks = [planned.name for planned in intent.stacks]
+            standing = [record for record in outcomes if record.id not in withdrawn]
+            results = {
+                name: record.outcome
+                for record in standing
+                for name in [stack.name for stack in record.stacks] or stacks
+            }
             waiting = tuple(name for name in stacks if name not in results)
             failed = tuple(
                 name for name in stacks if results.get(name) == "not_reconciled" and name not in applied_later

@@ -63,9 +63,11 @@ class Cases:
         """Newest first."""
         for story in reversed(self._stories.values()):
             episode, key = story.episode, key_of(story.entry)
-            decisions = [one for one in story.decisions.values() if one.record.id not in withdrawn]
+            decisions = [step for step in story.decisions.values() if step.record.id not in withdrawn]
             # A decision on another live value is none on this one.
-            decision = min((one for one in decisions if one.entry.id == story.entry.id), key=_decided_at, default=None)
+            decision = min(
+                (step for step in decisions if step.entry.id == story.entry.id), key=_decided_at, default=None
+            )
             waited = _decided_at(decision) - episode.first_seen if decision else None
             standing = present.get(key) if episode is self._episodes.of(*key)[-1] else None
             fate = "retired" if standing and key in retired else _fate(story, standing, unconfirmed, withdrawn)
@@ -110,7 +112,7 @@ def _renews(step: TimelineStep, earlier: TimelineStep) -> bool:
 
 
 def _decided_at(step: TimelineStep) -> datetime:
-    return max((one.time for one in step.entry.approvers), default=step.record.time)
+    return max((approver.time for approver in step.entry.approvers), default=step.record.time)
 
 
 def _fate(
@@ -123,7 +125,9 @@ def _fate(
         return "open" if isinstance(standing, OpenItem) else "accepted"
     if story.apply in unconfirmed:
         return "unconfirmed"
-    outcomes = [one for one in story.outcomes if one.record.id not in withdrawn and one.record.refers_to == story.apply]
+    outcomes = [
+        step for step in story.outcomes if step.record.id not in withdrawn and step.record.refers_to == story.apply
+    ]
     for last in outcomes[-1:] if story.apply not in withdrawn else ():
         if last.entry.outcome == "cleared":
             return "reconciled" if last.record.outcome == "reconciled" else "cleared"

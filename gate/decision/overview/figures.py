@@ -63,16 +63,22 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
     today = now.date()
     withdrawn = frozenset(one.refers_to or "" for one in told if (one.kind, one.outcome) == ("correction", "withdrawn"))
     present, open_applies = held.items | dict(standing.present(now, withdrawn)), tuple(applies.open(withdrawn))
-    unconfirmed = frozenset(one.record.id for one in open_applies if not one.not_reconciled)
+    unconfirmed = frozenset(open_apply.record.id for open_apply in open_applies if not open_apply.not_reconciled)
     scans = [one for one in told if one.kind == "scan"]
     retired = set(_retired(present, scans, unmanaged))
     watched = [one for key, one in present.items() if key not in retired]
     every_case = tuple(cases.all(present, retired, unconfirmed, withdrawn))
     mondays = [_monday(now) - timedelta(weeks=back) for back in reversed(range(weeks))]
-    counted = [one for one in every_case if one.entry.kind in DIVERGENCES and _monday(one.first_seen) >= mondays[0]]
-    waits = [one.waited.total_seconds() for one in counted if one.waited]
+    counted = [
+        episode
+        for episode in every_case
+        if episode.entry.kind in DIVERGENCES and _monday(episode.first_seen) >= mondays[0]
+    ]
+    waits = [episode.waited.total_seconds() for episode in counted if episode.waited]
     open_items = sorted((one for one in watched if isinstance(one, OpenItem)), key=_urgency)
-    accepted = sorted((one for one in watched if isinstance(one, RecordedAcceptance)), key=lambda one: one.until)
+    accepted = sorted(
+        (one for one in watched if isinstance(one, RecordedAcceptance)), key=lambda acceptance: acceptance.until
+    )
     return Overview(
         now=now,
         records=len(told),
@@ -85,12 +91,12 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
         repeats=_repeats(counted),
         median_wait=timedelta(seconds=median(waits)) if waits else None,
         waits=len(waits),
-        undecided=sum(one.handling == "escalated" and not one.decision for one in counted),
+        undecided=sum(episode.handling == "escalated" and not episode.decision for episode in counted),
         open_items=tuple(open_items),
         retired=len(retired),
         open_applies=open_applies,
-        expiring=tuple(one for one in accepted if one.until <= today + WARNING),
-        accepted=tuple(one for one in accepted if one.until > today + WARNING),
+        expiring=tuple(acceptance for acceptance in accepted if acceptance.until <= today + WARNING),
+        accepted=tuple(acceptance for acceptance in accepted if acceptance.until > today + WARNING),
         exceptions=tuple(reversed(exceptions)),
         cases=every_case,
         timelines=timelines.all(present),
@@ -128,18 +134,20 @@ def _monday(time: datetime) -> date:
 
 def _weeks(cases: Sequence[FindingEpisode], mondays: Sequence[date], records: Sequence[Record]) -> Iterator[Week]:
     # A runner's clock may be ahead of this one.
-    counts = Counter((min(_monday(one.first_seen), mondays[-1]), one.handling) for one in cases)
-    ran = {min(_monday(one.time), mondays[-1]) for one in records if one.stacks or one.kind == "scan"}
+    counts = Counter((min(_monday(episode.first_seen), mondays[-1]), episode.handling) for episode in cases)
+    ran = {min(_monday(record.time), mondays[-1]) for record in records if record.stacks or record.kind == "scan"}
     for day in mondays:
         yield Week(day, counts[day, "passed"], counts[day, "answered"], counts[day, "escalated"], day in ran)
 
 
 def _repeats(cases: Sequence[FindingEpisode]) -> tuple[RecurringFinding, ...]:
     alike: dict[Key, list[FindingEpisode]] = defaultdict(list)
-    for one in cases:
-        if one.repeat:
-            alike[key_of(one.entry)].append(one)
-    return tuple(sorted((RecurringFinding(all[0], len(all)) for all in alike.values()), key=lambda one: -one.times))
+    for episode in cases:
+        if episode.repeat:
+            alike[key_of(episode.entry)].append(episode)
+    return tuple(
+        sorted((RecurringFinding(all[0], len(all)) for all in alike.values()), key=lambda recurring: -recurring.times)
+    )
 
 
 def _urgency(item: OpenItem) -> tuple[int, datetime]:

@@ -18,8 +18,8 @@ class HeldItems:
                 self.items.pop(key_of(entry), None)
         elif record.kind == "scan":
             # What is about the policy has no stack.
-            before, read = self.items, {"", *(one.name for one in record.stacks if not one.partial)}
-            self.items = {key: one for key, one in before.items() if key[0] not in read}
+            before, read = self.items, {"", *(planned.name for planned in record.stacks if not planned.partial)}
+            self.items = {key: item for key, item in before.items() if key[0] not in read}
             for entry in entries:
                 if entry.kind not in (*DIVERGENCES, "absorbed", "change") and is_open(entry.kind, entry.outcome):
                     since = before[key].since if (key := key_of(entry)) in before else record.time

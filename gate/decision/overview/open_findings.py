@@ -105,8 +105,8 @@ class OpenFindings:
 
     def _drop_accepted_unseen(self, scan: Record) -> None:
         """A scan leaves out absorbed drift while it is accepted, even by an entry that no record holds."""
-        listed = {key_of(one) for one in scan.items}
-        for keys in (self._absorbed.get(one.name, set()) for one in scan.stacks if not one.partial):
+        listed = {key_of(entry) for entry in scan.items}
+        for keys in (self._absorbed.get(planned.name, set()) for planned in scan.stacks if not planned.partial):
             for key in keys - listed:
                 item = self._items.get(key)
                 if not (item and item.acceptance and item.acceptance.until >= scan.time.date()):

@@ -68,18 +68,18 @@ class Timelines:
         first = {(stack, resource) for stack, _, resource in present}
         lines = sorted(
             self._lines.values(),
-            key=lambda one: ((one.stack, one.resource) in first, one.has_findings, one.steps[-1].record.time),
+            key=lambda line: ((line.stack, line.resource) in first, line.has_findings, line.steps[-1].record.time),
             reverse=True,
         )
         return tuple(
             Timeline(
-                one.stack,
-                one.resource,
-                tuple(one.steps),
-                left_out=one.count - len(one.steps),
-                gone=_ends_with_a_sighting(one) and (one.stack, one.resource) not in first,
+                line.stack,
+                line.resource,
+                tuple(line.steps),
+                left_out=line.count - len(line.steps),
+                gone=_ends_with_a_sighting(line) and (line.stack, line.resource) not in first,
             )
-            for one in lines
+            for line in lines
         )
 
 
@@ -108,5 +108,5 @@ def _without_search(entry: Entry) -> Entry:
     def brief(evidence: Attribution | None) -> Attribution | None:
         return replace(evidence, reason=None, searched_from=None) if evidence else None
 
-    values = tuple(replace(one, evidence=brief(one.evidence)) for one in entry.values)
+    values = tuple(replace(value, evidence=brief(value.evidence)) for value in entry.values)
     return replace(entry, evidence=brief(entry.evidence), values=values)

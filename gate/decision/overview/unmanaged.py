@@ -27,12 +27,12 @@ class UnmanagedResources:
         """The record, with each at the address first proposed: a later proposal does not make it another resource."""
         if record.kind != "scan":
             return record
-        listed, ids = record.inventory or Listed(complete=False), {one.id or one.resource for one in record.items}
-        for id, one in list(self._known.items()):
-            if id not in ids and (one.place in listed.places if one.place else listed.complete):
+        listed, ids = record.inventory or Listed(complete=False), {entry.id or entry.resource for entry in record.items}
+        for id, known in list(self._known.items()):
+            if id not in ids and (known.place in listed.places if known.place else listed.complete):
                 self.present.remove(self._known.pop(id)[:2])
-                self._episodes.of(one.stack, "unmanaged", one.resource)[-1].ended = record.time
-        items = (self._steady(one, listed) if one.kind == "unmanaged" else one for one in record.items)
+                self._episodes.of(known.stack, "unmanaged", known.resource)[-1].ended = record.time
+        items = (self._steady(entry, listed) if entry.kind == "unmanaged" else entry for entry in record.items)
         return replace(record, items=tuple(items))
 
     def place_of(self, entry: Entry) -> str:

@@ -10,6 +10,8 @@ from gate.model.scan import Unexplained
 
 def unexplained(report: Report, episodes: Episodes) -> Iterator[Unexplained]:
     for finding in report.findings:
-        parts = [(one.path, one.attribution) for one in finding.attributes] or [("", finding.attribution)]
+        parts = [(attribute.path, attribute.attribution) for attribute in finding.attributes] or [
+            ("", finding.attribution)
+        ]
         for path, start in {path: found.searched_from for path, found in parts if found.no_event}.items():
             yield Unexplained(finding.id, path, start, known_since(finding, path, episodes))

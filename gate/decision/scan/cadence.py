@@ -21,9 +21,9 @@ def cadence(earlier: Sequence[datetime] | None, now: datetime, stated: timedelta
     every = stated or (median_low(intervals) if len(intervals) >= FEWEST_INTERVALS else None)
     gaps = [Gap(start, end, int((end - start) / every - 0.5)) for start, end in pairs] if every else []
     return Cadence(
-        earlier_scans=None if earlier is None else sum(one >= now - RECALL for one in times),
+        earlier_scans=None if earlier is None else sum(time >= now - RECALL for time in times),
         previous=times[-1] if times else None,
         every_seconds=int(every.total_seconds()) if every else None,
         stated=stated is not None,
-        gaps=tuple(one for one in gaps if one.missed > 0),
+        gaps=tuple(gap for gap in gaps if gap.missed > 0),
     )

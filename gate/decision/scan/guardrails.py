@@ -33,9 +33,9 @@ class Circumstances(NamedTuple):
 def guardrail(repeat: RecurringAttribute, given: Circumstances) -> Guardrail:
     count = len(repeat.episodes)
     named = [time for time in repeat.makers if time]
-    machines = sum(all(one.actor in ("automation", "provider") for one in time) for time in named)
+    machines = sum(all(maker.actor in ("automation", "provider") for maker in time) for time in named)
     owned = machines * 2 > count and machines == len(named)
-    fates = [_was_kept(one) for one in repeat.episodes]
+    fates = [_was_kept(episode) for episode in repeat.episodes]
     fates[-1] = given.codified or fates[-1]
     if owned and not given.control:
         return _suppress(
@@ -55,7 +55,10 @@ def _was_kept(episode: Episode) -> bool | None:
     """None where nobody decided."""
     if not episode.settlements:
         return None
-    return any(one.outcome in ("accepted", "authorized") or one.action != "revert" for one in episode.settlements)
+    return any(
+        settlement.outcome in ("accepted", "authorized") or settlement.action != "revert"
+        for settlement in episode.settlements
+    )
 
 
 def _suppress(repeat: RecurringAttribute, owner: str, why: str) -> Guardrail:
@@ -65,7 +68,7 @@ def _suppress(repeat: RecurringAttribute, owner: str, why: str) -> Guardrail:
         "address": _literally(repeat.address),
         "attribute": repeat.path if plain else "".join(f"[{name}]" for name in names),
         "owner": owner,
-        "reason": f"Written by {', '.join(sorted({_role(one) for one in repeat.principals}))}.",
+        "reason": f"Written by {', '.join(sorted({_role(principal) for principal in repeat.principals}))}.",
     }
     lines = [f"{key}: {json.dumps(text, ensure_ascii=False)}" for key, text in entry.items()]
     return Guardrail(
@@ -103,7 +106,7 @@ def _deny(repeat: RecurringAttribute, given: Circumstances, why: str) -> Guardra
     roles, about_roles = _pipeline(repeat, given)
     # CloudWatch Logs checks some calls against the group's ARN, and some against that of its streams.
     arns = [one for arn in given.arns for one in ([arn, f"{arn}:*"] if ":log-group:" in arn else [arn])]
-    named, unnamed = ([one for one in actions if takes_resource(one) == wanted] for wanted in (True, False))
+    named, unnamed = ([action for action in actions if takes_resource(action) == wanted] for wanted in (True, False))
     statements = [
         {
             "Effect": "Deny",
@@ -114,7 +117,7 @@ def _deny(repeat: RecurringAttribute, given: Circumstances, why: str) -> Guardra
         for some, resources in ((named, arns), (unnamed, ["*"]))
         if some
     ]
-    by_aws = any(one.actor == "provider" for time in repeat.makers for one in time)
+    by_aws = any(maker.actor == "provider" for time in repeat.makers for maker in time)
     caveats = {
         about_roles: about_roles,
         "No audit event names the call, so these are all that can make the change.": not seen,
@@ -139,7 +142,7 @@ def _actions(repeat: RecurringAttribute) -> tuple[list[str], bool]:
     audited = audit_catalog().types.get(repeat.type)
     if audited is None:
         return [], False
-    events = {one.event for time in repeat.makers for one in time}
+    events = {maker.event for time in repeat.makers for maker in time}
     seen = [write for write in audited.writes if write.event in events]
     writes = seen or [write for write in audited.writes if _changes(write, repeat.path)]
     return sorted(set(filter(None, (iam_action(audited.service, write) for write in writes)))), bool(seen)
@@ -148,7 +151,7 @@ def _actions(repeat: RecurringAttribute) -> tuple[list[str], bool]:
 def _changes(write: Write, path: str) -> bool:
     if not path:
         return write.deletes
-    return any(overlap(parse_names(one), parse_names(path)) for one in write.attributes)
+    return any(overlap(parse_names(attribute), parse_names(path)) for attribute in write.attributes)
 
 
 def _pipeline(repeat: RecurringAttribute, given: Circumstances) -> tuple[list[str], str]:
@@ -158,7 +161,7 @@ def _pipeline(repeat: RecurringAttribute, given: Circumstances) -> tuple[list[st
     makers = [name for principal in repeat.principals for name in _names(principal)]
     if others := [one for one in given.automation if not any(matches(name, [one]) for name in makers)]:
         check = "The roles that stay allowed are from evidence.automation. Check that the one which applies is there."
-        return [one if one.startswith("arn:") else f"arn:*:iam::*:role/{one}" for one in others], check
+        return [other if other.startswith("arn:") else f"arn:*:iam::*:role/{other}" for other in others], check
     return [NO_ROLE], "Put the role that applies in place of PIPELINE-ROLE, or give it with --pipeline-role."
 
 

@@ -28,20 +28,26 @@ def is_exposure(finding: Finding, catalog: Catalog) -> bool:
     if finding.kind == "orphaned":
         entry = catalog.of(finding.type).entry
         return bool(entry.guard or entry.watches or entry.holds_nothing) and at_least(finding.severity, "high")
-    serious = (one for one in finding.attributes if not one.forces_replacement and at_least(one.severity, "high"))
-    weaker = any(serious) or any(one.undoes_fix for one in finding.attributes)
+    serious = (
+        attribute
+        for attribute in finding.attributes
+        if not attribute.forces_replacement and at_least(attribute.severity, "high")
+    )
+    weaker = any(serious) or any(attribute.undoes_fix for attribute in finding.attributes)
     return finding.kind == "weakens" or (finding.kind in ("drift", "absorbed") and weaker)
 
 
 def unapplied(decision: Decision) -> Iterator[LooseEnd]:
     """The planned changes that no drift explains, or that the policy blocks."""
-    for one in decision.report.changes:
-        ruling = decision.change_rulings[one.digest]
+    for change in decision.report.changes:
+        ruling = decision.change_rulings[change.digest]
         end = LooseEnd(
-            kind="blocked", stack=one.stack, address=one.address, detail=_blocked(ruling), owner=ruling.owner
+            kind="blocked", stack=change.stack, address=change.address, detail=_blocked(ruling), owner=ruling.owner
         )
-        if not (one.caused_by or one.only_reverts):
-            detail = f"The plan would {one.action} it, and no drift explains that. It may be merged and never applied."
+        if not (change.caused_by or change.only_reverts):
+            detail = (
+                f"The plan would {change.action} it, and no drift explains that. It may be merged and never applied."
+            )
             blocked = f" {end.detail}" if ruling.status == "blocked" else ""
             yield replace(end, kind="unapplied", detail=detail + blocked, open=ruling.status in _HELD)
         elif ruling.status == "blocked":
@@ -71,15 +77,15 @@ def halts(
     decision: Decision, exposures: Collection[str], loose_ends: Sequence[LooseEnd], unread: Sequence[Unread]
 ) -> tuple[Halt, ...]:
     found = [
-        Halt(reason, one.stack, one.address, detail, one.id)
-        for one in decision.report.findings
-        for reason, detail in _of_finding(one, decision.rulings[one.id], one.id in exposures)
+        Halt(reason, finding.stack, finding.address, detail, finding.id)
+        for finding in decision.report.findings
+        for reason, detail in _of_finding(finding, decision.rulings[finding.id], finding.id in exposures)
     ]
     for end in loose_ends:
         why: HaltReason = "unreachable_source" if end.kind == "not_rechecked" else "release_integrity"
         found.append(Halt(why, end.stack, end.address, end.detail))
     found += [Halt("unreachable_source", ", ".join(one.scope), "", one.tried) for one in unread]
-    return tuple(sorted(dict.fromkeys(found), key=lambda one: HALT_REASONS.index(one.reason)))
+    return tuple(sorted(dict.fromkeys(found), key=lambda halt: HALT_REASONS.index(halt.reason)))
 
 
 def _of_finding(finding: Finding, ruling: Ruling, exposed: bool) -> Iterator[tuple[HaltReason, str]]:
@@ -88,7 +94,7 @@ def _of_finding(finding: Finding, ruling: Ruling, exposed: bool) -> Iterator[tup
     if finding.kind == "import_replace" or (finding.kind == "destroy" and at_least(finding.severity, "medium")):
         yield "destructive_action", f"The next apply destroys it: {finding.summary}."
     if exposed and ruling.status not in DECIDED:
-        worst = next((one for one in finding.attributes if one.undoes_fix), None)
+        worst = next((attribute for attribute in finding.attributes if attribute.undoes_fix), None)
         later = "The next apply makes it weaker: " if finding.kind == "weakens" or worst else ""
         yield "security_exposure", later + (f"it takes back {worst.summary}" if worst else finding.summary)
     if finding.kind in ("source_conflict", "stale_plan"):

@@ -26,11 +26,11 @@ def left_open(
     places = inventory.for_the_record().found if inventory else {}
     # An unmanaged resource's stack is only a proposal.
     items = [
-        (("", places[one.id]) if one.id in places else (one.stack, ""), decision.rulings[one.id].owner)
-        for one in decision.report.findings
-        if one.id in still_open
+        (("", places[finding.id]) if finding.id in places else (finding.stack, ""), decision.rulings[finding.id].owner)
+        for finding in decision.report.findings
+        if finding.id in still_open
     ]
-    items += [((one.stack, ""), one.owner) for one in loose_ends if one.open]
+    items += [((loose_end.stack, ""), loose_end.owner) for loose_end in loose_ends if loose_end.open]
     # The worst finding comes first, and so gives the owner.
     owners = dict(reversed(items))
     return tuple(
@@ -44,8 +44,8 @@ def passed_over(
     earlier: Iterable[Waiting], stacks: Collection[str], inventory: Inventory | None, refresh_only: Collection[str] = ()
 ) -> list[Waiting]:
     """`stacks` are all that the scan tried. What it tried and could not read makes it incomplete anyway."""
-    places = {one.place for one in inventory.coverage} if inventory else set()
-    return [one for one in earlier if not one.left.is_rechecked({*stacks, *places}, refresh_only)]
+    places = {coverage.place for coverage in inventory.coverage} if inventory else set()
+    return [waiting for waiting in earlier if not waiting.left.is_rechecked({*stacks, *places}, refresh_only)]
 
 
 def not_rechecked(waiting: Iterable[Waiting], scope: Scope) -> Iterator[LooseEnd]:

@@ -45,22 +45,26 @@ class RecurringAttribute(NamedTuple):
         found = []
         for episode in self.episodes:
             makers = episode.settings[self.path].makers
-            found.append([one for id, one in makers.items() if id not in seen])
+            found.append([maker for id, maker in makers.items() if id not in seen])
             seen.update(makers)
         return found
 
     @property
     def principals(self) -> Counter[str]:
-        return Counter(name for time in self.makers for name in dict.fromkeys(one.principal for one in time))
+        return Counter(name for time in self.makers for name in dict.fromkeys(maker.principal for maker in time))
 
 
 def recent_drift(known: Episodes, scan: Record) -> list[Episode]:
     """What began in the window, in the stacks that this scan read, with what it saw itself."""
     episodes = msgspec.json.decode(msgspec.json.encode(known), type=Episodes)
     episodes.add(scan)
-    stacks, start = {one.name for one in scan.stacks}, scan.time - RECALL
-    recent = (one for one in episodes if one.kind in BY_HAND and one.stack in stacks and one.first_seen >= start)
-    return list(_without_doubtful(sorted(recent, key=lambda one: one.first_seen)))
+    stacks, start = {planned.name for planned in scan.stacks}, scan.time - RECALL
+    recent = (
+        episode
+        for episode in episodes
+        if episode.kind in BY_HAND and episode.stack in stacks and episode.first_seen >= start
+    )
+    return list(_without_doubtful(sorted(recent, key=lambda episode: episode.first_seen)))
 
 
 def _without_doubtful(episodes: Sequence[Episode]) -> Iterator[Episode]:
@@ -68,7 +72,7 @@ def _without_doubtful(episodes: Sequence[Episode]) -> Iterator[Episode]:
 
     So a difference that scans looked for and never saw counts once, unless the audit log has a new event for it.
     """
-    scanned = {(one.stack, one.resource, *difference) for one in episodes for difference in one.scanned}
+    scanned = {(episode.stack, episode.resource, *difference) for episode in episodes for difference in episode.scanned}
     doubtful: dict[tuple[str, str, str, str], set[str]] = {}
     for one in episodes:
         before = len(one.settings)
@@ -85,18 +89,20 @@ def _without_doubtful(episodes: Sequence[Episode]) -> Iterator[Episode]:
 
 def repeats(episodes: Sequence[Episode]) -> list[RecurringAttribute]:
     times: dict[tuple[str, str, str], list[Episode]] = defaultdict(list)
-    for one in episodes:
-        for path in one.settings:
-            times[one.stack, one.resource, path].append(one)
+    for episode in episodes:
+        for path in episode.settings:
+            times[episode.stack, episode.resource, path].append(episode)
     return [RecurringAttribute(*key, times[key]) for key in sorted(times) if len(times[key]) >= THRESHOLD]
 
 
 def as_findings(repeated: Sequence[RecurringAttribute], report: Report) -> Iterator[Finding]:
     """One for each resource. It weighs as the drift does, and at least `medium`."""
-    drifted = {(one.stack, one.address): one for one in report.findings if one.kind in BY_HAND}
-    for place, group in groupby(repeated, key=lambda one: (one.stack, one.address)):
+    drifted = {(finding.stack, finding.address): finding for finding in report.findings if finding.kind in BY_HAND}
+    for place, group in groupby(repeated, key=lambda recurring: (recurring.stack, recurring.address)):
         settings, current = list(group), drifted.get(place)
-        attributes = sorted((_attribute(one, drifted) for one in settings), key=lambda one: one.order)
+        attributes = sorted(
+            (_attribute(recurring, drifted) for recurring in settings), key=lambda attribute: attribute.order
+        )
         yield Finding(
             id=settings[0].finding,
             stack=place[0],
@@ -108,14 +114,14 @@ def as_findings(repeated: Sequence[RecurringAttribute], report: Report) -> Itera
             attributes=tuple(attributes),
             location=current.location if current else None,
             owned_file=current.owned_file if current else None,
-            digest=digest("recurrence", place, [(one.path, len(one.episodes)) for one in settings]),
+            digest=digest("recurrence", place, [(recurring.path, len(recurring.episodes)) for recurring in settings]),
         )
 
 
 def _attribute(repeat: RecurringAttribute, drifted: Mapping[ResourceKey, Finding]) -> Attribute:
     severities: list[Severity] = ["medium"]
     if current := drifted.get((repeat.stack, repeat.address)):
-        severities += [one.severity for one in current.attributes if one.path == repeat.path]
+        severities += [attribute.severity for attribute in current.attributes if attribute.path == repeat.path]
         severities += [current.severity] if current.kind == "orphaned" and not repeat.path else []
     what = f"{repeat.path} drifted" if repeat.path else "deleted outside Terraform"
     summary = f"{what} {len(repeat.episodes)} times in {RECALL.days} days"
@@ -123,7 +129,7 @@ def _attribute(repeat: RecurringAttribute, drifted: Mapping[ResourceKey, Finding
 
 
 def described(repeat: RecurringAttribute, now: datetime, owner: str, guardrail: Guardrail) -> Recurrence:
-    times, principals = tuple(one.first_seen for one in repeat.episodes), repeat.principals
+    times, principals = tuple(episode.first_seen for episode in repeat.episodes), repeat.principals
     return Recurrence(
         finding=repeat.finding,
         stack=repeat.stack,
@@ -135,8 +141,8 @@ def described(repeat: RecurringAttribute, now: datetime, owner: str, guardrail: 
         times=times,
         principals=dict(principals.most_common()),
         unattributed=sum(not time for time in repeat.makers),
-        claimed=tuple(sorted({one.principal for time in repeat.makers for one in time if one.claimed})),
-        records=tuple(one.records[0] for one in repeat.episodes),
+        claimed=tuple(sorted({maker.principal for time in repeat.makers for maker in time if maker.claimed})),
+        records=tuple(episode.records[0] for episode in repeat.episodes),
         lapses_on=(times[-THRESHOLD] + RECALL).date(),
         owner=owner,
         guardrail=guardrail,
@@ -145,6 +151,8 @@ def described(repeat: RecurringAttribute, now: datetime, owner: str, guardrail: 
 
 def tallies(episodes: Sequence[Episode]) -> tuple[Tally, ...]:
     counts = Counter(
-        (f"{one.first_seen:%G-W%V}", one.stack, one.resource, rule) for one in episodes for rule in one.rules or [""]
+        (f"{episode.first_seen:%G-W%V}", episode.stack, episode.resource, rule)
+        for episode in episodes
+        for rule in episode.rules or [""]
     )
     return tuple(Tally(*key[:3], key[3] or None, count) for key, count in sorted(counts.items()))

@@ -41,29 +41,33 @@ def remedies(
     findings = decision.report.findings
     after = _dependencies(findings, references, adoptions)
     steps = _steps(after)
-    owned = {(one.stack, one.address, one.setting) for one in recurrences if one.guardrail.kind == "suppress"}
+    owned = {
+        (recurrence.stack, recurrence.address, recurrence.setting)
+        for recurrence in recurrences
+        if recurrence.guardrail.kind == "suppress"
+    }
     found = []
-    for one in findings:
-        ruling, place = decision.rulings[one.id], (one.stack, one.address)
-        is_owned = bool(one.attributes) and all((*place, part.path) in owned for part in one.attributes)
+    for finding in findings:
+        ruling, place = decision.rulings[finding.id], (finding.stack, finding.address)
+        is_owned = bool(finding.attributes) and all((*place, part.path) in owned for part in finding.attributes)
         disposition, why = (
             _decided(ruling)
             if ruling.status in DECIDED
-            else _proposed(one, ruling, is_owned, refresh_only=one.stack in refresh_only)
+            else _proposed(finding, ruling, is_owned, refresh_only=finding.stack in refresh_only)
         )
         found.append(
             Remedy(
-                finding=one.id,
+                finding=finding.id,
                 disposition=disposition,
                 decided=ruling.status in DECIDED,
                 why=why,
                 owner=ruling.owner,
-                revert_breaks=tuple(_breaks(one, ruling)) if one.kind in DRIFT_KINDS else (),
+                revert_breaks=tuple(_breaks(finding, ruling)) if finding.kind in DRIFT_KINDS else (),
                 step=steps[place],
                 after=tuple(address for _, address in after[place]),
             )
         )
-    return tuple(sorted(found, key=lambda one: one.step))
+    return tuple(sorted(found, key=lambda remedy: remedy.step))
 
 
 def _decided(ruling: Ruling) -> tuple[Disposition | None, str]:
@@ -81,7 +85,7 @@ def _proposed(
 ) -> tuple[Disposition | None, str]:
     if finding.kind in _OTHERWISE:
         return _OTHERWISE[finding.kind]
-    if finding.effect == "codifies" and all(one.effect == "codifies" for one in finding.attributes):
+    if finding.effect == "codifies" and all(attribute.effect == "codifies" for attribute in finding.attributes):
         return "codify", "The code already agrees with it. An apply brings the state up to date."
     if ruling.authorizations:
         return "codify", "It is an authorized emergency change, which the code does not have yet."
@@ -100,7 +104,9 @@ def _proposed(
         return "revert", "The next apply puts back what the code declares."
     if at_least(finding.severity, "high"):
         return "revert", "No apply will do so: undo it by hand, or declare the right value."
-    if finding.attributes and all(one.attribution.actor in ("automation", "provider") for one in finding.attributes):
+    if finding.attributes and all(
+        attribute.attribution.actor in ("automation", "provider") for attribute in finding.attributes
+    ):
         return "accept", "Automation made it, and no apply takes it back."
     return "codify", "No apply takes it back, and it weakens no control that the gate knows."
 
@@ -111,19 +117,23 @@ def _breaks(finding: Finding, ruling: Ruling) -> Iterator[str]:
         yield f"It undoes the emergency change that {given.by} authorized: {given.reason}"
     if finding.effect == "recreates":
         yield "The object is made anew. Any data that the old one held does not come back."
-    if finding.effect == "destroys" or any(one.forces_replacement for one in finding.attributes):
+    if finding.effect == "destroys" or any(attribute.forces_replacement for attribute in finding.attributes):
         yield "The object is destroyed, with what it holds."
     for one in finding.attributes:
         if one.undoes_fix:
             yield f"It takes back a safer setting: {one.summary}"
         elif isinstance(one.live, list) and one.live and one.severity != "low":
             yield f"Whatever now relies on this loses it: {some([str(entry) for entry in one.live], str, 5)}"
-    if hidden := list(dict.fromkeys(one.path for one in finding.attributes if one.hidden and not one.undoes_fix)):
+    if hidden := list(
+        dict.fromkeys(
+            attribute.path for attribute in finding.attributes if attribute.hidden and not attribute.undoes_fix
+        )
+    ):
         named = some(hidden, str, 5)
         yield f"If one of these is a secret that was rotated, whatever uses the new value fails: {named}"
     if finding.affects:
         yield f"These follow the live value in the plan: {some(finding.affects, str, 5)}"
-    if any(one.attribution.actor in ("automation", "provider") for one in finding.attributes):
+    if any(attribute.attribution.actor in ("automation", "provider") for attribute in finding.attributes):
         yield "Automation set it, and may set it again."
 
 
@@ -131,7 +141,7 @@ def _dependencies(
     findings: Sequence[Finding], references: Callable[[str, str], Sequence[str]], adoptions: Sequence[Adoption]
 ) -> dict[ResourceKey, list[ResourceKey]]:
     """A block stands between its instances and their dependants, or two large ones would make a square."""
-    places = {one.id: (one.stack, one.address) for one in findings}
+    places = {finding.id: (finding.stack, finding.address) for finding in findings}
     after: dict[ResourceKey, list[ResourceKey]] = {place: [] for place in places.values()}
     blocks: dict[ResourceKey, list[ResourceKey]] = defaultdict(list)
     for stack, address in after:

@@ -23,7 +23,7 @@ class Tracked(Struct, frozen=True, omit_defaults=True):
 
 def tracked_in(scan: Scan) -> list[Tracked]:
     places = scan.inventory.for_the_record().found if scan.inventory else {}
-    findings = [*(one for one in scan.decision.report.findings if one.id in scan.open), *scan.still_live]
+    findings = [*(finding for finding in scan.decision.report.findings if finding.id in scan.open), *scan.still_live]
     drifted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for number, one in enumerate(findings):
         marks = drifted[("", places[one.id]) if one.id in places else (one.stack, "")]
@@ -40,18 +40,20 @@ def tracked_in(scan: Scan) -> list[Tracked]:
 def not_seen_to_end(earlier: Sequence[Tracked], scan: Scan, scope: Scope) -> list[Tracked]:
     """What this scan did not look at in full, and drift that a refresh has only turned into something else."""
     decision = scan.decision
-    read = {one.name for one in decision.report.stacks}.difference(short_of_a_plan(scan.unread))
+    read = {stack.name for stack in decision.report.stacks}.difference(short_of_a_plan(scan.unread))
     read.update(scan.inventory.for_the_record().places if scan.inventory else ())
     # Once it is in the state, drift is a change that the plan would make, or an entry that the code does not declare.
-    traces = {(one.stack, _mark(one.address)) for one in decision.report.changes}
-    traces |= {(one.stack, _mark(one.address)) for one in decision.listed}
-    traces -= {(one.stack, _mark(one.address)) for one in decision.report.findings if one.kind in DRIFT_KINDS}
+    traces = {(change.stack, _mark(change.address)) for change in decision.report.changes}
+    traces |= {(finding.stack, _mark(finding.address)) for finding in decision.listed}
+    traces -= {
+        (finding.stack, _mark(finding.address)) for finding in decision.report.findings if finding.kind in DRIFT_KINDS
+    }
     found = []
-    for one in (one for one in earlier if not scope.leaves_out(one.left.stack, one.left.place)):
-        if not one.left.is_rechecked(read, scan.refresh_only):
-            found.append(one)
-        elif still := tuple(mark for mark in one.drifted if (one.left.stack, mark) in traces):
-            found.append(Tracked(one.left, still))
+    for tracked in (one for one in earlier if not scope.leaves_out(one.left.stack, one.left.place)):
+        if not tracked.left.is_rechecked(read, scan.refresh_only):
+            found.append(tracked)
+        elif still := tuple(mark for mark in tracked.drifted if (tracked.left.stack, mark) in traces):
+            found.append(Tracked(tracked.left, still))
     return found
 
 

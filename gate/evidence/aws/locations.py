@@ -39,4 +39,6 @@ def _is_own(mode: str, type: str) -> bool:
 
 
 def _first(pattern: str, *candidates: Any) -> str | None:
-    return next((one for one in candidates if isinstance(one, str) and re.fullmatch(pattern, one)), None)
+    return next(
+        (candidate for candidate in candidates if isinstance(candidate, str) and re.fullmatch(pattern, candidate)), None
+    )

@@ -64,8 +64,8 @@ class AbsorbedDrift:
         self._around, self._stack, self._plan = around, around.stack, around.plan
         self._siblings, self._suppressor = siblings, suppressor
         self._remembered: dict[str, list[KeptDriftRecord]] = defaultdict(list)
-        for one in remembered:
-            self._remembered[one.kept.address].append(one)
+        for kept in remembered:
+            self._remembered[kept.kept.address].append(kept)
         self.settled: list[str] = []
         self.moved: list[Kept] = []
 
@@ -76,7 +76,11 @@ class AbsorbedDrift:
         drift = {row.address: row for row in self._plan.drift}
         changes = {row.address: row for row in self._plan.changes if not row.deposed}
         changes |= {row.previous_address: row for row in changes.values() if row.previous_address}
-        state = {one.address: one for one in self._plan.state if one.mode == "managed" and not one.deposed_key}
+        state = {
+            state_object.address: state_object
+            for state_object in self._plan.state
+            if state_object.mode == "managed" and not state_object.deposed_key
+        }
         found = {}
         for address, remembered in self._remembered.items():
             change = changes.get(address)
@@ -86,15 +90,18 @@ class AbsorbedDrift:
             if resource and resource.live:
                 found[now] = resource
             elif resource or not self._plan.partial:
-                self.settled += (one.kept.key for one in remembered)
+                self.settled += (kept.kept.key for kept in remembered)
         return list(found.values())
 
     def absorbed(self, resources: Sequence[Resource], drift: Mapping[str, PlanDrift]) -> Iterator[Absorbed]:
         for resource in resources:
             found, shown = Absorbed(resource), drift.get(resource.address, PlanDrift("", ()))
-            remembered = [(one, self._compared(resource, one.kept)) for one in self._of(resource)]
+            remembered = [(kept, self._compared(resource, kept.kept)) for kept in self._of(resource)]
             # The live values that are known to have been set by hand.
-            marks = [*map(_mark, shown.differences), *(mark for one, _ in remembered for mark in one.kept.differences)]
+            marks = [
+                *map(_mark, shown.differences),
+                *(mark for kept, _ in remembered for mark in kept.kept.differences),
+            ]
             by_hand = set(map(_value_of, marks))
             for one, differences in remembered:
                 live = {mark: now for mark, now in differences.items() if _is_of(mark, now, one.kept, by_hand)}
@@ -114,79 +121,85 @@ class AbsorbedDrift:
     ) -> Kept | None:
         remembered = {mark for one in self._of(resource) for mark in one.kept.differences}
         kept = [
-            one
-            for one in drift
+            difference
+            for difference in drift
             # Taking absorbed drift back by hand is a change too, but it leaves nothing to remember.
             # An apply that fails to undo drift has still written it into the state.
-            if one.effect != "codifies" and (one.edit.weakens or _mark(one, backwards=True) not in remembered)
+            if difference.effect != "codifies"
+            and (difference.edit.weakens or _mark(difference, backwards=True) not in remembered)
         ]
         if not kept:
             return None
         shown = {
             name
-            for name in {name for one in kept for name in _attributes(one)}
+            for name in {name for difference in kept for name in _attributes(difference)}
             for attribute in [
                 AttributeValues(name, (name,), resource.recorded.get(name), resource.live.get(name), None)
             ]
             if masker.may_show(resource, name, attribute.values)
             and not SlotSecrets(resource, attribute, secrets).hides_any
-            if not any(_is_long_text(one) and name in _attributes(one) for one in kept)
+            if not any(_is_long_text(difference) and name in _attributes(difference) for difference in kept)
         }
-        visible = [one for one in kept if shown.issuperset(_attributes(one))]
-        unseen = [one for one in kept if not shown.issuperset(_attributes(one))]
-        hidden = {_attributes(one)[0] for one in unseen}
+        visible = [difference for difference in kept if shown.issuperset(_attributes(difference))]
+        unseen = [difference for difference in kept if not shown.issuperset(_attributes(difference))]
+        hidden = {_attributes(difference)[0] for difference in unseen}
         found = Kept(
             stack=self._stack,
             address=resource.address,
             finding=finding.id,
-            severity=worst(one.severity for one in kept),
+            severity=worst(difference.severity for difference in kept),
             baseline={
                 name: baseline_of(resource.recorded.get(name), resource.live.get(name))
-                for one in visible
-                for name in _attributes(one)
+                for difference in visible
+                for name in _attributes(difference)
             },
             differences=tuple(sorted(map(_mark, visible))),
             hidden=tuple(sorted(hidden)),
-            undoing=tuple(sorted(hidden - {_attributes(one)[0] for one in unseen if one.effect == "keeps"})),
+            undoing=tuple(
+                sorted(hidden - {_attributes(difference)[0] for difference in unseen if difference.effect == "keeps"})
+            ),
         )
 
         def shows_it_again(baseline: Values) -> bool:
             again = self._against(replace(found, baseline=baseline), resource, resource.live, resource.planned)
-            return all((same := again.get(_mark(one))) and same.severity == one.severity for one in visible)
+            return all(
+                (same := again.get(_mark(difference))) and same.severity == difference.severity
+                for difference in visible
+            )
 
         return replace(found, baseline=least(found.baseline, resource.live, shows_it_again))
 
     def _of(self, resource: Resource) -> list[KeptDriftRecord]:
         addresses = dict.fromkeys((resource.address, resource.row.previous_address or ""))
-        return [one for address in addresses for one in self._remembered.get(address, ())]
+        return [kept for address in addresses for kept in self._remembered.get(address, ())]
 
     def _as_first_remembered(
         self, resource: Resource, kept: Kept, now: Mapping[str, Difference]
     ) -> dict[str, Difference]:
         """What is still drift, but was split into other differences by the catalog that it was remembered with."""
-        unmatched = [one.attribute for mark, one in now.items() if mark not in kept.differences]
+        unmatched = [difference.attribute for mark, difference in now.items() if mark not in kept.differences]
         if not unmatched or now.keys() >= set(kept.differences):
             return {}
         first = copy.copy(resource)
         first.knowledge = FirstCatalog(self._around.catalog.additions).of(resource.type)
         return {
-            mark: one
-            for mark, one in self._compared(first, kept).items()
+            mark: difference
+            for mark, difference in self._compared(first, kept).items()
             if mark in kept.differences
             and mark not in now
-            and any(attribute.touches(one.attribute.names) for attribute in unmatched)
+            and any(attribute.touches(difference.attribute.names) for attribute in unmatched)
         }
 
     def _compared(self, now: Resource, kept: Kept) -> dict[str, Difference]:
         """What is live and undeclared, against the state as it was before."""
         found = self._against(kept, now, now.live, now.planned)
-        declared = {one.attribute.names[0] for one in found.values() if one.effect == "codifies"}
+        declared = {difference.attribute.names[0] for difference in found.values() if difference.effect == "codifies"}
         # What was the only block of its kind may now be any one of several.
         for live, planned in one_block_at_a_time(kept.baseline, now.live, now.planned):
             for mark, one in self._against(kept, now, live, planned).items():
                 if mark in kept.differences and one.attribute.names[0] not in declared:
                     found.setdefault(mark, one)
-        return {mark: one for mark, one in found.items() if one.effect != "codifies"}
+        return {mark: difference for mark, difference in found.items() if difference.effect != "codifies"}
 
     def _against(self, kept: Kept, now: Resource, live: Values, planned: Values) -> dict[str, Difference]:
         before, after = (Raw(msgspec.json.encode(values)) for values in (overlaid(live, kept.baseline), live))
@@ -194,7 +207,7 @@ class AbsorbedDrift:
         then.planned, then.knowledge = planned, now.knowledge
         differences = compare(then, self._siblings).differences
         # Two blocks can have one mark. The undeclared one counts.
-        return {_mark(one): one for one in sorted(differences, key=lambda one: one.effect != "codifies")}
+        return {_mark(one): one for one in sorted(differences, key=lambda difference: difference.effect != "codifies")}
 
     def _add(
         self,
@@ -206,7 +219,7 @@ class AbsorbedDrift:
     ) -> None:
         kept = remembered.kept
         in_the_plan, own = set(map(_mark, shown.differences)), set(map(_value_of, kept.differences))
-        unseen = [one for mark, one in live.items() if mark not in in_the_plan]
+        unseen = [difference for mark, difference in live.items() if mark not in in_the_plan]
         for one in self._suppressor.visible(found.resource, unseen):
             # The oldest baseline comes first, and says how far the value has really moved.
             value = _value_of(_mark(one))
@@ -227,12 +240,12 @@ def with_undeclared(
     found = {one.resource.address: one for one in remembered}
     for resource, differences in undeclared:
         absorbed = found.setdefault(resource.address, Absorbed(resource))
-        for one in differences:
-            mark = _value_of(_mark(one))
-            known = mark in absorbed.differences or one.attribute.names[0] in absorbed.hidden
-            if not known and (not absorbed.parts or one.severity == "critical"):
-                absorbed.differences[mark] = one
-                absorbed.undeclared.append(one)
+        for difference in differences:
+            mark = _value_of(_mark(difference))
+            known = mark in absorbed.differences or difference.attribute.names[0] in absorbed.hidden
+            if not known and (not absorbed.parts or difference.severity == "critical"):
+                absorbed.differences[mark] = difference
+                absorbed.undeclared.append(difference)
     return found.values()
 
 

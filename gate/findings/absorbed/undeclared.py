@@ -37,15 +37,15 @@ class Undeclared:
 
     def look_at(self, resource: Resource, names: Sequence[str], drift: Sequence[Difference]) -> None:
         """`drift` is what the plan itself lists for the object. That is not reported twice."""
-        listed = {(one.attribute.names, one.edit.key) for one in drift}
+        listed = {(difference.attribute.names, difference.edit.key) for difference in drift}
         found = [
-            one
+            difference
             for name in names
             # Where the state had nothing, the search for drift has already seen every entry.
             if resource.recorded.get(name)
-            for one in _unaccounted(resource, self._siblings, name)
-            if (one.attribute.names, one.edit.key) not in listed
-            and (self._open(resource.type)[name] or one.severity == "critical")
+            for difference in _unaccounted(resource, self._siblings, name)
+            if (difference.attribute.names, difference.edit.key) not in listed
+            and (self._open(resource.type)[name] or difference.severity == "critical")
         ]
         if found:
             self.found.append((resource, found))
@@ -80,7 +80,7 @@ def _unaccounted(resource: Resource, siblings: Siblings, name: str) -> list[Diff
         if resource.configured((name,)):
             return []
         # What is critical is too serious to pass on the chance that the code has it.
-        return [one for one in found if not may_be_dynamic or one.severity == "critical"]
+        return [difference for difference in found if not may_be_dynamic or difference.severity == "critical"]
     if traced.value is Unset or traced.value == []:
         return found
     # Otherwise the apply would remove whatever the code does not have.
@@ -96,4 +96,6 @@ def _beyond(resource: Resource, siblings: Siblings, name: str, coded: object) ->
         recorded = set(map(identity, elements(resource.recorded.get(name))))
         coded = coded + [one for one in elements(resource.live.get(name)) if identity(one) not in recorded]
     differences = compare(resource.as_if_recorded(name, coded), siblings).differences
-    return [one for one in differences if one.effect == "keeps" and not is_empty(one.edit.new)]
+    return [
+        difference for difference in differences if difference.effect == "keeps" and not is_empty(difference.edit.new)
+    ]

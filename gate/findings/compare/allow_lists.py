@@ -27,8 +27,16 @@ def allow_list_edits(control: Control, old: Any, new: Any) -> list[Edit]:
     """Only what widens the list is returned."""
     before, after = list(_entries(control, old)), list(_entries(control, new))
     return [
-        *(added(str(one), one[:3], "high") for one in after if one.allow and not _decided(one, before, after)),
-        *(removed(str(one), one[:3], "high") for one in before if not one.allow and not _decided(one, after, before)),
+        *(
+            added(str(entry), entry[:3], "high")
+            for entry in after
+            if entry.allow and not _decided(entry, before, after)
+        ),
+        *(
+            removed(str(entry), entry[:3], "high")
+            for entry in before
+            if not entry.allow and not _decided(entry, after, before)
+        ),
     ]
 
 
@@ -47,14 +55,14 @@ def _entries(control: Control, blocks: Any) -> Iterator[_Entry]:
     ]
     yield from found
     # Where the block around the list is missing too, nothing is restricted at all.
-    if not any(one.allow for one in found) and (control.open_when_empty or not isinstance(blocks, list)):
+    if not any(entry.allow for entry in found) and (control.open_when_empty or not isinstance(blocks, list)):
         yield _Entry(True, "*", "", float("inf"))
 
 
 def _decided(entry: _Entry, others: list[_Entry], own: list[_Entry]) -> bool:
     """Whether the other list gives this entry's callers the same verdict, with no new entry in the way."""
     peer = span(entry.caller)
-    alike = [one for one in others if one.allow == entry.allow and one.headers in ("", entry.headers)]
+    alike = [other for other in others if other.allow == entry.allow and other.headers in ("", entry.headers)]
     same = [one for one in alike if one.caller in (entry.caller, "*") and entry.caller != UNKNOWN.value]
     spans = joined(found for one in alike if (found := span(one.caller)))
     if not same and not (peer and covers(spans, peer)):
@@ -65,10 +73,11 @@ def _decided(entry: _Entry, others: list[_Entry], own: list[_Entry]) -> bool:
     place = min((one.priority for one in same or alike), default=0)
     ahead_before = {one.caller for one in own if one.allow and one.priority < entry.priority}
     return not any(
-        one.allow and one.priority < place and one.caller not in ahead_before and _meet(one, entry) for one in others
+        other.allow and other.priority < place and other.caller not in ahead_before and _meet(other, entry)
+        for other in others
     )
 
 
-def _meet(one: _Entry, other: _Entry) -> bool:
-    first, second = span(one.caller), span(other.caller)
+def _meet(entry: _Entry, other: _Entry) -> bool:
+    first, second = span(entry.caller), span(other.caller)
     return not first or not second or (first.low <= second.high and second.low <= first.high)

@@ -51,7 +51,7 @@ def _from_yaml(text: str) -> Any:
         documents = json.loads(json.dumps(documents, default=str, allow_nan=False))
     except (yaml.YAMLError, TypeError, ValueError):
         return None
-    if not documents or not all(isinstance(one, dict | list) for one in documents):
+    if not documents or not all(isinstance(document, dict | list) for document in documents):
         return None
     return documents[0] if len(documents) == 1 else documents
 

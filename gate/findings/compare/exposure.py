@@ -91,11 +91,11 @@ def is_administration(grant: IamStatement) -> bool:
         return any(fnmatchcase(action, role) for action in actions for role in _ADMIN_ROLES)
     if any(key in _CAPPING_KEYS for _, key, _ in _binding(grant)):
         return False
-    allowed = [any(fnmatchcase(one, action) for action in actions) for one in _ESCALATIONS]
+    allowed = [any(fnmatchcase(escalation, action) for action in actions) for escalation in _ESCALATIONS]
     if (
         "*" in grant.resources.patterns
         and not grant.actions.negated
-        and any(fnmatchcase(one, action) for one in _ACROSS_ACCOUNTS for action in actions)
+        and any(fnmatchcase(across_account, action) for across_account in _ACROSS_ACCOUNTS for action in actions)
     ):
         return True
     if grant.resources.negated or any(map(_ANY_IDENTITY.fullmatch, grant.resources.patterns)):

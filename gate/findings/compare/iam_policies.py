@@ -54,14 +54,20 @@ def _exposure(grant: IamStatement) -> Severity:
 def _beyond(statements: list[IamStatement], others: list[IamStatement]) -> list[IamStatement]:
     known, changed = list(set(others)), set(statements).difference(others)
     index = PrefixIndex(list(map(_fields, known)) if changed else [])
-    parts = {part for one in changed for part in _uncovered(one, [known[at] for at in index.candidates(_fields(one))])}
+    parts = {
+        part
+        for statement in changed
+        for part in _uncovered(statement, [known[at] for at in index.candidates(_fields(statement))])
+    }
     return sorted(parts, key=str)
 
 
 def _fields(statement: IamStatement) -> Fields:
     """Those in which one statement covers a part of another only if a pattern of its own matches a name there."""
     lists = enumerate((statement.actions, statement.resources, statement.principals))
-    tests = (one for one in statement.conditions if "Not" not in one[0] and "IpAddress" not in one[0])
+    tests = (
+        condition for condition in statement.conditions if "Not" not in condition[0] and "IpAddress" not in condition[0]
+    )
     return {
         **{place: names.patterns for place, names in lists if names.patterns and not names.negated},
         **{(test, key.lower()): values for test, key, values in tests if values},

@@ -43,7 +43,7 @@ class _Flow(NamedTuple):
     ports: tuple[int, int] | str | None
 
     def holds(self, other: "_Flow") -> bool:
-        outer, inner = (span(one.cidr or "") for one in (self, other))
+        outer, inner = (span(flow.cidr or "") for flow in (self, other))
         by_address = outer and inner and covers([outer], inner) and set(self.excepted) <= set(other.excepted)
         if not (self.peer is None or self.peer == other.peer or by_address):
             return False
@@ -101,16 +101,18 @@ def _permissions(rules: Any) -> Iterator[_Permission]:
         yield from (_Permission(verb, "", f"/{url.lstrip('/')}", "*") for verb in verbs for url in urls)
 
 
-def _permission_text(one: _Permission) -> str:
-    group = f" in {one.group}" if one.group else ""
-    return f"{one.verb} on {one.resource}{'' if one.name == '*' else f' {one.name}'}{group}"
+def _permission_text(permission: _Permission) -> str:
+    group = f" in {permission.group}" if permission.group else ""
+    return f"{permission.verb} on {permission.resource}{'' if permission.name == '*' else f' {permission.name}'}{group}"
 
 
-def _permission_weight(one: _Permission) -> Severity:
+def _permission_weight(permission: _Permission) -> Severity:
     """Critical for what leads to every other permission."""
-    in_core = one.group in ("*", "", "rbac.authorization.k8s.io")
-    escalates = one.verb in _ESCALATING_VERBS and one.resource in _ESCALATING_RESOURCES and one.name == "*"
-    own_accounts = one.verb == "*" and one.resource == "serviceaccounts"
+    in_core = permission.group in ("*", "", "rbac.authorization.k8s.io")
+    escalates = (
+        permission.verb in _ESCALATING_VERBS and permission.resource in _ESCALATING_RESOURCES and permission.name == "*"
+    )
+    own_accounts = permission.verb == "*" and permission.resource == "serviceaccounts"
     return "critical" if in_core and escalates and not own_accounts else "high"
 
 

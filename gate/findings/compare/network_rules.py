@@ -116,8 +116,8 @@ def _in_force(
     lost: list[NetworkRule], gained: list[NetworkRule], before: RuleSet, after: RuleSet
 ) -> tuple[list[bool], ...]:
     """Whether each lost rule is still in force, and whether each gained one already was."""
-    return [after.in_force(one.traffic, before) for one in lost], [
-        before.in_force(one.traffic, after) for one in gained
+    return [after.in_force(rule.traffic, before) for rule in lost], [
+        before.in_force(rule.traffic, after) for rule in gained
     ]
 
 

@@ -38,7 +38,7 @@ class RuleSet:
         self._ports = [(kind.ports.low, kind.ports.high, kind) for kind in self._peers]
         self._ordered: dict[tuple[bool, bool], list[Traffic]] = defaultdict(list)
         self._first: dict[Traffic, _Rank] = {}
-        for rule in sorted((one for one in (*own, *strangers) if one.order is not None), key=_rank):
+        for rule in sorted((traffic for traffic in (*own, *strangers) if traffic.order is not None), key=_rank):
             self._ordered[rule.egress, rule.allow].append(rule)
             self._first.setdefault(rule._replace(order=None), _rank(rule))
         self._reach: dict[tuple[Traffic, _Rank], list[tuple[list[Span], set[str]]]] = {}
@@ -89,12 +89,12 @@ def _rank(rule: Traffic) -> _Rank:
     return math.inf if rule.order is None else rule.order, rule.allow
 
 
-def _may_meet(one: Traffic, other: Traffic) -> bool:
+def _may_meet(traffic: Traffic, other: Traffic) -> bool:
     """A peer that is a name, and any target, may stand for the same hosts as another."""
-    if not _overlap(one.ports, other.ports) or len({one.protocol, other.protocol} - {"all"}) > 1:
+    if not _overlap(traffic.ports, other.ports) or len({traffic.protocol, other.protocol} - {"all"}) > 1:
         return False
-    return isinstance(one.peer, str) or isinstance(other.peer, str) or _overlap(one.peer, other.peer)
+    return isinstance(traffic.peer, str) or isinstance(other.peer, str) or _overlap(traffic.peer, other.peer)
 
 
-def _overlap(one: Span, other: Span) -> bool:
-    return one.low <= other.high and other.low <= one.high
+def _overlap(span: Span, other: Span) -> bool:
+    return span.low <= other.high and other.low <= span.high

@@ -10,7 +10,11 @@ class Patterns(NamedTuple):
     negated: bool = False
 
     def atoms(self) -> list["Patterns"]:
-        return [self] if self.negated or not self.patterns else [Patterns(frozenset([one])) for one in self.patterns]
+        return (
+            [self]
+            if self.negated or not self.patterns
+            else [Patterns(frozenset([pattern])) for pattern in self.patterns]
+        )
 
     def __str__(self) -> str:
         return ("all but " if self.negated else "") + ", ".join(sorted(self.patterns))

@@ -91,16 +91,22 @@ def _difference(
 def _following_switches(differences: list[Difference]) -> list[Difference]:
     """A value that only came or went with its switch has the switch's effect, as a period does that goes to 0."""
     switches = [
-        one for one in differences if isinstance(one.attribute.live, bool) and "enable" in one.attribute.names[-1]
+        difference
+        for difference in differences
+        if isinstance(difference.attribute.live, bool) and "enable" in difference.attribute.names[-1]
     ]
     if not switches:
         return differences
     return [
         next(
-            (replace(one, effect=switch.effect) for switch in switches if _follows(one.attribute, switch.attribute)),
-            one,
+            (
+                replace(difference, effect=switch.effect)
+                for switch in switches
+                if _follows(difference.attribute, switch.attribute)
+            ),
+            difference,
         )
-        for one in differences
+        for difference in differences
     ]
 
 

@@ -25,7 +25,7 @@ def without_echoes(resource: Resource, siblings: Siblings, *, with_pending: bool
         recorded = resource.recorded.get(attribute)
         if alike(recorded, resource.live.get(attribute)):
             continue
-        found = [one for one in siblings.of(resource, attribute) if with_pending or not one.pending]
+        found = [sibling for sibling in siblings.of(resource, attribute) if with_pending or not sibling.pending]
         if (value := _hear(resource, attribute, found, siblings)) is not recorded:
             heard[attribute] = value
     return heard
@@ -33,7 +33,7 @@ def without_echoes(resource: Resource, siblings: Siblings, *, with_pending: bool
 
 def has_pending(resource: Resource, siblings: Siblings) -> bool:
     attributes = resource.drifted.intersection(resource.knowledge.entry.echoes)
-    return any(one.pending for attribute in attributes for one in siblings.of(resource, attribute))
+    return any(sibling.pending for attribute in attributes for sibling in siblings.of(resource, attribute))
 
 
 def is_overwritten(resource: Resource, siblings: Siblings, attribute: str) -> bool:
@@ -43,7 +43,7 @@ def is_overwritten(resource: Resource, siblings: Siblings, attribute: str) -> bo
     whole = not (control and control.judge == "network")
     live = resource.live.get(attribute)
     return whole and any(
-        not one.echo.value and not one.echo.match and _overwrites(one, attribute, live) for one in found
+        not sibling.echo.value and not sibling.echo.match and _overwrites(sibling, attribute, live) for sibling in found
     )
 
 
@@ -67,8 +67,8 @@ def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Si
     if control and control.judge == "network":
         return _hear_rules(resource, attribute, control, found, siblings)
     partial = [echo for echo in knowledge.entry.echoes[attribute] if echo.value or echo.match]
-    owners = [one for one in found if one.echo not in partial and not _overwrites(one, attribute, live)]
-    if any(one.refreshed for one in owners) or (owners and not _weakened(resource, attribute, recorded, live)):
+    owners = [sibling for sibling in found if sibling.echo not in partial and not _overwrites(sibling, attribute, live)]
+    if any(sibling.refreshed for sibling in owners) or (owners and not _weakened(resource, attribute, recorded, live)):
         return live
     if not partial:
         retired = is_empty(live) and _left_for_good(resource, attribute)
@@ -76,13 +76,13 @@ def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Si
             siblings.of(resource, attribute, True) or not _weakened(resource, attribute, recorded, live)
         )
         return live if harmless else recorded
-    claims = {claim: one for one in sorted(found, key=lambda one: one.refreshed) for claim in _claims(one)}
+    claims = {claim: one for one in sorted(found, key=lambda sibling: sibling.refreshed) for claim in _claims(one)}
     is_map = isinstance(live or recorded, dict)
 
     def is_missed(element: Any) -> bool:
         if not _weakened(resource, attribute, dict([element]) if is_map else [element], {} if is_map else []):
             return False
-        were = {*claims, *(claim for one in siblings.of(resource, attribute, True) for claim in _claims(one))}
+        were = {*claims, *(claim for sibling in siblings.of(resource, attribute, True) for claim in _claims(sibling))}
         return not any(_element_key(echo, element) in were for echo in partial)
 
     def gained_by_hand(echo: Echo, element: Any) -> bool:
@@ -121,9 +121,9 @@ def _hear_rules(resource: Resource, attribute: str, control: Control, found: lis
     def traffic(among: list[Sibling]) -> set[Traffic]:
         return {
             rule
-            for one in among
-            for kind in [siblings.catalog.of(one.echo.of).entry.rule]
-            for rule in traffic_of(one.values, fields, kind.direction if kind else control.direction, own_id)
+            for sibling in among
+            for kind in [siblings.catalog.of(sibling.echo.of).entry.rule]
+            for rule in traffic_of(sibling.values, fields, kind.direction if kind else control.direction, own_id)
         }
 
     @cache
@@ -186,9 +186,9 @@ def _left_for_good(resource: Resource, attribute: str) -> bool:
 def _weakened(resource: Resource, name: str, old: Any, new: Any) -> bool:
     sides = {name: old}, {name: new}, {name: new}
     return any(
-        one.weakens
+        edit.weakens
         for attribute in differing_attributes(resource.knowledge, *sides)
-        for one in resource.edits(attribute, "recorded", "live")
+        for edit in resource.edits(attribute, "recorded", "live")
     )
 
 

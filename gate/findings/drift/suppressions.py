@@ -20,19 +20,19 @@ class Suppressor:
 
     def covering(self, resource: Resource, difference: Difference) -> list[Suppression]:
         return [
-            one
-            for one in self._suppressions
-            if not one.expired(self._today)
-            and one.selector.selects(resource.type, resource.address)
-            and any(map(one.selector.covers, difference.attribute.paths))
+            suppression
+            for suppression in self._suppressions
+            if not suppression.expired(self._today)
+            and suppression.selector.selects(resource.type, resource.address)
+            and any(map(suppression.selector.covers, difference.attribute.paths))
         ]
 
     def visible(self, resource: Resource, differences: Iterable[Difference]) -> list[Difference]:
         kept = []
-        for one in differences:
-            covering = self.covering(resource, one)
-            if not covering or one.of_control or one.severity == "critical":
-                kept.append(one)
+        for difference in differences:
+            covering = self.covering(resource, difference)
+            if not covering or difference.of_control or difference.severity == "critical":
+                kept.append(difference)
                 continue
             for suppression in covering:
                 self._hid[suppression].add(resource.address)
@@ -41,14 +41,14 @@ class Suppressor:
     def uses(self) -> tuple[SuppressionUse, ...]:
         return tuple(
             SuppressionUse(
-                str(one.selector),
-                one.owner,
-                one.reason,
-                one.until,
-                one.expired(self._today),
-                tuple(sorted(self._hid[one])),
+                str(suppression.selector),
+                suppression.owner,
+                suppression.reason,
+                suppression.until,
+                suppression.expired(self._today),
+                tuple(sorted(self._hid[suppression])),
             )
-            for one in self._suppressions
+            for suppression in self._suppressions
         )
 
 
@@ -56,8 +56,8 @@ def risky_suppressions(
     suppressions: Iterable[Suppression], types: Iterable[str], catalog: Catalog, *, added: bool
 ) -> Iterator[Finding]:
     """A finding for each suppression that covers a control of one of these types."""
-    for one in suppressions:
-        selector = one.selector
+    for suppression in suppressions:
+        selector = suppression.selector
         covered = sorted(
             f"{type}.{'.'.join(names)}"
             for type in types
@@ -76,7 +76,7 @@ def risky_suppressions(
                 severity="high" if added else "low",
                 summary=f"the suppression covers {', '.join(covered[:3])}{' and more' if covered[3:] else ''}",
                 traits=("added",) if added else (),
-                location=one.location,
-                owned_file=one.location.file,
-                digest=digest(address, one.owner, one.until),
+                location=suppression.location,
+                owned_file=suppression.location.file,
+                digest=digest(address, suppression.owner, suppression.until),
             )

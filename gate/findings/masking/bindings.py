@@ -51,7 +51,10 @@ def told(difference: Difference) -> str | None:
 
 
 def seal(key: bytes, differences: Iterable[Difference]) -> str:
-    values = sorted(digest(one.attribute.path, as_json(one.edit.old), as_json(one.edit.new)) for one in differences)
+    values = sorted(
+        digest(difference.attribute.path, as_json(difference.edit.old), as_json(difference.edit.new))
+        for difference in differences
+    )
     return hmac.new(key, digest(values).encode(), "sha256").hexdigest()
 
 

@@ -33,50 +33,54 @@ class Masker:
 
     def attributes(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
-        for _, of_slot in groupby(differences, key=lambda one: id(one.attribute)):
+        for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
             first, *rest = of_slot
             path, secrets = self.path(resource, first.attribute), SlotSecrets(resource, first.attribute, self._secrets)
             for one in (first, *rest):
                 groups[path, one.effect, not self._unmasked and (self._hide_all or secrets.hides(one))].append(one)
         found = [self._with_parts(resource, _attribute(resource, *key, group), group) for key, group in groups.items()]
         found = found if self._hide_all else list(map(_with_what_is_told, found, groups.values()))
-        return tuple(sorted(found, key=lambda one: one.order))
+        return tuple(sorted(found, key=lambda attribute: attribute.order))
 
     def binding(self, resource: Resource, differences: Iterable[Difference]) -> Binding:
         hidden: list[tuple[Difference, SlotSecrets]] = []
-        for _, of_slot in groupby(differences, key=lambda one: id(one.attribute)):
+        for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
             first, *rest = of_slot
             if not any(rule.covers(first.attribute.names) for rule in self._volatile(resource)):
                 secrets = SlotSecrets(resource, first.attribute, self._secrets)
-                hidden += [(one, secrets) for one in (first, *rest) if self._hide_all or secrets.hides(one)]
+                hidden += [
+                    (difference, secrets)
+                    for difference in (first, *rest)
+                    if self._hide_all or secrets.hides(difference)
+                ]
         key, trusted = self._policy.seal_key, None if self._hide_all else self._secrets
         return Binding(
-            sorted(outline(one, secrets, trusted) for one, secrets in hidden),
-            seal(key, (one for one, _ in hidden)) if key and hidden else None,
-            any(self._secrets.only_borrowed(one.attribute.values) for one, _ in hidden),
+            sorted(outline(difference, secrets, trusted) for difference, secrets in hidden),
+            seal(key, (difference for difference, _ in hidden)) if key and hidden else None,
+            any(self._secrets.only_borrowed(difference.attribute.values) for difference, _ in hidden),
         )
 
     def with_what_to_read(self, resource: Resource, differences: Sequence[Difference]) -> tuple[Attribute, ...]:
         """The attributes, each with the expressions behind what could not be worked out of it."""
         unsure = {
-            self.path(resource, one.attribute): one.attribute
-            for one in differences
-            if has_unknown(one.attribute.planned) or has_gap(str(one.edit.new))
+            self.path(resource, difference.attribute): difference.attribute
+            for difference in differences
+            if has_unknown(difference.attribute.planned) or has_gap(str(difference.edit.new))
         }
         return tuple(
-            replace(one, summary=f"{one.summary}: {self._what_to_read(resource, unsure[one.path])}")
-            if one.path in unsure
-            else one
-            for one in self.attributes(resource, differences)
+            replace(attribute, summary=f"{attribute.summary}: {self._what_to_read(resource, unsure[attribute.path])}")
+            if attribute.path in unsure
+            else attribute
+            for attribute in self.attributes(resource, differences)
         )
 
     def _what_to_read(self, resource: Resource, attribute: AttributeValues) -> str:
         names = [path[0] for path in attribute.paths]
         places = [
-            ("the code" if self._hide_all or self._secrets.within(one.text) else shortened(one.text))
-            + f" at {one.location.file}:{one.location.line}"
+            ("the code" if self._hide_all or self._secrets.within(expression.text) else shortened(expression.text))
+            + f" at {expression.location.file}:{expression.location.line}"
             for name in names
-            for one in resource.to_read.get(name, ())
+            for expression in resource.to_read.get(name, ())
         ]
         if places:
             return f"read {some(places, str, 3)}"
@@ -90,7 +94,10 @@ class Masker:
 
     def _with_parts(self, resource: Resource, masked: Attribute, group: list[Difference]) -> Attribute:
         """A document shows what differs inside it, even where another part of it is secret."""
-        attribute, parts = group[0].attribute, [part for one in group for part in one.edit.parts if part.names]
+        attribute, parts = (
+            group[0].attribute,
+            [part for difference in group for part in difference.edit.parts if part.names],
+        )
         if not parts or self._hide_all or not may_open(resource, attribute, self._secrets):
             return masked
         coming = resource.edits(attribute, "recorded", "planned") if masked.effect in ("overwrites", "destroys") else []
@@ -134,10 +141,14 @@ class Masker:
     def stable(self, resource: Resource, attributes: Iterable[Attribute]) -> list[Attribute]:
         """The attributes that go into a digest."""
         volatile = self._volatile(resource)
-        return [one for one in attributes if not any(rule.covers(parse_names(one.path)) for rule in volatile)]
+        return [
+            attribute
+            for attribute in attributes
+            if not any(rule.covers(parse_names(attribute.path)) for rule in volatile)
+        ]
 
     def _volatile(self, resource: Resource) -> list[Selector]:
-        return [one for one in self._policy.volatile if one.selects(resource.type, resource.address)]
+        return [selector for selector in self._policy.volatile if selector.selects(resource.type, resource.address)]
 
     def value(self, resource: Resource, name: str, value: Any) -> Any:
         """A top-level value that is not part of a difference, or None where it may not be shown."""
@@ -156,13 +167,13 @@ class Masker:
 def _attribute(
     resource: Resource, path: str, effect: Effect | None, hidden: bool, group: list[Difference]
 ) -> Attribute:
-    group.sort(key=lambda one: (rank(one.severity, None), one.edit.phrase))
+    group.sort(key=lambda difference: (rank(difference.severity, None), difference.edit.phrase))
     attribute = group[0].attribute
     if hidden:
         summary = f"{path} changed (value hidden)"
         recorded, live, planned = HIDDEN, HIDDEN, HIDDEN
     else:
-        phrases = "; ".join(one.edit.phrase for one in group)
+        phrases = "; ".join(difference.edit.phrase for difference in group)
         summary = phrases if path == RULE else f"{path}{':' if group[0].edit.entry else ''} {phrases}"
         recorded, live, planned = (
             _entries(resource, effect, group) if group[0].edit.entry else map(as_json, attribute.values)
@@ -170,15 +181,15 @@ def _attribute(
     return Attribute(
         path=path,
         summary=summary,
-        severity=worst(one.severity for one in group),
+        severity=worst(difference.severity for difference in group),
         effect=effect,
         # Without an effect it is a planned change, which starts from the live value.
         recorded=recorded if effect else live,
         live=live,
         planned=None if resource.action == "delete" else planned,
         hidden=hidden,
-        undoes_fix=any(one.undoes_fix for one in group),
-        weakens=any(one.edit.weakens for one in group),
+        undoes_fix=any(difference.undoes_fix for difference in group),
+        weakens=any(difference.edit.weakens for difference in group),
         forces_replacement=resource.forces_replacement(attribute),
     )
 
@@ -189,8 +200,8 @@ def _with_what_is_told(attribute: Attribute, group: list[Difference]) -> Attribu
 
 
 def _entries(resource: Resource, effect: Effect | None, group: list[Difference]) -> tuple[Any, Any, Any]:
-    old = [one.edit.old for one in group if one.edit.old is not None]
-    new = [one.edit.new for one in group if one.edit.new is not None]
+    old = [difference.edit.old for difference in group if difference.edit.old is not None]
+    new = [difference.edit.new for difference in group if difference.edit.new is not None]
     attribute = group[0].attribute
     if effect is None:
         return old, old, new

@@ -69,12 +69,12 @@ class Accounts:
         own = {*self._listed, *name_hints().cloud_accounts}
         imported = {row.address for row in plan.changes if row.imported}
         recorded = {row.address: row.before() or {} for row in plan.drift}
-        for one in plan.state:
-            values = one.live()
-            if one.mode == "managed" or matches(one.type, name_hints().own_identity):
-                own.update(_lives_in(values), filter(None, [account_of(one.identity, values)]))
-            if one.mode == "managed" and one.address not in imported:
-                own.update(filter(None, map(_account, _trusted(recorded.get(one.address, values), ""))))
+        for state_object in plan.state:
+            values = state_object.live()
+            if state_object.mode == "managed" or matches(state_object.type, name_hints().own_identity):
+                own.update(_lives_in(values), filter(None, [account_of(state_object.identity, values)]))
+            if state_object.mode == "managed" and state_object.address not in imported:
+                own.update(filter(None, map(_account, _trusted(recorded.get(state_object.address, values), ""))))
         created = (row for row in plan.changes if row.action == "create" and row.type.startswith("google_"))
         return own.union(*(_lives_in(msgspec.json.decode(row.change.after) or {}) for row in created))
 
@@ -129,7 +129,9 @@ def _trusted(value: Any, attribute: str) -> Iterator[str]:
         for item in value:
             yield from _trusted(item, attribute)
     elif isinstance(value, str) and "polic" in attribute and ('"Principal"' in value or '"bindings"' in value):
-        yield from (name for one in read_statements(value) or () if one.allow for name in callers(one))
+        yield from (
+            name for statement in read_statements(value) or () if statement.allow for name in callers(statement)
+        )
     elif isinstance(value, str):
         yield from (
             [value] if names_a_caller(attribute) else members_in(f"{attribute}={value}") if "_by_" in attribute else ()

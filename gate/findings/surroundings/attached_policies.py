@@ -32,20 +32,22 @@ class AttachedPolicies:
         if _is_policy(edit.new):
             statements = self._statements.get(edit.new)
             by_name = statements is None and matches(edit.new.lower(), _ADMIN_NAMES)
-            if by_name or any(one.allow and is_administration(one) for one in statements or ()):
+            if by_name or any(statement.allow and is_administration(statement) for statement in statements or ()):
                 return replace(edit, severity="critical")
         elif _is_policy(edit.old):
             statements = self._statements.get(edit.old)
             if statements is None and matches(edit.old.rpartition("/")[2].lower(), _DENYING_NAMES):
                 return replace(edit, severity="high", phrase=f"{edit.phrase}, whose name says that it denies")
-            if any(not one.allow for one in statements or ()):
+            if any(not statement.allow for statement in statements or ()):
                 return replace(edit, severity="high", phrase=f"{edit.phrase}, with the Deny that it holds")
         return edit
 
     @cached_property
     def _statements(self) -> dict[str, list[IamStatement] | None]:
-        policies = (one.live() for one in self._plan.state if one.type == "aws_iam_policy")
-        return {str(one.get("arn")): read_statements(one["policy"]) for one in policies if one.get("policy")}
+        policies = (state_object.live() for state_object in self._plan.state if state_object.type == "aws_iam_policy")
+        return {
+            str(policy.get("arn")): read_statements(policy["policy"]) for policy in policies if policy.get("policy")
+        }
 
 
 def _is_policy(entry: object) -> bool:

@@ -68,7 +68,7 @@ class Family:
         return {tuple(identity(values.get(name)) for name in names) for values in self.values(side)}
 
     def _rules(self, side: Side) -> tuple[RuleSet, dict[str, list[Traffic]]]:
-        by_address = {one.row.address: self._traffic(one, self._on(one, side)) for one in self._members}
+        by_address = {member.row.address: self._traffic(member, self._on(member, side)) for member in self._members}
         for parent, name, declared in self._inline():
             if declared:
                 rules = self._inline_rules(parent, name, side)
@@ -83,7 +83,12 @@ class Family:
 
     @cached_property
     def _of_members(self) -> set[Traffic]:
-        return {rule for one in self._members for side in (one.recorded, one.live) for rule in self._traffic(one, side)}
+        return {
+            rule
+            for member in self._members
+            for side in (member.recorded, member.live)
+            for rule in self._traffic(member, side)
+        }
 
     def _is_own(self, rule: Traffic) -> bool:
         """Whether a rule in the parent's list is more than the copy of a member."""
@@ -129,7 +134,11 @@ class Families:
     def _rows(self) -> dict[str, list[tuple[Row, Row | None]]]:
         drifted = {row.address: row for row in self._plan.drift}
         rows = {row.address: row for row in (*self._plan.drift, *self._plan.changes) if not row.deposed}
-        unread = (one.as_row() for one in self._plan.state if one.mode == "managed" and one.address not in rows)
+        unread = (
+            state_object.as_row()
+            for state_object in self._plan.state
+            if state_object.mode == "managed" and state_object.address not in rows
+        )
         found: dict[str, list[tuple[Row, Row | None]]] = defaultdict(list)
         for row in (*rows.values(), *unread):
             found[row.type].append((row, drifted.get(row.address)))

@@ -52,7 +52,7 @@ class Holdings:
     def of(self, reference: Reference, near: LiveObject) -> Iterator[Declared]:
         # An ARN says where it is, and no two buckets have one name.
         anywhere = reference[1].startswith("arn:") or reference[0] == "aws_s3_bucket"
-        return (one for one in self._by_key.get(reference, ()) if anywhere or is_near(one, near))
+        return (declared for declared in self._by_key.get(reference, ()) if anywhere or is_near(declared, near))
 
 
 def is_near(declared: Declared, live: LiveObject) -> bool:
@@ -75,7 +75,7 @@ class Sorter:
 
     def standing(self, live: LiveObject) -> Ownership:
         keys = filter(None, (live.id, live.arn))
-        statuses = {one.status for key in keys for one in self._holdings.of((live.type, key), live)}
+        statuses = {declared.status for key in keys for declared in self._holdings.of((live.type, key), live)}
         if "managed" in statuses:
             return "under_code"
         if "forgotten" in statuses:
@@ -155,15 +155,23 @@ def as_unmanaged(live: LiveObject, may_show: Callable[[str], bool]) -> Unmanaged
 
 
 def as_finding(adoption: Adoption) -> Finding:
-    one = adoption.resource
-    where = one.account if one.region == GLOBAL else f"{one.account} {one.region}"
+    resource = adoption.resource
+    where = resource.account if resource.region == GLOBAL else f"{resource.account} {resource.region}"
     return Finding(
-        id=one.finding,
+        id=resource.finding,
         stack=adoption.stack or NEW_STACK,
         kind="unmanaged",
         address=adoption.address,
-        type=one.type,
-        severity=one.severity,
-        summary=f"{one.id} is live in {where}{f', {one.exposure},' if one.exposure else ''} and in no plan",
-        digest=digest("unmanaged", one.account, one.region, one.type, one.id, one.severity, one.exposure),
+        type=resource.type,
+        severity=resource.severity,
+        summary=f"{resource.id} is live in {where}{f', {resource.exposure},' if resource.exposure else ''} and in no plan",
+        digest=digest(
+            "unmanaged",
+            resource.account,
+            resource.region,
+            resource.type,
+            resource.id,
+            resource.severity,
+            resource.exposure,
+        ),
     )

@@ -26,10 +26,13 @@ def adopt(
     """Each comes after what it depends on."""
     placer = Placer(plans, declared, holdings, places, may_show)
     live = {
-        finding_id(one): one for one in sorted(objects, key=lambda one: (one.account, one.region, one.type, one.id))
+        finding_id(one): one
+        for one in sorted(
+            objects, key=lambda live_object: (live_object.account, live_object.region, live_object.type, live_object.id)
+        )
     }
-    resources = {finding: as_unmanaged(one, may_show) for finding, one in live.items()}
-    wanted = {finding: _name(resources[finding], one) for finding, one in live.items()}
+    resources = {finding: as_unmanaged(live_object, may_show) for finding, live_object in live.items()}
+    wanted = {finding: _name(resources[finding], live_object) for finding, live_object in live.items()}
     needs = _dependencies(live)
     placed: dict[str, Placement] = {}
     for finding in TopologicalSorter(needs).static_order():
@@ -90,9 +93,9 @@ def _name(resource: Unmanaged, live: LiveObject) -> str:
 
 def _dependencies(live: Mapping[str, LiveObject]) -> dict[str, tuple[str, ...]]:
     by_key: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for finding, one in live.items():
-        for key in filter(None, (one.id, one.arn)):
-            by_key[one.account, one.type, key].append(finding)
+    for finding, live_object in live.items():
+        for key in filter(None, (live_object.id, live_object.arn)):
+            by_key[live_object.account, live_object.type, key].append(finding)
     return {
         finding: tuple(
             dict.fromkeys(

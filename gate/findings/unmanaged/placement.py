@@ -51,10 +51,12 @@ class Placer:
         if not stacks:
             return Placement(None, "", f"No given stack is known to be in {live.account}, so it needs a new one.", True)
         for ties, says in self._ties(live):
-            if found := sorted((one for one in ties if one.stack in stacks), key=lambda one: one.address):
-                tied = {one.stack for one in found}
+            if found := sorted(
+                (declared for declared in ties if declared.stack in stacks), key=lambda declared: declared.address
+            ):
+                tied = {declared.stack for declared in found}
                 stack = self._likeliest(live, tied)
-                first = next(one for one in found if one.stack == stack)
+                first = next(declared for declared in found if declared.stack == stack)
                 reason = says.format(first.address) + (
                     " Another stack has such a link too, so this is a guess." if len(tied) > 1 else ""
                 )
@@ -69,14 +71,18 @@ class Placer:
 
     def _ties(self, live: LiveObject) -> Iterator[tuple[list[Declared], str]]:
         """Strongest first."""
-        named = [one for key in live.keys for one in self._holdings.of((live.type, key), live)]
-        planned = [one for one in named if one.status == "planned" and (one.region or self._is_in(one.stack, live))]
+        named = [declared for key in live.keys for declared in self._holdings.of((live.type, key), live)]
+        planned = [
+            declared
+            for declared in named
+            if declared.status == "planned" and (declared.region or self._is_in(declared.stack, live))
+        ]
         yield planned, "The plan would create it as {}."
-        for reference in (one for one in live.needs if one[0] != _KEPT_APART):
-            needed = [one for one in self._holdings.of(reference, live) if one.status == "managed"]
+        for reference in (need for need in live.needs if need[0] != _KEPT_APART):
+            needed = [declared for declared in self._holdings.of(reference, live) if declared.status == "managed"]
             yield needed, "It depends on {}."
-        users = (one for key in (live.id, live.arn) for one in self._users.get(key or "", ()))
-        yield [one for one in users if is_near(one, live)], "{} refers to it."
+        users = (declared for key in (live.id, live.arn) for declared in self._users.get(key or "", ()))
+        yield [declared for declared in users if is_near(declared, live)], "{} refers to it."
 
     def _is_in(self, stack: str, live: LiveObject) -> bool:
         return live.region == GLOBAL or live.region in self._places[stack].get(live.account, ())

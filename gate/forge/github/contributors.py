@@ -96,10 +96,10 @@ class Contributors:
 
     def _merges_base(self, sha: str) -> bool:
         # A commit that the pull request does not list is on the base branch.
-        return [one.sha in self._commits for one in self._commits[sha].parents] == [True, False]
+        return [parent.sha in self._commits for parent in self._commits[sha].parents] == [True, False]
 
     def _read_only_merges(self, merge: str) -> bool:
-        own, base = (one.sha for one in self._commits[merge].parents)
+        own, base = (sha.sha for sha in self._commits[merge].parents)
         return self._same(base, own, base, merge)
 
     def _before_rebase(self, push: _Push) -> list[_Commit]:
@@ -132,7 +132,7 @@ class Contributors:
     def _was_layer_below(self, sha: str) -> bool:
         pulls = if_found(lambda: self._api.pages(f"{self._path}/commits/{sha}/pulls", Pull)) or ()
         merged = {
-            one.head.ref for one in pulls if one.merged_at and (one.head.sha, one.trunk) == (sha, self._pull.trunk)
+            pull.head.ref for pull in pulls if pull.merged_at and (pull.head.sha, pull.trunk) == (sha, self._pull.trunk)
         }
         self._below |= merged
         return bool(merged) or any(push.after == sha for one in self._below for push in self._pushes(self._name, one))

@@ -66,9 +66,11 @@ class GitHubConversation:
         comments = self._api.pages(self._comments, _Comment)
         comment = self._first(_own(comments, marker, accounts))
         reviews = [
-            Review(one.user.login, one.user.type == "User", verdict, one.submitted_at, (one.body or "").strip())
-            for one in self._api.pages(self._reviews, _Review)
-            if one.user and one.submitted_at and (verdict := _VERDICTS.get(one.state))
+            Review(
+                review.user.login, review.user.type == "User", verdict, review.submitted_at, (review.body or "").strip()
+            )
+            for review in self._api.pages(self._reviews, _Review)
+            if review.user and review.submitted_at and (verdict := _VERDICTS.get(review.state))
         ]
         # Anyone with write access can edit anyone's comment, so an edited one proves nothing.
         reviews += [
@@ -82,7 +84,7 @@ class GitHubConversation:
         return self._first(_own(self._api.pages(self._comments, _Comment), marker, accounts))
 
     def comments(self) -> list[tuple[str, str]]:
-        return [(one.login, one.body) for one in self._api.pages(self._comments, _Comment)]
+        return [(comment.login, comment.body) for comment in self._api.pages(self._comments, _Comment)]
 
     def write_comment(self, marker: str, existing: Comment | None, body: str) -> str:
         def edit(id: int) -> str:
@@ -94,7 +96,9 @@ class GitHubConversation:
                 return self._api.send("POST", self._comments, {"body": body}, _Comment, repeatable=False).html_url
 
         def written() -> list[int]:
-            return [one.id for one in _own(self._api.pages(self._comments, _Comment), marker, [self._account()])]
+            return [
+                comment.id for comment in _own(self._api.pages(self._comments, _Comment), marker, [self._account()])
+            ]
 
         url = edit(existing.id) if existing else create_once(create, written, edit)
         # Two first runs that nothing serialised can each have made one.
@@ -121,4 +125,8 @@ class GitHubConversation:
 
 
 def _own(comments: list[_Comment], marker: str, accounts: Sequence[str]) -> list[_Comment]:
-    return [one for one in comments if one.body.startswith(marker) and one.login and one.login in accounts]
+    return [
+        comment
+        for comment in comments
+        if comment.body.startswith(marker) and comment.login and comment.login in accounts
+    ]

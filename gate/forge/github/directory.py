@@ -37,7 +37,7 @@ class GitHubDirectory:
     def members(self, team: str) -> tuple[str, ...] | None:
         if not self.can_read_team(team):
             return None
-        return tuple(one.login for one in self._teams_api.each(f"{_team_path(team)}/members", Account))
+        return tuple(account.login for account in self._teams_api.each(f"{_team_path(team)}/members", Account))
 
     def _read_level(self, login: str) -> str:
         access = self._api.find(f"/repos/{self._repository}/collaborators/{in_path(login)}/permission", _Access)

@@ -27,7 +27,7 @@ class _Commit(Struct):
 
     def summary(self) -> Commit:
         time = self.commit.committer.date if self.commit.committer else None
-        return Commit(self.sha, self.commit.message.partition("\n")[0], tuple(one.sha for one in self.parents), time)
+        return Commit(self.sha, self.commit.message.partition("\n")[0], tuple(sha.sha for sha in self.parents), time)
 
 
 class GitHubHistory:
@@ -44,11 +44,11 @@ class GitHubHistory:
         return pull.in_repository(self._name)
 
     def open_pulls(self) -> list[PullRequest]:
-        return [one.in_repository(self._name) for one in self._api.pages(f"{self._path}/pulls", Pull, state="open")]
+        return [pull.in_repository(self._name) for pull in self._api.pages(f"{self._path}/pulls", Pull, state="open")]
 
     def pulls_with(self, commit: str) -> list[PullRequest]:
         pulls = if_found(lambda: self._api.pages(f"{self._path}/commits/{in_path(commit)}/pulls", Pull))
-        return [one.in_repository(self._name) for one in pulls or ()]
+        return [pull.in_repository(self._name) for pull in pulls or ()]
 
     def commit(self, ref: str) -> Commit:
         found = self._api.find(f"{self._path}/commits/{in_path(ref)}", _Commit)
@@ -61,4 +61,6 @@ class GitHubHistory:
 
     def commits_between(self, start: str, end: str) -> list[Commit]:
         # Without paging, a comparison stops at 250 commits.
-        return [one.summary() for one in self._api.pages(f"{self._path}/compare/{start}...{end}", _Commit, "commits")]
+        return [
+            commit.summary() for commit in self._api.pages(f"{self._path}/compare/{start}...{end}", _Commit, "commits")
+        ]

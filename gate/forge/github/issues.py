@@ -26,7 +26,9 @@ class _Issue(Struct):
     pull_request: dict[str, object] | None = None
 
     def summary(self) -> Issue:
-        return Issue(self.number, self.html_url, self.body or "", tuple(one.login for one in self.assignees or ()))
+        return Issue(
+            self.number, self.html_url, self.body or "", tuple(account.login for account in self.assignees or ())
+        )
 
 
 class GitHubIssues:
@@ -41,9 +43,11 @@ class GitHubIssues:
         login = self._account()
         # The search API would need fewer calls, but its index lags.
         with needs(_PERMISSION):
-            for one in self._api.each(self._path, _Issue, creator=login, state="all", sort="updated", direction="desc"):
-                if one.pull_request is None and one.user and one.user.login == login:
-                    yield one.summary()
+            for issue in self._api.each(
+                self._path, _Issue, creator=login, state="all", sort="updated", direction="desc"
+            ):
+                if issue.pull_request is None and issue.user and issue.user.login == login:
+                    yield issue.summary()
 
     def create(self, title: str, text: str) -> Issue:
         return self._send("POST", "", {"title": title, "body": text}, repeatable=False)

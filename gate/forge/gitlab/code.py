@@ -108,7 +108,7 @@ class GitLabCode:
 
     def _changes(self, start: str, end: str, base: str) -> Changes:
         found = self._comparison(base, end)
-        return Changes(start, end, None if found.compare_timeout else [one.patch() for one in found.diffs])
+        return Changes(start, end, None if found.compare_timeout else [file.patch() for file in found.diffs])
 
     def _comparison(self, base: str, head: str) -> _Comparison:
         return self._api.get(f"{self._project}/repository/compare", _Comparison, **{"from": base, "to": head})

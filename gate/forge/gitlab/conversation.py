@@ -70,7 +70,7 @@ class GitLabConversation:
         return None if self._api.limited else self._first(_own(self._notes(), marker, accounts))
 
     def comments(self) -> list[tuple[str, str]]:
-        return [(one.author.username, one.body) for one in self._notes() if not one.system]
+        return [(note.author.username, note.body) for note in self._notes() if not note.system]
 
     def write_comment(self, marker: str, existing: Comment | None, body: str) -> str:
         if self._api.limited:
@@ -134,9 +134,9 @@ class GitLabConversation:
 
     def _reasons(self, written: Sequence[Note], approvers: set[int]) -> dict[int, Note]:
         """Each approver's last note. One with a code, or from after the merge, is about something else."""
-        notes = [one for one in written if one.author.id in approvers and not _has_code(one)]
+        notes = [note for note in written if note.author.id in approvers and not _has_code(note)]
         merged_at = self._api.get(self._path, MergeRequest).merged_at if notes else None
-        return {one.author.id: one for one in notes if not (merged_at and one.created_at > merged_at)}
+        return {note.author.id: note for note in notes if not (merged_at and note.created_at > merged_at)}
 
     def _unedited(self, note: Note) -> bool:
         """A Maintainer can edit anyone's note, so an edited one is nobody's words."""
@@ -162,4 +162,6 @@ def _has_code(note: Note) -> bool:
 
 
 def _own(notes: Sequence[Note], marker: str, accounts: Sequence[str]) -> list[Note]:
-    return [one for one in notes if not one.system and one.body.startswith(marker) and one.author.username in accounts]
+    return [
+        note for note in notes if not note.system and note.body.startswith(marker) and note.author.username in accounts
+    ]

@@ -48,7 +48,9 @@ class GitLabDirectory:
         if not self.can_read_team(team):
             return None
         listed = self._groups_api.each(f"/groups/{segment(team)}/members/all", _Member)
-        return tuple(one.username for one in listed if one.level >= _REPORTER and not _TOKEN_USER.match(one.username))
+        return tuple(
+            member.username for member in listed if member.level >= _REPORTER and not _TOKEN_USER.match(member.username)
+        )
 
     def member_id(self, login: str) -> int | None:
         """None unless it is a member of the project."""

@@ -44,7 +44,7 @@ class GitLabHistory:
 
     def commits_between(self, start: str, end: str) -> list[Commit]:
         comparison = self._api.get(f"{self._path}/repository/compare", _Comparison, **{"from": start, "to": end})
-        return [one.summary() for one in comparison.commits]
+        return [git_commit.summary() for git_commit in comparison.commits]
 
     def _pulls(self, path: str, **query: str) -> list[PullRequest]:
-        return [one.in_project(self._name) for one in self._api.pages(path, MergeRequest, **query)]
+        return [merge_request.in_project(self._name) for merge_request in self._api.pages(path, MergeRequest, **query)]

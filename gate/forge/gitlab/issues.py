@@ -21,7 +21,7 @@ class _Issue(Struct):
     assignees: list[User]
 
     def summary(self) -> Issue:
-        return Issue(self.iid, self.web_url, self.description or "", tuple(one.username for one in self.assignees))
+        return Issue(self.iid, self.web_url, self.description or "", tuple(user.username for user in self.assignees))
 
 
 class GitLabIssues:
@@ -38,9 +38,9 @@ class GitLabIssues:
             raise ReadOnlyError("the api scope, as CI_JOB_TOKEN does")
         login = self._account()
         with needs(_PERMISSION):
-            for one in self._api.each(self._path, _Issue, author_username=login, order_by="updated_at", sort="desc"):
-                if one.author.username == login:
-                    yield one.summary()
+            for issue in self._api.each(self._path, _Issue, author_username=login, order_by="updated_at", sort="desc"):
+                if issue.author.username == login:
+                    yield issue.summary()
 
     def create(self, title: str, text: str) -> Issue:
         return self._send("POST", "", {"title": title, "description": _without_quick_actions(text)})

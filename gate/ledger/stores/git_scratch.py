@@ -58,7 +58,7 @@ class Scratch:
             settings += ["credential.helper=", "http.proactiveAuth=basic"] if remote.login[1] else []
             settings += [f"credential.{server}.helper={_HELPER}"]
             self._environ["LEDGER_USER"], self._environ["LEDGER_PASSWORD"] = remote.login
-        self._options = [f"--git-dir={folder}", *(part for one in settings for part in ("-c", one))]
+        self._options = [f"--git-dir={folder}", *(part for setting in settings for part in ("-c", setting))]
         self.local("init", "--bare", "--quiet", "--template=", "--object-format=sha1")
 
     def local(self, *arguments: str, stdin: bytes = b"") -> bytes:

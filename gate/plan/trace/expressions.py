@@ -68,7 +68,7 @@ def _call(node: Any) -> tuple[str, list[Any]]:
     if node.data == "identifier":
         return str(node.children[0]), []
     parts = branches(node)
-    names = [str(one.children[0]) for one in parts if one.data == "identifier"]
+    names = [str(part.children[0]) for part in parts if part.data == "identifier"]
     return "::".join(names), branches(parts[-1]) if parts[len(names) :] else []
 
 

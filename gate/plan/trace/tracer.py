@@ -302,7 +302,7 @@ class Tracer:
     @cached_property
     def _instances(self) -> dict[tuple[str, str, str], dict[int | str | None, Row]]:
         """The objects that there are after the apply, by module, type and name, and then by key."""
-        read = [one.as_row() for one in self._plan.state if one.mode != "managed"]
+        read = [state_object.as_row() for state_object in self._plan.state if state_object.mode != "managed"]
         kept = [row for row in self._plan.changes if not row.deposed and row.action not in ("delete", "forget")]
         found: dict[tuple[str, str, str], dict[int | str | None, Row]] = defaultdict(dict)
         for row in (*read, *self._plan.data_reads, *kept):
@@ -317,6 +317,14 @@ class Tracer:
 
     def _find_arns(self, module: str) -> list[str]:
         """Of the objects that exist in a module, or in one that it calls."""
-        inside = (one for one in self._plan.state if not module or one.address.startswith(f"{module}."))
-        owned = (one for one in inside if one.mode == "managed" or one.type == "aws_caller_identity")
-        return [arn for one in owned if isinstance(arn := one.live().get("arn"), str)]
+        inside = (
+            state_object
+            for state_object in self._plan.state
+            if not module or state_object.address.startswith(f"{module}.")
+        )
+        owned = (
+            state_object
+            for state_object in inside
+            if state_object.mode == "managed" or state_object.type == "aws_caller_identity"
+        )
+        return [arn for state_object in owned if isinstance(arn := state_object.live().get("arn"), str)]

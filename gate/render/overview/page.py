@@ -39,7 +39,9 @@ def page(overview: Overview, found: LedgerAudit, left_out: int = 0) -> str:
         "say": wording,
         "words": words,
         "most_listed": MOST_LISTED,
-        "anchors": {(one.stack, one.resource): f"resource-{number}" for number, one in enumerate(timelines)},
+        "anchors": {
+            (timeline.stack, timeline.resource): f"resource-{number}" for number, timeline in enumerate(timelines)
+        },
     }
     return environment.get_template("page.html").render(
         version=__version__,
@@ -52,7 +54,7 @@ def page(overview: Overview, found: LedgerAudit, left_out: int = 0) -> str:
         faults=list(ledger_audit.fault_lines(found.faults)),
         notes=list(ledger_audit.fault_lines(found.notes)),
         coverage=list(ledger_audit.coverage(found)),
-        open_kinds=Counter(one.kind for one in overview.open_items),
+        open_kinds=Counter(item.kind for item in overview.open_items),
         chart=chart(overview.weeks),
         cases=overview.cases[:MOST_ROWS],
         timelines=timelines,
@@ -61,11 +63,11 @@ def page(overview: Overview, found: LedgerAudit, left_out: int = 0) -> str:
 
 def _within_limits(timelines: Sequence[Timeline]) -> Iterator[Timeline]:
     steps = 0
-    for one in timelines[:MOST_TIMELINES]:
-        steps += len(one.steps)
+    for timeline in timelines[:MOST_TIMELINES]:
+        steps += len(timeline.steps)
         if steps > MOST_STEPS:
             return
-        yield one
+        yield timeline
 
 
 def _text(value: object) -> object:

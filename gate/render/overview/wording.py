@@ -109,13 +109,19 @@ def source(record: Record) -> str:
 
 def approvers(*entries: Entry) -> list[Approver]:
     """One approval can count for several rules and items."""
-    return list({(one.login, one.time, one.reason): one for entry in entries for one in entry.approvers}.values())
+    return list(
+        {
+            (approver.login, approver.time, approver.reason): approver
+            for entry in entries
+            for approver in entry.approvers
+        }.values()
+    )
 
 
 def same_item(earlier: Entry, later: Entry) -> bool:
     """A timeline tells what was found only when that is news."""
 
     def told(entry: Entry) -> object:
-        return entry.kind, entry.id, entry.summary, [one.summary for one in entry.values]
+        return entry.kind, entry.id, entry.summary, [value.summary for value in entry.values]
 
     return told(earlier) == told(later) and later.evidence in (None, earlier.evidence)

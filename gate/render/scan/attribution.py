@@ -30,15 +30,15 @@ def render(scan: Scan) -> str:
         return document("Drift attribution", scan, [f"{said} Give `--audit-log`."])
     blocks = ["Only an audit event names someone. A role that `evidence.automation` does not list counts as a person."]
     for actor, title in _MAKERS.items():
-        rows = ((*_place(one), *_event(one[3])) for one in changes if one[3].actor == actor)
+        rows = ((*_place(change), *_event(change[3])) for change in changes if change[3].actor == actor)
         blocks.append(section(title, table((*_PLACE, *_EVENT), rows)))
-    candidates = ((*_place(one), *_event(seen)) for one in changes for seen in one[3].candidates)
+    candidates = ((*_place(change), *_event(seen)) for change in changes for seen in change[3].candidates)
     lead = "Nobody is named: the evidence does not separate these candidates."
     blocks.append(section("Ambiguous", table((*_PLACE, *_EVENT), candidates, lead)))
     others = (
-        (*_place(one), prose(one[3].reason or "", 400))
-        for one in changes
-        if one[3].status not in ("attributed", "ambiguous") and not one[3].no_event
+        (*_place(change), prose(change[3].reason or "", 400))
+        for change in changes
+        if change[3].status not in ("attributed", "ambiguous") and not change[3].no_event
     )
     blocks += [section("Beyond retention", _beyond(scan)), section("Not attributed", table((*_PLACE, "Why"), others))]
     return document("Drift attribution", scan, blocks)
@@ -47,7 +47,7 @@ def render(scan: Scan) -> str:
 def _changes(scan: Scan) -> Iterator[_Change]:
     for finding in scan.decision.report.findings:
         if finding.kind in (*DRIFT_KINDS, "stale_plan"):
-            parts = [(one.path, one.summary, one.attribution) for one in finding.attributes]
+            parts = [(attribute.path, attribute.summary, attribute.attribution) for attribute in finding.attributes]
             yield from ((finding, *part) for part in parts or [("", finding.summary, finding.attribution)])
 
 
@@ -68,12 +68,14 @@ def _beyond(scan: Scan) -> str:
     findings = by_id(scan)
     rows = (
         (
-            *where(findings[one.finding]),
-            code(one.path, 200) if one.path else "deleted",
-            str(one.searched_from or "not known"),
-            f"Yes: in the ledger since {one.known_since:%Y-%m-%d}" if one.certainly_older else "Possibly",
+            *where(findings[unexplained.finding]),
+            code(unexplained.path, 200) if unexplained.path else "deleted",
+            str(unexplained.searched_from or "not known"),
+            f"Yes: in the ledger since {unexplained.known_since:%Y-%m-%d}"
+            if unexplained.certainly_older
+            else "Possibly",
         )
-        for one in scan.unexplained
+        for unexplained in scan.unexplained
     )
     lead = "No event that was searched made these. They are older than the log reaches, or were never logged."
     return table(("Stack", "Address", "Setting", "Searched from", "Older than that"), rows, lead)

@@ -60,7 +60,7 @@ def _cadence(cadence: Cadence) -> Iterator[str]:
         missed = f"Missed runs: {cadence.missed:,}." if due else "That is too few to tell the schedule: give `--every`."
         earlier = f"Earlier scans in 30 days: {cadence.earlier_scans:,}."
         yield f"{due}The previous scan was at {words.when(cadence.previous)}. {earlier} {missed}"
-    rows = ((words.when(one.start), words.when(one.end), f"{one.missed:,}") for one in cadence.gaps)
+    rows = ((words.when(gap.start), words.when(gap.end), f"{gap.missed:,}") for gap in cadence.gaps)
     yield table(("No scan after", "Until", "Missed"), rows)
 
 
@@ -73,19 +73,19 @@ def _length(time: timedelta) -> str:
 
 def _coverage(scan: Scan) -> Iterator[str]:
     report = scan.decision.report
-    findings = Counter(one.stack for one in report.findings)
+    findings = Counter(finding.stack for finding in report.findings)
     short = short_of_a_plan(scan.unread)
     rows = [
         (
-            code(one.name),
-            "**not enough**" if one.name in short else "read",
-            words.when(one.planned_at) if one.planned_at else "not stated",
-            f"{one.resources:,}",
-            f"{findings[one.name]:,}",
+            code(stack.name),
+            "**not enough**" if stack.name in short else "read",
+            words.when(stack.planned_at) if stack.planned_at else "not stated",
+            f"{stack.resources:,}",
+            f"{findings[stack.name]:,}",
         )
-        for one in report.stacks
+        for stack in report.stacks
     ]
-    read = {one.name for one in report.stacks}
+    read = {stack.name for stack in report.stacks}
     rows += [(code(name), "**not read**", "", "", "") for name in short if name not in read]
     yield table(("Stack", "Plan", "Made at", "Resources", "Findings"), rows)
     if scan.inventory:
@@ -95,8 +95,8 @@ def _coverage(scan: Scan) -> Iterator[str]:
 
 def _listed(inventory: Inventory) -> Iterator[str]:
     places: dict[tuple[str, str], list[Coverage]] = defaultdict(list)
-    for one in inventory.coverage:
-        places[one.account, one.region].append(one)
+    for coverage in inventory.coverage:
+        places[coverage.account, coverage.region].append(coverage)
     rows = (
         (
             code(account),
@@ -117,24 +117,26 @@ def _listed(inventory: Inventory) -> Iterator[str]:
 def _suppressions(scan: Scan) -> list[str]:
     rows = [
         (
-            code(one.selects),
-            code(one.owner),
-            prose(one.reason),
-            f"{one.until or 'no end'}{', expired' if one.expired else ''}",
-            some(one.hid, code, 3) or "nothing",
+            code(suppression_use.selects),
+            code(suppression_use.owner),
+            prose(suppression_use.reason),
+            f"{suppression_use.until or 'no end'}{', expired' if suppression_use.expired else ''}",
+            some(suppression_use.hid, code, 3) or "nothing",
         )
-        for one in scan.decision.report.suppressions
+        for suppression_use in scan.decision.report.suppressions
     ]
     for use in scan.inventory.managed_elsewhere if scan.inventory else ():
         entry = use.entry
         selects = " ".join((entry.type, entry.id, *(f"{key}={value}" for key, value in entry.tag.items())))
         hid = phrases.count(use.count, "resource")
         rows.append((f"managed elsewhere: {code(selects)}", code(entry.owner), prose(entry.reason), "no end", hid))
-    ignored = [one for one in scan.decision.report.findings if one.kind == "risky_suppression"]
+    ignored = [finding for finding in scan.decision.report.findings if finding.kind == "risky_suppression"]
     return [
         table(("Covers", "Owner", "Reason", "Until", "Hid in this scan"), rows)
         or "No suppression applied to this scan.",
-        bullets(f"A control is ignored on {code(one.address)}: {prose(one.summary, 300)}" for one in ignored),
+        bullets(
+            f"A control is ignored on {code(finding.address)}: {prose(finding.summary, 300)}" for finding in ignored
+        ),
     ]
 
 

@@ -8,8 +8,11 @@ def render(scan: Scan) -> str | None:
     if not scan.unread:
         return None
     blocks = (
-        section(source(one), bullets([f"What was tried: {message(one.tried)}", f"Access needed: {message(one.needs)}"]))
-        for one in scan.unread
+        section(
+            source(unread),
+            bullets([f"What was tried: {message(unread.tried)}", f"Access needed: {message(unread.needs)}"]),
+        )
+        for unread in scan.unread
     )
     lead = "What could not be read is unknown, and not clean. Until it is read, the tracking issue is not closed."
     return document("Connector diagnostic", scan, (lead, *blocks), warn=False)

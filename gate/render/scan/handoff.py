@@ -31,10 +31,10 @@ def render(scan: Scan) -> str:
 
 
 def _guardrails(scan: Scan, *kinds: str) -> Iterator[str]:
-    for one in scan.repeats.recurrences if scan.repeats else ():
-        if one.guardrail.kind in kinds:
-            said = f"{setting(one)}, {one.count:,} times: {GUARDRAILS[one.guardrail.kind]}"
-            yield f"{said}, as `drift-recurrence-findings.md` shows. Owner: {code(one.owner)}."
+    for recurrence in scan.repeats.recurrences if scan.repeats else ():
+        if recurrence.guardrail.kind in kinds:
+            said = f"{setting(recurrence)}, {recurrence.count:,} times: {GUARDRAILS[recurrence.guardrail.kind]}"
+            yield f"{said}, as `drift-recurrence-findings.md` shows. Owner: {code(recurrence.owner)}."
 
 
 def _for_pipeline(scan: Scan) -> Iterator[str]:
@@ -53,11 +53,11 @@ def _for_pipeline(scan: Scan) -> Iterator[str]:
 
 def _for_security(scan: Scan) -> Iterator[str]:
     yield from _guardrails(scan, "deny")
-    for one in scan.decision.report.findings:
-        if one.id in scan.exposures or one.kind == "risky_suppression":
-            ruling, place = scan.decision.rulings[one.id], f" in {code(one.stack)}" if one.stack else ""
-            said = f"{words.KINDS[one.kind]}, {code(one.address, 300)}{place}: {code(one.summary, 200)}"
-            yield f"{said} ({standing(one, ruling, scan)}). Owner: {code(ruling.owner)}."
+    for finding in scan.decision.report.findings:
+        if finding.id in scan.exposures or finding.kind == "risky_suppression":
+            ruling, place = scan.decision.rulings[finding.id], f" in {code(finding.stack)}" if finding.stack else ""
+            said = f"{words.KINDS[finding.kind]}, {code(finding.address, 300)}{place}: {code(finding.summary, 200)}"
+            yield f"{said} ({standing(finding, ruling, scan)}). Owner: {code(ruling.owner)}."
 
 
 def _first(scan: Scan) -> Iterator[tuple[str, ...]]:
@@ -72,7 +72,7 @@ def _first(scan: Scan) -> Iterator[tuple[str, ...]]:
 
 
 def _hazard(finding: Finding) -> str | None:
-    undeclared = [one.path for one in finding.attributes if one.effect != "codifies"]
+    undeclared = [attribute.path for attribute in finding.attributes if attribute.effect != "codifies"]
     if finding.kind in ("drift", "absorbed") and undeclared:
         return f"A copy made from the code would differ in {some(list(dict.fromkeys(undeclared)), code, 3)}."
     return _HAZARDS.get(finding.kind)

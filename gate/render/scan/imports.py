@@ -28,7 +28,7 @@ def _blocks(scan: Scan) -> Iterator[str]:
     else:
         count = phrases.count(len(inventory.adoptions), "resource")
         yield f"{count} to adopt, each after what it depends on. {share(scan)}"
-        addresses = {one.resource.finding: one.address for one in inventory.adoptions}
+        addresses = {adoption.resource.finding: adoption.address for adoption in inventory.adoptions}
         for number, one in enumerate(inventory.adoptions, 1):
             yield f"## {number}. {code(one.resource.type)} {code(one.resource.id, 200)}"
             yield bullets(_facts(one, addresses, scan))

@@ -18,13 +18,14 @@ _HEADS = ("Stack", "Address", "What", "Declared", "Live", "Who and when", "Statu
 def render(scan: Scan) -> str:
     findings = scan.decision.report.findings
     blocks = [
-        section(severity.capitalize(), table(_HEADS, (row for one in group for row in _rows(one, scan))))
-        for severity, group in groupby(findings, key=lambda one: one.severity)
+        section(severity.capitalize(), table(_HEADS, (row for finding in group for row in _rows(finding, scan))))
+        for severity, group in groupby(findings, key=lambda finding: finding.severity)
     ]
-    if any(isinstance(part.live, list) for one in findings for part in one.attributes):
+    if any(isinstance(part.live, list) for finding in findings for part in finding.attributes):
         blocks.append("Of a list, only the entries that differ are shown.")
     ends = (
-        (stack(one.stack), code(one.address) if one.address else "", prose(one.detail, 400)) for one in scan.loose_ends
+        (stack(loose_end.stack), code(loose_end.address) if loose_end.address else "", prose(loose_end.detail, 400))
+        for loose_end in scan.loose_ends
     )
     blocks.append(section("Not applied, or not confirmed", table(("Stack", "Address", "What"), ends)))
     blocks.append(listed(scan))
@@ -37,14 +38,14 @@ def _rows(finding: Finding, scan: Scan) -> Iterator[tuple[str, ...]]:
     if not finding.attributes or finding.kind in ("recurrence", "risky_suppression"):
         yield *where(finding), f"{kind}: {prose(finding.summary, 300)}", *_whole(finding), status
         return
-    for one in finding.attributes:
+    for attribute in finding.attributes:
         outside = finding.kind in (*DRIFT_KINDS, "stale_plan", "source_conflict")
-        who = maker(one.attribution) if outside else "The code asks for it."
+        who = maker(attribute.attribution) if outside else "The code asks for it."
         declared = _declared(
-            one, "not in a refresh-only plan" if finding.stack in scan.refresh_only else "not enforced"
+            attribute, "not in a refresh-only plan" if finding.stack in scan.refresh_only else "not enforced"
         )
-        what = one.summary if finding.kind == "source_conflict" else one.path
-        yield *where(finding), f"{kind}: {code(what, 200)}", declared, _shown(one.live), who, status
+        what = attribute.summary if finding.kind == "source_conflict" else attribute.path
+        yield *where(finding), f"{kind}: {code(what, 200)}", declared, _shown(attribute.live), who, status
 
 
 def _whole(finding: Finding) -> tuple[str, str, str]:

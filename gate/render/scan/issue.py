@@ -42,7 +42,7 @@ def render(scan: Scan, limit: int = 65_000, unended: Sequence[str] = ()) -> str:
 
 
 def halt_counts(scan: Scan) -> str:
-    counts = Counter(one.reason for one in scan.halts)
+    counts = Counter(halt.reason for halt in scan.halts)
     return ", ".join(f"{HALTS[reason].lower()} ({count:,})" for reason, count in counts.items())
 
 
@@ -53,11 +53,16 @@ def _blocks(scan: Scan, most: int, unended: Sequence[str]) -> Iterator[str]:
     yield f"**Reasons to halt a release:** {halt_counts(scan)}." if scan.halts else ""
     unread = bullets(f"{source(one)}: {message(one.tried, 400)}" for one in scan.unread[:most])
     yield section("Not read, and so not known to be clean", unread, _more(len(scan.unread), most))
-    waiting = [one for one in decision.report.findings if one.id in scan.open]
+    waiting = [finding for finding in decision.report.findings if finding.id in scan.open]
     yield section("Open findings", _findings(waiting[:most], scan), _more(len(waiting), most))
     ends = (
-        (stack(one.stack), code(one.address, 300) if one.address else "", prose(one.detail, 400), code(one.owner))
-        for one in scan.loose_ends[:most]
+        (
+            stack(loose_end.stack),
+            code(loose_end.address, 300) if loose_end.address else "",
+            prose(loose_end.detail, 400),
+            code(loose_end.owner),
+        )
+        for loose_end in scan.loose_ends[:most]
     )
     applies = table(("Stack", "Address", "What", "Owner"), ends)
     yield section("Not applied, or not confirmed", applies, _more(len(scan.loose_ends), most))
@@ -88,14 +93,14 @@ def _findings(findings: Sequence[Finding], scan: Scan) -> str:
     rulings = scan.decision.rulings
     rows = [
         (
-            one.severity,
-            *where(one),
-            f"{words.KINDS[one.kind]}: {code(one.summary, 200)}" + (f", {by}" if by else ""),
-            standing(one, rulings[one.id], scan),
-            code(rulings[one.id].owner),
+            finding.severity,
+            *where(finding),
+            f"{words.KINDS[finding.kind]}: {code(finding.summary, 200)}" + (f", {by}" if by else ""),
+            standing(finding, rulings[finding.id], scan),
+            code(rulings[finding.id].owner),
         )
-        for one in findings
-        for by in [attribution.brief(one, code)]
+        for finding in findings
+        for by in [attribution.brief(finding, code)]
     ]
     return table(("Severity", "Stack", "Address", "What", "Status", "Owner"), rows)
 

@@ -9,8 +9,8 @@ from gate.render import words
 
 def blind_spots(scan: Scan) -> Iterator[str]:
     setup, inventory = scan.setup, scan.inventory
-    yield from (f"Not read: {one.tried}" for one in scan.unread)
-    said = {one.tried for one in scan.unread}
+    yield from (f"Not read: {unread.tried}" for unread in scan.unread)
+    said = {unread.tried for unread in scan.unread}
     yield from (line for line in words.unseen(scan.decision) if not any(map(line.endswith, said)))
     if inventory is None:
         yield "No inventory was taken, so what is live and in no plan was not sought. Give --inventory aws."
@@ -30,7 +30,7 @@ def assumptions(scan: Scan) -> Iterator[str]:
     yield "Each plan was made with a refresh. One made with -refresh=false looks the same as one with no drift."
     if scan.setup.expected is None:
         yield "The given plans are all the stacks: neither --expect nor the policy lists them."
-    if any(one.source == "plan" for one in scan.unread) and scan.decision.report.stacks:
+    if any(unread.source == "plan" for unread in scan.unread) and scan.decision.report.stacks:
         yield "No stack that was not read declares a rule, route or attachment on a resource of one that was."
     if scan.cadence.every and not scan.cadence.stated:
         yield "The scan is due as often as it usually ran. Give --every to state it."
@@ -38,14 +38,18 @@ def assumptions(scan: Scan) -> Iterator[str]:
 
 
 def open_questions(scan: Scan) -> Iterator[dict[str, str]]:
-    for one in scan.decision.report.findings:
+    for finding in scan.decision.report.findings:
         question = None
-        if one.kind == "source_conflict":
+        if finding.kind == "source_conflict":
             question = "Which source is right?"
-        elif one.kind in BY_HAND and at_least(one.severity, "high") and one.attribution.status != "attributed":
+        elif (
+            finding.kind in BY_HAND
+            and at_least(finding.severity, "high")
+            and finding.attribution.status != "attributed"
+        ):
             question = "Who made this change, and was it meant?"
-        if question and one.id in scan.open:
-            yield _asked(question, one.stack, one.address, scan.decision.rulings[one.id].owner)
+        if question and finding.id in scan.open:
+            yield _asked(question, finding.stack, finding.address, scan.decision.rulings[finding.id].owner)
     for end in scan.loose_ends:
         if end.kind in ("unapplied", "no_outcome"):
             question = "Why is this not applied?" if end.kind == "unapplied" else "Did the last apply go through?"

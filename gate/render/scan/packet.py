@@ -12,7 +12,7 @@ SCHEMA_VERSION = 1
 
 def render(scan: Scan) -> str:
     decision, report, inventory = scan.decision, scan.decision.report, scan.inventory
-    halted = {one.reason for one in scan.halts}
+    halted = {halt.reason for halt in scan.halts}
     document = {
         "schema_version": SCHEMA_VERSION,
         "outcome": scan.outcome,
@@ -20,16 +20,19 @@ def render(scan: Scan) -> str:
         "halt_reasons": [reason for reason in HALT_REASONS if reason in halted],
         "halts": scan.halts,
         "findings": [
-            to_builtins(one)
-            | to_builtins(decision.rulings[one.id])
-            | {"open": one.id in scan.open, "exposure": one.id in scan.exposures}
-            for one in report.findings
+            to_builtins(finding)
+            | to_builtins(decision.rulings[finding.id])
+            | {"open": finding.id in scan.open, "exposure": finding.id in scan.exposures}
+            for finding in report.findings
         ],
         "listed": decision.listed,
         "loose_ends": scan.loose_ends,
         "reconciliation": scan.remedies,
         "recurrence": scan.repeats,
-        "beyond_retention": [to_builtins(one) | {"certainly_older": one.certainly_older} for one in scan.unexplained],
+        "beyond_retention": [
+            to_builtins(unexplained) | {"certainly_older": unexplained.certainly_older}
+            for unexplained in scan.unexplained
+        ],
         "inventory": inventory and {key: part for key, part in to_builtins(inventory).items() if key != "findings"},
         "unread": scan.unread,
         "cadence": to_builtins(scan.cadence) | {"missed": scan.cadence.missed},

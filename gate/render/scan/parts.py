@@ -76,7 +76,7 @@ def where(finding: Finding) -> tuple[str, str]:
 
 
 def by_id(scan: Scan) -> dict[str, Finding]:
-    return {one.id: one for one in scan.decision.report.findings}
+    return {finding.id: finding for finding in scan.decision.report.findings}
 
 
 def standing(finding: Finding, ruling: Ruling, scan: Scan) -> str:
@@ -94,7 +94,7 @@ def accepted(ruling: Ruling, quote: Quote) -> str:
 
 def listed(scan: Scan, most: int | None = None) -> str:
     entries = scan.decision.listed
-    rows = ((one.severity, *where(one), code(words.listed_summary(one), 300)) for one in entries[:most])
+    rows = ((finding.severity, *where(finding), code(words.listed_summary(finding), 300)) for finding in entries[:most])
     more = f"And {len(entries) - most:,} more." if most is not None and entries[most:] else ""
     found = table(("Severity", "Stack", "Address", "What"), rows, words.ABOUT_LISTED)
     return section("Live, and not declared by this code", found, more)

@@ -19,22 +19,27 @@ def render(scan: Scan) -> str:
 
 
 def _blocks(scan: Scan) -> Iterator[str]:
-    findings, decided = by_id(scan), sum(one.decided for one in scan.remedies)
-    ordered = any(one.after for one in scan.remedies)
+    findings, decided = by_id(scan), sum(remedy.decided for remedy in scan.remedies)
+    ordered = any(remedy.after for remedy in scan.remedies)
     if scan.remedies:
         yield (
             f"Decided by a person: {decided:,}. Only proposed: {len(scan.remedies) - decided:,}. "
             "The gate sees the plans, and not what uses a resource, so ask the owner before a revert. "
             + ("Settle each step before the next." if ordered else "The plans show none that depends on another.")
         )
-    for step, group in groupby(scan.remedies, key=lambda one: one.step):
-        rows = (_row(one, findings[one.finding]) for one in group)
+    for step, group in groupby(scan.remedies, key=lambda remedy: remedy.step):
+        rows = (_row(remedy, findings[remedy.finding]) for remedy in group)
         steps = table((*_HEADS, "After") if step > 1 else _HEADS, rows)
         yield section(f"Step {step}", steps) if ordered else steps
     ends = (
-        (stack(one.stack), code(one.address) if one.address else "", prose(one.detail, 400), code(one.owner))
-        for one in scan.loose_ends
-        if one.kind != "not_rechecked"
+        (
+            stack(loose_end.stack),
+            code(loose_end.address) if loose_end.address else "",
+            prose(loose_end.detail, 400),
+            code(loose_end.owner),
+        )
+        for loose_end in scan.loose_ends
+        if loose_end.kind != "not_rechecked"
     )
     lead = "An apply acts on its whole stack, so settle the findings of that stack first." if scan.remedies else ""
     yield section("Applies", table(("Stack", "Address", "What", "Owner"), ends, lead))

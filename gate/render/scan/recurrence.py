@@ -17,8 +17,8 @@ def render(scan: Scan) -> str:
     return document("Recurrence findings", scan, _blocks(scan))
 
 
-def setting(one: Recurrence) -> str:
-    return f"{code(one.setting, 200) if one.setting else 'Deletion'} of {code(one.address, 300)} in {code(one.stack)}"
+def setting(recurrence: Recurrence) -> str:
+    return f"{code(recurrence.setting, 200) if recurrence.setting else 'Deletion'} of {code(recurrence.address, 300)} in {code(recurrence.stack)}"
 
 
 def _blocks(scan: Scan) -> Iterator[str]:
@@ -27,10 +27,10 @@ def _blocks(scan: Scan) -> Iterator[str]:
         return
     if not scan.repeats.recurrences:
         yield f"The ledger has no setting that drifted three times in {RECALL.days} days."
-    for one in scan.repeats.recurrences:
-        guardrail = one.guardrail
-        yield f"## {setting(one)}"
-        yield bullets(_facts(one))
+    for recurrence in scan.repeats.recurrences:
+        guardrail = recurrence.guardrail
+        yield f"## {setting(recurrence)}"
+        yield bullets(_facts(recurrence))
         yield f"**Guardrail: {GUARDRAILS[guardrail.kind]}.** {prose(guardrail.why)} {prose(guardrail.how)}"
         yield fenced(guardrail.text, guardrail.language or "") if guardrail.text else ""
         yield bullets(map(prose, guardrail.caveats))
@@ -45,14 +45,14 @@ def _blocks(scan: Scan) -> Iterator[str]:
     yield section("By week, resource and rule", table(("Week", "Stack", "Address", "Rules", "Times"), rows, lead))
 
 
-def _facts(one: Recurrence) -> Iterator[str]:
-    days = some([f"{time:%Y-%m-%d}" for time in one.times], str, 10)
-    yield f"**{one.count:,} times** from {one.window_start:%Y-%m-%d} to {one.window_end:%Y-%m-%d}, seen on {days}."
+def _facts(recurrence: Recurrence) -> Iterator[str]:
+    days = some([f"{time:%Y-%m-%d}" for time in recurrence.times], str, 10)
+    yield f"**{recurrence.count:,} times** from {recurrence.window_start:%Y-%m-%d} to {recurrence.window_end:%Y-%m-%d}, seen on {days}."
     makers = [
-        f"{code(name)} ({phrases.count(count, 'time')}{'; session name as claimed' * (name in one.claimed)})"
-        for name, count in one.principals.items()
+        f"{code(name)} ({phrases.count(count, 'time')}{'; session name as claimed' * (name in recurrence.claimed)})"
+        for name, count in recurrence.principals.items()
     ]
-    unnamed = f"No audit event names anyone for {one.unattributed:,} of them." if one.unattributed else ""
+    unnamed = f"No audit event names anyone for {recurrence.unattributed:,} of them." if recurrence.unattributed else ""
     yield f"{f'By {some(makers, str, 10)}. ' if makers else ''}{unnamed}".strip()
-    yield f"Records: {some(one.records, code, 10)}."
-    yield f"Owner: {code(one.owner)}. Unless it drifts again, this finding ends on {one.lapses_on}."
+    yield f"Records: {some(recurrence.records, code, 10)}."
+    yield f"Owner: {code(recurrence.owner)}. Unless it drifts again, this finding ends on {recurrence.lapses_on}."

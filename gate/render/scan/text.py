@@ -21,19 +21,23 @@ def _lines(scan: Scan) -> Iterator[str]:
     yield issue.title(scan)
     yield f"Reasons to halt: {issue.halt_counts(scan)}" if scan.halts else ""
     items = [
-        f"{one.severity.upper()} {one.kind}: {one.address}{f' in {one.stack}' if one.stack else ''}: {one.summary}"
-        for one in decision.report.findings
-        if one.id in scan.open
+        f"{finding.severity.upper()} {finding.kind}: {finding.address}{f' in {finding.stack}' if finding.stack else ''}: {finding.summary}"
+        for finding in decision.report.findings
+        if finding.id in scan.open
     ]
     items += [
-        f"In {one.stack}{f', {one.address}' if one.address else ''}: {one.detail}" if one.stack else one.detail
-        for one in scan.loose_ends
+        f"In {loose_end.stack}{f', {loose_end.address}' if loose_end.address else ''}: {loose_end.detail}"
+        if loose_end.stack
+        else loose_end.detail
+        for loose_end in scan.loose_ends
     ]
     for one in scan.still_live:
         ruling = decision.rulings[one.id]
         status = accepted(ruling, str) if ruling.status == "accepted" else ruling.status
         items.append(f"Still live, {status}: {one.address} in {one.stack}: {one.summary}")
-    items += [f"Listed: {one.address} in {one.stack}: {words.listed_summary(one)}" for one in decision.listed]
+    items += [
+        f"Listed: {finding.address} in {finding.stack}: {words.listed_summary(finding)}" for finding in decision.listed
+    ]
     yield from items[:_MOST_LINES]
     yield f"And {len(items) - _MOST_LINES:,} more." if items[_MOST_LINES:] else ""
     yield from (f"Note: {line}" for line in decision.notices[:_MOST_LINES])

@@ -165,7 +165,7 @@ def _entry(
         for one in attribute.edits(resource.knowledge, attribute.recorded, attribute.live)
         if is_empty(one.new) == gained
     ]
-    names_other = any(_names_entry(values, resource, attribute, one, whole_entry=True) for one in others)
+    names_other = any(_names_entry(values, resource, attribute, other, whole_entry=True) for other in others)
     if gained:
         return EventEffect("makes") if named and others else EventEffect("undoes") if names_other else None
     return EventEffect("undoes") if named else EventEffect("makes") if names_other and len(others) == 1 else None
@@ -176,7 +176,7 @@ def _names_entry(
 ) -> bool:
     if attribute.control and attribute.control.judge == "network":
         rule = edit.key[1] or edit.key[0]
-        return isinstance(rule, Traffic) and any(_same_traffic(rule, one) for one in _rules(values, resource))
+        return isinstance(rule, Traffic) and any(_same_traffic(rule, traffic) for traffic in _rules(values, resource))
     entry = edit.old if is_empty(edit.new) else edit.new
     items = [item for value in values for item in elements(value)]
     if _word(entry) in map(_word, items):
@@ -184,7 +184,7 @@ def _names_entry(
     # A block, such as a route, is added by all of its values and removed by its key.
     words = {_word(leaf) for _, _, leaf in _leaves({"": items}, "")}
     blocks = (one for side in (attribute.recorded, attribute.live) for one in elements(side) if isinstance(one, dict))
-    own = next(({_word(part) for part in one.values() if part} for one in blocks if describe(one) == entry), None)
+    own = next(({_word(part) for part in block.values() if part} for block in blocks if describe(block) == entry), None)
     return own is not None and (own <= words if whole_entry else bool(words) and words <= own)
 
 

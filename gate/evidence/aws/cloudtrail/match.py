@@ -108,7 +108,7 @@ def _writes(type: str, names: Names | None) -> list[Write]:
     """Cached, so that every resource of a type gets the same objects and they share their watches."""
     audited = audit_catalog().types.get(type)
     listed = audited.writes if audited else ()
-    return _of_existence(listed) if names is None else [one for one in listed if covered(one, names)]
+    return _of_existence(listed) if names is None else [write for write in listed if covered(write, names)]
 
 
 def _of_existence(writes: Sequence[Write]) -> list[Write]:
@@ -137,7 +137,7 @@ def _said_of(record: TrailRecord, write: Write, question: Question) -> EventEffe
         if attribute.path == RULE
         for edit in attribute.edits(resource.knowledge, attribute.recorded, attribute.live)
     ]
-    return next(filter(None, (said(record, write, resource, one) for one in lost)), None)
+    return next(filter(None, (said(record, write, resource, difference) for difference in lost)), None)
 
 
 def _keep(question: Question, seen: Sighting, found: EventEffect) -> None:

@@ -56,19 +56,22 @@ class Lister:
         try:
             with caller.trying(listing.call):
                 # By id, because a list that changes between pages can repeat an item.
-                listed = {one.id: one for one in map(listing.describe, listing.items(caller, listing.call))}
-                placed = [_placed(one, listing, account, region) for one in listed.values()]
+                listed = {
+                    live_object.id: live_object
+                    for live_object in map(listing.describe, listing.items(caller, listing.call))
+                }
+                placed = [_placed(live_object, listing, account, region) for live_object in listed.values()]
             found = list(self._detailed(placed, listing, caller))
-            if any(self._is_open(_without_stack_tags(one)) for one in found):
+            if any(self._is_open(_without_stack_tags(live_object)) for live_object in found):
                 held = self._in_region(caller) if listing.regional else self._in_account(caller, covered)
                 # What a deleted stack retained keeps its tags, and is nobody's.
                 found = [
-                    _without_stack_tags(one)
-                    if cloudformation.is_deleted(one.tags.get(cloudformation.STACK_TAG, ""), account, held)
-                    else one
-                    for one in found
+                    _without_stack_tags(live_object)
+                    if cloudformation.is_deleted(live_object.tags.get(cloudformation.STACK_TAG, ""), account, held)
+                    else live_object
+                    for live_object in found
                 ]
-                found = [_with_stack(one, listing, held) for one in found]
+                found = [_with_stack(live_object, listing, held) for live_object in found]
         except CallFailedError as error:
             self.coverage.append(_unreachable(account, region, listing, error))
         else:
@@ -78,13 +81,13 @@ class Lister:
             )
 
     def _detailed(self, objects: Sequence[LiveObject], listing: Listing, caller: Caller) -> Iterator[LiveObject]:
-        for one in objects:
+        for live_object in objects:
             with suppress(GoneError):
                 for detail in listing.details:
-                    if self._is_open(one):
+                    if self._is_open(live_object):
                         with caller.trying(detail.calls[0]):
-                            one = detail.add(caller, one)
-                yield one
+                            live_object = detail.add(caller, live_object)
+                yield live_object
 
     def _in_account(self, home: Caller, covered: Sequence[str]) -> cloudformation.StackMembers:
         held, denied = cloudformation.held_in_account(home, covered, partial(self._caller, home.account))

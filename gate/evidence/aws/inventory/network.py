@@ -44,8 +44,8 @@ def _route_table(item: ApiObject) -> LiveObject:
         parent=any(one.get("Main") for one in item.get("Associations", ())),
         needs=needs(
             vpc=item["VpcId"],
-            internet_gateway=[one["GatewayId"] for one in routes if "GatewayId" in one],
-            nat_gateway=[one["NatGatewayId"] for one in routes if "NatGatewayId" in one],
+            internet_gateway=[route["GatewayId"] for route in routes if "GatewayId" in route],
+            nat_gateway=[route["NatGatewayId"] for route in routes if "NatGatewayId" in route],
         ),
     )
 

@@ -2,4 +2,4 @@
 
 from gate.evidence.aws.inventory import compute, identity, network, storage
 
-LISTINGS = {one.type: one for group in (network, compute, storage, identity) for one in group.LISTINGS}
+LISTINGS = {listing.type: listing for group in (network, compute, storage, identity) for listing in group.LISTINGS}
