@@ -9,7 +9,7 @@ from timing import CHECKOUT, machine, print_table, run
 
 sys.path.insert(0, str(CHECKOUT))
 
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 
 def estate(size, days):

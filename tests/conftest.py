@@ -9,10 +9,10 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from gate.cli.main import main
-from tests.lab import offline_environment
-from tests.plans import CASES
 from tests.simulators.github import GitHub
 from tests.simulators.gitlab import GitLab
+from tests.support.lab import offline_environment
+from tests.support.plans import CASES
 
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")
@@ -137,7 +137,7 @@ def here(tmp_path, monkeypatch, at):
 
 @pytest.fixture
 def hub(request, monkeypatch):
-    """GitHub, unless the test is marked with one of the forges in tests/forges.py."""
+    """GitHub, unless the test is marked with one of the forges in tests/support/forges.py."""
     # Retries wait on the real clock.
     monkeypatch.setattr("urllib3.util.retry.Retry.sleep", lambda self, response=None: None)
     with {"github": GitHub, "gitlab": GitLab}[getattr(request, "param", "github")]() as simulator:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.estate.changes import CHANGES
 from tests.estate.recordings import plans
-from tests.plans import CASES, ROOT
+from tests.support.plans import CASES, ROOT
 
 EXITS = {"pass": 0, "block": 1, "needs_approval": 3}
 WEIGHTS = {"serious": ("critical", "high"), "minor": ("medium", "low"), "any": ("critical", "high", "medium", "low")}

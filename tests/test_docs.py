@@ -16,9 +16,9 @@ from gate.model.terms import KINDS
 from gate.policy.builtin import default_policy
 from gate.policy.load import load_policy
 from gate.policy.schema import PolicyFile, WhenEntry
-from tests.end_to_end.action import ACTION
 from tests.estate.changes import CHANGES
-from tests.plans import ROOT
+from tests.support.action import ACTION
+from tests.support.plans import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 

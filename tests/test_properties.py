@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from gate.render.formats import FORMATS
-from tests.plans import CASES, plan, recorded_case, resource, rule
+from tests.support.plans import CASES, plan, recorded_case, resource, rule
 
 # Each example writes its own plan over the last one.
 in_one_checkout = settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])

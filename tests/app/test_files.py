@@ -12,7 +12,7 @@ import pytest
 
 from gate.app.workspace import write
 from gate.model.errors import GateError
-from tests.forges import both_forges, gitlab_only
+from tests.support.forges import both_forges, gitlab_only
 
 GATE = [sys.executable, "-m", "gate"]
 POLICY, ACCEPTED = ".gate/policy.yml", ".gate/accepted.yml"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 OUTSIDER = "999999999999"
 CLUSTER_POLICY = "arn:aws:eks::aws:cluster-access-policy/AmazonEKS{}Policy"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 SERIOUS = ("high", "critical")
 OFFICE, DESK, ELSEWHERE = "203.0.113.0/24", "203.0.113.0/28", "198.51.100.0/24"

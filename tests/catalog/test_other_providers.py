@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plans import UNKNOWN, plan, resource
+from tests.support.plans import UNKNOWN, plan, resource
 
 POD = "spec.template.spec"
 CONTAINER = f"{POD}.container.security_context"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.end_to_end.action import ACTION, preinstall, run_action
+from tests.support.action import ACTION, preinstall, run_action
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.plans import CASES
+from tests.support.plans import CASES
 
 
 def test_standard_output_holds_only_the_format(here):

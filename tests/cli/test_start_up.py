@@ -2,7 +2,7 @@ import re
 import subprocess
 import sys
 
-from tests.plans import CASES, ROOT
+from tests.support.plans import CASES, ROOT
 
 SLOW_TO_IMPORT = {
     "boto3",

@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from tests.forges import both_forges
-from tests.plans import ROOT, plan, resource, rule
+from tests.support.forges import both_forges
+from tests.support.plans import ROOT, plan, resource, rule
 
 ACCEPTED = ".gate/accepted.yml"
 SECURITY = """version: 1

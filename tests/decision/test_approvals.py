@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from tests.forges import both_forges, on_gitlab
-from tests.plans import UNKNOWN, plan, recorded_case, resource, rule
+from tests.support.forges import both_forges, on_gitlab
+from tests.support.plans import UNKNOWN, plan, recorded_case, resource, rule
 
 DRIFTED = "port-opened-reverted"
 

@@ -6,8 +6,8 @@ import pytest
 
 from tests.decision.test_acceptances import ACCEPTED, ID, SECURITY, accept, kept
 from tests.decision.test_approvals import opened, policy
-from tests.forges import gitlab_only
-from tests.plans import plan, resource
+from tests.support.forges import gitlab_only
+from tests.support.plans import plan, resource
 
 
 def test_an_author_with_capitals_cannot_approve(run, hub, tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.forges import both_forges
-from tests.plans import CASES, plan, resource
+from tests.support.forges import both_forges
+from tests.support.plans import CASES, plan, resource
 
 POLICY = ".gate/policy.yml"
 ADVISORY = "version: 1\nmode: advisory\n"

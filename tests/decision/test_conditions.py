@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.evidence.trail import retention, shortened
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
+from tests.support.trail import retention, shortened
 
 REVERTED = plan(resource("acme_vm.a", {"size": 1}, {"size": 2}, {"size": 1}))
 

@@ -6,8 +6,8 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.forges import both_forges
-from tests.plans import ROOT, plan, resource
+from tests.support.forges import both_forges
+from tests.support.plans import ROOT, plan, resource
 
 FIRST, SECOND = (
     json.loads((ROOT / f"tests/inputs/hidden-ingress-{one}.json").read_text()) for one in ("first", "second")

@@ -2,7 +2,7 @@ import pytest
 
 from gate.decision.codeowners import code_owners
 from gate.decision.globs import stack_matches
-from tests.plans import UNKNOWN, plan, resource
+from tests.support.plans import UNKNOWN, plan, resource
 
 PRODUCTION = """
 environments: {production: "envs/prod/**", test: envs/test}

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.end_to_end.action import preinstall, run_action
 from tests.end_to_end.test_pipelines import (  # noqa: F401
     CODE,
     EVERY_CHANGE,
@@ -22,10 +21,11 @@ from tests.end_to_end.test_pipelines import (  # noqa: F401
     steps,
     succeeded,
 )
-from tests.forges import gitlab_only
-from tests.lab import offline_environment
-from tests.plans import ROOT
 from tests.simulators.relay import TOKEN, GitServer
+from tests.support.action import preinstall, run_action
+from tests.support.forges import gitlab_only
+from tests.support.lab import offline_environment
+from tests.support.plans import ROOT
 
 pytestmark = pytest.mark.tools
 

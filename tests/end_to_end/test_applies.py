@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 import pytest
 import yaml
 
-from tests.end_to_end.action import preinstall, run_action
 from tests.end_to_end.test_pipelines import CODE, TEMPLATE, expanded, gitlab_schema, shell, steps, succeeded
-from tests.forges import gitlab_only
-from tests.lab import Lab, offline_environment
-from tests.ledger.samples import OURS
-from tests.plans import CASES, ROOT
+from tests.support.action import preinstall, run_action
+from tests.support.forges import gitlab_only
+from tests.support.lab import Lab, offline_environment
+from tests.support.plans import CASES, ROOT
+from tests.support.records import OURS
 
 pytestmark = pytest.mark.tools
 

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from tests.plans import ROOT
+from tests.support.plans import ROOT
 
 MODULES = {"first": "first", "python-hcl2": "hcl2", "second": "second", "third": "third", "fourth": "fourth"}
 CODE = "import pathlib\ndef loads(text): pathlib.Path(__file__).with_name('grammar').touch()"

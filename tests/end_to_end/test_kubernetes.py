@@ -11,8 +11,8 @@ import requests
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.lab import NOWHERE, START_SECONDS, TOOLS, Stack
-from tests.plans import CASES
+from tests.support.lab import NOWHERE, START_SECONDS, TOOLS, Stack
+from tests.support.plans import CASES
 
 pytestmark = pytest.mark.tools
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.end_to_end.test_pipelines import CODE, shell, succeeded
-from tests.lab import TOOLS, Lab, offline_environment
-from tests.plans import ROOT
+from tests.support.lab import TOOLS, Lab, offline_environment
+from tests.support.plans import ROOT
 from tests.test_docs import PAGES
 
 pytestmark = pytest.mark.tools

@@ -14,10 +14,10 @@ from urllib.parse import parse_qs, urlparse
 import pytest
 import yaml
 
-from tests.end_to_end.action import preinstall, run_action
-from tests.forges import gitlab_only
-from tests.lab import TOOLS, offline_environment
-from tests.plans import CASES, ROOT
+from tests.support.action import preinstall, run_action
+from tests.support.forges import gitlab_only
+from tests.support.lab import TOOLS, offline_environment
+from tests.support.plans import CASES, ROOT
 
 pytestmark = pytest.mark.tools
 

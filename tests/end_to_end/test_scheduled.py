@@ -6,11 +6,11 @@ import os
 import pytest
 import yaml
 
-from tests.end_to_end.action import preinstall, run_action
 from tests.end_to_end.test_pipelines import CODE, TEMPLATE, expanded, gitlab_job, gitlab_schema, shell, steps, succeeded  # noqa: F401
-from tests.forges import gitlab_only
-from tests.lab import offline_environment
-from tests.plans import ROOT
+from tests.support.action import preinstall, run_action
+from tests.support.forges import gitlab_only
+from tests.support.lab import offline_environment
+from tests.support.plans import ROOT
 
 pytestmark = pytest.mark.tools
 

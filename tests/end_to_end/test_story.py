@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.action import run_action
-from tests.lab import Lab
-from tests.plans import CASES
+from tests.support.action import run_action
+from tests.support.lab import Lab
+from tests.support.plans import CASES
 
 pytestmark = pytest.mark.tools
 

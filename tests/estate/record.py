@@ -22,7 +22,7 @@ from tests.estate import recordings
 from tests.estate.changes import CHANGES
 from tests.estate.recordings import TOOL_NAMES, UNTOUCHED, UNTOUCHED_REFRESH_ONLY
 from tests.estate.snapshots import RewindingLab
-from tests.lab import ROOT, TOOLS, LabError
+from tests.support.lab import ROOT, TOOLS, LabError
 
 CODE = Path(__file__).with_name("code")
 NAMES = (UNTOUCHED, UNTOUCHED_REFRESH_ONLY, *CHANGES)

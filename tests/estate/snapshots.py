@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 
-from tests.lab import START_SECONDS, Lab, LabError
+from tests.support.lab import START_SECONDS, Lab, LabError
 
 READY = "Serving a fresh copy"
 

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from tests.evidence.trail import ACCOUNT, drifted, event, retention, shortened, timed, user
-from tests.forges import both_forges
-from tests.plans import document, rule
+from tests.support.forges import both_forges
+from tests.support.plans import document, rule
+from tests.support.trail import ACCOUNT, drifted, event, retention, shortened, timed, user
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.findings.test_documents import READ, ROOT, compare, when
-from tests.plans import UNKNOWN, plan, resource
+from tests.findings.compare.test_iam_policies import READ, ROOT, compare, when
+from tests.support.plans import UNKNOWN, plan, resource
 
 CONTROLS = "catalog: {acme_vault: {controls: {sealed: {judge: 'on'}, public: {judge: 'off'}}}}\n"
 ISSUER = {"Federated": "arn:aws:iam::123456789012:oidc-provider/token.actions.githubusercontent.com"}

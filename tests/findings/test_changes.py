@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plans import UNKNOWN, document, plan, resource, rule
+from tests.support.plans import UNKNOWN, document, plan, resource, rule
 
 REPLACES = [["delete", "create"], ["create", "delete"], ["create", "forget"], ["forget", "create"]]
 TABLE = "aws_dynamodb_table.a"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 ID = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/shop"
 DRIFT = {

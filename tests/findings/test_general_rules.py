@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plans import UNKNOWN, plan, resource
+from tests.support.plans import UNKNOWN, plan, resource
 
 # Each is a safe value and the weaker one.
 CONTROLS = {

@@ -9,8 +9,8 @@ from gate.findings.stale import as_stale, find_stale
 from gate.model.review import Diff, changed_file
 from gate.plan.read import read_plan
 from gate.policy.builtin import default_policy
-from tests.findings.finding import NOW, ignoring, only, report
-from tests.plans import UNKNOWN, plan, resource
+from tests.support.finding import NOW, ignoring, only, report
+from tests.support.plans import UNKNOWN, plan, resource
 
 THING = "acme_thing.a"
 VAULT = "catalog: {acme_thing: {controls: {sealed: {judge: 'on'}, locked: {judge: 'on'}}}}"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.findings.finding import block, ignoring, only, report
-from tests.plans import UNKNOWN, document, plan, resource, rule
+from tests.support.finding import block, ignoring, only, report
+from tests.support.plans import UNKNOWN, document, plan, resource, rule
 
 THING = "acme_thing.a"
 REPLACE = {"actions": ["delete", "create"]}

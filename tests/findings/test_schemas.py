@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 
 def by_hand(type, recorded, live, **options):

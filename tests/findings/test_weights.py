@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.findings.finding import block
-from tests.plans import document, plan, resource
+from tests.support.finding import block
+from tests.support.plans import document, plan, resource
 
 DENY = document({"Effect": "Deny", "Action": "iam:*", "Resource": "*"})
 ARN = "arn:aws:iam::123456789012:policy/limits"

@@ -10,12 +10,12 @@ import pytest
 from gate.forge.calls import LONGEST_WAIT_SECONDS
 from gate.forge.detect import find_repository
 from gate.forge.interface import ForgeError
-from tests.forge.faults import TIMED_OUT, Stage, faults_for
-from tests.forges import both_forges, gitlab_only, on_gitlab
-from tests.plans import plan, resource
 from tests.simulators.github import GitHub
 from tests.simulators.gitlab import GitLab
 from tests.simulators.server import Reply
+from tests.support.forge_faults import TIMED_OUT, Stage, faults_for
+from tests.support.forges import both_forges, gitlab_only, on_gitlab
+from tests.support.plans import plan, resource
 
 DELETED = plan(resource("aws_dynamodb_table.a", live={"name": "a"}, planned=None))
 POLICY = """version: 1

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.forges import gitlab_only
 from tests.simulators import gitlab_payloads
+from tests.support.forges import gitlab_only
 
 pytestmark = gitlab_only
 

@@ -9,7 +9,7 @@ import pytest
 from gate.forge.detect import find_repository, pipeline_commit, provenance
 from gate.forge.interface import ForgeError, Starter
 from gate.model.record import Provenance
-from tests.forges import both_forges, gitlab_only, on_gitlab
+from tests.support.forges import both_forges, gitlab_only, on_gitlab
 
 
 def starter(environment, name=None):

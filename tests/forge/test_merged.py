@@ -4,7 +4,7 @@ import pytest
 
 from gate.forge.comments import Stated, approval_in
 from gate.forge.detect import find_repository
-from tests.forges import both_forges, gitlab_only
+from tests.support.forges import both_forges, gitlab_only
 
 CODE = "0123456789abcdef0123"
 MARKER = "<!-- drift-gate "

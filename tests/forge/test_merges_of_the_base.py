@@ -3,7 +3,7 @@
 import pytest
 
 from gate.forge.merges import MOST_FILES_READ
-from tests.forges import both_forges, gitlab_only
+from tests.support.forges import both_forges, gitlab_only
 
 HELD = "table-destroyed"
 POLICY = ".gate/policy.yml"

@@ -6,8 +6,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from gate.forge.github.history import GitHubHistory
 from gate.model.review import PullRequest
-from tests.forges import both_forges, on_gitlab
-from tests.plans import ROOT, plan, resource
+from tests.support.forges import both_forges, on_gitlab
+from tests.support.plans import ROOT, plan, resource
 
 DRIFTED = "port-opened-reverted"
 

@@ -4,7 +4,7 @@ import pytest
 
 from gate.forge.detect import find_repository
 from gate.forge.interface import ForgeError, ReadOnlyError
-from tests.forges import both_forges, gitlab_only, on_gitlab
+from tests.support.forges import both_forges, gitlab_only, on_gitlab
 
 MARKER = "<!-- drift-gate-scan -->"
 

@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 from botocore.loaders import create_loader
 
-from tests.lab import Lab
 from tests.ledger.places import Branch, Bucket, Folder
 from tests.simulators.relay import GitServer, S3Proxy
+from tests.support.lab import Lab
 
 
 class S3Lab(Lab):

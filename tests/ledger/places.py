@@ -17,9 +17,9 @@ from gate.ledger.stores.interface import StoreContents, record_path
 from gate.ledger.stores.layout import NOTE, note_for
 from gate.model.policy import LedgerSettings
 from gate.model.record import Record
-from tests.lab import offline_environment
-from tests.ledger.samples import OURS
 from tests.simulators.relay import TOKEN
+from tests.support.lab import offline_environment
+from tests.support.records import OURS
 
 NOW = datetime(2026, 1, 5, 12, tzinfo=UTC)
 BRANCH, MARKER = "refs/heads/ledger", "refs/drift-gate/ledger"

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gate.ledger.audit import audit
 from gate.ledger.bundle import seal
 from gate.ledger.keys import key_hint
-from tests.ledger.samples import NEXT, OURS, THEIRS, Files, chained, compact, decisions, edited, record
+from tests.support.records import NEXT, OURS, THEIRS, Files, chained, compact, decisions, edited, record
 
 anywhere = pytest.mark.parametrize("at", [0, 1, 3, 5, 6])
 

@@ -7,7 +7,7 @@ from gate.ledger.errors import LedgerError, UnreachableLedgerError
 from gate.model.memory import Memory
 from gate.model.record import Head, Window
 from tests.ledger.places import KEY, NOW, Listed, chained, record
-from tests.ledger.samples import THEIRS
+from tests.support.records import THEIRS
 
 STRANGER = THEIRS.signer
 

@@ -19,10 +19,10 @@ from gate.ledger.keys import pem_text, public_key, public_keys, signing_key
 from gate.ledger.timestamp import timestamp
 from gate.model.errors import GateError
 from gate.model.record import Planned
-from tests.lab import NOWHERE, TOOLS, offline_environment
-from tests.ledger.samples import NEXT, OURS, THEIRS, Files, chained, compact, edited, entry, record
 from tests.simulators.relay import TOKEN, Answer
 from tests.simulators.signers import Authority, Kms, kms_error
+from tests.support.lab import NOWHERE, TOOLS, offline_environment
+from tests.support.records import NEXT, OURS, THEIRS, Files, chained, compact, edited, entry, record
 
 KEY_ID = "1234abcd-12ab-34cd-56ef-1234567890ab"
 ARN = f"arn:aws:kms:eu-west-2:123456789012:key/{KEY_ID}"

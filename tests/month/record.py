@@ -14,9 +14,9 @@ import zipfile
 from pathlib import Path
 
 from tests.estate.record import PARALLELISM, planned, portable, resident_provider, rows
-from tests.lab import Lab, LabError
 from tests.month import recordings
 from tests.month.pulls import PACKAGES, PULLS, make_unmanaged
+from tests.support.lab import Lab, LabError
 
 SETTLING_ROUNDS = 3
 

@@ -11,8 +11,8 @@ import json
 import tarfile
 from pathlib import Path
 
-from tests.lab import PROVIDERS, REGION
 from tests.month.pulls import PULLS
+from tests.support.lab import PROVIDERS, REGION
 
 ARCHIVE = Path(__file__).with_name("plans.tar.xz")
 CODE = Path(__file__).with_name("code")

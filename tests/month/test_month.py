@@ -4,7 +4,7 @@ import pytest
 
 from tests.month import recordings
 from tests.month.pulls import PULLS
-from tests.plans import ROOT
+from tests.support.plans import ROOT
 
 # Its label says routine. But the import also sets tags, for which the built-in rules ask an approval.
 NEEDLESS_STOPS = {"import-bucket-and-role": ["import_change"]}

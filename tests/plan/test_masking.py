@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.plans import UNKNOWN, plan, recorded_case, resource, rule
+from tests.support.plans import UNKNOWN, plan, recorded_case, resource, rule
 
 SECRET = "CANARY-7f3a"
 

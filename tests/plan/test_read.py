@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.plans import CASES, plan, recorded_case, resource
+from tests.support.plans import CASES, plan, recorded_case, resource
 
 CLEAN = (CASES / "port-opened-reverted/plan.json").read_text()
 PRETTY = json.dumps(json.loads(CLEAN), indent=2)

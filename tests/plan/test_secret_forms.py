@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 SECRET = "CANARYx9f3Kq7Lm2Zp"
 TEXTS = [

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 GROUP = "aws_cloudwatch_log_group"
 

@@ -10,8 +10,8 @@ from gate.model.plan import UNKNOWN as NOT_KNOWN
 from gate.plan.read import read_plan
 from gate.plan.source import SourceTree
 from gate.plan.trace.tracer import Tracer
-from tests.lab import TOOLS, offline_environment
-from tests.plans import UNKNOWN, plan, resource
+from tests.support.lab import TOOLS, offline_environment
+from tests.support.plans import UNKNOWN, plan, resource
 
 ARN = "«aws_sqs_queue.new.arn»"
 DEFINITIONS = """

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.decision.test_acceptances import ACCEPTED, ENTRY, ID, kept
-from tests.plans import plan, resource
+from tests.support.plans import plan, resource
 
 ENVIRONMENTS = "environments: {production: ['**']}\n"
 SAFE = "{name: a, allow: revert, per_day: 1}"

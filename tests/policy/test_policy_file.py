@@ -7,7 +7,7 @@ import yaml
 
 from gate.policy.dates import read_date
 from gate.policy.load import load_policy
-from tests.plans import ROOT
+from tests.support.plans import ROOT
 
 RULE = "rules:\n  - name: a\n    when: {kind: drift}\n"
 

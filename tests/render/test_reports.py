@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from tests.lab import TOOLS
+from tests.support.lab import TOOLS
 
 SARIF_SCHEMA = TOOLS / "npm/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.render.safe import code, plain, prose, table_row
-from tests.forges import both_forges, on_gitlab
-from tests.plans import plan, resource
+from tests.support.forges import both_forges, on_gitlab
+from tests.support.plans import plan, resource
 
 PIECES = [
     *"`|\\<>[]()*_~&!#@:/ \n\r\t\x1b\x00\x85\u2028\u202e$",

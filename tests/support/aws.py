@@ -1,0 +1,47 @@
+import functools
+import os
+
+import pytest
+
+from tests.simulators.aws_faults import Faults
+from tests.support.lab import Lab, offline_environment
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with Lab() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def aws(lab):
+    return functools.cache(lab.client)
+
+
+@pytest.fixture
+def faults(lab, monkeypatch, tmp_path):
+    """The product reaches moto through this, and neither paces its calls nor waits to retry."""
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr("gate.evidence.aws.inventory.calls.INTERVAL", 0)
+    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda self, context: 0)
+    with Faults(lab.port) as simulator:
+        for name, value in offline_environment(tmp_path, simulator.url).items():
+            monkeypatch.setenv(name, value)
+        # moto has over thirty regions, and the first call to each is slow.
+        regions = "".join(f"<item><regionName>{name}</regionName></item>" for name in ("us-east-1", "eu-west-1"))
+        simulator.replies["ec2:DescribeRegions"] = [
+            (200, f"<DescribeRegionsResponse><regionInfo>{regions}</regionInfo></DescribeRegionsResponse>")
+        ]
+        yield simulator
+
+
+@pytest.fixture
+def only(monkeypatch):
+    """Lists only these types, which is quicker."""
+    from gate.evidence.aws.inventory.types import LISTINGS
+
+    def only(*types):
+        monkeypatch.setattr("gate.evidence.aws.inventory.live.LISTINGS", {type: LISTINGS[type] for type in types})
+
+    return only
