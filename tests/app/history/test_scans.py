@@ -3,11 +3,9 @@
 import pytest
 
 from gate.model.record import Scope
-from tests.support.aws import aws, faults, lab, only  # noqa: F401
 from tests.support.histories import Story, drift
 from tests.support.plans import plan
 from tests.support.scanned_estate import calm, group, logs
-from tests.support.scans import scan  # noqa: F401
 from tests.support.trail import retention
 
 DENIED = (403, "<ErrorResponse><Error><Code>AuthorizationError</Code></Error></ErrorResponse>")
@@ -15,7 +13,7 @@ LIST = "--inventory=aws"
 
 
 @pytest.fixture
-def scans(scan):  # noqa: F811
+def scans(scan):
     return scan.with_ledger()
 
 
@@ -25,14 +23,14 @@ def page(report, scans):
 
 
 @pytest.fixture
-def topic(aws, faults, only):  # noqa: F811
+def topic(aws, faults, only):
     only("aws_sns_topic")
     arn = aws("sns").create_topic(Name="by-hand")["TopicArn"]
     yield lambda: aws("sns").delete_topic(TopicArn=arn)
     aws("sns").delete_topic(TopicArn=arn)
 
 
-def test_an_unmanaged_resource_is_open_until_a_scan_lists_its_place_in_full(scans, page, topic, faults):  # noqa: F811
+def test_an_unmanaged_resource_is_open_until_a_scan_lists_its_place_in_full(scans, page, topic, faults):
     def stays_open(*options, **more):
         scans(*options, prod=calm(), **more)
         shown = page()
@@ -60,7 +58,7 @@ def test_an_unmanaged_resource_is_open_until_a_scan_lists_its_place_in_full(scan
     assert "Open Nothing 0 drifted · 0 absorbed · 0 unmanaged" in page().text()
 
 
-def test_another_proposed_stack_makes_no_other_resource_and_one_that_is_made_again_is_a_repeat(scans, page, topic, aws):  # noqa: F811
+def test_another_proposed_stack_makes_no_other_resource_and_one_that_is_made_again_is_a_repeat(scans, page, topic, aws):
     stacks = [scans(LIST, **{name: calm()}).only["stack"] for name in ("prod", "test")]
     assert stacks == ["envs/prod", "envs/test"]
     assert ("Found1" in page().text("weeks"), "Open 1 item " in page().text()) == (True, True)

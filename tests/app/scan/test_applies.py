@@ -5,11 +5,10 @@ import json
 import pytest
 
 from tests.support.stories import closing, created, existing, in_state, opened
-from tests.support.team import team  # noqa: F401
 
 
 @pytest.fixture
-def look(team):  # noqa: F811
+def look(team):
     def look(made):
         result = team.job("scan", made, "--out=out", env=team.hub.schedule_environment(team.here.root.parent))
         return result.exit, json.loads(result.stdout)

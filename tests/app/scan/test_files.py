@@ -10,7 +10,6 @@ from gate.model.scan import HALT_REASONS
 from gate.render.scan.documents import DOCUMENTS
 from tests.render.test_safe import outside_code
 from tests.render.test_snapshots import assert_snapshot
-from tests.support.aws import aws, faults, lab, only  # noqa: F401
 from tests.support.plans import ROOT, plan, resource
 from tests.support.scanned_estate import AUTOMATION, calm, changed, group, logs, patching, queue, server
 from tests.support.trail import ACCOUNT, event, retention
@@ -75,7 +74,7 @@ def shape(value, path=""):
 
 
 @pytest.fixture
-def by_hand(aws, faults, only):  # noqa: F811
+def by_hand(aws, faults, only):
     only("aws_s3_bucket", "aws_sqs_queue", "aws_sns_topic")
     aws("sqs").create_queue(QueueName="jobs")
     aws("sns").create_topic(Name="by-hand")
@@ -105,7 +104,7 @@ def test_what_could_not_be_read(scan, by_hand):
     assert_snapshot("scan/incomplete.txt", result.stdout + result.stderr)
 
 
-def test_an_inventory_that_listed_nothing_calls_nothing_clean(scan, by_hand, only):  # noqa: F811
+def test_an_inventory_that_listed_nothing_calls_nothing_clean(scan, by_hand, only):
     only("aws_sns_topic")
     by_hand.replies["sns:ListTopics"] = [(403, "")]
     assert "not known what is unmanaged" in scan("--inventory=aws", prod=calm()).files["drift-import-plan.md"]

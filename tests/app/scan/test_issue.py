@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support.aws import aws, faults, lab, only  # noqa: F401
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.plans import plan, resource
 from tests.support.scanned_estate import calm, logs, server
@@ -64,7 +63,7 @@ def test_only_a_full_plan_ends_what_a_scan_left_open(scan, hub, nightly, short):
     assert [nightly(prod=calm(), **more).exit for more in ({"test": short}, {}, {"test": calm()}, {})] == [2, 3, 0, 0]
 
 
-def test_a_scan_without_the_inventory_does_not_close_what_one_with_it_found(scan, hub, nightly, aws, faults, only):  # noqa: F811
+def test_a_scan_without_the_inventory_does_not_close_what_one_with_it_found(scan, hub, nightly, aws, faults, only):
     only("aws_sns_topic")
     arn = aws("sns").create_topic(Name="by-hand")["TopicArn"]
     scan.with_ledger()
@@ -164,7 +163,7 @@ def test_a_long_list_is_cut_to_fit(hub, nightly):
     assert len(hub.issues[0].body.encode()) < (200_000 if on_gitlab(hub) else 65_536)
 
 
-def test_a_value_that_only_the_inventory_decodes_costs_no_other_stack(scan, hub, nightly, faults, only):  # noqa: F811
+def test_a_value_that_only_the_inventory_decodes_costs_no_other_stack(scan, hub, nightly, faults, only):
     only("aws_sns_topic")
     broken = plan(logs())
     broken["resource_changes"][0]["change"]["before"] = 1
@@ -174,7 +173,7 @@ def test_a_value_that_only_the_inventory_decodes_costs_no_other_stack(scan, hub,
     assert "There is no plan for envs/prod" in result.packet["inventory"]["withheld"]
 
 
-def test_nothing_is_unmanaged_while_a_stack_with_something_open_is_left_out(scan, nightly, aws, faults, only):  # noqa: F811
+def test_nothing_is_unmanaged_while_a_stack_with_something_open_is_left_out(scan, nightly, aws, faults, only):
     only("aws_s3_bucket")
     aws("s3").create_bucket(Bucket="declared")
     scan.with_ledger()
