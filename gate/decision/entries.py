@@ -1,6 +1,6 @@
 """From a decision to what a record says about each of its items."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -8,7 +8,7 @@ from gate.decision.requirements import by_item
 from gate.decision.rules import Item
 from gate.model.decision import Decision, Requirement, Ruling
 from gate.model.policy import Group
-from gate.model.record import Approver, Entry, Planned, Value, Versioned
+from gate.model.record import Approver, Entry, Planned, Record, Value, Versioned
 from gate.model.report import Attribution, PlannedChange, Report
 
 
@@ -106,3 +106,20 @@ def _approvers(requirements: Iterable[Requirement]) -> Iterable[Approver]:
 
 def _named(group: Group) -> tuple[str, ...]:
     return group.name, *group.users, *group.teams, *group.owners
+
+
+def new_acceptances(entries: Sequence[Entry], pull: int | None, recorded: Iterable[Record]) -> tuple[Entry, ...]:
+    """`entries` are a decision's. The acceptance file does not say what an id is about, so its plan must show that."""
+    known = {_acceptance_key(entry, record.pull_request) for record in recorded for entry in record.items}
+    accepted = [
+        replace(entry, outcome="accepted", accepted_by="approval" if entry.outcome == "approved" else "file")
+        for entry in entries
+        if entry.accepted_until and not (entry.basis and entry.outcome == "accepted")
+    ]
+    return tuple(entry for entry in accepted if _acceptance_key(entry, pull) not in known)
+
+
+def _acceptance_key(entry: Entry, pull: int | None) -> object:
+    if entry.accepted_by == "file":
+        return entry.id, entry.accepted_until, entry.owner, entry.reason
+    return entry.id, pull, frozenset(entry.approvers)

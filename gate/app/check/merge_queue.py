@@ -10,7 +10,7 @@ from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import standing
 from gate.app.signing import signer_from
 from gate.decision.decide import decide
-from gate.decision.summary import blocking_only, hold_to_members
+from gate.decision.merge_queue import blocking_only, hold_to_members
 from gate.forge.interface import Code, QueueJob
 from gate.model.decision import Decision, Run, Summary
 from gate.model.errors import GateError

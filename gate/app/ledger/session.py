@@ -9,7 +9,7 @@ from gate.app.ledger.approvals import notices_about, standing_memory
 from gate.app.ledger.open import OUT_OF_REACH, ledger_in_reach, timestamper
 from gate.app.ledger.records import new_record, record_of, report_digests
 from gate.app.signing import own_key
-from gate.decision.acceptance_entries import new_acceptances
+from gate.decision.entries import new_acceptances
 from gate.forge.interface import Repository
 from gate.ledger.bundle import Sealed, seal
 from gate.ledger.chain import Chain, OvertakenError
