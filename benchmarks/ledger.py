@@ -22,7 +22,7 @@ from timing import CHECKOUT, Run, machine, print_table, run
 from ulid import ULID
 
 from gate.ledger.chain import Chain
-from gate.ledger.keys import signing_key
+from gate.ledger.keys import pem_key
 from gate.ledger.stores.interface import RECORDS_PER_FOLDER, record_path
 from gate.model.record import Approver, Entry, Planned, Provenance, Record, Value, Versioned
 from gate.model.report import Attribution
@@ -129,7 +129,7 @@ def pull_request(number: int, chance: random.Random) -> Iterator[Record]:
 
 def fill(folder: Path, private: str, records: int) -> None:
     store = UnsyncedFolder(folder)
-    chain, chance = Chain(store, signing_key(private)), random.Random(1)
+    chain, chance = Chain(store, pem_key(private)), random.Random(1)
     chain.start(made("init", "started", START))
     for number in range(1, records):
         for record in pull_request(number, chance):

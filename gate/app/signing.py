@@ -16,7 +16,7 @@ _PURPOSE = b"drift-gate comment state\n"
 
 def own_key(environ: Mapping[str, str]) -> "SigningKey | None":
     setting = environ.get("GATE_SIGNING_KEY", "").strip()
-    return _key_of(setting) if setting else None
+    return signing_key(setting) if setting else None
 
 
 def seal_key(environ: Mapping[str, str]) -> bytes | None:
@@ -40,10 +40,16 @@ def signer_from(environ: Mapping[str, str], policy: Policy | None = None) -> Sig
 
 
 @cache
-def _key_of(setting: str) -> "SigningKey":
-    from gate.ledger.keys import signing_key
+def signing_key(setting: str) -> "SigningKey":
+    """Return the key that a value of GATE_SIGNING_KEY holds, or names in AWS KMS."""
+    setting = setting.lstrip("\ufeff").strip()
+    if setting.startswith("awskms:"):
+        from gate.ledger.kms import kms_key
 
-    return signing_key(setting)
+        return kms_key(setting)
+    from gate.ledger.keys import pem_key
+
+    return pem_key(setting)
 
 
 class _StateSigner:

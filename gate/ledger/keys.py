@@ -26,13 +26,8 @@ class SigningKey(Struct, frozen=True):
     sign: Callable[[bytes], bytes]
 
 
-def signing_key(setting: str) -> SigningKey:
-    """`setting` is the value of GATE_SIGNING_KEY."""
-    setting = setting.lstrip("\ufeff").strip()
-    if setting.startswith("awskms:"):
-        from gate.ledger.kms import kms_key
-
-        return kms_key(setting)
+def pem_key(setting: str) -> SigningKey:
+    """Read the private key that GATE_SIGNING_KEY holds, as PEM or as PEM in base64."""
     try:
         # GitLab masks no value that has a space or a line break, so there the file is given in base64.
         pem = setting if "-----" in setting else pem_text(base64.b64decode(setting))

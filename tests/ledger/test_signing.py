@@ -9,13 +9,13 @@ import subprocess
 import pytest
 from botocore.config import Config
 
-from gate.app.signing import _key_of
+from gate.app.signing import signing_key
 from gate.ledger import kms as kms_module
 from gate.ledger import timestamp as timestamp_module
 from gate.ledger.audit import audit
 from gate.ledger.bundle import MOST_SUBJECTS, seal
 from gate.ledger.errors import LedgerError, UnreachableLedgerError
-from gate.ledger.keys import pem_text, public_key, public_keys, signing_key
+from gate.ledger.keys import pem_text, public_key, public_keys
 from gate.ledger.timestamp import timestamp
 from gate.model.errors import GateError
 from gate.model.record import Planned
@@ -96,7 +96,7 @@ def kms(tmp_path, monkeypatch):
         for name, value in offline_environment(tmp_path, server.url).items():
             monkeypatch.setenv(name, value)
         yield server
-    _key_of.cache_clear()
+    signing_key.cache_clear()
 
 
 @pytest.mark.parametrize("slashes", ["//", "///"])
@@ -152,7 +152,7 @@ def test_what_names_no_kms_key(kms, setting):
         signing_key(setting)
 
 
-def test_a_kms_key_of_another_sort(kms):
+def test_a_kmssigning_key_another_sort(kms):
     kms.spec = "RSA_2048"
     with pytest.raises(LedgerError, match="--key-spec ECC_NIST_P256"):
         signing_key("awskms://alias/gate")

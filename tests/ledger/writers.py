@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from gate.ledger.chain import Chain
-from gate.ledger.keys import signing_key
+from gate.ledger.keys import pem_key
 from gate.ledger.stores.choose import open_store
 from gate.model.policy import LedgerSettings
 from tests.ledger.places import Listed
@@ -28,7 +28,7 @@ def write(where, environment, pem, record, scratch, known=(), together=None, die
     os.environ.clear()
     os.environ.update(environment)
     tempfile.tempdir = str(scratch)
-    chain = Chain(Listed(known), signing_key(pem))
+    chain = Chain(Listed(known), pem_key(pem))
     if known:
         chain.memory()
     chain.store = open_store(where, LedgerSettings(retention_days=1), Path(), os.environ)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ulid import ULID
 
 from gate.ledger.bundle import seal
-from gate.ledger.keys import signing_key
+from gate.ledger.keys import pem_key
 from gate.ledger.stores.interface import StoreContents, record_path
 from gate.model.record import Entry, Planned, Provenance, Record
 
@@ -26,7 +26,7 @@ class Pair:
         self.private = self.key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
         self.private = self.private.decode()
         self.pem = self.key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo).decode()
-        self.signer = signing_key(self.private)
+        self.signer = pem_key(self.private)
         self.public = self.signer.public
 
 
