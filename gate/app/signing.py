@@ -1,10 +1,8 @@
-"""The job's keys. cryptography is slow to load, so it is imported only where there is one."""
+"""The keys of a job and of its policy. cryptography is slow to load, so it is imported only where there is a key."""
 
-from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
-from gate.forge.state import Signer
 from gate.model.policy import Policy
 
 if TYPE_CHECKING:
@@ -14,29 +12,22 @@ if TYPE_CHECKING:
 _PURPOSE = b"drift-gate comment state\n"
 
 
-def own_key(environ: Mapping[str, str]) -> "SigningKey | None":
-    setting = environ.get("GATE_SIGNING_KEY", "").strip()
-    return signing_key(setting) if setting else None
+def seal_key(setting: str) -> bytes | None:
+    """Derive the key for digests of hidden values from a value of GATE_SIGNING_KEY.
 
-
-def seal_key(environ: Mapping[str, str]) -> bytes | None:
-    """The key for digests of hidden values. One in KMS can only sign, and a signature lets anyone test a guess."""
-    setting = "".join(environ.get("GATE_SIGNING_KEY", "").split())
+    A key in KMS gives none: it can only sign, and a signature lets anyone test a guess.
+    """
+    setting = "".join(setting.split())
     return b"drift-gate seal " + setting.encode(errors="replace") if setting and "awskms:" not in setting else None
 
 
 def listed_keys(policy: Policy) -> list[str]:
+    """Return the public keys that the policy trusts."""
     if not policy.ledger.keys:
         return []
     from gate.ledger.keys import public_key
 
     return [public_key(pem, f"an entry of ledger.keys in {policy.origin}") for pem in policy.ledger.keys]
-
-
-def signer_from(environ: Mapping[str, str], policy: Policy | None = None) -> Signer | None:
-    """With a policy, what its listed keys have signed is trusted too."""
-    key, listed = own_key(environ), listed_keys(policy) if policy else []
-    return _StateSigner(key, listed) if key or listed else None
 
 
 @cache
@@ -52,7 +43,9 @@ def signing_key(setting: str) -> "SigningKey":
     return pem_key(setting)
 
 
-class _StateSigner:
+class StateSigner:
+    """Signs the comment's state with the job's key, and trusts that key and the listed ones."""
+
     def __init__(self, key: "SigningKey | None", listed: list[str]) -> None:
         self._key, self._trusted = key, [key.public, *listed] if key else listed
 

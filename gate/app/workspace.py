@@ -2,7 +2,6 @@
 
 import errno
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 from gate.app.whole_file import write_whole
@@ -17,17 +16,12 @@ def absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def repository_root(folder: Path, environ: Mapping[str, str]) -> Path | None:
+def repository_root(folder: Path, workspace: str | None) -> Path | None:
+    """Return the root of the checkout that holds `folder`. `workspace` is where a GitHub runner puts it."""
     folder = absolute(folder)
-    checkout = next((one for one in (folder, *folder.parents) if (one / ".git").exists()), None)
+    checkout = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
     # Without git on the runner, actions/checkout downloads an archive.
-    workspace = environ.get("GITHUB_WORKSPACE")
     return checkout or (Path(workspace) if workspace and folder.is_relative_to(workspace) else None)
-
-
-def working_root(environ: Mapping[str, str]) -> Path:
-    """Outside a repository, the working directory."""
-    return repository_root(Path.cwd(), environ) or Path.cwd()
 
 
 def files_under(folder: Path) -> list[Path]:

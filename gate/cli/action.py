@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gate.app.check.job_summary import Runner
 from gate.app.check.run import Request
+from gate.app.run_context import RunContext
 from gate.cli.check import read_expected, run_check
 from gate.cli.exits import EXIT_CODES, reporting_errors
 from gate.cli.options import read_key
@@ -59,7 +60,7 @@ def _options(command: str) -> list[str]:
 
 
 def _check() -> int:
-    runner = Runner(os.environ)
+    runner = Runner(RunContext(os.environ))
     report = Path(tempfile.mkdtemp(prefix="drift-gate-", dir=os.environ.get("RUNNER_TEMP"))) / "report.json"
     with reporting_errors():
         try:

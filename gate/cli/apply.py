@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from gate.app.run_context import RunContext
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import (
     PATH,
@@ -56,7 +57,7 @@ def verify_command(format: str, **options: Any) -> None:
     from gate.render.apply import VERIFY_FORMATS
 
     with reporting_errors():
-        result = verify(ApplyRequest(**options), os.environ)
+        result = verify(ApplyRequest(**options), RunContext(os.environ))
         show(VERIFY_FORMATS[format](result).encode(), nl=False)
     sys.exit(EXIT_CODES[result.outcome])
 
@@ -73,7 +74,7 @@ def confirm_command(format: str, **options: Any) -> None:
     from gate.render.apply import CONFIRM_FORMATS
 
     with reporting_errors():
-        record, head = confirm(ApplyRequest(**options), os.environ)
+        record, head = confirm(ApplyRequest(**options), RunContext(os.environ))
         show(CONFIRM_FORMATS[format](record, head).encode(), nl=False)
     sys.exit(1 if record.outcome == "not_reconciled" else 0)
 
@@ -97,8 +98,8 @@ def authorize_command(policy: Path | None, ledger: str | None, ending: bool, **f
 
     with reporting_errors():
         if ending:
-            added = end(Form(**form), ledger, policy, os.environ)
+            added = end(Form(**form), ledger, policy, RunContext(os.environ))
             text = ended([sealed.record for sealed in added], added[-1].head)
         else:
-            text = authorization(*authorize(Form(**form), ledger, policy, os.environ))
+            text = authorization(*authorize(Form(**form), ledger, policy, RunContext(os.environ)))
         show(text.encode(), nl=False)

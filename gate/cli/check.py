@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
+from gate.app.run_context import RunContext
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import PATH, key_option, ledger_option, policy_option, source_option, stack_option, together
 from gate.model.decision import Decision
@@ -98,7 +99,7 @@ def run_check(request: "Request", format: str) -> tuple[Decision, "Published"]:
     from gate.app.check.run import check
 
     with reporting_errors():
-        decision, published = check(request, os.environ)
+        decision, published = check(request, RunContext(os.environ))
     show(FORMATS[format](decision).encode(), nl=False)
     if published.note:
         click.echo(published.note, err=True)

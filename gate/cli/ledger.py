@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from gate.app.run_context import RunContext
 from gate.cli.exits import reporting_errors, show
 from gate.cli.options import PATH, ledger_option, pending_option, policy_option, typed
 from gate.model.errors import GateError
@@ -36,7 +37,7 @@ def init(ledger: str | None, policy: Path | None) -> None:
     from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
-        opened = required_ledger(ledger, policy, os.environ)
+        opened = required_ledger(ledger, policy, RunContext(os.environ))
         first = start(opened)
     signed = "signed" if first.record.signed else "unsigned"
     show(plain(f"Started the ledger {opened.store.name}. Its first record is {signed}."))
@@ -77,7 +78,7 @@ def verify(
     from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
-        found = upkeep.verify(required_ledger(ledger, policy, os.environ), keys, heads, timestamp_root)
+        found = upkeep.verify(required_ledger(ledger, policy, RunContext(os.environ)), keys, heads, timestamp_root)
         show(FORMATS[format](found).encode(), nl=False)
     sys.exit(0 if found.intact else 1)
 
@@ -94,7 +95,7 @@ def correct(id: str, reason: str, withdraw: bool, ledger: str | None, policy: Pa
     from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
-        added = upkeep.correct(required_ledger(ledger, policy, os.environ), id, reason, withdraw=withdraw)
+        added = upkeep.correct(required_ledger(ledger, policy, RunContext(os.environ)), id, reason, withdraw=withdraw)
     record = added.record
     which = "record" if record.signed else "unsigned record"
     show(plain(f"Record {record.refers_to} is {record.outcome} by the {which} {record.id}."))
@@ -111,8 +112,8 @@ def catch_up(ledger: str | None, policy: Path | None, pending: Path | None) -> N
     from gate.app.ledger.pending import Pending
 
     with reporting_errors():
-        opened = required_ledger(ledger, policy, os.environ)
-        waiting = Pending(pending, ledger or opened.policy.ledger.store, os.environ)
+        opened = required_ledger(ledger, policy, RunContext(os.environ))
+        waiting = Pending(pending, ledger or opened.policy.ledger.store, opened.context)
         if not (recorded := waiting.hand_over(opened.chain())):
             raise GateError(f"no record in {waiting.folder} waits for this ledger. Check --pending and --ledger.")
     for record in recorded:

@@ -6,6 +6,7 @@ import click
 
 from gate.app import clock
 from gate.app.history.periods import read_period
+from gate.app.run_context import RunContext
 from gate.cli.exits import reporting_errors, show
 from gate.cli.options import ledger_option, policy_option, typed
 from gate.model.history import LogFilter
@@ -69,7 +70,7 @@ def log_command(
             before=end,
             open=only_open,
         )
-        index = required_ledger(ledger, policy, os.environ).index()
+        index = required_ledger(ledger, policy, RunContext(os.environ)).index()
         index.update(afresh=rebuild)
         found, more = index.find(query, limit or (TABLE_ROWS if format == "table" else None))
         for piece in FORMATS[format](found, more):

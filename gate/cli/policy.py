@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from gate.app import clock
-from gate.app.workspace import working_root
+from gate.app.run_context import RunContext
 from gate.cli.exits import reporting_errors, show
 from gate.cli.options import PATH
 from gate.model.errors import GateError
@@ -18,7 +18,7 @@ from gate.render.safe import plain
 
 
 def _usual(name: str, advice: str) -> Path:
-    file = working_root(os.environ) / name
+    file = RunContext(os.environ).root() / name
     if not file.exists():
         raise GateError(f"{file} does not exist. {advice}")
     return file
@@ -37,7 +37,7 @@ def validate(file: Path | None) -> None:
     from gate.policy.builtin import default_policy
 
     with reporting_errors():
-        root = working_root(os.environ)
+        root = RunContext(os.environ).root()
         file = file or _usual(POLICY_FILE, "Without it the built-in rules apply. `gate init` writes one.")
         policy = load_rulebook(root, file, None, "", (), clock.now().date()).policy
     show(plain(f"Valid: {policy.origin}, with the rules {', '.join(rule.name for rule in policy.rules)}."))
@@ -83,7 +83,7 @@ def accept_command(id: str, owner: str, reason: str, until: str) -> None:
     from gate.app.setup.accept import accept
 
     with reporting_errors():
-        acceptance = accept(working_root(os.environ), id, owner, reason, until, clock.now().date())
+        acceptance = accept(RunContext(os.environ).root(), id, owner, reason, until, clock.now().date())
     show(f"Added to {ACCEPTED_FILE}, until {acceptance.until}. Commit it: it takes effect once it is approved.")
 
 
@@ -99,5 +99,5 @@ def init_command(forge: ForgeName | None, origin: str | None) -> None:
     from gate.app.setup.init import init
 
     with reporting_errors():
-        for line in init(working_root(os.environ), forge, origin):
+        for line in init(RunContext(os.environ).root(), forge, origin):
             show(plain(line))

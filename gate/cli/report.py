@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from gate.app.run_context import RunContext
 from gate.cli.exits import reporting_errors, show
 from gate.cli.options import PATH, ledger_option, policy_option
 from gate.render.ledger_audit import headline
@@ -27,7 +28,7 @@ def report_command(ledger: str | None, policy: Path | None, keys: tuple[Path, ..
     from gate.app.ledger.open import required_ledger
 
     with reporting_errors():
-        found = write_report(required_ledger(ledger, policy, os.environ), keys, weeks, out)
+        found = write_report(required_ledger(ledger, policy, RunContext(os.environ)), keys, weeks, out)
     show(plain(headline(found)))
     if not found.signers_checked:
         show("Signers were not checked, as no key is trusted.")

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from gate.app.run_context import RunContext
 from gate.cli.check import read_expected
 from gate.cli.exits import COULD_NOT_EVALUATE, EXIT_CODES, reporting_errors, show
 from gate.cli.options import PATH, ledger_option, policy_option
@@ -63,7 +64,9 @@ def scan_command(format: str, expect: tuple[str, ...], **options: Any) -> None:
     from gate.render.scan.documents import FORMATS
 
     with reporting_errors():
-        result, notes = scan(ScanRequest(expected=read_expected(expect) if expect else None, **options), os.environ)
+        result, notes = scan(
+            ScanRequest(expected=read_expected(expect) if expect else None, **options), RunContext(os.environ)
+        )
         show(FORMATS[format](result).encode(), nl=False)
     for note in notes:
         click.echo(plain(note), err=True)

@@ -3,9 +3,9 @@ import sys
 
 import click
 
+from gate.app.run_context import RunContext
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import account_option, forge_option, key_option, repo_option
-from gate.forge.detect import find_repository
 from gate.render.status import FORMATS
 
 
@@ -45,7 +45,8 @@ def status_command(
     if "" in (commit, *(between or ())):
         raise click.UsageError("a ref is empty.")
     with reporting_errors():
-        status = StatusReader(find_repository(os.environ, repo, forge), key, accounts, branch, os.environ)
+        context = RunContext(os.environ)
+        status = StatusReader(context.open_repository(repo, forge), key, accounts, branch, context)
         if number:
             release = status.of_pull(number)
         elif commit:

@@ -4,6 +4,7 @@ import pytest
 
 from gate.app.ledger.pending import Pending
 from gate.app.ledger.records import new_record
+from gate.app.run_context import RunContext
 
 
 @pytest.mark.parametrize(
@@ -32,6 +33,6 @@ def test_nor_does_a_mistake_in_the_policy(here, url):
 
 
 def test_nor_does_a_record_that_waits(tmp_path):
-    pending = Pending(tmp_path, "git:https://u:CANARY@127.0.0.1/r#b", {})
-    pending.keep(new_record("apply", "overridden", {}))
+    pending = Pending(tmp_path, "git:https://u:CANARY@127.0.0.1/r#b", RunContext({}))
+    pending.keep(new_record("apply", "overridden", RunContext({})))
     assert ([*map(bool, pending)], "CANARY" in next(tmp_path.glob("*.json")).read_text()) == ([True], False)

@@ -1,12 +1,13 @@
 """`gate confirm`: what became of an apply, by the plan that was made afterwards."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from gate.app.apply.job import ApplyJob, ApplyRequest
 from gate.app.ledger.pending import Pending
 from gate.app.ledger.records import new_record
+from gate.app.run_context import RunContext
 from gate.decision.apply.confirm import outcomes
 from gate.decision.entries import plans_of
 from gate.findings.identities import strangers
@@ -22,8 +23,8 @@ from gate.render import words
 from gate.render.apply import override_comment
 
 
-def confirm(request: ApplyRequest, environ: Mapping[str, str]) -> tuple[Record, Head | None]:
-    job = ApplyJob(request, environ)
+def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | None]:
+    job = ApplyJob(request, context)
     try:
         policy = job.in_force().policy
     except ForgeError:
@@ -104,7 +105,7 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
         )
     in_state = {state_object.address for state_object in plan.state if state_object.mode == "managed"}
     outcome, items = outcomes(intent.items, report, in_state, whole=not (plan.partial or plan.refresh_only))
-    record = new_record("outcome", outcome, job.environ)
+    record = new_record("outcome", outcome, job.context)
     return replace(
         record,
         account=intent.account if record.job.url and record.job.url == intent.job.url else None,

@@ -1,6 +1,5 @@
 """What `gate verify` and `gate confirm` share: one plan, the policy, the ledger and the forge of an apply job."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -14,10 +13,8 @@ from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.locate import targets
 from gate.app.plans.read import reading
 from gate.app.policy.in_force import PolicyInForce, load_rulebook
-from gate.app.signing import seal_key
-from gate.app.workspace import repository_root
+from gate.app.run_context import RunContext
 from gate.findings.identities import identities_in
-from gate.forge.detect import find_job, find_repository, pipeline_commit
 from gate.forge.interface import PullJob, Repository
 from gate.ledger.chain import Chain
 from gate.model.errors import GateError
@@ -47,29 +44,29 @@ class ApplyRequest(Struct, frozen=True, kw_only=True):
 
 
 class ApplyJob:
-    def __init__(self, request: ApplyRequest, environ: Mapping[str, str]) -> None:
-        self.request, self.environ = request, environ
-        self.target, *others = targets([request.plan], request.source, request.stack, environ)
+    def __init__(self, request: ApplyRequest, context: RunContext) -> None:
+        self.request, self.context = request, context
+        self.target, *others = targets([request.plan], request.source, request.stack, context)
         if others:
             raise GateError(f"{request.plan} holds several plans, and an apply has one. Run this for each stack.")
         self.plan: Plan = read_plans([self.target])[self.target.stack]
-        self._root = repository_root(Path.cwd(), environ) or self.target.root
+        self._root = context.root(self.target.root)
 
-    @cached_property
+    @property
     def pull_job(self) -> PullJob | None:
-        job = find_job(self.environ)
+        job = self.context.job
         return job if isinstance(job, PullJob) else None
 
     @cached_property
     def repository(self) -> Repository:
         job = self.pull_job
-        return job.repository if job else find_repository(self.environ, self.request.repo, self.request.forge)
+        return job.repository if job else self.context.open_repository(self.request.repo, self.request.forge)
 
     @property
     def commit(self) -> str:
         """As it was given, or else the job's. Empty outside a pipeline."""
         job = self.pull_job
-        return self.request.commit or (job.head if job else (pipeline_commit(self.environ) or ("", ""))[1])
+        return self.request.commit or (job.head if job else self.context.commit or "")
 
     def in_force(self, *, from_checkout: bool = False) -> PolicyInForce:
         """Before a merge, the policy is the base branch's. After it, the checkout's."""
@@ -79,11 +76,11 @@ class ApplyJob:
         return load_rulebook(self._root, self.request.policy, code, head, [self.target.stack], today)
 
     def chain(self, policy: Policy) -> Chain | None:
-        ledger = open_ledger(self.request.ledger, policy, self._root, self.environ)
+        ledger = open_ledger(self.request.ledger, policy, self._root, self.context)
         return ledger.chain() if ledger else None
 
     def pending(self, policy: Policy) -> Pending:
-        return Pending(self.request.pending, self.request.ledger or policy.ledger.store, self.environ)
+        return Pending(self.request.pending, self.request.ledger or policy.ledger.store, self.context)
 
     def identities(self, policy: Policy) -> dict[str, dict[str, str]]:
         with reading(self.target.plan):
@@ -91,5 +88,5 @@ class ApplyJob:
 
     def report(self, policy: Policy, memory: Memory | None) -> Report:
         plans, sources = {self.target.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
-        shown = replace(policy, shows_updates=True, seal_key=seal_key(self.environ))
+        shown = replace(policy, shows_updates=True, seal_key=self.context.seal_key)
         return examine_plans([self.target], plans, shown, None, sources, clock.now(), memory)

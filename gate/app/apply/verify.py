@@ -1,6 +1,5 @@
 """`gate verify`: the last word before an apply, and the record of its intent."""
 
-from collections.abc import Mapping
 from functools import partial
 
 from msgspec.structs import replace
@@ -9,12 +8,12 @@ from gate.app import clock
 from gate.app.apply.earlier_decisions import Applying, EarlierDecisions, StackHistory
 from gate.app.apply.job import ApplyJob, ApplyRequest
 from gate.app.ledger.approvals import notices_about, standing_memory
-from gate.app.ledger.records import new_run, record_of, without_credentials
+from gate.app.ledger.records import new_run, record_of
 from gate.app.ledger.session import record_acceptances
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import mark_applied
 from gate.app.pulls.reviews import reviewing_of
-from gate.app.signing import own_key, signer_from
+from gate.app.run_context import RunContext
 from gate.decision.apply.verify import ApplyVerifier
 from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
 from gate.forge.interface import OutageError
@@ -33,11 +32,11 @@ from gate.render import words
 _IN_AN_OUTAGE = "In an outage, --override REASON lets an apply through, and is recorded."
 
 
-def verify(request: ApplyRequest, environ: Mapping[str, str]) -> VerifyResult:
+def verify(request: ApplyRequest, context: RunContext) -> VerifyResult:
     if request.override is not None:
-        without_credentials(request.override, environ)
+        context.without_credentials(request.override)
     try:
-        return _Verification(ApplyJob(request, environ)).run()
+        return _Verification(ApplyJob(request, context)).run()
     except DamagedLedgerError:
         raise
     except (OutageError, LedgerError) as error:
@@ -46,7 +45,7 @@ def verify(request: ApplyRequest, environ: Mapping[str, str]) -> VerifyResult:
 
 class _Verification:
     def __init__(self, job: ApplyJob) -> None:
-        self._job, self._request, self._environ = job, job.request, job.environ
+        self._job, self._request, self._context = job, job.request, job.context
         self._outages: list[str] = []
         self._covers: EarlierDecisions | None = None
         self._applying: Applying | None = None
@@ -144,7 +143,7 @@ class _Verification:
             number=number,
             key=request.key,
             accounts=request.accounts or (*repository.usual_accounts, repository.account()),
-            signer=signer_from(self._environ, self._policy),
+            signer=self._context.signer(self._policy),
         )
 
     def _items_of(self, witnessed: LedgerPosition) -> tuple[Entry, ...]:
@@ -175,7 +174,7 @@ class _Verification:
         """The intent is on record, so whatever happens here, the answer must stay the same."""
         by_comment = replace(intent, items=tuple(entry for entry in intent.items if not entry.basis))
         try:
-            accepted = record_acceptances(chain, by_comment, self._environ)
+            accepted = record_acceptances(chain, by_comment, self._context)
         except LedgerError as error:
             return self._noted(result, f"The approval of kept drift was not recorded as an acceptance: {error}")
         return self._noted(replace(result, head=accepted.head) if accepted else result)
@@ -183,7 +182,7 @@ class _Verification:
     def _intent(self, verifier: ApplyVerifier, result: VerifyResult) -> Record:
         outcome = "refused" if result.outcome != "pass" else "overridden" if self._outages else "intended"
         own = replace(verifier.own, run=result.run, outcome=result.outcome, enforced=result.enforced)
-        record = record_of(own, "apply", outcome, self._environ, verifier.memory)
+        record = record_of(own, "apply", outcome, self._context, verifier.memory)
         return replace(
             record,
             items=result.items,
@@ -203,7 +202,7 @@ class _Verification:
         """Without a ledger, the pull request's comment remembers the apply."""
         applying = self._applying
         assert applying
-        can_sign = applying.signer is None or own_key(self._environ) is not None
+        can_sign = applying.signer is None or self._context.signing_key is not None
         mark = partial(mark_applied, applying.repository, pull, applying.key, applying.accounts, applying.signer)
         if can_sign and mark(applying.stack):
             return None

@@ -1,7 +1,7 @@
 """`gate authorize`: record an emergency change by hand, in the name of whoever the forge says started this job."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,12 +11,11 @@ from msgspec.structs import replace
 from gate.app import clock
 from gate.app.authorize.declared import declared_blocks
 from gate.app.ledger.open import required_ledger
-from gate.app.ledger.records import correction_of, new_record, without_credentials
-from gate.app.workspace import working_root
+from gate.app.ledger.records import correction_of, new_record
+from gate.app.run_context import RunContext
 from gate.decision.approvals import why_outside
 from gate.decision.authorizations.matching import ADDRESS, is_bare_name
 from gate.decision.authorizations.mistyped import Estate, check_address, check_attributes, check_stack
-from gate.forge.detect import find_repository, pipeline_commit, provenance
 from gate.ledger.bundle import Sealed
 from gate.model.errors import GateError
 from gate.model.paths import parse_names, stack_name
@@ -45,13 +44,11 @@ class Form(Struct, frozen=True, kw_only=True):
     after: bool = False
 
 
-def authorize(
-    form: Form, ledger: str | None, policy_file: Path | None, environ: Mapping[str, str]
-) -> tuple[Record, Head]:
-    opened = required_ledger(ledger, policy_file, environ)
+def authorize(form: Form, ledger: str | None, policy_file: Path | None, context: RunContext) -> tuple[Record, Head]:
+    opened = required_ledger(ledger, policy_file, context)
     policy, emergency = opened.policy, _emergency(opened.policy)
     resource, reason, ticket, listed = (
-        _text(name, text, environ)
+        _text(name, text, context)
         for name, text in (
             ("resource", _resource(form)),
             ("reason", form.reason),
@@ -59,22 +56,22 @@ def authorize(
             ("attribute", ",".join(form.attributes).translate(_QUOTES)),
         )
     )
-    attributes, stack = _attributes(listed), _stack(form, environ)
-    stated = _stated(form.values, environ)
+    attributes, stack = _attributes(listed), _stack(form, context)
+    stated = _stated(form.values, context)
     if "*" in attributes and is_bare_name(resource):
         raise GateError("several kinds of resource can have this name. Name the attribute, or give the ARN or address.")
     several = len(policy.stacks) > 1 or (not policy.stacks and len(policy.environments) > 1)
     if not stack and several and ADDRESS.fullmatch(resource):
         raise GateError("several stacks can have this address. Name the stack, or give the resource's cloud id.")
     length = _length(form.window, emergency)
-    login, chain = _authorizer(environ, emergency), opened.chain()
-    estate = Estate(policy, chain.memory(), declared_blocks(working_root(environ)))
+    login, chain = _authorizer(context, emergency), opened.chain()
+    estate = Estate(policy, chain.memory(), declared_blocks(context.root()))
     # A phone puts the first letter in upper case.
     typed = resource[:1].lower() + resource[1:]
     check_stack(stack, estate)
     check_address(typed, stack, estate)
     check_attributes(attributes, typed, stack, estate)
-    record = new_record("authorization", "authorized", environ)
+    record = new_record("authorization", "authorized", context)
     entry = Entry(
         stack=stack,
         resource=resource,
@@ -101,15 +98,15 @@ def authorize(
     return record, chain.append(record).head
 
 
-def end(form: Form, ledger: str | None, policy_file: Path | None, environ: Mapping[str, str]) -> list[Sealed]:
+def end(form: Form, ledger: str | None, policy_file: Path | None, context: RunContext) -> list[Sealed]:
     """Withdraws the authorizations in force for the form's resource, or the one whose record it names."""
-    opened = required_ledger(ledger, policy_file, environ)
+    opened = required_ledger(ledger, policy_file, context)
     emergency = _emergency(opened.policy)
-    resource, reason = _text("resource", _resource(form), environ), _text("reason", form.reason, environ)
-    listed, stack = ",".join(form.attributes).translate(_QUOTES), _stack(form, environ)
-    paths = set(_attributes(_text("attribute", listed, environ))) if listed.strip() else {"*"}
-    tickets = (_text("ticket", form.ticket, environ),) if form.ticket.strip() else ()
-    login, chain, repository = _authorizer(environ, emergency), opened.chain(), (pipeline_commit(environ) or (None,))[0]
+    resource, reason = _text("resource", _resource(form), context), _text("reason", form.reason, context)
+    listed, stack = ",".join(form.attributes).translate(_QUOTES), _stack(form, context)
+    paths = set(_attributes(_text("attribute", listed, context))) if listed.strip() else {"*"}
+    tickets = (_text("ticket", form.ticket, context),) if form.ticket.strip() else ()
+    login, chain, repository = _authorizer(context, emergency), opened.chain(), context.repository_name
     in_force = [
         record
         for record in chain.memory().authorizations.values()
@@ -127,7 +124,7 @@ def end(form: Form, ledger: str | None, policy_file: Path | None, environ: Mappi
         others = [f"{record.items[0].resource} ({record.items[0].summary}, record {record.id})" for record in in_force]
         advice = f"Give the resource or the record of one that is: {some(others, str, 5)}." if others else "None is."
         raise GateError(f"no such authorization of {resource} is in force. {advice}")
-    corrections = (correction_of(record, "withdrawn", reason, environ) for record in meant)
+    corrections = (correction_of(record, "withdrawn", reason, context) for record in meant)
     return [chain.append(replace(record, account=login, tickets=tickets)) for record in corrections]
 
 
@@ -141,18 +138,18 @@ def _resource(form: Form) -> str:
     return form.resource.translate(_QUOTES).strip().strip("`")
 
 
-def _stated(values: Sequence[str], environ: Mapping[str, str]) -> tuple[str, ...]:
+def _stated(values: Sequence[str], context: RunContext) -> tuple[str, ...]:
     listed = ";".join(values).translate(_QUOTES)
-    text = _text("value", listed, environ) if listed.strip() else ""
+    text = _text("value", listed, context) if listed.strip() else ""
     if without_url_secrets(text) != text:
         raise GateError("the value has a URL with a login or a query, and a record is for ever. Leave the value out.")
     return tuple(filter(None, map(str.strip, text.split(";"))))
 
 
-def _authorizer(environ: Mapping[str, str], emergency: Emergency) -> str:
-    if provenance(environ).forge is None:
+def _authorizer(context: RunContext, emergency: Emergency) -> str:
+    if context.provenance.forge is None:
         raise GateError("only the forge can say who is authorizing. Start the authorize workflow from its form.")
-    repository = find_repository(environ, None, provenance(environ).forge)
+    repository = context.open_repository(forge=context.provenance.forge)
     starter, branch = repository.started_by(), repository.history.default_branch()
     if not (starter.person and starter.by_hand and starter.running):
         raise GateError("the forge does not show a person starting this job by hand. Start it from its form.")
@@ -163,10 +160,10 @@ def _authorizer(environ: Mapping[str, str], emergency: Emergency) -> str:
     return starter.login
 
 
-def _text(name: str, text: str, environ: Mapping[str, str]) -> str:
+def _text(name: str, text: str, context: RunContext) -> str:
     if not text.strip() or len(text) > LONGEST_TEXT:
         raise GateError(f"an authorization needs its {name}, of up to {LONGEST_TEXT:,} characters. Fill it in.")
-    return without_credentials(text.strip(), environ)
+    return context.without_credentials(text.strip())
 
 
 def _attributes(listed: str) -> Sequence[str]:
@@ -177,8 +174,8 @@ def _attributes(listed: str) -> Sequence[str]:
     return list(dict.fromkeys(re.sub(r"^\w+", lambda name: name[0].lower(), path) for path in paths))
 
 
-def _stack(form: Form, environ: Mapping[str, str]) -> str:
-    given = without_credentials(form.stack or "", environ)
+def _stack(form: Form, context: RunContext) -> str:
+    given = context.without_credentials(form.stack or "")
     return stack_name(given) if given.strip() else ""
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gate.app.check.commit_status import Published
+from gate.app.run_context import RunContext
 from gate.app.workspace import write
 from gate.model.decision import Decision
 from gate.model.errors import GateError
@@ -16,8 +17,8 @@ _SUMMARY_BYTES = 1_000_000
 
 
 class Runner:
-    def __init__(self, environ: Mapping[str, str]) -> None:
-        self._environ = environ
+    def __init__(self, context: RunContext) -> None:
+        self._environ = context.environ
 
     def show(self, decision: Decision, published: Published) -> None:
         sys.stderr.write(annotations.render(decision))

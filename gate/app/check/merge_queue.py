@@ -1,6 +1,6 @@
 """The second step of a check, in a merge queue or train: every item must be covered by a member's passing decision."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gate.app.check.commit_status import Published, set_error_status, set_status, status_of
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import standing
-from gate.app.signing import signer_from
+from gate.app.run_context import RunContext
 from gate.decision.decide import decide
 from gate.decision.merge_queue import blocking_only, hold_to_members
 from gate.forge.interface import Code, QueueJob
@@ -44,8 +44,8 @@ class _GroupCode:
 
 
 class QueuePublisher:
-    def __init__(self, job: QueueJob, key: str, environ: Mapping[str, str]) -> None:
-        self._job, self._key, self._environ = job, key, environ
+    def __init__(self, job: QueueJob, key: str, context: RunContext) -> None:
+        self._job, self._key, self._context = job, key, context
 
     def code(self) -> Code:
         return _GroupCode([self._job.repository.code(member) for member in self._members])
@@ -68,7 +68,7 @@ class QueuePublisher:
         return hold_to_members(decision, self._standings(self._merged_meanwhile(), policy)[0] | passed, not_passed, due)
 
     def _standings(self, pulls: Iterable[PullRequest], policy: Policy) -> tuple[dict[str, Summary], list[str]]:
-        repository, signer = self._job.repository, signer_from(self._environ)
+        repository, signer = self._job.repository, self._context.signer()
         passed, not_passed = {}, []
         for pull in pulls:
             label = words.pull_label(repository.forge, pull.number)

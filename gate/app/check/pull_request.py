@@ -12,7 +12,7 @@ from gate.app.check.commit_status import Published, set_error_status, set_status
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import standing
 from gate.app.pulls.reviews import reviewing_of
-from gate.app.signing import signer_from
+from gate.app.run_context import RunContext
 from gate.decision.decide import decide
 from gate.decision.summary import summarise
 from gate.forge.interface import Code, Comment, ForgeError, PullJob, ReadOnlyError
@@ -39,8 +39,8 @@ class _Snapshot(Struct, frozen=True):
 
 
 class PullPublisher:
-    def __init__(self, job: PullJob, key: str, environ: Mapping[str, str]) -> None:
-        self._job, self._key, self._environ = job, key, environ
+    def __init__(self, job: PullJob, key: str, context: RunContext) -> None:
+        self._job, self._key, self._context = job, key, context
         self._repository = job.repository
         self._conversation = job.repository.conversation(job.number)
         self._seen: _Snapshot | None = None
@@ -185,7 +185,7 @@ class PullPublisher:
         return _Snapshot(pull, self._conversation.comment(marker(self._key), self._accounts()), ())
 
     def _signer(self) -> Signer | None:
-        return signer_from(self._environ)
+        return self._context.signer()
 
     def _state(self, seen: _Snapshot) -> State | None:
         return read_state(seen.comment, self._repository.name, self._job.number, self._key, self._signer())

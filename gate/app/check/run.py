@@ -1,6 +1,6 @@
 """`gate check` and `gate decide`: get a report, from plans or from storage, then decide and publish."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,8 +21,8 @@ from gate.app.plans.examine import Sources, examine
 from gate.app.plans.folders import unplanned_roots
 from gate.app.plans.locate import StackPlan, targets
 from gate.app.policy.in_force import PolicyInForce, load_rulebook
-from gate.app.signing import seal_key
-from gate.app.workspace import repository_root, working_root, write
+from gate.app.run_context import RunContext
+from gate.app.workspace import write
 from gate.decision.completeness import (
     affected_stacks,
     check_complete,
@@ -32,7 +32,6 @@ from gate.decision.completeness import (
     with_unread_logs,
 )
 from gate.decision.decide import decide
-from gate.forge.detect import find_job
 from gate.forge.interface import Code, PullJob, QueueJob, UnknownPullError
 from gate.model.decision import Decision
 from gate.model.errors import GateError, as_gate_error
@@ -76,16 +75,16 @@ class _Found(NamedTuple):
     witness: "Witness | None"
 
 
-def check(request: Request, environ: Mapping[str, str]) -> tuple[Decision, Published]:
-    runner = Runner(environ) if request.publish and environ.get("GITHUB_ACTIONS") == "true" else None
+def check(request: Request, context: RunContext) -> tuple[Decision, Published]:
+    runner = Runner(context) if request.publish and context.on_github_actions else None
     publisher: _Publisher = None
     try:
-        job = find_job(environ)
+        job = context.job
         if isinstance(job, PullJob):
-            publisher = PullPublisher(job, request.key, environ)
+            publisher = PullPublisher(job, request.key, context)
         elif job:
-            publisher = QueuePublisher(job, request.key, environ)
-        decision, bundle = _evaluate(request, environ, job, publisher)
+            publisher = QueuePublisher(job, request.key, context)
+        decision, bundle = _evaluate(request, context, job, publisher)
         for format, file in request.outputs:
             write(file, bundle if format == BUNDLE else FORMATS[format](decision).encode())
         published = publisher.publish(decision) if publisher and request.publish else Published()
@@ -104,12 +103,12 @@ def check(request: Request, environ: Mapping[str, str]) -> tuple[Decision, Publi
     return decision, published
 
 
-def _evaluate(request: Request, environ: Mapping[str, str], job: _Job, publisher: _Publisher) -> tuple[Decision, bytes]:
+def _evaluate(request: Request, context: RunContext, job: _Job, publisher: _Publisher) -> tuple[Decision, bytes]:
     """The decision, and its record if one was made."""
     if {file.resolve() for _, file in request.outputs} & {file.resolve() for file in request.inputs}:
         raise GateError("--output would overwrite an input. Choose another file.")
     code = publisher.code() if publisher else None
-    report, in_force, files, witness = (_from_reports if request.stored else _from_plans)(request, environ, job, code)
+    report, in_force, files, witness = (_from_reports if request.stored else _from_plans)(request, context, job, code)
     report, policy = with_unread_logs(in_force.completed(report, clock.now().date())), in_force.policy
     _check_stacks(request, report, in_force)
     check_sources(report, policy)
@@ -148,22 +147,22 @@ def _check_stacks(request: Request, report: Report, in_force: PolicyInForce) -> 
     check_complete(report, expected)
 
 
-def _from_plans(request: Request, environ: Mapping[str, str], job: _Job, code: Code | None) -> _Found:
+def _from_plans(request: Request, context: RunContext, job: _Job, code: Code | None) -> _Found:
     if not request.inputs:
         raise GateError("no plan was given. Name the file that `terraform show -json` wrote.")
     today = clock.now().date()
-    stacks = targets(request.inputs, request.source, request.stack, environ)
+    stacks = targets(request.inputs, request.source, request.stack, context)
     if job:
         check_checkouts(job, (plan.root for plan in stacks))
-    root = repository_root(Path.cwd(), environ) or stacks[0].root
+    root = context.root(stacks[0].root)
     in_force = load_rulebook(
         root, request.policy, code, job.head if job else "", [plan.stack for plan in stacks], today
     )
     if request.expected is None and not in_force.stacks and not request.key:
         _check_roots(request.inputs, stacks, in_force)
     base = (in_force.diff, code.read_base) if code and in_force.diff else None
-    witness, sources = _witness(request, in_force.policy, root, environ, job), Sources(request.audit_log, request.live)
-    policy = replace(in_force.policy, shows_updates=witness is not None, seal_key=seal_key(environ))
+    witness, sources = _witness(request, in_force.policy, root, context, job), Sources(request.audit_log, request.live)
+    policy = replace(in_force.policy, shows_updates=witness is not None, seal_key=context.seal_key)
     report = examine(stacks, policy, base, sources, clock.now(), witness.memory() if witness else None)
     return _Found(report, in_force, (), witness)
 
@@ -179,16 +178,16 @@ def _check_roots(given: Sequence[Path], stacks: Sequence[StackPlan], in_force: P
             )
 
 
-def _from_reports(request: Request, environ: Mapping[str, str], job: _Job, code: Code | None) -> _Found:
+def _from_reports(request: Request, context: RunContext, job: _Job, code: Code | None) -> _Found:
     stored = StoredReports(request.inputs)
-    root = working_root(environ)
+    root = context.root()
     in_force = load_rulebook(root, request.policy, code, job.head if job else "", stored.stacks, clock.now().date())
     report, notices = stored.for_job(job, in_force.policy)
     in_force = replace(in_force, notices=(*in_force.notices, *notices))
-    return _Found(report, in_force, stored.files, _witness(request, in_force.policy, root, environ, job))
+    return _Found(report, in_force, stored.files, _witness(request, in_force.policy, root, context, job))
 
 
-def _witness(request: Request, policy: Policy, root: Path, environ: Mapping[str, str], job: _Job) -> "Witness | None":
+def _witness(request: Request, policy: Policy, root: Path, context: RunContext, job: _Job) -> "Witness | None":
     bundle = any(format == BUNDLE for format, _ in request.outputs)
     if not (request.ledger or policy.ledger.store or bundle):
         return None
@@ -197,4 +196,4 @@ def _witness(request: Request, policy: Policy, root: Path, environ: Mapping[str,
 
     # In a pull request, a job that publishes nothing is one of several, and the one that decides makes the record.
     records = not request.report_only and bool(request.ledger or request.publish or job is None)
-    return Witness(request.ledger, policy, root, environ, records=records, bundle=bundle)
+    return Witness(request.ledger, policy, root, context, records=records, bundle=bundle)

@@ -5,8 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gate.app.ledger.open import Ledger
-from gate.app.ledger.records import correction_of, new_record, without_credentials
-from gate.app.signing import own_key
+from gate.app.ledger.records import correction_of, new_record
 from gate.app.workspace import read_required
 from gate.decision.withdrawals import acceptances_with
 from gate.ledger.audit import audit
@@ -22,8 +21,8 @@ from gate.model.record import Head
 
 def start(ledger: Ledger) -> Sealed:
     # At a desk there is often no key, and so no signature to timestamp.
-    chain = ledger.chain() if own_key(ledger.environ) else Chain(ledger.store)
-    first = chain.start(new_record("init", "started", ledger.environ))
+    chain = ledger.chain() if ledger.context.signing_key else Chain(ledger.store)
+    first = chain.start(new_record("init", "started", ledger.context))
     # If there is no cache to be had, there is no stale index in it.
     with suppress(LedgerError):
         ledger.index().drop()
@@ -31,7 +30,7 @@ def start(ledger: Ledger) -> Sealed:
 
 
 def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
-    reason = without_credentials(reason, ledger.environ)
+    reason = ledger.context.without_credentials(reason)
     index = ledger.index()
     index.update()
     # A record from outside the gate can have any id, and must be open to withdrawal too.
@@ -41,8 +40,8 @@ def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
     chain = ledger.chain()
     # These come first, so that a run that is cut short can be repeated.
     for acceptance in acceptances_with(found[0], chain.memory()) if withdraw else ():
-        chain.append(correction_of(acceptance, "withdrawn", reason, ledger.environ))
-    return chain.append(correction_of(found[0], "withdrawn" if withdraw else "corrected", reason, ledger.environ))
+        chain.append(correction_of(acceptance, "withdrawn", reason, ledger.context))
+    return chain.append(correction_of(found[0], "withdrawn" if withdraw else "corrected", reason, ledger.context))
 
 
 def verify(

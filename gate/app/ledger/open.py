@@ -1,15 +1,13 @@
 """Which ledger a command means, and the chain on it."""
 
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
 from gate.app.policy.files import working_policy
-from gate.app.signing import listed_keys, own_key
-from gate.app.workspace import working_root
-from gate.forge.detect import provenance
+from gate.app.run_context import RunContext
+from gate.app.signing import listed_keys
 from gate.ledger.bundle import Timestamper
 from gate.ledger.chain import Chain
 from gate.ledger.index import Index
@@ -24,17 +22,16 @@ OUT_OF_REACH = "The policy's ledger is read only in a pipeline, or with --ledger
 class Ledger(Struct, frozen=True):
     store: Store
     policy: Policy
-    environ: Mapping[str, str]
+    context: RunContext
 
     def chain(self) -> Chain:
-        return Chain(self.store, own_key(self.environ), listed_keys(self.policy), timestamper(self.policy))
+        return Chain(self.store, self.context.signing_key, listed_keys(self.policy), timestamper(self.policy))
 
     def index(self) -> Index:
-        cache = Path(self.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        return Index(self.store, cache / "drift-gate", self.trusted_keys())
+        return Index(self.store, self.context.cache_folder, self.trusted_keys())
 
     def trusted_keys(self) -> list[str]:
-        key = own_key(self.environ)
+        key = self.context.signing_key
         return [*listed_keys(self.policy), *([key.public] if key else [])]
 
 
@@ -46,23 +43,23 @@ def timestamper(policy: Policy) -> Timestamper | None:
     return partial(timestamp, policy.ledger.timestamp_url)
 
 
-def open_ledger(given: str | None, policy: Policy, root: Path, environ: Mapping[str, str]) -> Ledger | None:
+def open_ledger(given: str | None, policy: Policy, root: Path, context: RunContext) -> Ledger | None:
     """A folder in the policy is from the repository's root."""
     listed = policy.ledger.store
     where = given or (str(root / listed) if listed and is_folder(listed) and not is_mistyped_url(listed) else listed)
-    return Ledger(open_store(where, policy.ledger, root, environ), policy, environ) if where else None
+    return Ledger(open_store(where, policy.ledger, root, context.environ), policy, context) if where else None
 
 
-def ledger_in_reach(given: str | None, policy: Policy, root: Path, environ: Mapping[str, str]) -> Ledger | None:
+def ledger_in_reach(given: str | None, policy: Policy, root: Path, context: RunContext) -> Ledger | None:
     """At a desk, a check or a scan needs no network and no credentials, unless it is told to use them."""
-    wanted = given or provenance(environ).forge or is_folder(policy.ledger.store or "")
-    return open_ledger(given, policy, root, environ) if wanted else None
+    wanted = given or context.provenance.forge or is_folder(policy.ledger.store or "")
+    return open_ledger(given, policy, root, context) if wanted else None
 
 
-def required_ledger(given: str | None, policy_file: Path | None, environ: Mapping[str, str]) -> Ledger:
+def required_ledger(given: str | None, policy_file: Path | None, context: RunContext) -> Ledger:
     """For the commands that make no sense without one. The policy is the working copy's."""
-    root = working_root(environ)
+    root = context.root()
     policy = working_policy(root, policy_file)
-    if ledger := open_ledger(given, policy, root, environ):
+    if ledger := open_ledger(given, policy, root, context):
         return ledger
     raise GateError("no ledger is named. Give --ledger, or set ledger.store in the policy.")

@@ -1,6 +1,6 @@
 """Records that wait in a folder: for a ledger that was down, or where there is none, for `gate confirm`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.app import clock
+from gate.app.run_context import RunContext
 from gate.app.workspace import read_optional, write
-from gate.forge.detect import pipeline_commit
 from gate.model.errors import GateError
 from gate.model.record import Record
 from gate.model.urls import without_url_secrets
@@ -27,11 +27,10 @@ class _File(Struct):
 
 
 class Pending:
-    def __init__(self, folder: Path | None, ledger: str | None, environ: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path | None, ledger: str | None, context: RunContext) -> None:
         # Outside the checkout, where no commit can put a record.
-        state = Path(environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-        self.folder, self.ledger = folder or state / "drift-gate/pending", ledger and without_url_secrets(ledger)
-        self._repository = (pipeline_commit(environ) or (None,))[0]
+        self.folder, self.ledger = folder or context.state_folder / "pending", ledger and without_url_secrets(ledger)
+        self._repository = context.repository_name
 
     def keep(self, record: Record) -> None:
         write(self._file(record), msgspec.json.encode(_File(1, self.ledger, record)))

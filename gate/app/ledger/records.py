@@ -1,8 +1,7 @@
 """What every run and every record says about when and where it was made."""
 
 import hashlib
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,12 +9,11 @@ from ulid import ULID
 
 from gate import __version__
 from gate.app import clock
+from gate.app.run_context import RunContext
 from gate.decision.authorizations.matching import Authorizations
 from gate.decision.entries import entries, plans_of
-from gate.forge.detect import pipeline_commit, provenance
 from gate.forge.interface import Job, PullJob
 from gate.model.decision import Decision, Run
-from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.record import Entry, Record, RecordKind, Versioned
 
@@ -39,25 +37,22 @@ def new_run(job: Job | None, key: str) -> Run:
     )
 
 
-def new_record(kind: RecordKind, outcome: str, environ: Mapping[str, str]) -> Record:
+def new_record(kind: RecordKind, outcome: str, context: RunContext) -> Record:
     now = clock.now()
-    repository, commit = pipeline_commit(environ) or (None, None)
     return Record(
         id=str(ULID.from_datetime(now)),
         kind=kind,
         time=now,
         gate_version=__version__,
-        job=provenance(environ),
-        repository=repository,
-        commit=commit,
+        job=context.provenance,
+        repository=context.repository_name,
+        commit=context.commit,
         outcome=outcome,
     )
 
 
-def record_of(
-    decision: Decision, kind: RecordKind, outcome: str, environ: Mapping[str, str], memory: Memory | None
-) -> Record:
-    run, record = decision.run, new_record(kind, outcome, environ)
+def record_of(decision: Decision, kind: RecordKind, outcome: str, context: RunContext, memory: Memory | None) -> Record:
+    run, record = decision.run, new_record(kind, outcome, context)
     memory = memory or Memory()
     return replace(
         record,
@@ -80,14 +75,14 @@ def record_of(
     )
 
 
-def correction_of(record: Record, outcome: str, reason: str, environ: Mapping[str, str]) -> Record:
+def correction_of(record: Record, outcome: str, reason: str, context: RunContext) -> Record:
     items = tuple(
         Entry(
             stack=entry.stack, resource=entry.resource, type=entry.type, kind=entry.kind, id=entry.id, outcome=outcome
         )
         for entry in record.items
     )
-    return replace(new_record("correction", outcome, environ), refers_to=record.id, reason=reason, items=items)
+    return replace(new_record("correction", outcome, context), refers_to=record.id, reason=reason, items=items)
 
 
 def report_digests(files: Iterable[Path]) -> dict[str, str]:
@@ -98,11 +93,3 @@ def report_digests(files: Iterable[Path]) -> dict[str, str]:
             with file.open("rb") as stream:
                 digests[file.as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
     return digests
-
-
-def without_credentials(text: str, environ: Mapping[str, str]) -> str:
-    """GitLab puts a variable's value in place of its name in what people type, and a record is for ever."""
-    secrets = (value.strip() for name, value in environ.items() if re.search("TOKEN|SECRET|PASSWORD|_KEY$", name))
-    if any(len(secret) >= 16 and secret in text for secret in secrets):
-        raise GateError("what was typed holds one of this job's credentials. Write it again, without a $.")
-    return text

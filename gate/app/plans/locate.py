@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from gate.app.plans.folders import SCHEMA_SUFFIX, plans_in
-from gate.app.workspace import absolute, files_under, repository_root
+from gate.app.run_context import RunContext
+from gate.app.workspace import absolute, files_under
 from gate.model.errors import GateError
 from gate.model.paths import stack_name
 from gate.plan.source import holds_code
@@ -37,10 +38,8 @@ class _Found(NamedTuple):
     one_of_many: bool
 
 
-def targets(
-    given: Sequence[Path], source: Path | None, stack: str | None, environ: Mapping[str, str]
-) -> list[StackPlan]:
-    plans = {absolute(one.plan): one for path in given for one in _plans(path, environ)}.values()
+def targets(given: Sequence[Path], source: Path | None, stack: str | None, context: RunContext) -> list[StackPlan]:
+    plans = {absolute(one.plan): one for path in given for one in _plans(path, context)}.values()
     if given and not plans:
         raise GateError(f"{given[0]} is a schema, which the gate finds by itself. Name the plan beside it.")
     if (source or stack) and len(plans) > 1:
@@ -51,7 +50,7 @@ def targets(
     found: dict[str, StackPlan] = {}
     for plan, folder, one_of_many in plans:
         folder = absolute(source or folder)
-        root = repository_root(folder, environ) or Path.cwd()
+        root = context.checkout_of(folder) or Path.cwd()
         # As in plans/prod.json, or with several workspaces of one folder.
         by_file = sharing[folder] > 1 or (one_of_many and plan.name not in _USUAL_NAMES and not _is_stack(folder))
         named = folder / plan.name.removesuffix(".json") if by_file else folder
@@ -74,7 +73,7 @@ def schema_file(plan: Path) -> Path:
     return plan.parent / (plan.name.removesuffix(".json") + SCHEMA_SUFFIX)
 
 
-def _plans(path: Path, environ: Mapping[str, str]) -> Iterator[_Found]:
+def _plans(path: Path, context: RunContext) -> Iterator[_Found]:
     matches = expand(path)
     if not matches:
         raise GateError(f"no file matches {path}. Check the pattern, and that the plans were written.")
@@ -89,7 +88,7 @@ def _plans(path: Path, environ: Mapping[str, str]) -> Iterator[_Found]:
             raise GateError(f"the folder {match} holds no plan. Write each with `terraform show -json` as plan.json.")
         for plan in plans:
             in_tree = plan.name == _TERRAGRUNT_PLAN and not _is_stack(plan.parent)
-            yield _Found(plan, _unit(plan.parent.relative_to(match), match, environ) if in_tree else plan.parent, True)
+            yield _Found(plan, _unit(plan.parent.relative_to(match), match, context) if in_tree else plan.parent, True)
 
 
 def _plan_of(schema: Path) -> Path:
@@ -100,11 +99,11 @@ def _is_stack(folder: Path) -> bool:
     return holds_code(folder) or (folder / "terragrunt.hcl").exists()
 
 
-def _unit(path: Path, tree: Path, environ: Mapping[str, str]) -> Path:
+def _unit(path: Path, tree: Path, context: RunContext) -> Path:
     """Terragrunt repeats each unit's path from where it ran: here, above its output, or elsewhere in the repository."""
     if near := next((start / path for start in (Path.cwd(), *absolute(tree).parents) if _is_stack(start / path)), None):
         return near
-    root = repository_root(Path.cwd(), environ)
+    root = context.checkout_of(Path.cwd())
     units = [unit for unit in (_units(root) if root else ()) if unit.parts[-len(path.parts) :] == path.parts]
     if units[1:]:
         raise GateError(f"the plan of {path} could be for {units[0]} or {units[1]}. Run the gate where Terragrunt ran.")

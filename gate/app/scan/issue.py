@@ -3,14 +3,14 @@
 import base64
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
+from gate.app.run_context import RunContext
 from gate.decision.scan.left_open import scope_of
 from gate.decision.scan.tracked import Tracked, joined, not_seen_to_end, tracked_in
-from gate.forge.detect import find_job, find_repository, provenance
 from gate.forge.interface import ForgeError, Repository, Tracker
 from gate.model.phrases import some
 from gate.model.policy import Group, Policy
@@ -34,14 +34,14 @@ class ScanContext(NamedTuple):
         return not any(self)
 
 
-def find_venue(environ: Mapping[str, str]) -> ScanContext:
-    job = provenance(environ)
+def find_venue(context: RunContext) -> ScanContext:
+    job = context.provenance
     if job.forge is None:
         return ScanContext()
-    if pull := find_job(environ):
+    if pull := context.job:
         return ScanContext(pull.repository, aside="it ran in a pull request, on code that may never be merged")
     try:
-        repository = find_repository(environ, None, job.forge)
+        repository = context.open_repository(forge=job.forge)
         # A GitLab schedule can be for any branch, and whoever set it up chose that one.
         usual = job.default_branch_code or job.event == "schedule" or not job.ref
         if usual or job.ref == f"refs/heads/{repository.history.default_branch()}":

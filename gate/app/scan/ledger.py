@@ -1,12 +1,12 @@
 """A scan's dealings with the ledger. One that cannot be reached costs the history, and not the findings."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from gate.app.ledger.approvals import notices_about, standing_memory
 from gate.app.ledger.open import OUT_OF_REACH, ledger_in_reach
+from gate.app.run_context import RunContext
 from gate.app.scan.issue import ScanContext
 from gate.decision.scan.left_open import scope_of
 from gate.forge.interface import ForgeError
@@ -25,14 +25,14 @@ _REVIEWS = "A token that may read pull requests and their reviews."
 
 
 class ScanLedger:
-    def __init__(self, given: str | None, policy: Policy, root: Path, environ: Mapping[str, str]) -> None:
+    def __init__(self, given: str | None, policy: Policy, root: Path, context: RunContext) -> None:
         self.unread: list[Unread] = []
         self.memory: Memory | None = None
         self._chain: Chain | None = None
         self._policy = policy
         self.name: str | None = None
         try:
-            if ledger := ledger_in_reach(given, policy, root, environ):
+            if ledger := ledger_in_reach(given, policy, root, context):
                 self.name = ledger.store.name
                 chain = ledger.chain()
                 self.memory, self._chain = chain.memory(), chain
@@ -43,7 +43,7 @@ class ScanLedger:
     def failed(self) -> bool:
         return any(unread.source == "ledger" for unread in self.unread)
 
-    def standing(self, report: Report, context: ScanContext) -> tuple[Memory | None, list[str]]:
+    def standing(self, report: Report, where: ScanContext) -> tuple[Memory | None, list[str]]:
         """The memory without the approvals that no longer stand, and what a reader should know about it."""
         if self.memory is None:
             return None, [OUT_OF_REACH] if self._policy.ledger.store and not self.failed else []
@@ -53,10 +53,10 @@ class ScanLedger:
         others = [name for name, drift in self.memory.episodes.going_on.items() if drift and name not in told]
         if others := [name for name in others if not scope_of(self._policy).leaves_out(name, "")]:
             notices.append(f"The ledger last saw drift in {some(others, str, 3)}, which this scan did not read.")
-        if self.memory.acceptances and not context.repository:
+        if self.memory.acceptances and not where.repository:
             notices.append("Approvals are as the ledger has them: no forge was asked whether they still stand.")
         try:
-            return standing_memory(self.memory, report, context.repository, self._policy), notices
+            return standing_memory(self.memory, report, where.repository, self._policy), notices
         except ForgeError as error:
             self.unread.append(Unread("forge", (), f"No earlier approval was counted: {error}", _REVIEWS))
             return replace(self.memory, acceptances={}), notices

@@ -1,13 +1,14 @@
 """Reads and examines many plans, so that one that is broken or missing costs only its own findings."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.folders import unplanned_roots
 from gate.app.plans.locate import StackPlan, targets
+from gate.app.run_context import RunContext
 from gate.decision.completeness import check_fresh
 from gate.decision.rules import environments
 from gate.model.errors import GateError, as_gate_error
@@ -24,12 +25,12 @@ _LIVE_AWS = "Credentials that may read the resources. docs/evidence.md has the l
 
 
 class Plans:
-    def __init__(self, given: Sequence[Path], source: Path | None, stack: str | None, environ: Mapping[str, str]):
+    def __init__(self, given: Sequence[Path], source: Path | None, stack: str | None, context: RunContext):
         self.unread: list[Unread] = []
         self.read: dict[str, Plan] = {}
         self.notices: list[str] = []
-        usable = [path for path in given if self._leads_to_plans(path, environ)]
-        self.targets = targets(usable, source, stack, environ)
+        usable = [path for path in given if self._leads_to_plans(path, context)]
+        self.targets = targets(usable, source, stack, context)
         self._unplanned = unplanned_roots(usable, self.targets)
 
     def examine(self, policy: Policy, sources: Sources, now: datetime, memory: Memory | None) -> Report:
@@ -90,9 +91,9 @@ class Plans:
     def _left(self) -> list[StackPlan]:
         return [plan for plan in self.targets if plan.stack in self.read]
 
-    def _leads_to_plans(self, path: Path, environ: Mapping[str, str]) -> bool:
+    def _leads_to_plans(self, path: Path, context: RunContext) -> bool:
         try:
-            targets([path], None, None, environ)
+            targets([path], None, None, context)
         except GateError as error:
             self._lose(str(path), str(error))
             return False

@@ -1,7 +1,7 @@
 """`gate scan`: read every stack, decide as a check does, record, write the files, and keep the tracking issue."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from gate.app.ledger.records import new_run, record_of
 from gate.app.plans.examine import Sources
 from gate.app.policy.in_force import load_rulebook
+from gate.app.run_context import RunContext
 from gate.app.scan.issue import ScanContext, find_venue, publish
 from gate.app.scan.ledger import ScanLedger
 from gate.app.scan.plans import Plans
 from gate.app.scan.recurrence import RecurrenceFinder
-from gate.app.workspace import repository_root, write
+from gate.app.workspace import write
 from gate.catalog.catalog import Catalog
 from gate.decision.acceptances import Acceptances
 from gate.decision.authorizations.matching import Authorizations
@@ -28,7 +29,6 @@ from gate.decision.scan.halts import halts, is_exposure, is_open, unapplied, unf
 from gate.decision.scan.left_open import given_up, left_open, not_rechecked, passed_over, scope_of
 from gate.decision.scan.remedies import remedies
 from gate.findings.scan_facts import Outline
-from gate.forge.detect import pipeline_commit, provenance
 from gate.forge.interface import ForgeError, ReadOnlyError
 from gate.model.decision import Decision, Run
 from gate.model.episodes import Episodes
@@ -63,9 +63,9 @@ class ScanRequest(Struct, frozen=True, kw_only=True):
     publish: bool = True
 
 
-def scan(request: ScanRequest, environ: Mapping[str, str]) -> tuple[Scan, list[str]]:
+def scan(request: ScanRequest, context: RunContext) -> tuple[Scan, list[str]]:
     """Returns what the job's log should say about the issue, too."""
-    context, plans = find_venue(environ), Plans(request.inputs, request.source, request.stack, environ)
+    where, plans = find_venue(context), Plans(request.inputs, request.source, request.stack, context)
     if {(request.out / name).resolve() for name in DOCUMENTS} & {plan.plan.resolve() for plan in plans.targets}:
         raise GateError("--out would overwrite a plan. Choose another folder.")
     try:
@@ -73,29 +73,26 @@ def scan(request: ScanRequest, environ: Mapping[str, str]) -> tuple[Scan, list[s
         request.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise GateError(f"--out {request.out} cannot be written: {error.strerror}. Choose another folder.") from None
-    result, policy = _evaluate(request, environ, context, plans)
+    result, policy = _evaluate(request, context, where, plans)
     _write_files(result, request.out)
     notes = []
     try:
-        if context.repository and not result.setup.not_published:
-            notes = publish(result, policy, context.repository.tracker)
+        if where.repository and not result.setup.not_published:
+            notes = publish(result, policy, where.repository.tracker)
     except ForgeError as error:
         result = _unpublished(result, error)
         _write_files(result, request.out)
-    if request.publish and environ.get("GITHUB_ACTIONS") == "true" and environ.get("GITHUB_STEP_SUMMARY"):
-        write(Path(environ["GITHUB_STEP_SUMMARY"]), issue.render(result, _SUMMARY_BYTES).encode(), append=True)
+    if request.publish and context.on_github_actions and context.environ.get("GITHUB_STEP_SUMMARY"):
+        write(Path(context.environ["GITHUB_STEP_SUMMARY"]), issue.render(result, _SUMMARY_BYTES).encode(), append=True)
     return result, notes
 
 
-def _evaluate(
-    request: ScanRequest, environ: Mapping[str, str], context: ScanContext, plans: Plans
-) -> tuple[Scan, Policy]:
-    run, root = _run(context, environ), repository_root(Path.cwd(), environ)
-    root = root or (plans.targets[0].root if plans.targets else Path.cwd())
+def _evaluate(request: ScanRequest, context: RunContext, where: ScanContext, plans: Plans) -> tuple[Scan, Policy]:
+    run, root = _run(where, context), context.root(plans.targets[0].root if plans.targets else None)
     in_force = load_rulebook(root, request.policy, None, "", (), run.time.date())
     policy = in_force.policy
     expected = request.expected if request.expected is not None else tuple(policy.stacks) or None
-    ledger = ScanLedger(request.ledger, policy, root, environ)
+    ledger = ScanLedger(request.ledger, policy, root, context)
 
     report = plans.examine(policy, Sources(request.audit_log, request.live), run.time, ledger.memory)
     plans.expect(expected or ())
@@ -106,7 +103,7 @@ def _evaluate(
     ]
     inventory = _inventory(plans, policy, left_out) if request.inventory else None
     report = merged([in_force.completed(report, run.time.date()), _unmanaged(inventory)])
-    memory, notices = ledger.standing(report, context)
+    memory, notices = ledger.standing(report, where)
     refresh_only = frozenset(stack for stack, plan in plans.read.items() if plan.refresh_only)
     waiting = passed_over(earlier, tried, inventory, refresh_only)
     if memory:
@@ -130,17 +127,17 @@ def _evaluate(
     left = left_open(decision, still_open, loose_ends, inventory, refresh_only)
     loose_ends += tuple(not_rechecked(waiting, scope))
     unread = [*plans.unread, *_unlisted(inventory)]
-    unread += [Unread("forge", (), str(context.fault), _TOKEN)] if context.fault and request.publish else []
+    unread += [Unread("forge", (), str(where.fault), _TOKEN)] if where.fault and request.publish else []
     is_clear = not (
         still_open or any(loose_end.open for loose_end in loose_ends) or unread or ledger.unread or decision.blocks
     )
-    record = record_of(decision, "scan", "clear" if is_clear else "open", environ, memory)
+    record = record_of(decision, "scan", "clear" if is_clear else "open", context, memory)
     record = replace(record, items=(*record.items, *_at_rest(report, decision, in_force.acceptances)))
     # Appending changes the memory, so all that reads it comes first.
     repeats = recurrences.counted(decision, record, request.pipeline_roles) if memory else None
     older = tuple(unexplained(decision.report, episodes))
     rhythm = cadence(memory.scans if memory else None, run.time, request.every)
-    if not context.aside:
+    if not where.aside:
         listed = inventory.for_the_record() if inventory else None
         record = replace(
             record,
@@ -157,7 +154,7 @@ def _evaluate(
     result = Scan(
         outcome=outcome,
         decision=decision,
-        setup=_setup(request, expected, context, ledger, decision),
+        setup=_setup(request, expected, where, ledger, decision),
         open=still_open,
         loose_ends=loose_ends,
         unread=tuple(unread),
@@ -188,9 +185,9 @@ def _at_rest(report: Report, decision: Decision, acceptances: Acceptances) -> It
             yield replace(entry, action="accept", owner=given.owner, reason=given.reason, accepted_until=given.until)
 
 
-def _run(context: ScanContext, environ: Mapping[str, str]) -> Run:
-    job, (name, commit) = provenance(environ), pipeline_commit(environ) or (None, None)
-    name = context.repository.name if context.repository else name
+def _run(where: ScanContext, context: RunContext) -> Run:
+    job, commit = context.provenance, context.commit
+    name = where.repository.name if where.repository else context.repository_name
     return replace(new_run(None, ""), forge=job.forge, repository=name, commit=commit, url=job.url)
 
 
@@ -237,16 +234,16 @@ def _unpublished(result: Scan, error: ForgeError) -> Scan:
 
 
 def _setup(
-    request: ScanRequest, expected: tuple[str, ...] | None, context: ScanContext, ledger: ScanLedger, decision: Decision
+    request: ScanRequest, expected: tuple[str, ...] | None, where: ScanContext, ledger: ScanLedger, decision: Decision
 ) -> Setup:
     reasons = {
         "--no-publish was given": not request.publish,
-        "it ran outside a pipeline": context.is_local,
-        context.aside: context.aside,
-        "the forge could not be reached": context.fault,
+        "it ran outside a pipeline": where.is_local,
+        where.aside: where.aside,
+        "the forge could not be reached": where.fault,
         "a scan is recorded before it is published, and this one could not be": ledger.failed,
     }
-    unrecorded = "the ledger could not be reached" if ledger.failed else context.aside or "no ledger was read"
+    unrecorded = "the ledger could not be reached" if ledger.failed else where.aside or "no ledger was read"
     return Setup(
         expected=expected,
         audit_log=request.audit_log and without_url_secrets(request.audit_log),

@@ -13,6 +13,7 @@ from gate.app import clock
 from gate.app.plans.examine import Sources, examine
 from gate.app.plans.locate import targets
 from gate.app.policy.in_force import PolicyInForce
+from gate.app.run_context import RunContext
 from gate.app.workspace import read_required
 from gate.decision.acceptances import Acceptances
 from gate.decision.decide import decide
@@ -80,7 +81,7 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
     in_force = PolicyInForce(policy, Acceptances((), (), now.date()))
     report = in_force.completed(
         examine(
-            targets([folder / case.plan], None, case.stack, {}),
+            targets([folder / case.plan], None, case.stack, RunContext({})),
             policy,
             None,
             Sources(case.audit_log and str(folder / case.audit_log)),

@@ -1,13 +1,13 @@
 """`gate status`: what the gate last decided on each change, read back from its comments."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import get_args
 
 from msgspec.structs import replace
 
 from gate.app.pulls.last_decision import LastDecision, standing
-from gate.app.signing import signer_from
+from gate.app.run_context import RunContext
 from gate.forge.interface import Commit, Repository
 from gate.forge.state import key_of
 from gate.model.errors import GateError
@@ -18,10 +18,10 @@ from gate.render import words
 
 class StatusReader:
     def __init__(
-        self, repository: Repository, key: str, accounts: Sequence[str], branch: str | None, environ: Mapping[str, str]
+        self, repository: Repository, key: str, accounts: Sequence[str], branch: str | None, context: RunContext
     ) -> None:
         self._repository, self._history, self._given_branch = repository, repository.history, branch
-        self._key, self._signer = key, signer_from(environ)
+        self._key, self._signer = key, context.signer()
         self._trusted = accounts or (*repository.usual_accounts, repository.account())
         self._shipment = cache(self._worst_gate)
 

@@ -7,6 +7,7 @@ import pytest
 
 from gate.app.ledger.open import required_ledger
 from gate.app.ledger.records import new_record
+from gate.app.run_context import RunContext
 from tests.render.test_snapshots import assert_snapshot
 from tests.support.forges import both_forges
 from tests.support.plans import UNKNOWN, plan, recorded_case, resource
@@ -362,7 +363,7 @@ def test_a_second_copy_of_the_waiting_records_is_stored_once(team, tmp_path):
     shutil.move(away, team.folder)
     for folder in (shutil.copytree(pending, tmp_path / "copy"), pending):
         assert team.here.gate("ledger", "catch-up", *team.ledger, f"--pending={folder}").exit == 0
-        chain = required_ledger(str(team.folder), None, {}).chain()
+        chain = required_ledger(str(team.folder), None, RunContext({})).chain()
         for _ in range(100):
-            chain.append(new_record("scan", "clear", {}))
+            chain.append(new_record("scan", "clear", RunContext({})))
     assert (len(team.records("apply")), len(team.records("outcome"))) == (1, 1)
