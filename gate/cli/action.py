@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from gate.app.check.job_summary import Runner
-from gate.app.check.run import Request
+from gate.app.check.request import Request
 from gate.app.run_context import RunContext
 from gate.cli.check import read_expected, run_check
 from gate.cli.exits import EXIT_CODES, reporting_errors

@@ -17,7 +17,7 @@ from gate.render.formats import BUNDLE, FORMATS
 
 if TYPE_CHECKING:
     from gate.app.check.commit_status import Published
-    from gate.app.check.run import Request
+    from gate.app.check.request import Request
 
 
 def read_expected(texts: Iterable[str]) -> tuple[str, ...]:
@@ -75,7 +75,7 @@ def check_command(format: str, **options: Any) -> None:
 
     Exits with 0 for pass, 1 for block, 2 for could not evaluate and 3 for needs approval.
     """
-    from gate.app.check.run import Request
+    from gate.app.check.request import Request
 
     options["publish"] &= not options["report_only"]
     sys.exit(EXIT_CODES[run_check(Request(**options), format)[0].outcome])
@@ -90,7 +90,7 @@ def decide_command(format: str, **options: Any) -> None:
     A REPORT is the output of `gate check --no-publish --format json`, a folder of them, or a pattern. The exit codes
     are those of `gate check`.
     """
-    from gate.app.check.run import Request
+    from gate.app.check.request import Request
 
     sys.exit(EXIT_CODES[run_check(Request(stored=True, **options), format)[0].outcome])
 

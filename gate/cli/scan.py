@@ -60,7 +60,8 @@ def scan_command(format: str, expect: tuple[str, ...], **options: Any) -> None:
     a plan or another source could not be read.
     """
     # Imported here, so that the other commands start no slower.
-    from gate.app.scan.run import ScanRequest, scan
+    from gate.app.scan.request import ScanRequest
+    from gate.app.scan.run import scan
     from gate.render.scan.documents import FORMATS
 
     with reporting_errors():

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from ulid import ULID
 
 from gate.ledger.bundle import Sealed, Timestamper, seal, unseal
-from gate.ledger.errors import DamagedLedgerError, LedgerError, UnreachableLedgerError
+from gate.ledger.errors import DamagedLedgerError, LedgerError, OvertakenError, UnreachableLedgerError
 from gate.ledger.keys import SigningKey
 from gate.ledger.stores.interface import RECORDS_PER_FOLDER, Store
 from gate.ledger.stores.layout import INSPECT, rewound
@@ -27,10 +27,6 @@ _MOST_UNANSWERED = 3
 
 _CLOCKS_DIFFER = timedelta(hours=1)
 _T = TypeVar("_T")
-
-
-class OvertakenError(LedgerError):
-    """What was recorded meanwhile changes what this record should say."""
 
 
 class Chain:
@@ -103,7 +99,7 @@ class Chain:
                 if stored := self._recent.get(record.id):
                     return stored
                 if not still_true(self._memory):
-                    raise OvertakenError("the ledger kept changing while the gate decided. Run the job again.")
+                    raise OvertakenError
                 number = last.record.number + 1
                 due = record if number % RECORDS_PER_FOLDER else self._checkpoint(record)
                 sealed = seal(replace(due, number=number, previous=last.link), self._key, self._timestamper)

@@ -13,3 +13,10 @@ class UnreachableLedgerError(LedgerError):
 
 class DamagedLedgerError(LedgerError):
     """It was reached, and is not as it was written. That is no outage."""
+
+
+class OvertakenError(LedgerError):
+    """Another job has recorded something that changes what this record should say."""
+
+    def __init__(self) -> None:
+        super().__init__("the ledger kept changing while the gate decided. Run the job again.")

@@ -2,8 +2,8 @@ import pytest
 
 from gate.ledger import chain as chain_module
 from gate.ledger.bundle import unseal
-from gate.ledger.chain import Chain, OvertakenError
-from gate.ledger.errors import LedgerError, UnreachableLedgerError
+from gate.ledger.chain import Chain
+from gate.ledger.errors import LedgerError, OvertakenError, UnreachableLedgerError
 from gate.model.memory import Memory
 from gate.model.record import Head, Window
 from tests.ledger.places import KEY, NOW, Listed, chained, record

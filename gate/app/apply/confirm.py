@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from gate.app.apply.job import ApplyJob, ApplyRequest
 from gate.app.ledger.pending import Pending
 from gate.app.ledger.records import new_record
+from gate.app.ledger.session import LedgerSession
 from gate.app.run_context import RunContext
 from gate.decision.apply.confirm import outcomes
 from gate.decision.entries import plans_of
 from gate.findings.identities import strangers
 from gate.forge.interface import ForgeError
-from gate.ledger.chain import Chain
 from gate.ledger.errors import LedgerError
 from gate.model.errors import GateError
 from gate.model.memory import Memory
@@ -31,14 +31,14 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
         policy = job.in_force(from_checkout=True).policy
     pending, record = job.pending(policy), None
     try:
-        if chain := job.chain(policy):
-            pending.hand_over(chain)
-            memory = chain.memory()
-            *earlier, last = _open_intents(job, chain, memory)
+        if ledger := job.ledger(policy):
+            ledger.take_pending(pending)
+            memory = ledger.memory()
+            *earlier, last = _open_intents(job, ledger, memory)
             record = _outcome(job, policy, last, memory)
             for one in (one for one in earlier if not strangers(one, job.plan)):
-                chain.append(_outcome(job, policy, one, memory))
-            return record, chain.append(record).head
+                ledger.append(_outcome(job, policy, one, memory))
+            return record, ledger.append(record).head
     except LedgerError as error:
         intent = _newest(pending, job.target.stack)
         if not (record or intent):
@@ -54,7 +54,7 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
     return record, None
 
 
-def _open_intents(job: ApplyJob, chain: Chain, memory: Memory) -> list[Record]:
+def _open_intents(job: ApplyJob, ledger: LedgerSession, memory: Memory) -> list[Record]:
     """The stack's last, after the tries of its commit that a rerun of the job cut short."""
     last = memory.applied.get(job.target.stack)
     unfinished = {last.intent.id: last.intent.number} if last and last.outcome in (None, "not_reconciled") else {}
@@ -69,7 +69,7 @@ def _open_intents(job: ApplyJob, chain: Chain, memory: Memory) -> list[Record]:
             f"a later commit of the stack {job.target.stack} has been verified, and a plan of this one cannot confirm "
             "its apply. Let that commit's job confirm it, and run the applies of one stack one at a time."
         )
-    return list(map(chain.record_at, numbers))
+    return list(map(ledger.record_at, numbers))
 
 
 def _none_open(job: ApplyJob) -> GateError:

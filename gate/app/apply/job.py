@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gate.app import clock
 from gate.app.ledger.open import open_ledger
 from gate.app.ledger.pending import Pending
+from gate.app.ledger.session import LedgerSession
 from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.locate import targets
 from gate.app.plans.read import reading
@@ -16,7 +17,6 @@ from gate.app.policy.in_force import PolicyInForce, load_rulebook
 from gate.app.run_context import RunContext
 from gate.findings.identities import identities_in
 from gate.forge.interface import PullJob, Repository
-from gate.ledger.chain import Chain
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.plan import Plan
@@ -75,9 +75,9 @@ class ApplyJob:
         head, today = job.head if job else "", clock.now().date()
         return load_rulebook(self._root, self.request.policy, code, head, [self.target.stack], today)
 
-    def chain(self, policy: Policy) -> Chain | None:
+    def ledger(self, policy: Policy) -> LedgerSession | None:
         ledger = open_ledger(self.request.ledger, policy, self._root, self.context)
-        return ledger.chain() if ledger else None
+        return LedgerSession(ledger) if ledger else None
 
     def pending(self, policy: Policy) -> Pending:
         return Pending(self.request.pending, self.request.ledger or policy.ledger.store, self.context)

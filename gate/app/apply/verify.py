@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from gate.app import clock
 from gate.app.apply.earlier_decisions import Applying, EarlierDecisions, StackHistory
 from gate.app.apply.job import ApplyJob, ApplyRequest
-from gate.app.ledger.approvals import notices_about, standing_memory
+from gate.app.ledger.approvals import ledger_notices
 from gate.app.ledger.records import new_run, record_of
-from gate.app.ledger.session import record_acceptances
+from gate.app.ledger.session import LedgerSession
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import mark_applied
 from gate.app.pulls.reviews import reviewing_of
@@ -17,7 +17,6 @@ from gate.app.run_context import RunContext
 from gate.decision.apply.verify import ApplyVerifier
 from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
 from gate.forge.interface import OutageError
-from gate.ledger.chain import Chain
 from gate.ledger.errors import DamagedLedgerError, LedgerError
 from gate.model import phrases
 from gate.model.decision import LedgerPosition
@@ -49,7 +48,7 @@ class _Verification:
         self._outages: list[str] = []
         self._covers: EarlierDecisions | None = None
         self._applying: Applying | None = None
-        self._chain: Chain | None = None
+        self._ledger: LedgerSession | None = None
         try:
             self._in_force: PolicyInForce = job.in_force()
         except OutageError as error:
@@ -71,7 +70,7 @@ class _Verification:
             self._bear(error)
             verifier = ApplyVerifier(report, self._policy, self._in_force.acceptances, new_run(None, ""), memory)
             override = self._request.override
-        verifier.notices += notices_about(memory, report) if memory else []
+        verifier.notices += ledger_notices(memory, report, self._policy) if memory else []
         return self._recorded(verifier, verifier.result(override))
 
     def _bear(self, outage: GateError) -> None:
@@ -81,11 +80,11 @@ class _Verification:
 
     def _recall(self) -> Memory | None:
         try:
-            chain = self._job.chain(self._policy)
-            if chain is None:
+            ledger = self._job.ledger(self._policy)
+            if ledger is None:
                 return None
-            self._pending.hand_over(chain)
-            memory, self._chain = chain.memory(), chain
+            ledger.take_pending(self._pending)
+            memory, self._ledger = ledger.memory(), ledger
         except LedgerError as error:
             self._bear(error)
             return None
@@ -95,9 +94,9 @@ class _Verification:
         applying = self._applying = self._what_is_applied()
         repository, policy = applying.repository, self._policy
         last = memory.applied.get(applying.stack) if memory else None
-        if last and last.reopened and self._chain:
+        if last and last.reopened and self._ledger:
             # The memory dropped its items with the outcome that is now withdrawn.
-            last = replace(last, intent=self._chain.record_at(last.intent.number))
+            last = replace(last, intent=self._ledger.record_at(last.intent.number))
         lost = memory is None and bool(self._pending.ledger)
         recalled = StackHistory(last, memory.withdrawn if memory else (), self._items_of, lost)
         covers = self._covers = EarlierDecisions(applying, policy, recalled)
@@ -110,7 +109,7 @@ class _Verification:
             commit=applying.commit,
             base=applying.branch,
         )
-        memory = standing_memory(memory, report, repository, policy) if memory else None
+        memory = self._ledger.memory_in_force(report, repository) if self._ledger else None
         verifier = ApplyVerifier(report, policy, self._in_force.acceptances, run, memory)
         for cover, found in covers.each(opaque=any(one.opaque for one in verifier.rest)) if verifier.rest else ():
             if items := verifier.shown_in(cover):
@@ -146,20 +145,20 @@ class _Verification:
             signer=self._context.signer(self._policy),
         )
 
-    def _items_of(self, witnessed: LedgerPosition) -> tuple[Entry, ...]:
-        if not self._chain or witnessed.store != self._chain.store.name:
-            return ()
-        record = self._chain.expect(witnessed.record, "the comment of a merged pull request")
+    def _items_of(self, position: LedgerPosition) -> tuple[Entry, ...]:
+        """Return the items of the passing decision that a merged pull request's comment points at."""
+        witness = "the comment of a merged pull request"
+        record = self._ledger.expect(position.store, position.record, witness) if self._ledger else None
         return record.items if record and record.kind == "decision" and record.outcome == "pass" else ()
 
     def _recorded(self, verifier: ApplyVerifier, result: VerifyResult) -> VerifyResult:
         this = self._covers.this_pull if self._covers and not result.override else None
         result = replace(result, run=replace(result.run, pull_request=this.number if this else None))
-        if self._chain:
+        if self._ledger:
             try:
                 record = self._intent(verifier, result)
-                head = self._chain.append(record).head
-                return self._accepted(self._chain, record, replace(result, head=head))
+                head = self._ledger.append(record).head
+                return self._accepted(self._ledger, record, replace(result, head=head))
             except LedgerError as error:
                 self._bear(error)
         if result.outcome != "pass":
@@ -170,11 +169,11 @@ class _Verification:
         newest = this or (self._covers.newest if self._covers else None)
         return self._noted(result, self._mark(newest) if newest and newest.state == "merged" else None)
 
-    def _accepted(self, chain: Chain, intent: Record, result: VerifyResult) -> VerifyResult:
+    def _accepted(self, ledger: LedgerSession, intent: Record, result: VerifyResult) -> VerifyResult:
         """The intent is on record, so whatever happens here, the answer must stay the same."""
         by_comment = replace(intent, items=tuple(entry for entry in intent.items if not entry.basis))
         try:
-            accepted = record_acceptances(chain, by_comment, self._context)
+            accepted = ledger.append_acceptances(by_comment)
         except LedgerError as error:
             return self._noted(result, f"The approval of kept drift was not recorded as an acceptance: {error}")
         return self._noted(replace(result, head=accepted.head) if accepted else result)

@@ -1,18 +1,20 @@
 """The second step of a check, in a merge queue or train: every item must be covered by a member's passing decision."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from gate.app.check.commit_status import Published, set_error_status, set_status, status_of
+from gate.app.check.publisher import Decided
+from gate.app.ledger.records import new_run
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import standing
 from gate.app.run_context import RunContext
 from gate.decision.decide import decide
 from gate.decision.merge_queue import blocking_only, hold_to_members
 from gate.forge.interface import Code, QueueJob
-from gate.model.decision import Decision, Run, Summary
+from gate.model.decision import Decision, Summary
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.policy import Policy
@@ -44,23 +46,28 @@ class _GroupCode:
 
 
 class QueuePublisher:
+    """The gate's status on the commit that a merge queue or train has built."""
+
     def __init__(self, job: QueueJob, key: str, context: RunContext) -> None:
         self._job, self._key, self._context = job, key, context
 
     def code(self) -> Code:
         return _GroupCode([self._job.repository.code(member) for member in self._members])
 
-    def decide(
-        self, report: Report, in_force: PolicyInForce, run: Callable[[], Run], memory: Memory | None = None
-    ) -> Decision:
-        policy, acceptances = in_force.policy, in_force.acceptances
+    def last_position(self) -> None:
+        """A queue has no comment."""
+
+    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decided:
+        return Decided(self._held_to_members(report, in_force, memory), self._publish)
+
+    def _held_to_members(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decision:
+        policy, acceptances, run = in_force.policy, in_force.acceptances, new_run(self._job, self._key)
         due = {
-            requirement.rule
-            for requirement in decide(report, policy, acceptances, None, run(), (), memory).requirements
+            requirement.rule for requirement in decide(report, policy, acceptances, None, run, (), memory).requirements
         }
         # A revert of an authorized change is among what is due, and nobody could approve it here.
         memory = replace(memory, authorizations={}) if memory else None
-        decision = decide(report, blocking_only(policy), acceptances, None, run(), in_force.notices, memory)
+        decision = decide(report, blocking_only(policy), acceptances, None, run, in_force.notices, memory)
         passed, not_passed = self._standings(self._members, policy)
         held = hold_to_members(decision, passed, not_passed, due)
         if held.blocks == decision.blocks:
@@ -93,7 +100,7 @@ class QueuePublisher:
                         return
                     yield pull
 
-    def publish(self, decision: Decision) -> Published:
+    def _publish(self, decision: Decision) -> Published:
         return set_status(self._job, self._key, *status_of(decision))
 
     def publish_failure(self, error: GateError) -> None:

@@ -1,14 +1,17 @@
 """The second step of a check, in a pull request: decide on fresh reviews, then write the comment and the status."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.app.check.commit_status import Published, set_error_status, set_status, status_of
+from gate.app.check.publisher import Decided
+from gate.app.ledger.records import new_run
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import standing
 from gate.app.pulls.reviews import reviewing_of
@@ -18,7 +21,7 @@ from gate.decision.summary import summarise
 from gate.forge.interface import Code, Comment, ForgeError, PullJob, ReadOnlyError
 from gate.forge.ordering import clashes, following, is_older, writer_of
 from gate.forge.state import FirstShown, Signer, State, Writer, marker, read_state, write_state
-from gate.model.decision import Decision, LedgerPosition, Run, Summary
+from gate.model.decision import Decision, LedgerPosition, Summary
 from gate.model.digest import digest
 from gate.model.errors import GateError
 from gate.model.memory import Memory
@@ -33,29 +36,30 @@ _USUAL_BODY = 32_000
 
 
 class _Snapshot(Struct, frozen=True):
+    """The pull request, the gate's comment and the reviews, as one read found them."""
+
     pull: PullRequest
     comment: Comment | None
     reviews: tuple[Review, ...]
 
 
 class PullPublisher:
+    """The gate's comment and status on one pull request, which other runs may be writing at the same time."""
+
     def __init__(self, job: PullJob, key: str, context: RunContext) -> None:
         self._job, self._key, self._context = job, key, context
         self._repository = job.repository
         self._conversation = job.repository.conversation(job.number)
-        self._seen: _Snapshot | None = None
         self._clashing: Writer | None = None
 
     def code(self) -> Code:
         return self._repository.code(self._job.bare_pull())
 
-    def last_witnessed(self) -> LedgerPosition | None:
+    def last_position(self) -> LedgerPosition | None:
         state = self._state(self._read_comment())
         return state.ledger if state else None
 
-    def decide(
-        self, report: Report, in_force: PolicyInForce, run: Callable[[], Run], memory: Memory | None = None
-    ) -> Decision:
+    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decided:
         diff, policy = in_force.diff, in_force.policy
         changes = sorted((file.path, file.change_id) for file in diff.files) if diff and diff.complete else None
         reviewing = replace(
@@ -69,16 +73,14 @@ class PullPublisher:
             if seen.comment and not self._state(seen):
                 notices.append("The gate's comment was edited or is not signed with its key, so approvals start again.")
             now = replace(reviewing, pull=seen.pull, reviews=seen.reviews, published=self._since(seen))
-            decision = decide(report, policy, in_force.acceptances, now, run(), notices, memory)
+            decision = decide(report, policy, in_force.acceptances, now, new_run(self._job, self._key), notices, memory)
             before, seen = seen, self._read()
             if seen == before:
-                self._seen = seen
-                return decision
+                return Decided(decision, partial(self._publish, seen))
         raise ForgeError("the pull request kept changing while the gate read it. Run the job again.")
 
-    def publish(self, decision: Decision) -> Published:
-        assert self._seen, "decide comes first"
-        seen, stacks = self._seen, decision.report.stacks
+    def _publish(self, seen: _Snapshot, decision: Decision) -> Published:
+        stacks = decision.report.stacks
         planned_at = min((stack.planned_at for stack in stacks if stack.planned_at), default=None)
         ours, theirs = writer_of(self._job, planned_at, (stack.name for stack in stacks)), self._last_writer(seen)
         if theirs and clashes(ours, theirs) and not self._moved(seen):

@@ -17,8 +17,11 @@ from gate.policy.builtin import WRITERS
 from gate.render import words
 
 
-def standing_memory(memory: Memory, report: Report, repository: Repository | None, policy: Policy) -> Memory:
-    """With only those approvals of this report's findings that the forge still shows, and the policy still allows."""
+def with_approvals_in_force(memory: Memory, report: Report, repository: Repository | None, policy: Policy) -> Memory:
+    """Return the memory with only those approvals that the forge still shows and the policy still allows.
+
+    Only approvals of this report's findings are kept. Without a repository to ask, the memory is returned as it is.
+    """
     if repository is None:
         return memory
     wanted = {id for finding in report.findings for id in finding.ids}
@@ -27,7 +30,7 @@ def standing_memory(memory: Memory, report: Report, repository: Repository | Non
     def reviews(number: int) -> tuple[Review, ...]:
         return repository.conversation(number).read("", ())[1]
 
-    def stands(approver: Approver, number: int) -> bool:
+    def is_in_force(approver: Approver, number: int) -> bool:
         own = [review for review in reviews(number) if review.login == approver.login and review.time >= approver.time]
         shown = any((review.verdict, review.time) == ("approved", approver.time) for review in own)
         if not shown or any(review.verdict != "approved" for review in own):
@@ -37,26 +40,29 @@ def standing_memory(memory: Memory, report: Report, repository: Repository | Non
         group = WRITERS if group and group.codeowners else group
         return group is not None and not why_outside(approver.login, group, repository.directory, repository.forge)
 
-    def standing(record: Record) -> Record:
+    def checked(record: Record) -> Record:
         number = record.pull_request if record.is_about(repository.name) else None
         items = [
-            replace(entry, approvers=tuple(by for by in entry.approvers if stands(by, number)))
+            replace(entry, approvers=tuple(by for by in entry.approvers if is_in_force(by, number)))
             for entry in record.items
             if number and entry.accepted_by == "approval" and entry.id in wanted
         ]
         return replace(record, items=tuple(entry for entry in items if entry.approvers))
 
-    return replace(memory, acceptances={id: standing(one) for id, one in memory.acceptances.items()})
+    return replace(memory, acceptances={id: checked(record) for id, record in memory.acceptances.items()})
 
 
-def notices_about(memory: Memory, report: Report) -> list[str]:
+def ledger_notices(memory: Memory | None, report: Report, policy: Policy) -> list[str]:
+    """Say what a reader should know about the ledger: that it was not read, what it left out, and open applies."""
+    if memory is None:
+        return ["The policy's ledger is read only in a pipeline, or with --ledger."] if policy.ledger.store else []
     notices = []
     if left_out := sum(memory.left_out.values()):
         notices.append(
             f"The ledger has {phrases.count(left_out, 'record')} that no trusted key signed, so what they say was not "
             "used. After a change of key, list the earlier one under ledger.keys. Otherwise run gate ledger verify."
         )
-    if blind := [one.name for one in report.stacks if not one.recalled]:
+    if blind := [stack.name for stack in report.stacks if not stack.recalled]:
         notices.append(
             f"The report of {some(blind, str, 3)} was made without the ledger, so absorbed drift was not sought."
         )

@@ -16,8 +16,6 @@ from gate.ledger.stores.interface import Store
 from gate.model.errors import GateError
 from gate.model.policy import Policy
 
-OUT_OF_REACH = "The policy's ledger is read only in a pipeline, or with --ledger."
-
 
 class Ledger(Struct, frozen=True):
     store: Store

@@ -1,17 +1,15 @@
-"""Where a scan runs, and the one issue that it keeps up to date."""
+"""The one tracking issue that scans keep up to date."""
 
 import base64
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import msgspec
 
-from gate.app.run_context import RunContext
 from gate.decision.scan.left_open import scope_of
 from gate.decision.scan.tracked import Tracked, joined, not_seen_to_end, tracked_in
-from gate.forge.interface import ForgeError, Repository, Tracker
+from gate.forge.interface import Tracker
 from gate.model.phrases import some
 from gate.model.policy import Group, Policy
 from gate.model.scan import Scan
@@ -20,35 +18,6 @@ from gate.render.scan import issue
 MARKER = "<!-- drift-gate-scan -->"
 _TRACKED = re.compile(r"<!-- drift-gate-tracked ([A-Za-z0-9+/=]+) -->\s*\Z")
 _MOST_TRACKED_BYTES = 1 << 22
-
-
-class ScanContext(NamedTuple):
-    repository: Repository | None = None
-    # Why there is none, in a pipeline.
-    fault: ForgeError | None = None
-    # Why this run does not speak for the released code.
-    aside: str | None = None
-
-    @property
-    def is_local(self) -> bool:
-        return not any(self)
-
-
-def find_venue(context: RunContext) -> ScanContext:
-    job = context.provenance
-    if job.forge is None:
-        return ScanContext()
-    if pull := context.job:
-        return ScanContext(pull.repository, aside="it ran in a pull request, on code that may never be merged")
-    try:
-        repository = context.open_repository(forge=job.forge)
-        # A GitLab schedule can be for any branch, and whoever set it up chose that one.
-        usual = job.default_branch_code or job.event == "schedule" or not job.ref
-        if usual or job.ref == f"refs/heads/{repository.history.default_branch()}":
-            return ScanContext(repository)
-    except ForgeError as error:
-        return ScanContext(fault=error)
-    return ScanContext(repository, aside="it ran neither on a schedule nor on the default branch")
 
 
 def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:

@@ -1,0 +1,33 @@
+"""What a check is asked to do."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from gate.render.formats import BUNDLE
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """The arguments of `gate check` or `gate decide`."""
+
+    # Plans, or with `stored`, reports.
+    inputs: tuple[Path, ...]
+    stored: bool = False
+    policy: Path | None = None
+    source: Path | None = None
+    stack: str | None = None
+    audit_log: str | None = None
+    live: str | None = None
+    key: str = ""
+    # None when the caller does not say which stacks there should be.
+    expected: tuple[str, ...] | None = None
+    publish: bool = True
+    # One job of many: it reads no reviews, which saves most of its calls.
+    report_only: bool = False
+    explain: bool = False
+    outputs: tuple[tuple[str, Path], ...] = ()
+    ledger: str | None = None
+
+    @property
+    def wants_bundle(self) -> bool:
+        return any(format == BUNDLE for format, _ in self.outputs)
