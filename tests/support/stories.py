@@ -3,6 +3,8 @@
 from tests.support.plans import plan, resource, rule
 
 GROUP = "aws_security_group.web"
+# A plan against an empty state would need an approval of its own.
+ALREADY_THERE = resource("aws_sns_topic.alerts", live={"name": "alerts"})
 
 
 def group(*ports, **other):
@@ -27,8 +29,8 @@ def deleted(*names):
 
 
 def created(*names):
-    return plan(*(resource(f"aws_sns_topic.{name}", planned={"name": name}) for name in names))
+    return plan(ALREADY_THERE, *(resource(f"aws_sns_topic.{name}", planned={"name": name}) for name in names))
 
 
 def existing(*names):
-    return plan(*(resource(f"aws_sns_topic.{name}", live={"name": name}) for name in names))
+    return plan(ALREADY_THERE, *(resource(f"aws_sns_topic.{name}", live={"name": name}) for name in names))

@@ -16,11 +16,11 @@ def accepting(*ids_and_days):
     return f"version: 1\naccepted: [{listed}]"
 
 
-@pytest.mark.parametrize(("reason", "exit"), [("", 3), ("A bastion.", 0)])
-def test_an_approval_from_elsewhere_needs_the_reason_that_a_rule_now_asks_for(team, reason, exit):
+@pytest.mark.parametrize(("reason", "exit"), [("", 3), ("Reason: a bastion.", 0)])
+def test_an_approval_from_elsewhere_counts_only_with_a_reason(team, reason, exit):
     pull, _ = team.open(opened(22))
     pull.review("reviewer", body=reason)
-    assert team.check(None, pull).exit == team.open(opened(22))[1].exit == 0
+    assert (team.check(None, pull).exit, team.open(opened(22))[1].exit) == (0, exit)
     team.policy("rules: [{name: serious-drift, require: {from: writers, reason: true}}]")
     assert team.open(opened(22))[1].exit == exit
 

@@ -108,7 +108,7 @@ def test_at_a_desk_the_policys_remote_ledger_is_left_alone(here):
 
 @pytest.mark.tools
 @pytest.mark.parametrize("with_ledger", [True, False])
-def test_cosign_verifies_the_bundle_against_the_plan(team, here, with_ledger):
+def test_cosign_verifies_the_bundle_against_the_masked_plan(team, here, with_ledger):
     here.write("key.pub", OURS.pem)
     here.check(
         "needle", "--output=bundle=record.json", *team.ledger * with_ledger, env={"GATE_SIGNING_KEY": OURS.private}
@@ -120,17 +120,19 @@ def test_cosign_verifies_the_bundle_against_the_plan(team, here, with_ledger):
         "--bundle=record.json",
         "--insecure-ignore-tlog",
     ]
-    assert subprocess.run([*command, "plan.json"], capture_output=True).returncode == 0
-    assert subprocess.run([*command, "main.tf"], capture_output=True).returncode == 1
+    [stack] = unseal((here.root / "record.json").read_bytes()).record.stacks
+    masked = ["--digestAlg=sha256", f"--digest={stack.plan_digest}"]
+    assert subprocess.run([*command, *masked], capture_output=True).returncode == 0
+    whole = subprocess.run([*command, "plan.json"], capture_output=True, text=True)
+    assert (whole.returncode, "digest does not match" in whole.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("hidden", [False, True])
-def test_hide_values_keeps_the_plans_hash_out(here, hidden):
+def test_the_plans_hash_is_in_no_record(here, hidden):
     here.check(created("a"), "--output=bundle=record.json", policy=f"hide_values: {hidden}")
-    files = unseal((here.root / "record.json").read_bytes()).record.files
-    assert files == (
-        {} if hidden else {"plan.json": hashlib.sha256((here.root / "plan.json").read_bytes()).hexdigest()}
-    )
+    record = unseal((here.root / "record.json").read_bytes()).record
+    assert record.files == {}
+    assert hashlib.sha256((here.root / "plan.json").read_bytes()).hexdigest() not in repr(record)
 
 
 @pytest.mark.parametrize("theirs", [{}, {"GATE_SIGNING_KEY": THEIRS.private}], ids=["unsigned", "another key"])

@@ -147,7 +147,7 @@ def test_an_approval_decides_only_while_it_stands(scan, hub, run, nightly):
     options = ["envs/prod/plan.json", "--ledger=ledger"]
     scan.here.use_case("port-opened-beside-rule", "envs/prod")
     run(None, *options)
-    hub.review("reviewer")
+    hub.review("reviewer", body="Reason: the bastion needs it.")
     assert run(None, *options).exit == 0
     result = nightly(prod="port-opened-beside-rule")
     assert (result.exit, result.packet["reconciliation"][0]["decided"]) == (0, True)

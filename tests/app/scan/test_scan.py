@@ -322,8 +322,10 @@ def test_an_empty_state_is_noted_and_ends_no_drift(scan):
     assert scan(prod=plan(group(22))).only["history"]["came_back"] == 0
 
 
-def test_a_finding_is_the_same_whatever_other_plans_are_given(scan):
+def test_a_finding_keeps_its_id_whatever_other_plans_are_given(scan):
     host = "orders.cluster.example.test"
     database = resource("aws_db_instance.main", live={"address": host}, marks={"address": True})
     made = plan(server(host, key="Database"))
-    assert scan(prod=made).only == scan(prod=made, vault=plan(database)).only
+    alone, together = scan(prod=made), scan(prod=made, vault=plan(database))
+    assert alone.only["id"] == together.only["id"]
+    assert (host in alone.everything, host in together.everything) == (True, False)

@@ -32,8 +32,8 @@ def in_state(live, address=THING, **options):
         ([{"a": {"b": 1, "c": 1}}], [{"a": {"b": 2, "c": 1}}], [{"a": {"b": 1}}]),
         ([{"a": 1}], [], [{"a": 1}]),
         ([], [{"a": 1}], []),
-        ([{"a": 1}, {"a": 2}], [{"a": 1}], [{"a": 1}, {"a": 2}]),
-        (["a"], ["b"], ["a"]),
+        ([{"a": 1}, {"a": 2}], [{"a": 1}], {"(some entries)": [{"a": 2}]}),
+        (["a"], ["b"], {"(some entries)": ["a"]}),
     ],
 )
 def test_only_what_differs_is_stored_and_is_enough_to_find_it_again(recorded, live, baseline):

@@ -38,7 +38,8 @@ def test_it_can_be_accepted(here, entry, while_it_was_drift):
     drift = resource(GROUP, {"id": "sg-1", "ingress": []}, {"id": "sg-1", "ingress": [entry]}, code={})
     finding = here.check(plan(drift if while_it_was_drift else group(entry)), code=EMPTY).only
     assert here.gate("accept", finding["id"], "--owner=shop", "--reason=Ours.", "--until=2026-12-31").exit == 0
-    assert here.check(plan(group(entry))).findings == []
+    accepted = here.check(plan(group(entry)))
+    assert (accepted.exit, accepted.only["status"]) == (0, "accepted")
     assert here.check(plan(group(entry, rule(22, "0.0.0.0/0")))).exit == 3
 
 
