@@ -34,7 +34,7 @@ def read_statements(value: Any) -> list[IamStatement] | None:
         # Without this version, ${aws:username} and the like are plain text.
         variables = document.get("Version") == "2012-10-17"
         # The data source leaves Statement out of a document that has none.
-        entries = _listed(None if document.keys() <= {"Version", "Id"} else document["IamStatement"])
+        entries = _listed(None if document.keys() <= {"Version", "Id"} else document["Statement"])
         return [_statement(entry, variables) for entry in entries]
     except (AttributeError, KeyError, TypeError):
         return None
