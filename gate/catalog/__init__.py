@@ -1,1 +1,1 @@
-"""Provider knowledge, as data."""
+"""What the gate knows about each provider's resource types, and the data files that hold it."""

@@ -32,10 +32,11 @@ class Catalog:
         self.of = cache(self._of)
 
     def with_schemas(self, schemas: Mapping[str, Raw]) -> "Catalog":
-        """With the schemas that came with one plan, each as Terraform printed it."""
+        """Return a catalog that also uses the schemas that came with one plan, each as Terraform printed it."""
         return Catalog(self.additions, schemas) if schemas else self
 
     def listed_types(self) -> set[str]:
+        """Return the types that have an entry of their own, whether shipped or added by the policy."""
         shipped = {type for provider in providers() for type in provider_catalog(provider).types}
         return {type for type in shipped.union(self.additions) if "*" not in type}
 
@@ -60,7 +61,10 @@ class Catalog:
 
 
 def entry_of(type: str, *sources: Mapping[str, ResourceType]) -> ResourceType:
-    """Of each source in turn, the entries whose pattern fits the type, and then its own."""
+    """Merge every entry that applies to a type.
+
+    The sources are taken in turn. Within each, the entries whose pattern matches come first, then the type's own entry.
+    """
     found = [
         types[name]
         for types in sources
@@ -72,7 +76,7 @@ def entry_of(type: str, *sources: Mapping[str, ResourceType]) -> ResourceType:
 
 @cache
 def _shared_controls(provider: str) -> dict[Names, Guess]:
-    """The paths that are the same control on every type that lists them."""
+    """Return the paths that are the same control on every type that lists them."""
     seen: dict[str, list[Control]] = defaultdict(list)
     for entry in provider_catalog(provider).types.values():
         for path, control in entry.controls.items():
@@ -85,17 +89,21 @@ def _shared_controls(provider: str) -> dict[Names, Guess]:
 
 
 def _is_telling(path: str, controls: list[Control]) -> bool:
-    """`storage_encrypted` means the same everywhere. `filter` or `vpc_id` mostly grants nothing."""
+    """Return whether a control's path says enough by itself to be a control on other types too.
+
+    `storage_encrypted` means the same everywhere. `filter` or `vpc_id` mostly grants nothing.
+    """
     words = path.replace(".", "_")
     if "*" in path or is_generic(words):
         return False
     if controls[0].judge not in ("grants", "guards", "present"):
         return len(controls) > 2 or not path.isalpha()
-    one_name = path.isalpha() or path.endswith(("_id", "_arn"))
-    return len(controls) > 1 and (not one_name or _NAMES_ACCESS.match(path) is not None)
+    single_name = path.isalpha() or path.endswith(("_id", "_arn"))
+    return len(controls) > 1 and (not single_name or _NAMES_ACCESS.match(path) is not None)
 
 
 def _common(controls: list[Control]) -> Control | None:
+    """Return a control with the fields on which all of these agree, or None if they cannot be shared."""
     first = controls[0]
     # `pinned` has no direction, and a network rule is read by its type's fields.
     if first.judge in ("pinned", "network") or any(
@@ -107,18 +115,20 @@ def _common(controls: list[Control]) -> Control | None:
         for field in dataclasses.fields(Control)
         if all(getattr(control, field.name) == getattr(first, field.name) for control in controls)
     }
-    # One type is no evidence for what an unset value means, or for stopping new objects.
+    # One type is no evidence for what an unset value means, or for stopping new resources.
     alone = ("default", "severity", "critical", "open_when_empty") if len(controls) == 1 else ()
     return Control(**{name: value for name, value in agreed.items() if name not in ("or_else", "unless", *alone)})
 
 
 @cache
 def _shared_state_only(provider: str) -> frozenset[str]:
+    """Return the paths of several words that more than one of the provider's types lists as state-only."""
     paths: Iterable[str] = (path for entry in provider_catalog(provider).types.values() for path in entry.state_only)
     return frozenset(path for path, types in Counter(paths).items() if "_" in path and types > 1)
 
 
 def _extended(entry: ResourceType, added: ResourceType) -> ResourceType:
+    """Lay `added` over `entry`: maps and lists are joined, and any other field that `added` sets wins."""
     merged: dict[str, Any] = {}
     for field in dataclasses.fields(ResourceType):
         shipped, extra = getattr(entry, field.name), getattr(added, field.name)

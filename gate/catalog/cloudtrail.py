@@ -9,9 +9,10 @@ from gate.catalog.load import load_data
 
 @dataclass(frozen=True)
 class Write:
-    """One kind of event. Its paths lead into `requestParameters`, or after `response.` into `responseElements`.
+    """One kind of event, and what it does to a resource's attributes.
 
-    A path ignores case, goes through lists, and steps over EC2's `items`. An attribute covers all beneath it.
+    Its paths lead into `requestParameters`, or after `response.` into `responseElements`. A path ignores case, goes
+    through lists, and steps over EC2's `items`. An attribute includes everything beneath it.
     """
 
     event: str
@@ -33,7 +34,7 @@ class Write:
     # For a list of named blocks, the path that names the one block which the event is about.
     block: str | None = None
     deletes: bool = False
-    # It replaces the whole setting: what `sets` or a tag list leaves out is cleared.
+    # It replaces the whole attribute: what `sets` or a tag list leaves out is cleared.
     whole: bool = False
     # What `adds` names takes the place of an entry that was there.
     replaces: bool = False
@@ -43,15 +44,18 @@ class Write:
 
     @property
     def attributes(self) -> tuple[str, ...]:
+        """Every attribute that this event can change."""
         return *self.sets, *self.fixes, *self.adds, *self.removes, *self.changes
 
 
 @dataclass(frozen=True)
 class Audited:
-    # As botocore names it.
+    """The events that change one resource type."""
+
+    # The service that owns the type, as botocore names it.
     service: str
     writes: tuple[Write, ...] = ()
-    # Controls that no API call changes on an existing object.
+    # Controls that no API call changes on an existing resource.
     immutable: tuple[str, ...] = ()
     # The field with another ARN against which IAM checks the calls on it.
     checked_on: str | None = None
@@ -59,6 +63,8 @@ class Audited:
 
 @dataclass(frozen=True)
 class AuditFile:
+    """The contents of one file in events/aws, or of all of them together."""
+
     types: dict[str, Audited] = field(default_factory=dict)
     # The start of `eventSource`, for a service that CloudTrail names otherwise.
     sources: dict[str, str] = field(default_factory=dict)
@@ -72,6 +78,7 @@ class AuditFile:
 
 @cache
 def audit_catalog() -> AuditFile:
+    """Load the shipped files of events and merge them."""
     parts = [load_data(file, AuditFile) for file in (files("gate.catalog") / "events" / "aws").iterdir()]
     return AuditFile(
         types={name: entry for part in parts for name, entry in part.types.items()},

@@ -1,6 +1,6 @@
 """The catalog as it was first released, which the ids in version 1 of the acceptances and the ledger rest on.
 
-It judges nothing. It only says how those ids split an object into attributes, and what they left out as noise.
+It judges nothing. It only says how those ids split a resource into attributes, and what they left out as noise.
 data/first.json.gz must never change.
 """
 
@@ -50,6 +50,8 @@ class _FirstKnowledge(Knowledge):
 
 
 class FirstCatalog(Catalog):
+    """A catalog that answers from the first release's data, with a policy's additions laid over it."""
+
     def _of(self, type: str) -> Knowledge:
         provider = _frozen().providers.get(type.partition("_")[0], CatalogFile())
         first: dict[str, Any] = _frozen().hints

@@ -45,18 +45,22 @@ class Guess(Control):
 
 
 class Name(NamedTuple):
-    """All that a path says by itself."""
+    """What an attribute's path says by itself, without its values."""
 
     words: str
     polarity: Polarity
     # The polarity of the block around it, where that covers the switches inside.
     inherited: int
-    # With the words of its block.
+    # The words of the name, after those of its block.
     context: str
 
 
 @lru_cache(maxsize=8192)
 def read_name(type: str, names: Names) -> Name:
+    """Read the words and the polarity of a path.
+
+    A generic last step, such as `enabled`, takes its meaning from the blocks around it or from the type.
+    """
     steps = [words_of(name) for name in names]
     own = [steps.pop()]
     while steps and not polarity_of_name("_".join(own)).sign and is_generic("_".join(own)):
@@ -71,15 +75,20 @@ def read_name(type: str, names: Names) -> Name:
 
 
 def is_grave(name: Name, control: Control) -> bool:
+    """Return whether the control is a switch whose name has one of the `grave` words."""
     return control.judge in ("on", "off") and has("grave", name.words)
 
 
 def is_harmless(type: str, names: Names) -> bool:
+    """Return whether the type, or a block around the attribute, has one of the `harmless` words."""
     return has("harmless", "_".join(map(words_of, (type, *names[:-1]))))
 
 
 def guess(name: Name, values: Sequence[Any], described: int = 0) -> Guess | None:
-    """`values` are in the order of time. `described` is the polarity that the schema's description gives."""
+    """Return the control that a name and its values suggest, or None if they suggest none.
+
+    `values` are in the order of time. `described` is the polarity that the schema's description gives.
+    """
     known = [value for value in values if value is not UNKNOWN]
     samples = [value for value in known if value or value == 0]
     if not samples:
@@ -103,6 +112,7 @@ def guess(name: Name, values: Sequence[Any], described: int = 0) -> Guess | None
 
 
 def _amount(name: Name) -> Guess | None:
+    """Guess a control for a number or a duration, if its name says which direction is safer."""
     if has("lower", name.words):
         return Guess("lower", unlimited=(0,))
     # A key on an elliptic curve is short, and no weaker for it.
@@ -119,11 +129,12 @@ def _tls(name: Name, texts: list[str]) -> Guess | None:
 
 def _oldest_tls(value: Any) -> float:
     # What a service admits when nobody says is not known, but it is no older than the oldest version.
-    texts = [one for one in _listed(value) if isinstance(one, str) and one]
+    texts = [item for item in _listed(value) if isinstance(item, str) and item]
     return min((tls_strength(text) or 0 for text in texts), default=1.5)
 
 
 def _admitted(name: Name, texts: list[str]) -> Guess | None:
+    """Guess a control for an attribute that says who is let in, by address or with a wildcard."""
     if not texts or has("keeps_out", name.context) or not has("admits", name.context):
         return None
     if has("admits_addresses", name.context) and all(map(_ADDRESS.fullmatch, texts)) and set(texts) != {"*"}:
@@ -134,7 +145,7 @@ def _admitted(name: Name, texts: list[str]) -> Guess | None:
 
 
 def _entries(name: Name, texts: list[str]) -> Guess | None:
-    """A list of words from a fixed list, or of what is logged."""
+    """Guess a control for a list of what is logged, or for a list of choices of which some are weak."""
     if name.polarity.topic == "protects" and re.search(r"log|audit|alert", name.words):
         return Guess("guards" if name.polarity.sign > 0 else "grants") if not ends_in("details", name.words) else None
     weak = [text for text in texts if _is_choice(name, text) and own_strength(text) < 0]
@@ -142,6 +153,7 @@ def _entries(name: Name, texts: list[str]) -> Guess | None:
 
 
 def _choice(name: Name, texts: list[str]) -> Guess | None:
+    """Guess a control for a text that is a switch, or one choice from a fixed list."""
     sign = name.polarity.sign or name.inherited
     switches = sign and any(is_off(text) or text.lower() in ("true", "on", "1", "enabled") for text in texts)
     if "egress" in name.words and not switches:
@@ -166,7 +178,7 @@ def _choice_strength(sign: int, value: Any) -> float:
 
 
 def _presence(name: Name, values: list[Any]) -> Guess | None:
-    """A protective key or block that goes, or an opening that comes."""
+    """Guess a control where a protective key or block goes away, or where an opening comes or goes."""
     there = [bool(value) for value in values]
     # A block with a switch of its own is judged by that.
     if any(isinstance(block, dict) and "enabled" in block for value in values for block in _listed(value)):

@@ -4,7 +4,7 @@ from gate.catalog.cloudtrail import Write, audit_catalog
 
 # By botocore's name for a service, where IAM's prefix is not the start of its `eventSource`.
 _PREFIXES = {"cloudwatch": "cloudwatch", "mq": "mq", "application-autoscaling": "application-autoscaling"}
-# By event. S3 allows most deletions of a setting with the action that puts it.
+# By event. S3 allows most deletions of a configuration with the action that puts it.
 _S3 = {
     "PutBucketEncryption": "PutEncryptionConfiguration",
     "DeleteBucketEncryption": "PutEncryptionConfiguration",
@@ -50,11 +50,15 @@ _WITHOUT_RESOURCE = {
 
 
 def iam_prefix(service: str) -> str:
+    """Return the prefix of a service's IAM actions, given botocore's name for the service."""
     return _PREFIXES.get(service) or audit_catalog().sources.get(service, service)
 
 
 def iam_action(service: str, write: Write) -> str | None:
-    """`service` is that of the resource's type."""
+    """Return the IAM action that allows this call, or None if it is not known.
+
+    `service` is the service of the resource's type.
+    """
     prefix, operation = iam_prefix(write.service or service), write.operation or write.event
     if prefix == "apigateway":
         return next((f"{prefix}:{method}" for verb, method in _METHODS.items() if operation.startswith(verb)), None)
@@ -62,5 +66,6 @@ def iam_action(service: str, write: Write) -> str | None:
 
 
 def takes_resource(action: str) -> bool:
+    """Return whether a policy statement can limit this action to a named resource."""
     prefix, _, name = action.partition(":")
     return name not in _WITHOUT_RESOURCE.get(prefix, ())

@@ -50,13 +50,14 @@ class Resource(Struct):
     nesting_mode: str = "single"
 
 
-class _Place(NamedTuple):
+class _SchemaPath(NamedTuple):
     names: Names
     is_set: bool
     attribute: _Attribute
 
 
 def read_schema(type: str, printed: Raw) -> TypeSchema:
+    """Index one type's schema as Terraform printed it. Raise GateError if it is malformed."""
     try:
         return indexed(msgspec.json.decode(printed, type=Resource))
     except msgspec.DecodeError as error:
@@ -67,8 +68,9 @@ def read_schema(type: str, printed: Raw) -> TypeSchema:
 
 
 def indexed(resource: Resource) -> TypeSchema:
-    places = list(_places(resource.block, ()))
-    nested = Counter(place.names[-1] for place in places if place.names[1:])
+    """Sort the paths of a schema into the sets that the gate uses."""
+    paths = list(_schema_paths(resource.block, ()))
+    nested = Counter(path.names[-1] for path in paths if path.names[1:])
 
     def compact(chosen: list[Names]) -> frozenset[str]:
         counts = Counter(names[-1] for names in chosen if names[1:])
@@ -77,18 +79,18 @@ def indexed(resource: Resource) -> TypeSchema:
             f"*.{names[-1]}" if names[1:] and names[-1] in everywhere else ".".join(names) for names in chosen
         )
 
-    settable = [place for place in places if not _is_read_only(place.attribute)]
+    settable = [path for path in paths if not _is_read_only(path.attribute)]
     # A description counts only where the name says nothing.
     switches = {
-        place.names: polarity_of_sentence(place.attribute.description)
-        for place in settable
-        if place.attribute.type == "bool" and not read_name("", place.names).polarity.sign
+        path.names: polarity_of_sentence(path.attribute.description)
+        for path in settable
+        if path.attribute.type == "bool" and not read_name("", path.names).polarity.sign
     }
     return TypeSchema(
-        read_only=compact([place.names for place in places if _is_read_only(place.attribute)]),
-        sensitive=compact([place.names for place in places if place.attribute.sensitive or place.attribute.write_only]),
-        sets=compact([place.names for place in places if place.is_set]),
-        state_only=compact([place.names for place in settable if _STATE_ONLY.search(place.attribute.description)]),
+        read_only=compact([path.names for path in paths if _is_read_only(path.attribute)]),
+        sensitive=compact([path.names for path in paths if path.attribute.sensitive or path.attribute.write_only]),
+        sets=compact([path.names for path in paths if path.is_set]),
+        state_only=compact([path.names for path in settable if _STATE_ONLY.search(path.attribute.description)]),
         protects=compact([names for names, sign in switches.items() if sign > 0]),
         exposes=compact([names for names, sign in switches.items() if sign < 0]),
     )
@@ -98,22 +100,25 @@ def _is_read_only(attribute: _Attribute) -> bool:
     return attribute.computed and not attribute.optional and not attribute.required
 
 
-def _places(block: _Block, above: Names) -> Iterator[_Place]:
+def _schema_paths(block: _Block, above: Names) -> Iterator[_SchemaPath]:
+    """Yield every attribute and nested block, at any depth. `above` is the path of `block`."""
     for name, attribute in block.attributes.items():
         names, nested = (*above, name), attribute.nested_type
         is_set = (
             nested.nesting_mode == "set" if nested else isinstance(attribute.type, list) and "set" in attribute.type
         )
-        yield _Place(names, is_set, attribute)
+        yield _SchemaPath(names, is_set, attribute)
         # Beneath a map, the next step of a path is a key that no schema knows.
         if nested and nested.nesting_mode != "map":
-            yield from _places(_Block(nested.attributes), names)
+            yield from _schema_paths(_Block(nested.attributes), names)
         elif not _is_read_only(attribute):
-            yield from _places(_Block({key: _Attribute(type) for key, type in _fields(attribute.type).items()}), names)
+            yield from _schema_paths(
+                _Block({key: _Attribute(type) for key, type in _fields(attribute.type).items()}), names
+            )
     for name, inner in block.block_types.items():
-        yield _Place((*above, name), inner.nesting_mode == "set", _Attribute())
+        yield _SchemaPath((*above, name), inner.nesting_mode == "set", _Attribute())
         if inner.nesting_mode != "map":
-            yield from _places(inner.block, (*above, name))
+            yield from _schema_paths(inner.block, (*above, name))
 
 
 def _fields(type: Any) -> dict[str, Any]:

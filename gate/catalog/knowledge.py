@@ -37,11 +37,17 @@ class Layers:
     # The control that a path is on the provider's other types, and whether it exists only in state there.
     elsewhere: Callable[[Names], Control | None] = lambda names: None
     state_only_elsewhere: Callable[[Names], bool] = lambda names: False
-    # What is known about the object in one of the entry's `manifests`.
+    # What is known about the Kubernetes object in one of the entry's `manifests`.
     manifest: "Knowledge | None" = None
 
 
 class Knowledge:
+    """What the gate knows about the attributes of one resource type.
+
+    Besides the methods, these take a path and return a bool: `content`, `autoscaled`, `cosmetic`, `computed`,
+    `service_writes`, `state_only` and `secret`. Each is built in `__init__`, so that it has a cache for this type.
+    """
+
     # Whether the spellings and defaults that services add are told from changes.
     knows_services = True
 
@@ -54,7 +60,7 @@ class Knowledge:
         self.copies = {
             name: tuple(key for key in self.merged if self.merged[key] == name) for name in self.merged.values()
         }
-        self.controls = {tuple(path.split(".")): one for path, one in entry.controls.items() if "*" not in path}
+        self.controls = {tuple(path.split(".")): control for path, control in entry.controls.items() if "*" not in path}
         parts = dataclasses.asdict(self.rule_fields) if entry.rule else {}
         self.rule_attributes = frozenset(name for part, names in parts.items() if part != "notes" for name in names)
         alternatives = (control.or_else for control in entry.controls.values() if control.or_else)
@@ -77,7 +83,10 @@ class Knowledge:
     def control(
         self, names: Names, values: Sequence[Any], called: str = "", *, in_document: bool = False
     ) -> Control | None:
-        """`values` are in the order of time. `called` is the name in a block such as {name = "x", value = ...}."""
+        """Return the control at this path, or None if the attribute is not one.
+
+        `values` are in the order of time. `called` is the name in a block such as {name = "x", value = ...}.
+        """
         if found := (called and self._listed_control((*names, called))) or self._listed_control(names):
             return found
         for value in values:
@@ -94,11 +103,15 @@ class Knowledge:
         return found
 
     def _needs_grave_name(self, names: Names, in_document: bool) -> bool:
+        """Return whether a guess at this path counts only if the attribute has a grave name."""
         read_only = self.read_only(names) and not self._layers.schema_is_added
         return in_document or read_only or bool(self._in_manifest(names)) or names[0] in self._hints.chart_values
 
     def holds_control(self, names: Names, value: Any, *, if_removed: bool = False) -> bool:
-        """Whether there is a control at this path or beneath it. With `if_removed`, also one that is only by going."""
+        """Return whether there is a control at this path or beneath it.
+
+        With `if_removed`, an attribute also counts if it is a control only when its value is removed.
+        """
         sides = [value, None] if if_removed else [value]
         if self.control(names, sides) or any(path[: len(names)] == names for path in self.controls):
             return True
@@ -107,7 +120,7 @@ class Knowledge:
             if called and self.control((*names, "value"), [value["value"]], called):
                 return True
             return any(self.holds_control((*names, key), item, if_removed=if_removed) for key, item in value.items())
-        blocks = (one for one in value if isinstance(one, dict)) if isinstance(value, list) else ()
+        blocks = (entry for entry in value if isinstance(entry, dict)) if isinstance(value, list) else ()
         return any(self.holds_control(names, block, if_removed=if_removed) for block in blocks)
 
     def known_controls(self) -> list[Names]:
@@ -130,6 +143,7 @@ class Knowledge:
         return len(names) == 1 and names[0] in self._hints.container_documents
 
     def is_document(self, names: Names) -> bool:
+        """Return whether this attribute holds a policy document or container definitions."""
         control = self.control(names, [UNKNOWN])
         return self.holds_containers(names) or (control is not None and control.judge in ("policy", "vault_policy"))
 
@@ -138,7 +152,7 @@ class Knowledge:
         return listed(names, self._schema.sets) if self._layers.schema else None
 
     def carries(self, names: Names) -> bool:
-        """Whether this is a place that may hold a secret among other things, and is not one itself."""
+        """Return whether this attribute may hold a secret among other things, and is not a secret itself."""
         patterns = self._hints.carrier + self._hints.carrier_documents
         if not names or listed_or_beneath(names, self._schema.sensitive):
             return False
@@ -151,7 +165,7 @@ class Knowledge:
         return self.holds_containers((name,)) or any(self.holds_control((name,), value) for value in values)
 
     def read_only(self, names: Names) -> bool:
-        """Whether the schema says so, and the catalog has nothing to add about the path."""
+        """Return whether the schema calls this path read-only, and it is no control, echo or trace."""
         if not listed_or_beneath(names, self._schema.read_only) or names[0] in self.entry.echoes:
             return False
         is_control = any(overlap(names, path) and len(names) <= len(path) for path in self.controls)
@@ -159,6 +173,8 @@ class Knowledge:
         return not (is_control or is_trace or self._listed_control(names))
 
     def _with_manifests(self, question: str, own: Callable[[Names], bool]) -> Callable[[Names], bool]:
+        """Extend a question about a path, so that it is also asked of the Kubernetes object in a manifest."""
+
         def answer(names: Names) -> bool:
             inside = self._in_manifest(names)
             return own(names) or bool(inside and getattr(self._layers.manifest, question)(inside))
@@ -166,7 +182,7 @@ class Knowledge:
         return cache(answer)
 
     def _in_manifest(self, names: Names) -> Names:
-        """The path as a Kubernetes resource type spells it."""
+        """Return a path inside a manifest as a Kubernetes resource type spells it, or () for any other."""
         if not names or names[0] not in self.entry.manifests:
             return ()
         return tuple(name if above in _KEYS_BENEATH else snake_case(name) for above, name in pairwise(names))
@@ -238,11 +254,12 @@ class Knowledge:
         return any(names_credential(name) or matches(snake_case(name), carriers) for name in names)
 
     def _has(self, names: Names, own: tuple[str, ...], hinted: tuple[str, ...]) -> bool:
+        """Return whether the entry's own patterns match, or the hints do and the path is not a listed control."""
         return _beneath(names, own) or (names not in self.controls and _beneath(names, hinted))
 
 
 def label_of(block: dict[str, Any]) -> str:
-    """The name of a setting that is written as a name and a value."""
+    """Return the name in a block such as {name = "x", value = ...}, or "" for any other block."""
     name = block.get("name") or block.get("key") or block.get("setting_id")
     return name if isinstance(name, str) and "value" in block else ""
 
@@ -256,11 +273,13 @@ def labels_a_secret(block: dict[str, Any]) -> bool:
 
 
 def is_value_field(name: str) -> bool:
+    """Return whether a field of this name could hold the value in a block that pairs a name with a value."""
     return _VALUE.search(name) is not None
 
 
 @lru_cache(maxsize=16384)
 def names_credential(name: str) -> bool:
+    """Return whether a name suggests that its value is a credential."""
     # STRIPE_KEY is a credential, where an attribute such as hash_key is not.
     shouted = name.isupper() and snake_case(name).endswith(("_key", "/key", "_auth", "_salt"))
     name, hints = snake_case(name), name_hints()

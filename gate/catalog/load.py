@@ -17,6 +17,8 @@ _Shape = TypeVar("_Shape")
 
 @dataclass(frozen=True)
 class NameHints:
+    """What an attribute's name suggests on any type. The lists are in data/names.yml."""
+
     merged: dict[str, str]
     cosmetic: tuple[str, ...]
     state_only: tuple[str, ...]
@@ -52,6 +54,7 @@ def providers() -> list[str]:
 
 @cache
 def provider_catalog(provider: str) -> CatalogFile:
+    """Load and merge one provider's files. The result is empty for a provider that has none."""
     parts = [load_data(file, CatalogFile) for file in (DATA / provider).iterdir()] if provider in providers() else []
     return CatalogFile(
         types={name: entry for part in parts for name, entry in part.types.items()},
@@ -60,5 +63,6 @@ def provider_catalog(provider: str) -> CatalogFile:
 
 
 def load_data(file: Traversable, shape: type[_Shape]) -> _Shape:
+    """Read a shipped YAML file as the given type."""
     # The base loader leaves every scalar as text, so `on` stays a word.
     return msgspec.convert(yaml.load(file.read_bytes(), Loader=yaml.CBaseLoader), shape, strict=False)

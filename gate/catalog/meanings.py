@@ -38,7 +38,10 @@ _LONGEST_WORDS = 80
 
 
 class Polarity(NamedTuple):
-    """`sign` is 1 for a name that protects when it is on or set, -1 for one that exposes, and otherwise 0."""
+    """What a name says about safety.
+
+    `sign` is 1 for a name that protects when it is on or set, -1 for one that exposes, and otherwise 0.
+    """
 
     sign: int = 0
     topic: Topic | None = None
@@ -67,24 +70,31 @@ def _topics() -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> str:
-    """`httpsOnly`, `HTTPSOnly` and `https-only` are all `https_only`."""
+    """Return a name's words in lower case, joined by underscores.
+
+    `httpsOnly`, `HTTPSOnly` and `https-only` are all `https_only`.
+    """
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[\W_]+", "_", text).lower().strip("_")
 
 
 def has(kind: WordClass, words: str) -> bool:
+    """Return whether any of the words is in this class."""
     return _pattern(kind).search(words) is not None
 
 
 def ends_in(kind: WordClass, words: str) -> bool:
+    """Return whether the words end with a word of this class."""
     return any(found.end() == len(words) for found in _pattern(kind).finditer(words))
 
 
 def is_generic(words: str) -> bool:
+    """Return whether the words are all generic ones, such as `enabled`."""
     return not _pattern("generic").sub("", words).strip("_")
 
 
 @lru_cache(maxsize=4096)
 def polarity_of_name(name: str) -> Polarity:
+    """Work out whether a name protects or exposes, from its last topic word and its negations."""
     words = words_of(name)
     found = [match.lastgroup for match in _topics().finditer(words) if match.lastgroup != "neutral"]
     rest = _topics().sub("x", words)
@@ -99,7 +109,10 @@ def polarity_of_name(name: str) -> Polarity:
 
 
 def polarity_of_sentence(description: str) -> int:
-    """Of a switch, by what its description says is turned on. Prose is easy to misread, so any doubt gives 0."""
+    """Return the sign of a switch, going by what its description says is turned on.
+
+    Prose is easy to misread, so any doubt gives 0.
+    """
     if _WARNING.search(description):
         return -1
     if _SAFEGUARD.search(description):
@@ -114,12 +127,13 @@ def polarity_of_sentence(description: str) -> int:
 
 
 def is_off(value: Any) -> bool:
+    """Return whether a value is empty, or is a word that means off."""
     text = value.lower() if isinstance(value, str) else ""
     return not value or text.startswith("disable_") or _pattern("values", "off").fullmatch(text) is not None
 
 
 def own_strength(value: str) -> int:
-    """How safe a word from a fixed list is by itself: below 0 it is open, and 0 says nothing."""
+    """Return how safe a word from a fixed list is by itself. Below 0 it is open, and 0 says nothing."""
     words = words_of(value[:_LONGEST_WORDS])
     found = [strength for level, strength in _STRENGTHS.items() if _pattern("values", level).search(words)]
     # ALLOW_INTERNAL_ONLY allows less, and NO_PUBLIC_IP is not public.
@@ -130,7 +144,10 @@ def own_strength(value: str) -> int:
 
 
 def tls_strength(value: str) -> float | None:
-    """The oldest version of TLS that a version or a named policy admits, then its year. TLS 1.2 is 2."""
+    """Rank a TLS version or a named policy by the oldest version that it admits, and then by its year.
+
+    TLS 1.2 is 2. The result is None for a text that is not recognized as either.
+    """
     words = re.sub(r"[\W_]+", "_", value[:_LONGEST_WORDS].lower())
     year = int(found[0]) / 10_000 if (found := _YEAR.search(words)) else 0
     if versions := _TLS_VERSION.findall(_YEAR.split(words)[0]):

@@ -14,7 +14,10 @@ INDEX = files("gate.catalog") / "index"
 
 
 class TypeSchema(Struct, frozen=True):
-    """Each field lists dotted paths. `*.name` stands for every nested attribute of that name."""
+    """The paths of one resource type that its schema marks in each way.
+
+    Each field lists dotted paths. `*.name` stands for every nested attribute of that name.
+    """
 
     read_only: frozenset[str] = frozenset()
     sensitive: frozenset[str] = frozenset()
@@ -26,15 +29,17 @@ class TypeSchema(Struct, frozen=True):
 
 
 def listed(names: Names, paths: frozenset[str]) -> bool:
+    """Return whether a field of a TypeSchema lists this path."""
     return ".".join(names) in paths or (len(names) > 1 and f"*.{names[-1]}" in paths)
 
 
 def listed_or_beneath(names: Names, paths: frozenset[str]) -> bool:
+    """Return whether a field of a TypeSchema lists this path, or a block around it."""
     return bool(paths) and any(listed(names[:length], paths) for length in range(1, len(names) + 1))
 
 
 def shipped_schema(type: str) -> TypeSchema | None:
-    """Decodes only this type's line of its provider's file."""
+    """Return the type's schema from the shipped index, if it is there. Only the type's own line is decoded."""
     index, heading = _provider_index(type.partition("_")[0]), b"\n%b\t" % type.encode(errors="replace")
     if (start := index.find(heading)) < 0:
         return None
@@ -47,7 +52,7 @@ def names_of_provider(provider: str) -> set[str]:
 
 
 def index_text(version: str, types: Iterable[tuple[str, TypeSchema]]) -> bytes:
-    """A provider's file: its version, then one line for each type."""
+    """Write a provider's index file: its version, then one line for each type."""
     lines = (b"%b\t%b" % (type.encode(), _encoded(schema)) for type, schema in types)
     return b"\n".join([version.encode(), *sorted(lines), b""])
 

@@ -1,4 +1,4 @@
-"""One method for each kind of finding about an object."""
+"""Builds each kind of finding, and each planned change, with its id and its digest."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -29,17 +29,21 @@ _WHY_REPLACED = {
 
 
 class Findings:
+    """Builds the masked findings and planned changes of one stack. `base` is its code on the base branch."""
+
     def __init__(self, stack: str, plan: Plan, masker: Masker, base: Source | None, policy: Policy) -> None:
         self._stack, self._plan, self._masker = stack, plan, masker
         self._base, self._with_owners, self._with_values = base, policy.uses_codeowners, policy.uses_values
         self._shown_actions = ("update", "replace") if policy.shows_updates else ()
 
     def drift(self, resource: Resource, differences: Sequence[Difference]) -> Finding:
+        """Build the finding for a resource that was changed outside Terraform."""
         attributes = self._masker.attributes(resource, differences)
         finding = self._finding("drift", resource, attributes[0].severity, _summary(attributes), attributes)
         return self._bound(finding, resource, differences)
 
     def absorbed(self, found: Absorbed) -> Finding:
+        """Build the finding for drift that is already in the state."""
         resource = found.resource
         unseen = [
             Attribute(
@@ -59,13 +63,13 @@ class Findings:
         finding = self._finding("absorbed", resource, attributes[0].severity, _summary(attributes), attributes)
         finding = self._bound(finding, resource, found.differences.values())
         # A hidden value is told from the next one by the apply that absorbed it.
-        applies = sorted({kept.record for name in found.hidden for kept in found.parts[name]})
-        object_id, _, live_id = finding.id.partition("-")
-        parts = {tuple(sorted({kept.kept.finding for kept in part})) for part in found.parts.values()}
+        applies = sorted({record.record for name in found.hidden for record in found.parts[name]})
+        resource_id, _, live_id = finding.id.partition("-")
+        parts = {tuple(sorted({record.kept.finding for record in part})) for part in found.parts.values()}
         traits: tuple[Trait, ...] = finding.traits if finding.effect != "keeps" else ()
         return replace(
             finding,
-            id=f"{object_id}-{digest(live_id, applies)[:16]}",
+            id=f"{resource_id}-{digest(live_id, applies)[:16]}",
             acceptable=finding.acceptable or not any(attribute.hidden for attribute in seen),
             traits=traits if found.parts else ("unconfirmed",),
             absorbs=tuple(sorted(parts.union(self._ids_as_drift(resource, found.undeclared)))),
@@ -73,6 +77,7 @@ class Findings:
         )
 
     def orphaned(self, resource: Resource) -> Finding:
+        """Build the finding for a resource that was deleted outside Terraform."""
         entry = resource.knowledge.entry
         denied = bool(lost_denials(resource, resource.recorded, "live"))
         severity = entry.guard or ("medium" if entry.holds_nothing and not entry.watches and not denied else "high")
@@ -87,6 +92,7 @@ class Findings:
         return replace(finding, traits=(*finding.traits, *retired))
 
     def partial_plan(self) -> Finding | None:
+        """Build the finding for a plan that is partial or cannot list drift, if this is one."""
         reasons = {
             "a partial plan (-target, -exclude or deferred changes): what it leaves out was not compared": (
                 self._plan.partial
@@ -107,7 +113,10 @@ class Findings:
         )
 
     def empty_state(self, *, was_applied: bool) -> Finding | None:
-        """`was_applied` says that the ledger knows the stack to have objects."""
+        """Build the finding for a state that is empty although the stack is not new, if this is one.
+
+        `was_applied` says that the ledger knows the stack to have resources.
+        """
         plan, base = self._plan, self._base
         if not plan.state_is_empty or not (created := [row for row in plan.changes if not row.imported]):
             return None
@@ -126,7 +135,7 @@ class Findings:
         )
 
     def unread_suppression(self, file: str) -> Finding:
-        """The pull request edits an ignore_changes in a file that the gate cannot parse."""
+        """Build the finding for an edited block with ignore_changes, in a file that the gate cannot parse."""
         return Finding(
             id=digest(self._stack, "risky_suppression", file)[:12],
             stack=self._stack,
@@ -143,6 +152,7 @@ class Findings:
         )
 
     def imported(self, resource: Resource, differences: Sequence[Difference]) -> Finding | None:
+        """Build the finding for an import that would change or destroy its resource, if this one would."""
         if resource.action in ("replace", "delete"):
             attributes = self._forcing(resource, differences)
             summary = "; ".join(map(_live_and_code, attributes)) or f"the import is {_fate(resource, ())}"
@@ -160,6 +170,7 @@ class Findings:
     def destroy(
         self, resource: Resource, differences: Sequence[Difference], deposed: Sequence[Row], forced_by_drift: bool
     ) -> Finding:
+        """Build the finding for a resource that the plan deletes or replaces, or whose deposed objects it deletes."""
         attributes = self._forcing(resource, differences) if resource.action == "replace" else ()
         holds_data = not resource.knowledge.entry.holds_nothing
         traits: list[Trait] = ["holds_data"] if holds_data else []
@@ -185,6 +196,7 @@ class Findings:
         )
 
     def weakens(self, resource: Resource, differences: Sequence[Difference]) -> Finding | None:
+        """Build the finding for the weakenings in `differences`, or for a removed protection, if there is either."""
         entry = resource.knowledge.entry
         attributes = self._masker.with_what_to_read(resource, differences)
         if entry.guard and loses_guard(resource):
@@ -197,7 +209,11 @@ class Findings:
     def risky_suppression(
         self, resource: Resource, ignored: Sequence[Names], hidden: Sequence[Difference]
     ) -> Finding | None:
-        """`ignored` are the entries of ignore_changes that cover a control, `hidden` the covered drift of controls."""
+        """Build the finding for a control whose changes are ignored or suppressed, if there is one.
+
+        `ignored` are the entries of ignore_changes that match a control. `hidden` is the drift of controls that those
+        entries, or the policy's suppressions, match.
+        """
         if not ignored and not hidden:
             return None
         traits: list[Trait] = ["hides_drift"] if hidden else []
@@ -207,21 +223,29 @@ class Findings:
         named = ", ".join(".".join(names) or "all attributes" for names in ignored)
         summary = f"ignore_changes covers {named}" if ignored else "a suppression in the policy covers a control"
         attributes = self._masker.attributes(resource, hidden)
-        summary += f", which hides: {_summary(attributes)}" if attributes else ""
+        if attributes:
+            summary += f", which hides: {_summary(attributes)}"
         finding = self._finding("risky_suppression", resource, "high" if traits else "low", summary, attributes, traits)
         finding = self._bound(finding, resource, hidden)
         # Accepting one ignored attribute must not accept the next.
-        object_id, _, live_id = finding.id.partition("-")
+        resource_id, _, live_id = finding.id.partition("-")
         bound = sorted(ignored)
         return replace(
-            finding, effect=None, id=f"{object_id}-{digest(live_id, bound)[:16]}", digest=digest(finding.digest, bound)
+            finding,
+            effect=None,
+            id=f"{resource_id}-{digest(live_id, bound)[:16]}",
+            digest=digest(finding.digest, bound),
         )
 
     def change(self, resource: Resource, action: Action, differences: Sequence[Difference]) -> PlannedChange:
+        """Build the planned change of one resource."""
         attributes = self._masker.attributes(resource, differences)
         row = resource.row
         adopted = self._masker.import_target(resource) if row.imported else None
-        stable = [(one.path, one.live, one.planned) for one in self._masker.stable(resource, attributes)]
+        stable = [
+            (attribute.path, attribute.live, attribute.planned)
+            for attribute in self._masker.stable(resource, attributes)
+        ]
         whole = ("",) if action in ("create", "delete", "replace") else ()
         by_path = {
             difference.attribute.path: difference.attribute
@@ -236,7 +260,7 @@ class Findings:
             action=action,
             owned_file=self._owned_file(resource),
             attributes=attributes if self._with_values or action in self._shown_actions else (),
-            opaque=any(one.hidden for one in attributes)
+            opaque=any(attribute.hidden for attribute in attributes)
             or any(
                 map(
                     has_unknown,
@@ -251,10 +275,12 @@ class Findings:
             paths=paths if not row.deposed else (),
             cloud_ids=self._cloud_ids(resource) if paths and resource.live else (),
         )
-        return self._bound(change, resource, differences) if any(one.hidden for one in attributes) else change
+        return (
+            self._bound(change, resource, differences) if any(attribute.hidden for attribute in attributes) else change
+        )
 
     def invocation(self, resource: Resource, differences: Sequence[Difference]) -> PlannedChange:
-        """An action that the apply runs. `differences` are its arguments."""
+        """Build the planned change for an action that the apply runs. `differences` are its arguments."""
         attributes = self._masker.attributes(resource, differences)
         arguments = [(attribute.path, attribute.planned) for attribute in attributes]
         change = PlannedChange(
@@ -269,7 +295,7 @@ class Findings:
         return self._bound(change, resource, differences)
 
     def _bound(self, item: _Item, resource: Resource, differences: Iterable[Difference]) -> _Item:
-        """The item, with a digest that tells one hidden difference from another."""
+        """Return the item with a digest and a seal that tell one hidden difference from another."""
         binding = self._masker.binding(resource, differences) if item.opaque else None
         if binding is None or not binding.outlines:
             return item
@@ -280,8 +306,8 @@ class Findings:
             return replace(item, digest=blind_digest(item), seal=digest(whole, binding.seal))
         if isinstance(item, Finding) and by_hand and not item.acceptable:
             # An authorization and an apply go by the id, so that must tell them apart too.
-            object_id, _, live_id = item.id.partition("-")
-            item = replace(item, id=f"{object_id}-{digest(live_id, binding.outlines)[:16]}" if live_id else item.id)
+            resource_id, _, live_id = item.id.partition("-")
+            item = replace(item, id=f"{resource_id}-{digest(live_id, binding.outlines)[:16]}" if live_id else item.id)
         return replace(item, digest=whole, seal=binding.seal)
 
     def _ids_as_drift(self, resource: Resource, entries: Sequence[Difference]) -> Iterator[tuple[str, ...]]:
@@ -290,17 +316,20 @@ class Findings:
         return (tuple(sorted({together, self.drift(resource, [difference]).id})) for difference in entries)
 
     def _forcing(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
+        """Return the masked attributes that force the replacement."""
         return self._masker.attributes(
             resource, (difference for difference in differences if resource.forces_replacement(difference.attribute))
         )
 
     def _adds(self, base: Source, resource: Resource, ignored: Sequence[Names]) -> bool:
+        """Return whether the pull request ignores a path that the base branch did not."""
         # A block that cannot be read on the base branch is not known to have had them.
         before = base.block(resource.row.previous_block) if ignored else None
         known = before.ignored if before else ()
         return any(not any(overlap(old, new) and len(old) <= len(new) for old in known) for new in ignored)
 
     def _owned_file(self, resource: Resource) -> str | None:
+        """Return the file whose code owners answer for the resource, if the policy uses code owners."""
         if not self._with_owners:
             return None
         # The base branch's file comes first, so that moving a block does not change who must approve.
@@ -317,6 +346,11 @@ class Findings:
         traits: Sequence[Trait] = (),
         effect: Effect | None = None,
     ) -> Finding:
+        """Build a finding about a resource.
+
+        Its id names the stack, the kind and the address. For a kind that can be accepted, a second part names the live
+        values.
+        """
         effect = effect or (attributes[0].effect if attributes else None)
         hidden = any(attribute.hidden for attribute in attributes)
         revision = self._revision(resource) if hidden and kind in ACCEPTABLE else None
@@ -394,6 +428,7 @@ def _live_and_code(attribute: Attribute) -> str:
 
 
 def _fate(resource: Resource, attributes: Sequence[Attribute]) -> str:
+    """Say that the resource is deleted, or that it is replaced and why."""
     if resource.action == "delete":
         return "deleted"
     named = ", ".join(path[0] for path in resource.replace_paths if path)

@@ -12,8 +12,10 @@ from gate.model.plan import UNKNOWN, Plan, has_unknown
 
 
 class Upstream:
+    """Finds the drifted resources whose values reach another resource's planned change."""
+
     def __init__(self, plan: Plan, drifted: Iterable[tuple[Resource, bool]]) -> None:
-        """Each drifted subject comes with whether its drift makes the apply create it anew."""
+        """Index the drifted resources. Each comes with whether its drift makes the apply create it anew."""
         relevant: dict[str, set[str]] = defaultdict(set)
         for entry in plan.relevant:
             relevant[entry.resource].add(str(entry.attribute[0]) if entry.attribute else "")
@@ -36,6 +38,7 @@ class Upstream:
                         self._by_old_value[old].append((resource.address, planned))
 
     def causes(self, resource: Resource, differences: Sequence[Difference]) -> tuple[str, ...]:
+        """Return the addresses of the other resources whose drift causes these planned differences."""
         if not self._by_reference or resource.action not in ("update", "replace"):
             return ()
         names = {path[0] for difference in differences for path in difference.attribute.paths}

@@ -1,8 +1,8 @@
 """Keeps an acceptance in force when the gate has learnt more about a type since it was written.
 
 A finding's id is a digest of its attributes and their live values. When an attribute turns out to be noise or a secret,
-or a block is now compared by its fields, the same live object gets another id. So where an acceptance names a
-finding's object under another id, the finding is made again with the first catalog. If that gives the accepted id,
+or a block is now compared by its fields, the same live values get another id. So where an acceptance names a
+finding's resource under another id, the finding is made again with the first catalog. If that gives the accepted id,
 nothing live has changed, and the finding takes that id.
 """
 
@@ -17,28 +17,34 @@ from gate.model.report import Finding
 def under_accepted_ids(
     findings: Sequence[Finding], accepted: Collection[str], former: Iterable[Sequence[Finding]]
 ) -> dict[str, Finding]:
-    """By their present ids, the findings that were accepted under another. `former` is read only as far as needed."""
-    objects = {_object_of(id) for id in accepted}
+    """Return the findings that were accepted under a former id, now with that id, keyed by their present ids.
+
+    `former` yields the findings as they used to be made. It is read only as far as needed.
+    """
+    accepted_resources = {_resource_part(id) for id in accepted}
     waiting = {
-        _object_of(finding.id): finding
+        _resource_part(finding.id): finding
         for finding in findings
-        if _object_of(finding.id) in objects and finding.id not in accepted
+        if _resource_part(finding.id) in accepted_resources and finding.id not in accepted
     }
     renamed = {}
     versions = iter(former)
     while waiting and (earlier := next(versions, None)) is not None:
         for old in earlier:
-            now = waiting.get(_object_of(old.id))
+            now = waiting.get(_resource_part(old.id))
             if now and old.id in accepted and old.acceptable and _tells_no_more(now, old):
-                renamed[now.id] = replace(waiting.pop(_object_of(old.id)), id=old.id, acceptable=True)
+                renamed[now.id] = replace(waiting.pop(_resource_part(old.id)), id=old.id, acceptable=True)
     return renamed
 
 
-def _object_of(id: str) -> str:
+def _resource_part(id: str) -> str:
     return id.partition("-")[0]
 
 
 def _tells_no_more(now: Finding, old: Finding) -> bool:
-    """What the first catalog took for noise was never accepted."""
+    """Return whether the old finding had every attribute that the present one has.
+
+    What the first catalog took for noise was never accepted.
+    """
     paths = [parse_names(attribute.path) for attribute in old.attributes]
     return all(any(overlap(parse_names(attribute.path), path) for path in paths) for attribute in now.attributes)

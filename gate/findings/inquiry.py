@@ -1,4 +1,7 @@
-"""What finding hands to the gathering of evidence. It holds values in clear, and never leaves the process."""
+"""What the search for findings hands to the search for evidence.
+
+It holds values that are not masked, and never leaves the process.
+"""
 
 from msgspec import Struct
 

@@ -5,10 +5,10 @@ from gate.model.plan import Plan
 
 
 def known_in(plan: Plan) -> Known:
-    state = [state_object for state_object in plan.state if state_object.mode == "managed"]
-    addresses = {state_object.address for state_object in state} | {row.address for row in (*plan.changes, *plan.drift)}
-    # Every object of a type has the same top-level attributes, so one of each will do.
-    attributes = {
-        type: tuple(one.live()) for type, one in {state_object.type: state_object for state_object in state}.items()
-    }
+    """Return the addresses in a plan, and the top-level attributes of each type in its state."""
+    state = [resource for resource in plan.state if resource.mode == "managed"]
+    addresses = {resource.address for resource in state} | {row.address for row in (*plan.changes, *plan.drift)}
+    # Every resource of a type has the same top-level attributes, so one of each will do.
+    samples = {resource.type: resource for resource in state}
+    attributes = {type: tuple(sample.live()) for type, sample in samples.items()}
     return Known(tuple(sorted(addresses)), attributes)

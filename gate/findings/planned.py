@@ -1,4 +1,4 @@
-"""Live against planned: what the apply does."""
+"""Compares a resource's live and planned values, to say what the apply does."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,12 +12,16 @@ from gate.model.plan import UNKNOWN, Values
 
 
 def applied(resource: Resource) -> list[Difference]:
+    """Return the differences that the apply will make to this resource."""
     planned = _without_computed(resource) if resource.action == "create" and not resource.live else resource.planned
     return list(differences_between(resource, resource.live, planned))
 
 
 def _without_computed(resource: Resource) -> Values:
-    """Most of a new object is plainly left to the provider, and needs no walk to tell."""
+    """Return a new resource's planned values, without the unknown ones that are plainly left to the provider.
+
+    That is most of them, and leaving them out saves a walk.
+    """
     knowledge = resource.knowledge
     return {
         name: value
@@ -30,7 +34,10 @@ def _without_computed(resource: Resource) -> Values:
 
 
 def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> bool:
-    """`changes` are those of `applied`. `drift` lacks what is suppressed, so the recorded values are asked too."""
+    """Return whether the planned change does nothing but undo drift.
+
+    `changes` is the result of `applied`. `drift` lacks what is suppressed, so the recorded values are compared too.
+    """
     if resource.gone or not resource.drifted or resource.action not in ("update", "replace"):
         return resource.gone
     undone = {(difference.attribute.names, difference.edit.key[::-1]) for difference in drift}
@@ -40,7 +47,7 @@ def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Seque
             resource.knowledge, resource.recorded, resource.recorded, resource.planned
         )
     }
-    # A new object differs from the old in whatever its provider fills in.
+    # A new resource differs from the old in whatever its provider fills in.
     own = [
         difference
         for difference in changes
@@ -56,7 +63,10 @@ def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Seque
 def differences_between(
     resource: Resource, old: Values, new: Values, new_side: Side = "planned"
 ) -> Iterator[Difference]:
-    """`old` is held to be what the code asked for so far, and `new` to be the values of `new_side`."""
+    """Yield the differences from `old` to `new`, except in attributes that are left to the provider.
+
+    `old` is taken as what the code asked for so far, and `new` as the values of `new_side`.
+    """
     for attribute in differing_attributes(resource.knowledge, old, old, new):
         if not resource.left_to_provider(attribute):
             sides = attribute if new_side == "planned" else replace(attribute, live=attribute.planned)

@@ -1,4 +1,4 @@
-"""The pull request edits its own gate."""
+"""Findings for a pull request that edits the gate's own files."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,15 @@ from gate.model.source import Location
 
 
 def is_gate_file(path: str, policy_file: str | None) -> bool:
+    """Return whether a path is the policy file, or is in the gate's folder."""
     return path == policy_file or f"{path}/".startswith(GATE_FOLDER)
 
 
 def policy_changes(diff: Diff, policy_file: str | None, head: str, mistakes: dict[str, str]) -> list[Finding]:
-    """`mistakes` holds, by file, why the pull request's version does not load."""
+    """Return a finding for each of the gate's files that the diff touches, and one if the diff is incomplete.
+
+    `mistakes` holds, by file, why the pull request's version does not load.
+    """
     contents = {file.previous_path: None for file in diff.files} | {file.path: file.content_id for file in diff.files}
     verbs = {file.path: "added" if file.added else "edited" for file in diff.files if file.content_id}
     findings = [

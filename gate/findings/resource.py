@@ -1,4 +1,4 @@
-"""One object of a plan, with all that is known about it."""
+"""One resource of a plan, with all that is known about it."""
 
 import copy
 from functools import cached_property
@@ -20,6 +20,11 @@ from gate.model.terms import Action
 
 
 class Resource:
+    """A resource's recorded, live and planned values, with its code and what the catalog knows of its type.
+
+    `drift` and `change` are its rows in the plan. At least one of them must be given.
+    """
+
     def __init__(self, around: Surroundings, drift: Row | None, change: Row | None) -> None:
         row = change or drift
         assert row
@@ -32,7 +37,7 @@ class Resource:
         self.recorded: Values = (drift.before() or {}) if drift else self.live
         # The names of the attributes that differ between the two.
         self.drifted = differing(self.recorded, self.live)
-        # With what the code says about the parts that the plan leaves unknown.
+        # `planned` includes what the code says about the parts that the plan leaves unknown.
         self.planned = self._as_planned = self.live
         self.to_read: dict[str, tuple[Expression, ...]] = {}
         self._is_set: dict[Names, bool] = {}
@@ -43,10 +48,14 @@ class Resource:
 
     @property
     def gone(self) -> bool:
+        """Whether the resource was deleted outside Terraform."""
         return self.drift is not None and self.drift.action == "delete"
 
     def as_planned(self) -> "Resource":
-        """The object as the plan alone has it. A planned change is the same whether or not the code was read."""
+        """Return the resource as the plan alone has it.
+
+        A planned change is built from this, so that it is the same whether or not the code was read.
+        """
         if self.planned is self._as_planned and not self._is_set:
             return self
         plain = copy.copy(self)
@@ -54,13 +63,13 @@ class Resource:
         return plain
 
     def as_if_recorded(self, name: str, value: Any) -> "Resource":
-        """The object with no drift but that this attribute was recorded as `value`."""
+        """Return a copy whose only drift is that this attribute was recorded as `value`."""
         other = copy.copy(self)
         other.recorded, other.drifted = self.live | {name: value}, {name}
         return other
 
     def edits(self, attribute: AttributeValues, old: Side, new: Side) -> list[Edit]:
-        """What differs between two sides of a slot, weighed with the rest of the plan."""
+        """What differs between two sides of an attribute, weighed with the rest of the plan."""
         among = self._among(attribute, old, new) if attribute.names == (RULE,) and attribute.aliases else None
         found = attribute.edits(self.knowledge, getattr(attribute, old), getattr(attribute, new), among)
         if attribute.control and any(getattr(self, new).get(name) for name in attribute.control.unless):
@@ -68,6 +77,7 @@ class Resource:
         return list(map(self.around.attached.weighed, found)) if attribute.control else found
 
     def _among(self, attribute: AttributeValues, old: Side, new: Side) -> Among:
+        """Return all the rules of this rule's group on the old and the new side, if it is in a family."""
         values = getattr(self, new) if getattr(attribute, new) else self.live or self.recorded
         family = None if self._alone else self.around.families.of(self.type, values)
         if family is None or attribute.control is None:
@@ -81,14 +91,17 @@ class Resource:
 
     @cached_property
     def block(self) -> Block | None:
+        """The resource's block in the code, or None if it was not found."""
         return self.around.source.block(self.row.block)
 
     @cached_property
     def expressions(self) -> Values | None:
+        """The expressions that the plan gives for the resource's block, or None if it has no such block."""
         return self.around.plan.configuration.get(self.row.block)
 
     @cached_property
     def replace_paths(self) -> list[Names]:
+        """The paths that force a replacement, without their list indexes."""
         paths = self.change.change.replace_paths if self.change else None
         return sorted({tuple(step for step in path if isinstance(step, str)) for path in paths or () if path})
 
@@ -100,6 +113,7 @@ class Resource:
         return _expression(self.expressions, names) if self.expressions else None
 
     def configured(self, names: Names) -> bool:
+        """Return whether the code sets this path, going by the plan and by the values that were traced."""
         if names in self._is_set:
             return self._is_set[names]
         if self.expressions is None:
@@ -113,7 +127,7 @@ class Resource:
         return self.block is not None and names[0] in self.block.declared
 
     def only_in_state(self, attribute: AttributeValues) -> bool:
-        """Whether an import sets this without changing the object."""
+        """Whether an import sets this without changing the live resource."""
         # What the import could not read is the provider's own, if it is a plain switch or the code does not set it.
         unread = (
             attribute.live is None and len(attribute.names) == 1 and isinstance(attribute.planned, bool | int | str)
@@ -126,12 +140,11 @@ class Resource:
         )
 
     def left_to_provider(self, attribute: AttributeValues) -> bool:
-        """The planned value is unknown only because the provider computes it."""
+        """Return whether the planned value is unknown only because the provider computes it."""
         if attribute.planned is not UNKNOWN:
             return False
-        return not (self.declared if attribute.control and self.action == "update" else self.configured)(
-            attribute.names
-        )
+        is_set = self.declared if attribute.control and self.action == "update" else self.configured
+        return not is_set(attribute.names)
 
 
 def _expression(node: Any, names: Names) -> Values | None:

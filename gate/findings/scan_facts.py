@@ -1,4 +1,4 @@
-"""What a scan asks of a plan besides its findings: references, ARNs and which settings are controls."""
+"""What a scan asks of a plan besides its findings: references, ARNs and which attributes are controls."""
 
 import re
 from collections import defaultdict
@@ -21,19 +21,19 @@ _RESOURCE = re.compile(r"[a-z0-9]+_[\w-]+\.[\w-]+")
 
 
 class Outline:
+    """Answers a scan's questions about the resources of one plan, by address."""
+
     def __init__(self, plan: Plan, policy: Policy) -> None:
         self._plan, self._catalog = plan, Catalog(policy.catalog, plan.schemas)
         self._hide_all = policy.hide_values or not plan.marks_secrets
-        quiet = (
-            state_object.as_row() for state_object in plan.state if plan.refresh_only and state_object.mode == "managed"
-        )
+        quiet = (resource.as_row() for resource in plan.state if plan.refresh_only and resource.mode == "managed")
         self._rows = {row.address: row for row in (*quiet, *plan.changes, *plan.drift) if not row.deposed}
 
     def has(self, address: str) -> bool:
         return address in self._rows
 
     def references(self, address: str) -> list[str]:
-        """The resources of its own module that its block names. They have no index."""
+        """Return the resources of the same module that this resource's block refers to, without instance keys."""
         row = self._rows.get(address)
         if row is None:
             return []
@@ -42,6 +42,7 @@ class Outline:
         return [f"{row.module_address}.{block}".removeprefix(".") for block in dict.fromkeys(blocks)]
 
     def is_control(self, address: str, path: str) -> bool:
+        """Return whether an attribute is a control, is inside one or holds one. The empty path counts too."""
         row, names = self._rows[address], parse_names(path)
         knowledge = self._catalog.of(row.type)
         if not names or path == RULE or names[0] in knowledge.rule_attributes:
@@ -51,7 +52,7 @@ class Outline:
         return within or any(knowledge.holds_control(names, value) for value in values or [None])
 
     def arns(self, address: str) -> list[str]:
-        """Its own and that of what it is part of, where they may be shown."""
+        """Return the ARNs of the resource and of what it is part of, where they may be shown."""
         row = self._rows[address]
         values, audited = row.before() or row.after() or {}, audit_catalog().types.get(row.type)
         if self._hide_all or audited is None:
@@ -60,11 +61,11 @@ class Outline:
         fields = {field for write in audited.writes for fields in write.names.values() for field in fields}
         found = [values.get("arn"), values.get(audited.checked_on or "")]
         for field in sorted(parents or (() if found[0] else fields)):
-            for name in (one for one in elements(values.get(field)) if isinstance(one, str)):
+            for name in (item for item in elements(values.get(field)) if isinstance(item, str)):
                 fitting = [arn for type, arn in self._by_name.get(name, ()) if parents.get(field, type) == type]
                 found += fitting or [audit_catalog().arns.get(field, "") + name]
         own_service = re.compile(rf"arn:[^:]+:{re.escape(iam_prefix(audited.service))}:[!-~]+")
-        arns = (one for one in found if isinstance(one, str) and own_service.fullmatch(one))
+        arns = (arn for arn in found if isinstance(arn, str) and own_service.fullmatch(arn))
         return [arn for arn in dict.fromkeys(arns) if not self._secrets.within(arn)]
 
     @cached_property
@@ -82,7 +83,7 @@ class Outline:
 
 
 def _named_in(expressions: Any) -> Iterator[str]:
-    for block in (one for one in elements(expressions) if isinstance(one, dict)):
+    for block in (item for item in elements(expressions) if isinstance(item, dict)):
         for key, inner in block.items():
             if key == "references":
                 yield from map(str, elements(inner))

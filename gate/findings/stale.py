@@ -16,7 +16,10 @@ from gate.plan.source import NoSource
 
 
 def find_stale(stack: str, staleness: Plan, policy: Policy, today: date) -> list[Inquiry]:
-    """`staleness` has the plan's own view as its recorded values, and the newer one as its live values."""
+    """Return a stale_plan finding, as an inquiry, for each resource that is not as the plan has it.
+
+    `staleness` has the plan's own view as its recorded values, and the newer one as its live values.
+    """
     _, inquiries = find(
         stack, staleness, policy, Siblings({stack: staleness}, Catalog(policy.catalog)), NoSource(), None, today
     )
@@ -24,6 +27,7 @@ def find_stale(stack: str, staleness: Plan, policy: Policy, today: date) -> list
 
 
 def as_stale(finding: Finding) -> Finding:
+    """Turn a finding into a stale_plan finding, which has no effect and cannot be accepted."""
     return replace(
         finding,
         id=digest(finding.stack, "stale_plan", finding.address)[:12],

@@ -1,8 +1,8 @@
-"""Which of an object's planned differences weaken something, and are the pull request's own doing.
+"""Which of a resource's planned differences weaken something, and are the pull request's own doing.
 
-An object that exists is held against what it was. A new or imported one has nothing to be held against, so it counts
-only where it adds to an object that exists, is critical by itself, lets in an outsider, or may do so in a part that
-is not known.
+A resource that exists is compared with what it was. A new or imported one has no earlier values, so it counts only
+where it adds to a resource that exists, is critical by itself, lets in an outsider, or may do so in a part that is not
+known.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ _LABELS = ("id", "name", "name_prefix", "statement_id", "statement_id_prefix", "
 
 
 def weakenings(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> list[Difference]:
-    """`changes` are those of `applied`."""
+    """Return the planned differences that count as weakenings. `changes` is the result of `applied`."""
     start = resource.recorded if resource.gone else resource.live
     if resource.action == "delete":
         found = lost_denials(resource, start)
@@ -47,13 +47,13 @@ def weakenings(resource: Resource, changes: Sequence[Difference], drift: Sequenc
 
 
 def loses_guard(resource: Resource) -> bool:
-    """Deleted, or moved to guard something else."""
+    """Return whether the resource is a protection that the plan deletes, or moves to guard something else."""
     moved = resource.action == "replace" and bool(_new_parents(resource, resource.live))
     return resource.knowledge.entry.guard is not None and (resource.action == "delete" or moved)
 
 
 def lost_denials(resource: Resource, values: Values, by: Side = "planned") -> list[Difference]:
-    """The deny rules and Deny statements that go when an object that only holds settings goes."""
+    """Return the deny rules and Deny statements that are lost when a resource that holds no data goes."""
     if not resource.knowledge.entry.holds_nothing:
         return []
     return [
@@ -68,6 +68,7 @@ def lost_denials(resource: Resource, values: Values, by: Side = "planned") -> li
 def _written(
     resource: Resource, start: Values, changes: Sequence[Difference], drift: Sequence[Difference]
 ) -> list[Difference]:
+    """Return the weakenings of a resource that the plan creates, updates or replaces."""
     if resource.gone:
         changes = list(differences_between(resource, start, resource.planned))
     parents = _new_parents(resource, start)
@@ -120,8 +121,9 @@ def _on_new(resource: Resource, differences: Sequence[Difference], on_existing: 
 
 
 def _counted_on_new(resource: Resource, difference: Difference, on_existing: bool) -> Iterator[Difference]:
+    """Yield a difference of a new resource if it counts. `on_existing` says that it adds to one that exists."""
     control, edit = difference.attribute.control, difference.edit
-    # A new object has no limit to lower, and a first value is only weak where the catalog knows what it replaces.
+    # A new resource has no limit to lower, and a first value is only weak where the catalog knows what it replaces.
     if control and control.judge in ("higher", "lower") and control.default is None:
         return
     # A document that only caps what others grant, such as an endpoint's policy, lets nobody in.
@@ -167,7 +169,7 @@ def _may_expose(resource: Resource, difference: Difference) -> bool:
 
 
 def _in_the_family(resource: Resource, start: Values, difference: Difference) -> bool:
-    """Whether another object on the same parent already granted this, or goes on denying it."""
+    """Whether another resource on the same parent already granted this, or goes on denying it."""
     if resource.knowledge.entry.rule or not resource.knowledge.entry.holds_nothing:
         return False
     lost = difference.edit.new is None
@@ -178,14 +180,15 @@ def _in_the_family(resource: Resource, start: Values, difference: Difference) ->
     if family is None or (moved_by_hand and not lost):
         return False
     if difference.attribute.control and difference.attribute.control.judge == "policy" and difference.edit.entry:
-        return _covers(family, side, difference.attribute.names[0], difference.edit)
+        return _family_includes(family, side, difference.attribute.names[0], difference.edit)
     written = {*(resource.expressions or values), *(names[0] for names in resource.knowledge.controls)}
     return family.has(side, values, tuple(sorted(written.difference(_LABELS))))
 
 
-def _covers(family: Family, side: Side, name: str, edit: Edit) -> bool:
+def _family_includes(family: Family, side: Side, name: str, edit: Edit) -> bool:
+    """Return whether the family's policies on this side include the statement that the edit is about."""
     statement = edit.key[0] or edit.key[1]
     if not isinstance(statement, IamStatement) or has_gap(str(statement)):
         return False
-    others = [one for values in family.values(side) for one in read_statements(values.get(name)) or ()]
-    return not any(one.new for one in statement_edits(others, [statement]))
+    others = [other for values in family.values(side) for other in read_statements(values.get(name)) or ()]
+    return not any(statement_edit.new for statement_edit in statement_edits(others, [statement]))

@@ -19,10 +19,11 @@ _OBJECTS = re.compile(r"\[?\s*(?:(?:#|//).*\s*)*\{(?!\s*for\s)")
 
 
 class UnreadableError(Exception):
-    """The message says where, and quotes nothing."""
+    """The HCL or JSON does not parse. The message says where, and quotes nothing."""
 
 
 def read_definitions(file: str, text: str) -> Definitions:
+    """Return the resources, data sources, modules, variables, outputs and locals that one file defines."""
     if file.endswith(".json"):
         return dict(_json_definitions(file, text))
     found: Definitions = {}
@@ -66,13 +67,14 @@ def labelled_blocks(text: str, type: str) -> Iterator[tuple[str, dict[str, Any]]
     for node in branches(_parse(text).children[0]):
         labels, body = _block(node, "", text) if node.data == "block" else ([], None)
         if body and labels[:-1] == [type]:
-            inner = {name: [one.text for one in block.attributes.values()] for name, block in body.blocks}
-            yield labels[-1], inner | {name: constant(one) for name, one in body.attributes.items()}
+            inner = {name: [expression.text for expression in block.attributes.values()] for name, block in body.blocks}
+            yield labels[-1], inner | {name: constant(expression) for name, expression in body.attributes.items()}
         elif labels[:1] in ([type], []) and text[node.meta.start_pos :].startswith(type):
             raise UnreadableError(f"line {node.meta.line} does not parse")
 
 
 def tree_of(expression: Expression) -> Any:
+    """Return an expression's syntax tree, parsing its text if that has not been done."""
     return expression.tree or _parse_expression(expression.text)
 
 
@@ -87,18 +89,21 @@ def part_of(expression: Expression, node: Any) -> Expression:
 
 def branches(node: Any) -> list[Any]:
     """A node's children, without punctuation and comments."""
-    return [one for one in node.children if not isinstance(one, str) and one.data != "new_line_or_comment"]
+    return [child for child in node.children if not isinstance(child, str) and child.data != "new_line_or_comment"]
 
 
 def heredoc(token: str) -> str:
-    """The template between the two markers."""
+    """Return the template between a heredoc's two markers."""
     first, _, rest = token.partition("\n")
     body = rest[: rest.rstrip().rfind("\n") + 1]
     return textwrap.dedent(body) if first.startswith("<<-") else body
 
 
 def quoted_template(template: str) -> str:
-    """A heredoc, a template file or a JSON string as a quoted one, which is the only kind that python-hcl2 parses."""
+    """Rewrite a heredoc, a template file or a JSON string as a quoted template.
+
+    That is the only kind of template that python-hcl2 parses.
+    """
     # What is open at this point: `{` for an interpolation or an object, and `"` for a string inside one.
     inside: list[str] = []
 
@@ -134,7 +139,7 @@ def _parse_expression(text: str) -> Any:
 
 def _block(node: Any, file: str, text: str) -> tuple[list[str], Body]:
     *heading, content = branches(node)
-    labels = [text[one.meta.start_pos : one.meta.end_pos].strip('"') for one in heading]
+    labels = [text[label.meta.start_pos : label.meta.end_pos].strip('"') for label in heading]
     attributes, blocks = {}, []
     for child in branches(content):
         if child.data == "block":
@@ -149,6 +154,7 @@ def _block(node: Any, file: str, text: str) -> tuple[list[str], Body]:
 
 
 def _ignored(lifecycle: Body) -> Iterator[Names]:
+    """Yield the paths in ignore_changes. The empty path stands for all attributes."""
     listed = lifecycle.attributes.get("ignore_changes")
     if listed is None or listed.text == "null":
         return
@@ -175,7 +181,7 @@ def _json_definitions(file: str, text: str) -> Iterator[tuple[tuple[str, str], B
     groups += _labelled(top.get("resource"))
     groups += [(f"data.{type}", named) for type, named in _labelled(top.get("data"))]
     groups += [
-        ("local", {name: {"value": value} for name, value in one.items()}) for one in _objects(top.get("locals"))
+        ("local", {name: {"value": value} for name, value in block.items()}) for block in _objects(top.get("locals"))
     ]
     for type, named in groups:
         for name, values in _labelled(named):
@@ -183,10 +189,15 @@ def _json_definitions(file: str, text: str) -> Iterator[tuple[tuple[str, str], B
 
 
 def _json_body(values: dict[str, Any], location: Location, is_variable: bool = False) -> Body:
-    """JSON does not tell a nested block from an attribute, so only those that Terraform itself reads are blocks."""
-    blocks = [(key, _json_body(one, location)) for key in ("lifecycle", "content") for one in _objects(values.get(key))]
-    for label, one in _labelled(values.get("dynamic")):
-        body = _json_body(one, location)
+    """Read the body of one block of a JSON file.
+
+    JSON does not tell a nested block from an attribute, so only those that Terraform itself reads are blocks.
+    """
+    blocks = [
+        (key, _json_body(block, location)) for key in ("lifecycle", "content") for block in _objects(values.get(key))
+    ]
+    for label, dynamic_block in _labelled(values.get("dynamic")):
+        body = _json_body(dynamic_block, location)
         blocks.append((label, Body(location, body.attributes, body.blocks, dynamic=True)))
     attributes = {
         key: Expression(location, str(value) if is_variable and key == "type" else _as_hcl(value))

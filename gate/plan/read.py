@@ -96,7 +96,7 @@ class _Invocation(Struct):
     config_unknown: Raw = Raw(b"null")
 
     def as_row(self) -> Row:
-        """As if it created an object with its arguments."""
+        """Return the action as a row that creates a resource with the action's arguments."""
         change = Change(
             ("create",),
             after=self.config_values,
@@ -125,6 +125,7 @@ class _File(Struct):
 
 
 def read_plan(data: bytes) -> Plan:
+    """Read a plan's JSON. Raise GateError if it is not a plan that the gate can judge."""
     file = _decode(data)
     if file.format_version.partition(".")[0] not in ("0", "1"):
         raise GateError("its format is newer than 1.x, which this gate reads. Upgrade Drift Gate.")
@@ -165,7 +166,7 @@ def read_plan(data: bytes) -> Plan:
         relevant=tuple(file.relevant_attributes or ()),
         invocations=tuple(invocation.as_row() for invocation in file.action_invocations or ()),
         refresh_only=refresh_only,
-        # OpenTofu and Terraform before 1.8 have no `complete`: there, -target shows as objects without a row.
+        # OpenTofu and Terraform before 1.8 have no `complete`: there, -target shows as resources without a row.
         partial=file.complete is False
         or bool(file.deferred_changes)
         or (not refresh_only and not managed <= {row.address for row in changes}),
@@ -194,8 +195,8 @@ def read_schemas(data: bytes) -> dict[str, Raw]:
         raise GateError("it does not hold the providers' schemas as JSON.") from None
     return {
         type: schema
-        for provider_schema in file.provider_schemas.values()
-        for type, schema in provider_schema.resource_schemas.items()
+        for provider in file.provider_schemas.values()
+        for type, schema in provider.resource_schemas.items()
     }
 
 
@@ -226,6 +227,7 @@ def _as_utf8(data: bytes) -> bytes:
 
 
 def _checked(rows: list[Row] | None) -> list[Row]:
+    """Give every row an address, and refuse unknown actions and repeated rows."""
     # Terraform 0.15.4 to 1.0.0 wrote drift without addresses.
     checked = [
         row if row.address else replace(row, address=_address(row.module_address, row.type, row.name, row.index))

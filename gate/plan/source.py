@@ -27,10 +27,13 @@ _read_definitions = cache(read_definitions)
 
 
 def holds_code(folder: Path) -> bool:
+    """Return whether a folder has Terraform or OpenTofu files of its own."""
     return folder.is_dir() and any(file.name.endswith(SUFFIXES) for file in folder.iterdir())
 
 
 class NoSource:
+    """The Source for a stack whose code was not given. It finds nothing, and says so in `gaps`."""
+
     def block(self, name: BlockName) -> Block | None:
         return None
 
@@ -63,9 +66,10 @@ class NoSource:
 
 
 class SourceTree:
-    """The code on disk. With `changed` and `read_base`, the same code as it is on the base branch.
+    """The Source that reads a stack's code from disk.
 
-    `changed` is None when any file may have changed.
+    With `changed` and `read_base`, it is the same code as it is on the base branch. `changed` is None when any file may
+    have changed.
     """
 
     def __init__(
@@ -78,7 +82,7 @@ class SourceTree:
         *,
         tofu: bool = False,
     ) -> None:
-        """`tofu` says that OpenTofu reads the code, and not Terraform."""
+        """Prepare to read the stack at `root`. `tofu` says that OpenTofu reads the code, and not Terraform."""
         self._tofu = tofu
         self._root = root.resolve()
         self._repository = repository.resolve()
@@ -163,7 +167,7 @@ class SourceTree:
         return found
 
     def _bodies(self, name: BlockName) -> dict[str, Body]:
-        """By file, with override files last."""
+        """Return each definition of a block, by file, with override files last."""
         parsed = {file: self._parse(file, text) for file, text in self._mentions(name).items()}
         return {file: body for file, found in parsed.items() if (body := found.get((name.type, name.name)))}
 
@@ -176,6 +180,7 @@ class SourceTree:
         return {}
 
     def _mentions(self, name: BlockName) -> dict[str, str]:
+        """Return the text of each file that may define this block, by file."""
         return {
             file: text
             for file, text, headers in self._files(self._folder(name.calls))

@@ -1,1 +1,1 @@
-"""One file a format."""
+"""Turns results into text for people and programs, with one file for each format."""

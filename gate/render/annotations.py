@@ -12,6 +12,7 @@ _LEVELS = {"blocked": "error", "needs_approval": "warning"}
 
 
 def render(decision: Decision) -> str:
+    """Return one annotation for each group of alike findings, up to the runner's limit for each level."""
     used: Counter[str] = Counter()
     lines = []
     for finding, *alike in words.alike_findings(decision):

@@ -32,7 +32,7 @@ def _stack(name: str) -> str:
     return "the root stack" if name == "." else name
 
 
-def _verification(result: VerifyResult) -> Iterator[str]:
+def _verify_lines(result: VerifyResult) -> Iterator[str]:
     run, items = result.run, result.items
     yield f"Drift Gate: {_headline(result)}"
     if result.override:
@@ -79,10 +79,11 @@ def _headline(result: VerifyResult) -> str:
 
 
 def _way_forward(result: VerifyResult) -> Iterator[str]:
+    """Yield the approvals that are still needed, and how to give them."""
     unmet = [requirement for requirement in result.requirements if not requirement.met]
     rules: dict[str, list[str]] = defaultdict(list)
-    for one in unmet:
-        rules[words.wait(one, str)].append(one.rule)
+    for requirement in unmet:
+        rules[words.wait(requirement, str)].append(requirement.rule)
     yield from (f"Needs {wait} ({', '.join(dict.fromkeys(names))})" for wait, names in rules.items())
     yield from dict.fromkeys(
         f"Not counted: {by.login}, {by.why_not}" for requirement in unmet for by in requirement.not_counted
@@ -106,7 +107,7 @@ def _summaries(entry: Entry) -> list[str]:
     return [value.summary for value in entry.values] or ([entry.summary] if entry.kind != "change" else [])
 
 
-def _verification_json(result: VerifyResult) -> str:
+def _verify_json(result: VerifyResult) -> str:
     document = to_builtins(result)
     decided = {"decision": document.pop("outcome"), "enforced_decision": document.pop("enforced")}
     return json_text({"schema_version": 1, **decided, **document})
@@ -128,6 +129,7 @@ def _confirmation_json(record: Record, head: Head | None) -> str:
 
 
 def authorization(record: Record, head: Head) -> str:
+    """Return what `gate authorize` prints when it has recorded an authorization."""
     entry, window = record.items[0], record.window
     assert window
     return as_text(
@@ -145,11 +147,13 @@ def authorization(record: Record, head: Head) -> str:
 
 
 def ended(corrections: Sequence[Record], head: Head) -> str:
+    """Return what `gate authorize` prints when it has ended authorizations."""
     lines = (f"Ended: the authorization {record.refers_to}, on {record.items[0].resource}" for record in corrections)
     return as_text([f"Drift Gate: ended by {corrections[0].account}", *lines, f"Ledger: head {head}"])
 
 
 def override_comment(intent: Record, outcome: Record | None) -> str:
+    """Return the comment that reports an apply by override. `outcome` is None until one is recorded."""
     job = f" in [this job]({link(intent.job.url)})" if intent.job.url else ""
     return (
         f"## ⚠️ Drift Gate: an apply went ahead by override\n\n"
@@ -161,8 +165,8 @@ def override_comment(intent: Record, outcome: Record | None) -> str:
 
 
 VERIFY_FORMATS: dict[str, Callable[[VerifyResult], str]] = {
-    "text": lambda result: as_text(_verification(result)),
-    "json": _verification_json,
+    "text": lambda result: as_text(_verify_lines(result)),
+    "json": _verify_json,
 }
 CONFIRM_FORMATS: dict[str, Callable[[Record, Head | None], str]] = {
     "text": lambda record, head: as_text(_confirmation(record, head)),

@@ -19,7 +19,10 @@ _LEADS = {"unattributable": "Unattributable", "unreachable": "Audit log unreacha
 
 
 def lines(finding: Finding, quote: Quote, sentence: Quote) -> Iterator[str]:
-    """`quote` is for names, and `sentence` for a reason."""
+    """Yield the sentences that say who made each change of a finding, or why nobody is named.
+
+    `quote` formats a name, and `sentence` formats a reason.
+    """
     shares: dict[Attribution, list[str]] = {}
     for attribute in finding.attributes:
         shares.setdefault(attribute.attribution, []).append(attribute.summary)
@@ -35,7 +38,7 @@ def lines(finding: Finding, quote: Quote, sentence: Quote) -> Iterator[str]:
 
 
 def brief(finding: Finding, quote: Quote) -> str | None:
-    """For the worst attribute, which is the one that a summary shows."""
+    """Say in a few words who changed the worst attribute, which is the one that a summary shows."""
     found = finding.attribution
     if found.status == "attributed":
         claimed = " (the session name is the caller's own claim)" if "session name" in found.claims else ""

@@ -10,12 +10,16 @@ _EARLIER = "\n---\n**The earlier result, which no longer stands:**\n\n"
 
 
 def text(message: str) -> str:
+    """Return an error for a terminal, with each line after the first as a bullet."""
     first, *rest = message.split("\n")
     return "\n".join([f"Error: {plain(first)}", *(f"  - {plain(line)}" for line in rest)])
 
 
 def markdown(message: str, earlier: str = "") -> str:
-    """The earlier findings stay in view, so that a passing fault does not cost their approvals."""
+    """Return the comment for an error, with the `earlier` comment beneath it.
+
+    The earlier findings stay in view, so that a passing fault does not cost their approvals.
+    """
     if earlier.startswith(_START):
         earlier = earlier.partition(_EARLIER)[2]
     limit = 1500

@@ -12,6 +12,7 @@ SCHEMA_VERSION = 1
 
 
 def changes(decision: Decision) -> list[dict[str, Any]]:
+    """Return the planned changes as JSON values, each with its status."""
     return [
         to_builtins(change) | {"status": decision.change_rulings[change.digest].status}
         for change in decision.report.changes

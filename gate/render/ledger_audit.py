@@ -13,12 +13,14 @@ from gate.render.safe import json_text
 _LONGEST_RUN = 5
 
 
-def headline(found: LedgerAudit) -> str:
-    records = f"{count(found.records, 'record')} of {found.ledger}"
-    return f"Intact: {records}." if found.intact else f"NOT INTACT: {count(len(found.faults), 'fault')} in {records}."
+def headline(audit: LedgerAudit) -> str:
+    """Say whether the ledger is intact, and how many records it has."""
+    records = f"{count(audit.records, 'record')} of {audit.ledger}"
+    return f"Intact: {records}." if audit.intact else f"NOT INTACT: {count(len(audit.faults), 'fault')} in {records}."
 
 
 def fault_lines(faults: Sequence[Fault]) -> Iterator[str]:
+    """Yield a line for each fault, or one line for a long run of records with the same fault."""
     runs: list[list[Fault]] = []
     for fault in faults:
         last = runs[-1][-1] if runs else None
@@ -33,26 +35,26 @@ def fault_lines(faults: Sequence[Fault]) -> Iterator[str]:
             yield from map(_line, run)
 
 
-def coverage(found: LedgerAudit) -> Iterator[str]:
-    """What was checked, and what was not."""
-    if not found.signers_checked:
+def coverage(audit: LedgerAudit) -> Iterator[str]:
+    """Yield the sentences that say what was checked, and what was not."""
+    if not audit.signers_checked:
         yield "Signers were not checked, as no key is trusted. Give --key, or list ledger.keys in the policy."
-    for key in found.keys:
-        trust = "trusted" if key.trusted else "NOT trusted" if found.signers_checked else "not checked"
+    for key in audit.keys:
+        trust = "trusted" if key.trusted else "NOT trusted" if audit.signers_checked else "not checked"
         yield f"Key {key.hint} ({trust}) signed {count(key.records, 'record')}, from {key.first} to {key.last}."
-    if found.unsigned:
-        yield f"Unsigned: {count(found.unsigned, 'record')}."
-    if found.authority_checked:
-        yield f"Timestamps: on {found.timestamped:,} of {count(found.records, 'record')}, checked against the root."
-    elif found.timestamped:
+    if audit.unsigned:
+        yield f"Unsigned: {count(audit.unsigned, 'record')}."
+    if audit.authority_checked:
+        yield f"Timestamps: on {audit.timestamped:,} of {count(audit.records, 'record')}, checked against the root."
+    elif audit.timestamped:
         yield (
-            f"Timestamps: on {found.timestamped:,} of {count(found.records, 'record')}. Their authority was not "
+            f"Timestamps: on {audit.timestamped:,} of {count(audit.records, 'record')}. Their authority was not "
             "checked: give --timestamp-root."
         )
-    if found.witnessed is None:
+    if audit.witnessed is None:
         yield "To rule out a cut-off tail, give the head from the gate's latest comment with --head."
     else:
-        yield f"A given head confirms record {found.witnessed}."
+        yield f"A given head confirms record {audit.witnessed}."
 
 
 def _name(fault: Fault) -> str:
@@ -66,20 +68,20 @@ def _line(fault: Fault) -> str:
     return f"{fault.kind}: {which}: {fault.detail}"
 
 
-def _text(found: LedgerAudit) -> str:
+def _text(audit: LedgerAudit) -> str:
     lines = [
-        headline(found),
-        *(f"  {line}" for line in fault_lines(found.faults)),
-        *(f"Note: {line}" for line in fault_lines(found.notes)),
-        *coverage(found),
-        f"Head: {found.head or 'none'}",
+        headline(audit),
+        *(f"  {line}" for line in fault_lines(audit.faults)),
+        *(f"Note: {line}" for line in fault_lines(audit.notes)),
+        *coverage(audit),
+        f"Head: {audit.head or 'none'}",
     ]
     return as_text(lines)
 
 
-def _json(found: LedgerAudit) -> str:
-    head = str(found.head) if found.head else None
-    return json_text({"schema_version": 1, "intact": found.intact, **asdict(found), "head": head})
+def _json(audit: LedgerAudit) -> str:
+    head = str(audit.head) if audit.head else None
+    return json_text({"schema_version": 1, "intact": audit.intact, **asdict(audit), "head": head})
 
 
 FORMATS: dict[str, Callable[[LedgerAudit], str]] = {"text": _text, "json": _json}

@@ -101,10 +101,10 @@ def _table(found: Iterable[Logged], more: bool) -> Iterator[str]:
 
 def _json(found: Iterable[Logged], more: bool) -> Iterator[str]:
     yield f'{{\n  "schema_version": 1,\n  "more": {"true" if more else "false"},\n  "records": ['
-    for place, logged in enumerate(found):
+    for index, logged in enumerate(found):
         record = msgspec.json.decode(msgspec.json.encode(logged.record))
         added = {"digest": logged.digest, "trust": logged.trust, "marks": logged.marks, "sequels": logged.sequels}
-        yield ("," if place else "") + "\n" + indent(json_text(record | added), "    ").rstrip()
+        yield ("," if index else "") + "\n" + indent(json_text(record | added), "    ").rstrip()
     yield "\n  ]\n}\n"
 
 

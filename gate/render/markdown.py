@@ -45,7 +45,7 @@ _ROOMS = (_Room(200, 2000), _Room(20, 400), _Room(5, 200), _Room(1, 60))
 
 
 def render(decision: Decision, limit: int | None = None, rest: str = "the JSON report") -> str:
-    """Fits in `limit` bytes. `rest` says where the reader finds what does not."""
+    """Return the comment, shortened to fit in `limit` bytes. `rest` says where the reader finds what is left out."""
     groups = words.alike_findings(decision)
     for room in _ROOMS:
         page = _Page(decision, room)
@@ -79,11 +79,14 @@ def _size(text: str) -> int:
 
 
 class _Page:
+    """The parts of the comment at one size. `cut` becomes true when anything is shortened."""
+
     def __init__(self, decision: Decision, room: _Room) -> None:
         self._decision, self._room = decision, room
         self.cut = False
 
     def top(self, groups: Sequence[Sequence[Finding]]) -> Iterator[str]:
+        """Yield the decision, the next steps, the table of the worst findings and the warnings."""
         decision = self._decision
         icon = "👀" if decision.outcome != decision.enforced else _ICONS[decision.outcome]
         key = f" {code(decision.run.key)}" if decision.run.key else ""
@@ -112,6 +115,7 @@ class _Page:
         yield from (f"⚠️ {line}\n" for line in self._capped(lines + [self._prose(line) for line in warnings]))
 
     def details(self, group: Sequence[Finding]) -> Iterator[str]:
+        """Yield the values and remarks for one group of alike findings."""
         finding = group[0]
         place = f" at {self._code(f'{finding.location.file}:{finding.location.line}')}" if finding.location else ""
         yield f"{_DOTS[finding.severity]} **{words.KINDS[finding.kind]}:** {self._name(group)}{place}\n"
@@ -120,14 +124,14 @@ class _Page:
         else:
             yield f"{self._code(finding.summary)}\n"
         yield "<br>".join(self._remarks(finding)) + "\n"
-        if commands := [line for one in group if (line := words.accept_command(one, self._decision))]:
+        if commands := [line for member in group if (line := words.accept_command(member, self._decision))]:
             fenced = ["```sh", *map(plain, self._capped(commands, "# ")), "```"]
             yield from _folded("Accept it for a time: run this and commit the result", fenced)
         if group[1:]:
             members = [
-                f"- {self._name([one])}: {self._code(one.summary)}"
-                + (f", event {self._code(one.attribution.event_id)}" if one.attribution.event_id else "")
-                for one in group[: self._room.items]
+                f"- {self._name([member])}: {self._code(member.summary)}"
+                + (f", event {self._code(member.attribution.event_id)}" if member.attribution.event_id else "")
+                for member in group[: self._room.items]
             ]
             yield from _folded(f"All {len(group):,} alike", self._capped(members, "- ", total=len(group)))
 
@@ -154,6 +158,7 @@ class _Page:
         yield f"Owner: {self._code(ruling.owner)}."
 
     def bottom(self) -> Iterator[str]:
+        """Yield the folded sections, from the planned changes to the decision record."""
         decision = self._decision
         if changes := sorted(
             decision.report.changes, key=lambda change: not change.caused_by and change.action != "invoke"
@@ -226,10 +231,13 @@ class _Page:
             yield f"On the safe list, so nobody had to approve: {self._some(safe)}."
 
     def _first_screen(self, groups: Sequence[Sequence[Finding]]) -> list[Sequence[Finding]]:
-        """The worst, and then whatever holds the merge, in the report's order."""
+        """Choose the groups for the first table: the worst, and then whatever holds the merge.
+
+        Blocked groups come first, and the rest keep the report's order.
+        """
         urgency = [list(_STATUSES).index(self._status(group[0])) for group in groups]
-        chosen = sorted(range(len(groups)), key=lambda place: (place > 0, min(urgency[place], 2)))[:_FIRST_SCREEN_ROWS]
-        return [groups[place] for place in sorted(chosen, key=lambda place: (urgency[place] > 0, place))]
+        chosen = sorted(range(len(groups)), key=lambda index: (index > 0, min(urgency[index], 2)))[:_FIRST_SCREEN_ROWS]
+        return [groups[index] for index in sorted(chosen, key=lambda index: (urgency[index] > 0, index))]
 
     def _row(self, group: Sequence[Finding]) -> str:
         finding = group[0]
@@ -321,6 +329,7 @@ class _Page:
         return [f"- {line}" for line in self._capped(lines)]
 
     def _capped(self, lines: Sequence[str], lead: str = "", total: int | None = None) -> list[str]:
+        """Return the lines that there is room for, and a last one that counts the rest."""
         shown = list(lines[: self._room.items])
         more = (len(lines) if total is None else total) - len(shown)
         self.cut |= more > 0
@@ -341,5 +350,5 @@ class _Page:
 
 
 def _folded(title: str, lines: Sequence[str]) -> list[str]:
-    """The title is HTML, so it must be the gate's own words."""
+    """Return a section that opens on a click. The title is HTML, so it must be the gate's own words."""
     return [f"<details><summary>{title}</summary>\n", *lines, "\n</details>\n"]

@@ -13,7 +13,7 @@ _SETTLED = {"safe": "passed by the safe list"}
 
 
 def brief(ruling: Ruling, quote: Quote) -> Iterator[str]:
-    """For a finding's row."""
+    """Yield short notes for a finding's row: its latest authorization, and how often it came back."""
     for authorization in ruling.authorizations[-1:]:
         what = f"only {some(authorization.only, quote, 3)} was" if authorization.only else "emergency change,"
         yield f"{what} authorized by {quote(authorization.by)}{_GIVEN[authorization.given]}"
@@ -22,6 +22,7 @@ def brief(ruling: Ruling, quote: Quote) -> Iterator[str]:
 
 
 def lines(finding: Finding, decision: Decision, quote: Quote) -> Iterator[str]:
+    """Yield the sentences on a finding's authorizations, earlier approval and history."""
     ruling = decision.rulings[finding.id]
     yield from (_authorization(authorization, quote) for authorization in ruling.authorizations)
     if finding.absorbed_since:
@@ -35,32 +36,37 @@ def lines(finding: Finding, decision: Decision, quote: Quote) -> Iterator[str]:
 
 
 def witnessed(ledger: LedgerPosition, quote: Quote) -> str:
+    """Say where the decision's record is in the ledger, and whether it is signed."""
     signed = "signed" if ledger.signed else "UNSIGNED"
     return f"record {ledger.record.number}, {signed}. Head: {quote(str(ledger.head))}"
 
 
 def safe_changes(decision: Decision) -> list[str]:
+    """Return the addresses of the planned changes that the safe list lets pass."""
     return [
         change.address for change in decision.report.changes if decision.change_rulings[change.digest].status == "safe"
     ]
 
 
 def undoes_emergency(decision: Decision) -> bool:
+    """Return whether the decision waits for an approval to revert an authorized change."""
     return any(requirement.rule == "emergency-revert" and not requirement.met for requirement in decision.requirements)
 
 
 def _authorization(authorization: Authorization, quote: Quote) -> str:
     what = "every attribute" if "*" in authorization.attributes else some(authorization.attributes, quote, 5)
     return (
-        f"Authorized by {quote(authorization.by)} at {when(authorization.start)}{_GIVEN[authorization.given]}, for {what}, until {when(authorization.end)}: "
-        f"{quote(authorization.reason)} (ticket {some(authorization.tickets, quote, 3)}, record {quote(authorization.record)})."
+        f"Authorized by {quote(authorization.by)} at {when(authorization.start)}{_GIVEN[authorization.given]}, "
+        f"for {what}, until {when(authorization.end)}: {quote(authorization.reason)} "
+        f"(ticket {some(authorization.tickets, quote, 3)}, record {quote(authorization.record)})."
     )
 
 
 def _history(history: FindingHistory, decision: Decision, quote: Quote) -> str:
     last, others = history.last_settled, history.other_pull_requests
     facts = [f"came back {count(history.came_back, 'time')}" if history.came_back else "has not come back"]
-    facts += [f"was seen in {count(others, 'other pull request')}"] if others else []
+    if others:
+        facts.append(f"was seen in {count(others, 'other pull request')}")
     said = f"In the last 30 days it {', and '.join(facts)}."
     if last is None:
         return f"{said} Nobody has settled it." if history.came_back or others else "First time in the last 30 days."

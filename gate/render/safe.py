@@ -1,4 +1,4 @@
-"""Text from a plan, a cloud or a user stays text."""
+"""Escapes text from a plan, a cloud or a user, so that no output treats it as markup or as a command."""
 
 import json
 import re
@@ -11,7 +11,7 @@ _ORDINARY_WORD = re.compile(r"\(?(?!GH-|gh-)[A-Za-z0-9][A-Za-z0-9'-]*(?:\.\d+)*[
 
 
 def plain(text: str, limit: int | None = None) -> str:
-    """One line, with no terminal escape, no invisible character and no workflow command."""
+    """Return the text as one line, with no terminal escape, no invisible character and no workflow command."""
     if limit is not None and len(text) > limit:
         text = text[: limit - 1] + "…"
     if not text.isprintable():
@@ -44,14 +44,17 @@ def prose(text: str, limit: int | None = None) -> str:
 
 
 def link(url: str) -> str:
+    """Escape a URL for use as the target of a Markdown link."""
     return quote(url, safe=":/#%")
 
 
 def table_row(*cells: str) -> str:
+    """Return one row of a Markdown table."""
     # A bar ends a cell even inside a code span.
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def json_text(document: object) -> str:
+    """Return a document as indented JSON that is safe to print in a job's log."""
     # Escaping to ASCII keeps terminal controls out, and a runner would act on ##[ anywhere in a line.
     return json.dumps(document, default=to_builtins, indent=2).replace("##[", "##\\u005b") + "\n"

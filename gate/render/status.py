@@ -36,7 +36,7 @@ def _table(release: Release) -> str:
     rows = [
         _TITLES,
         *(
-            [plain(cell, 50 if place == 2 else None) for place, cell in enumerate(_cells(shipment))]
+            [plain(cell, 50 if column == 2 else None) for column, cell in enumerate(_cells(shipment))]
             for shipment in release.changes
         ),
     ]

@@ -1,4 +1,4 @@
-"""For a terminal or a job's log. Every line starts with the gate's own words."""
+"""A decision for a terminal or a job's log. Every line starts with the gate's own words."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,7 +21,8 @@ def _lines(decision: Decision) -> Iterator[str]:
     for block in decision.blocks:
         yield f"Rule {block.rule}: {block.message}"
     for alike in words.waits(decision):
-        yield f"Needs {words.wait(alike[0], str)} ({', '.join(dict.fromkeys(requirement.rule for requirement in alike))})"
+        rule_names = dict.fromkeys(requirement.rule for requirement in alike)
+        yield f"Needs {words.wait(alike[0], str)} ({', '.join(rule_names)})"
     if accepts := words.what_approving_accepts(decision, str):
         yield accepts
     for approval in words.counted(decision):
@@ -67,7 +68,7 @@ def _finding(group: Sequence[Finding], decision: Decision) -> Iterator[str]:
     place = f" at {finding.location.file}:{finding.location.line}" if finding.location else ""
     yield f"{finding.severity.upper()} {finding.kind}: {finding.address}{stack}{place} [{status}]"
     if group[1:]:
-        yield f"  and {len(group) - 1:,} alike: {some([one.address for one in group[1:]], str, 3)}"
+        yield f"  and {len(group) - 1:,} alike: {some([member.address for member in group[1:]], str, 3)}"
     told_by_attributes = finding.attributes and finding.kind in (
         "drift",
         "weakens",
@@ -75,8 +76,8 @@ def _finding(group: Sequence[Finding], decision: Decision) -> Iterator[str]:
         "stale_plan",
         "absorbed",
     )
-    for one in finding.attributes if told_by_attributes else [finding]:
-        yield f"  - {one.summary}" + (f" -> the apply {words.EFFECTS[one.effect]}" if one.effect else "")
+    for part in finding.attributes if told_by_attributes else [finding]:
+        yield f"  - {part.summary}" + (f" -> the apply {words.EFFECTS[part.effect]}" if part.effect else "")
     yield from (f"  {line}" for line in attribution.lines(finding, str, str))
     if decision.tickets and finding.kind in BY_HAND:
         yield f"  {attribution.INTENT}: {', '.join(decision.tickets)}"

@@ -73,16 +73,19 @@ ALWAYS_UNSEEN = (
 
 
 def when(time: datetime) -> str:
+    """Format a time in UTC, to the second."""
     return time.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
 def headline(decision: Decision) -> str:
+    """Say the outcome in a few words, with what advisory mode changes about it."""
     if decision.outcome != decision.enforced:
         return f"advisory mode, would {'be blocked' if decision.enforced == 'block' else 'need approval'}"
     return OUTCOMES[decision.outcome] + (" (advisory mode)" if decision.mode == "advisory" else "")
 
 
 def advisory_note(decision: Decision) -> str | None:
+    """Return the sentence that explains advisory mode, or None in any other mode."""
     if decision.mode != "advisory":
         return None
     if decision.outcome == "block":
@@ -91,6 +94,7 @@ def advisory_note(decision: Decision) -> str | None:
 
 
 def who(group: Group, quote: Quote) -> str:
+    """Name the people of a group, joined by "or"."""
     named = [*map(quote, (*group.users, *group.owners)[:10]), *(f"team {quote(team)}" for team in group.teams[:10])]
     if len(group.users + group.owners) > 10 or len(group.teams) > 10:
         named.append(f"others in {quote(group.name)}")
@@ -102,17 +106,17 @@ def who(group: Group, quote: Quote) -> str:
 
 
 def waits(decision: Decision) -> list[list[Requirement]]:
-    """Unmet requirements, gathered where the same approvals would meet them."""
+    """Return the unmet requirements, grouped where the same approvals would meet them."""
     alike: dict[object, list[Requirement]] = defaultdict(list)
     for requirement in decision.requirements:
         if not requirement.met:
-            alike[requirement.approvers, requirement.count, requirement.needs_reason, requirement.approvals].append(
-                requirement
-            )
+            key = requirement.approvers, requirement.count, requirement.needs_reason, requirement.approvals
+            alike[key].append(requirement)
     return list(alike.values())
 
 
 def wait(requirement: Requirement, quote: Quote) -> str:
+    """Say how many approvals a requirement still needs, and from whom."""
     missing = requirement.count - len(requirement.approvals)
     approvals = count(missing, "more approval" if requirement.approvals else "approval")
     reason = ", with a reason" if requirement.needs_reason else ""
@@ -127,6 +131,7 @@ def counted(decision: Decision) -> dict[Approval, list[str]]:
 
 
 def not_counted(decision: Decision, *, only_unmet: bool) -> dict[Approval, list[str]]:
+    """Return each approval that did not count, with the rules that it did not count for."""
     requirements = [requirement for requirement in decision.requirements if not (only_unmet and requirement.met)]
     return _by_approval(
         (approval, requirement.rule) for requirement in requirements for approval in requirement.not_counted
@@ -141,6 +146,7 @@ def _by_approval(pairs: Iterable[tuple[Approval, str]]) -> dict[Approval, list[s
 
 
 def cannot_check(decision: Decision) -> list[str]:
+    """Return what the gate could not check for the unmet requirements, without repeats."""
     return list(
         dict.fromkeys(
             line for requirement in decision.requirements if not requirement.met for line in requirement.cannot_check
@@ -149,6 +155,7 @@ def cannot_check(decision: Decision) -> list[str]:
 
 
 def pull_label(forge: ForgeName, number: int) -> str:
+    """Write a pull request's number as its forge does: #12, or !12 on GitLab."""
     return f"{'!' if forge == 'gitlab' else '#'}{number}"
 
 
@@ -159,25 +166,29 @@ def holds(decision: Decision) -> list[str]:
 
 
 def nothing_found(decision: Decision) -> str:
+    """Return the sentence for a decision with no findings."""
     if decision.listed:
         return "No findings that hold the merge."
     return "No findings." if decision.report.stacks else "This change affects no stack."
 
 
 def explanation(decision: Decision) -> list[str]:
+    """Return a line for each rule, which says what it applies to or why it does not."""
     lines = []
-    for one in decision.explanation:
-        missed = "; ".join(f"{why} ({count(number, 'item')})" for why, number in one.missed.items())
-        if one.matched:
+    for explained in decision.explanation:
+        missed = "; ".join(f"{why} ({count(number, 'item')})" for why, number in explained.missed.items())
+        if explained.matched:
             lines.append(
-                f"{one.rule} applies to {some(one.matched, str, 5)}" + (f". Not to others: {missed}" if missed else "")
+                f"{explained.rule} applies to {some(explained.matched, str, 5)}"
+                + (f". Not to others: {missed}" if missed else "")
             )
         else:
-            lines.append(f"{one.rule} does not apply: {missed or 'there are no findings or changes'}")
+            lines.append(f"{explained.rule} does not apply: {missed or 'there are no findings or changes'}")
     return lines
 
 
 def status_line(decision: Decision) -> str:
+    """Sum up a decision in one line: the outcome, and what holds the merge or who approved."""
     detail = count(len(decision.report.findings), "finding") if decision.report.stacks else "no stack is affected"
     if held := holds(decision):
         detail = "; ".join(held)
@@ -187,7 +198,10 @@ def status_line(decision: Decision) -> str:
 
 
 def alike_findings(decision: Decision) -> list[list[Finding]]:
-    """Worst first. Serious findings are alike only if they say exactly the same."""
+    """Group the findings that can be shown as one, worst first.
+
+    Serious findings are alike only if they say exactly the same.
+    """
     groups: dict[object, list[Finding]] = defaultdict(list)
     for finding in decision.report.findings:
         exact = at_least(finding.severity, "high") or not finding.attributes
@@ -209,7 +223,10 @@ def alike_findings(decision: Decision) -> list[list[Finding]]:
 
 
 def _makers(finding: Finding) -> object:
-    """A group is shown by its first member, so its members must have the same people behind them."""
+    """Return a key for the people to whom a finding is attributed.
+
+    A group is shown by its first member, so its members must have the same people behind them.
+    """
     found = [finding.attribution, *(attribute.attribution for attribute in finding.attributes)]
     return tuple(
         (attribution.status, attribution.principal, tuple(other.principal for other in attribution.candidates))
@@ -218,17 +235,21 @@ def _makers(finding: Finding) -> object:
 
 
 def sentence(finding: Finding) -> str:
+    """Describe a finding in one line: its address, its summary and what the apply does to it."""
     effect = f". The apply {EFFECTS[finding.effect]}." if finding.effect else ""
     return f"{finding.address}: {finding.summary}{effect}"
 
 
 def place(finding: Finding) -> Location:
-    """For formats that need a file even when the block is gone."""
+    """Return a finding's location, or else its stack's main file, for the formats that always need a file."""
     return finding.location or Location(main_file(finding.stack), 1)
 
 
 def way_out(finding: Finding) -> str | None:
-    """In the gate's own words only, so that any format can print it as it is."""
+    """Say what the author can do about a finding, if there is any advice.
+
+    It uses the gate's own words only, so that any format can print it as it is.
+    """
     if finding.kind == "import_replace":
         if not finding.attributes:
             return "Plan the import by itself, without whatever asks for the replacement."
@@ -272,14 +293,17 @@ def way_out(finding: Finding) -> str | None:
 
 
 def listed_title(decision: Decision) -> str:
+    """Return the heading for the findings that are only listed, and do not hold the merge."""
     return f"{count(len(decision.listed), 'resource')} with live entries that this code does not declare"
 
 
 def listed_summary(finding: Finding) -> str:
+    """Join the summaries of all of a listed finding's attributes."""
     return "; ".join(attribute.summary for attribute in finding.attributes)
 
 
 def accept_command(finding: Finding, decision: Decision) -> str | None:
+    """Return the command that accepts a finding for 30 days, if it waits for approval and can be accepted."""
     ruling = decision.rulings[finding.id]
     if not finding.can_be_accepted or ruling.status != "needs_approval":
         return None
@@ -288,6 +312,7 @@ def accept_command(finding: Finding, decision: Decision) -> str | None:
 
 
 def what_approving_accepts(decision: Decision, quote: Quote) -> str | None:
+    """Warn that an approval with a reason also accepts drift, if it would here."""
     rulings = ((finding, decision.rulings[finding.id].would_accept_until) for finding in decision.report.findings)
     if not (ends := {finding.address: until for finding, until in rulings if until}):
         return None
@@ -308,7 +333,7 @@ def accepted(ruling: Ruling, quote: Quote) -> str | None:
 
 
 def arguments(change: PlannedChange) -> str:
-    """Of an action."""
+    """List the arguments of an action that the apply runs. Any other change has none."""
     return "; ".join(attribute.summary for attribute in change.attributes) if change.action == "invoke" else ""
 
 
@@ -319,6 +344,7 @@ def value(shown: Any) -> list[str]:
 
 
 def noise(decision: Decision) -> tuple[int, list[str]]:
+    """Return how many differences were set aside as noise, and a phrase that counts each kind."""
     total: Counter[Noise] = sum((Counter(stack.noise) for stack in decision.report.stacks), Counter())
     return total.total(), [f"{_NOISE[name]}: {number:,}" for name, number in total.most_common()]
 
@@ -333,21 +359,17 @@ def unseen(decision: Decision) -> list[str]:
 
 
 def planned(decision: Decision) -> str:
+    """Count the planned changes by action, as in "2 to create, 1 to update"."""
     actions = Counter(change.action for change in decision.report.changes)
     return ", ".join(f"{number:,} to {action}" for action, number in sorted(actions.items())) or "no changes"
 
 
 def suppressions(decision: Decision) -> list[str]:
+    """Return a line for each suppression, which says what it hid."""
     lines = []
-    for suppression_use in decision.report.suppressions:
-        use = (
-            f"hid drift on {some(suppression_use.hid, str, 5)}"
-            if suppression_use.hid
-            else "hid nothing in this run, and may be unused"
-        )
-        ends = f", until {suppression_use.until}" if suppression_use.until else ""
-        use = "has expired and hides nothing" if suppression_use.expired else use
-        lines.append(
-            f"{suppression_use.selects} (owner {suppression_use.owner}{ends}) {use}. Reason: {suppression_use.reason}"
-        )
+    for use in decision.report.suppressions:
+        effect = f"hid drift on {some(use.hid, str, 5)}" if use.hid else "hid nothing in this run, and may be unused"
+        ends = f", until {use.until}" if use.until else ""
+        effect = "has expired and hides nothing" if use.expired else effect
+        lines.append(f"{use.selects} (owner {use.owner}{ends}) {effect}. Reason: {use.reason}")
     return lines

@@ -1,6 +1,6 @@
 """Drift that is already in the state, as the plan alone shows it.
 
-An object's live rules, attachments, inline policies and routes are held against its own code and its declared
+A resource's live rules, attachments, inline policies and routes are compared with its own code and its declared
 siblings. What neither accounts for was put there by hand, or by another stack or a controller. The plan cannot say
 which.
 """
@@ -20,7 +20,7 @@ from gate.plan.trace.tracer import Unset
 
 
 class Undeclared:
-    """Collects each object's undeclared entries, as the search goes through the plan."""
+    """Collects each resource's undeclared entries, as the search goes through the plan."""
 
     def __init__(self, around: Surroundings, siblings: Siblings) -> None:
         self._around, self._siblings = around, siblings
@@ -28,7 +28,10 @@ class Undeclared:
         self.found: list[tuple[Resource, list[Difference]]] = []
 
     def attributes(self, row: Row) -> list[str]:
-        """Those that others can add to, of an object that the code declares and the apply leaves in place."""
+        """Return the attributes of this resource that others can add to.
+
+        There are none unless the code declares the resource and the apply leaves it in place.
+        """
         names = self._open(row.type)
         if not names or row.action not in (None, "update") or row.imported or row.deposed:
             return []
@@ -36,7 +39,10 @@ class Undeclared:
         return [name for name in names if declared and not self._around.families.writes_out(row, name)]
 
     def look_at(self, resource: Resource, names: Sequence[str], drift: Sequence[Difference]) -> None:
-        """`drift` is what the plan itself lists for the object. That is not reported twice."""
+        """Add the undeclared entries of these attributes to `found`.
+
+        `drift` is what the plan itself lists for the resource. That is not reported twice.
+        """
         listed = {(difference.attribute.names, difference.edit.key) for difference in drift}
         found = [
             difference
@@ -67,6 +73,7 @@ def _open_attributes(catalog: Catalog, type: str) -> Iterator[tuple[str, bool]]:
 
 
 def _unaccounted(resource: Resource, siblings: Siblings, name: str) -> list[Difference]:
+    """Return the live entries of one attribute that neither the code nor a sibling accounts for."""
     live = resource.live.get(name)
     if is_empty(live) or not alike(live, resource.planned.get(name)):
         return []
@@ -89,12 +96,12 @@ def _unaccounted(resource: Resource, siblings: Siblings, name: str) -> list[Diff
 
 
 def _beyond(resource: Resource, siblings: Siblings, name: str, coded: object) -> list[Difference]:
-    """What is live, and is neither in `coded` nor a sibling's."""
+    """Return what is live and stays so, and is neither in `coded` nor a sibling's."""
     control = resource.knowledge.controls.get((name,))
     if isinstance(coded, list) and name in resource.drifted and not (control and control.judge == "network"):
-        # An entry that has drifted is told of as drift. One block of rules can hold both old and new ones.
+        # An entry that has drifted is reported as drift. One block of rules can hold both old and new ones.
         recorded = set(map(identity, elements(resource.recorded.get(name))))
-        coded = coded + [one for one in elements(resource.live.get(name)) if identity(one) not in recorded]
+        coded = coded + [entry for entry in elements(resource.live.get(name)) if identity(entry) not in recorded]
     differences = compare(resource.as_if_recorded(name, coded), siblings).differences
     return [
         difference for difference in differences if difference.effect == "keeps" and not is_empty(difference.edit.new)

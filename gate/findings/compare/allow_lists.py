@@ -24,7 +24,7 @@ class _Entry(NamedTuple):
 
 
 def allow_list_edits(control: Control, old: Any, new: Any) -> list[Edit]:
-    """Only what widens the list is returned."""
+    """Return the edits that widen the list: callers who are newly allowed, or no longer denied."""
     before, after = list(_entries(control, old)), list(_entries(control, new))
     return [
         *(
@@ -46,9 +46,9 @@ def _entries(control: Control, blocks: Any) -> Iterator[_Entry]:
             not str(block.get("action")).lower().startswith("deny"),
             describe(block[field]),
             "" if is_empty(block.get("headers")) else describe(block["headers"]),
-            place if isinstance(place := block.get("priority"), int) else 0,
+            priority if isinstance(priority := block.get("priority"), int) else 0,
         )
-        for block in (one if one is not UNKNOWN else dict.fromkeys(control.fields, one) for one in elements(blocks))
+        for block in (item if item is not UNKNOWN else dict.fromkeys(control.fields, item) for item in elements(blocks))
         if isinstance(block, dict)
         for field in control.fields
         if block.get(field)
@@ -63,21 +63,22 @@ def _decided(entry: _Entry, others: list[_Entry], own: list[_Entry]) -> bool:
     """Whether the other list gives this entry's callers the same verdict, with no new entry in the way."""
     peer = span(entry.caller)
     alike = [other for other in others if other.allow == entry.allow and other.headers in ("", entry.headers)]
-    same = [one for one in alike if one.caller in (entry.caller, "*") and entry.caller != UNKNOWN.value]
-    spans = joined(found for one in alike if (found := span(one.caller)))
+    same = [other for other in alike if other.caller in (entry.caller, "*") and entry.caller != UNKNOWN.value]
+    spans = joined(found for other in alike if (found := span(other.caller)))
     if not same and not (peer and covers(spans, peer)):
         return False
     if entry.allow:
         return True
     # A deny holds only while no allow has come ahead of it.
-    place = min((one.priority for one in same or alike), default=0)
-    ahead_before = {one.caller for one in own if one.allow and one.priority < entry.priority}
+    priority = min((other.priority for other in same or alike), default=0)
+    ahead_before = {own_entry.caller for own_entry in own if own_entry.allow and own_entry.priority < entry.priority}
     return not any(
-        other.allow and other.priority < place and other.caller not in ahead_before and _meet(other, entry)
+        other.allow and other.priority < priority and other.caller not in ahead_before and _meet(other, entry)
         for other in others
     )
 
 
 def _meet(entry: _Entry, other: _Entry) -> bool:
+    """Return whether two entries may match the same caller."""
     first, second = span(entry.caller), span(other.caller)
     return not first or not second or (first.low <= second.high and second.low <= first.high)

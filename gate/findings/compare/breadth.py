@@ -52,6 +52,7 @@ def is_within(entry: Any, held: Sequence[Any]) -> bool:
 
 
 def _holds(wide: Any, narrow: Any) -> bool:
+    """Return whether the entry `wide` gives all that `narrow` does."""
     if isinstance(wide, dict) and isinstance(narrow, dict):
         return all(_field_holds(wide.get(key), narrow.get(key)) for key in wide.keys() | narrow.keys())
     if not isinstance(wide, str) or not isinstance(narrow, str) or has_hole(narrow):
@@ -69,18 +70,22 @@ def _holds(wide: Any, narrow: Any) -> bool:
 
 
 def _field_holds(wide: Any, narrow: Any) -> bool:
-    """An empty field may be no limit at all, so it is within nothing but another empty one."""
+    """Return whether one field of an entry gives all that the same field of another does.
+
+    An empty field may be no limit at all, so it is within nothing but another empty one.
+    """
     if wide == narrow or (is_empty(wide) and is_empty(narrow)):
         return True
     if isinstance(wide, list) and isinstance(narrow, list):
-        return bool(narrow) and all(one in wide or is_within(one, wide) for one in narrow)
+        return bool(narrow) and all(item in wide or is_within(item, wide) for item in narrow)
     return _holds(wide, narrow)
 
 
 def _outranks(wide: str, narrow: str) -> bool:
+    """Return whether the role or member `wide` is known, by its name, to include `narrow`."""
     for ladder in _EVERYTHING:
-        if places := [place for place, pattern in enumerate(ladder) if matches(wide, [pattern])]:
-            return not matches(narrow, ladder[: places[0]])
+        if ranks := [rank for rank, pattern in enumerate(ladder) if matches(wide, [pattern])]:
+            return not matches(narrow, ladder[: ranks[0]])
     if any(wide in ladder and narrow in ladder[ladder.index(wide) :] for ladder in _LADDERS):
         return True
     if wide in _EDITORS:

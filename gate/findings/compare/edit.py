@@ -12,7 +12,7 @@ from gate.model.terms import Severity, at_least
 class Part(Struct, frozen=True):
     """A difference at one path inside the JSON or YAML that a string holds."""
 
-    # From the top of the document.
+    # The path starts at the top of the document.
     path: str
     names: Names
     edit: "Edit"
@@ -43,13 +43,15 @@ class Edit(Struct, frozen=True):
 
     @property
     def only_describes(self) -> bool:
-        """The entry stays, as a network rule does when it gets another description."""
+        """Whether only the description of an entry, such as a network rule, has changed."""
         return self.entry and self.severity == "low" and None not in (self.old, self.new)
 
 
 def added(text: str, key: Hashable, severity: Severity) -> Edit:
+    """Return the edit for an entry that a collection gained."""
     return Edit(None, text, f"{text} added", (None, key), severity, entry=True)
 
 
 def removed(text: str, key: Hashable, severity: Severity) -> Edit:
+    """Return the edit for an entry that a collection lost."""
     return Edit(text, None, f"{text} removed", (key, None), severity, entry=True)

@@ -24,7 +24,7 @@ def structure_of(value: Any) -> Any:
 
 
 def heading(value: Any) -> str:
-    """A comment on the first line, such as #cloud-config, which can be what gives the rest its meaning."""
+    """Return the comment on the first line, such as #cloud-config, which can give the rest its meaning."""
     return value.partition("\n")[0] if isinstance(value, str) and value.startswith("#") else ""
 
 
@@ -46,7 +46,7 @@ def _from_yaml(text: str) -> Any:
             # Aliases can make a short text a vast structure.
             if isinstance(event, yaml.AliasEvent) or depth > MAX_DEPTH:
                 return None
-        documents = [one for one in yaml.load_all(text, Loader=yaml.CSafeLoader) if one is not None]
+        documents = [document for document in yaml.load_all(text, Loader=yaml.CSafeLoader) if document is not None]
         # The round trip makes text of dates, and of keys that are numbers.
         documents = json.loads(json.dumps(documents, default=str, allow_nan=False))
     except (yaml.YAMLError, TypeError, ValueError):
@@ -58,6 +58,9 @@ def _from_yaml(text: str) -> Any:
 
 def _depth(value: Any) -> int:
     depth, level = 0, [value]
-    while level := [one for one in level if isinstance(one, dict | list)]:
-        depth, level = depth + 1, [item for one in level for item in (one.values() if isinstance(one, dict) else one)]
+    while level := [node for node in level if isinstance(node, dict | list)]:
+        depth, level = (
+            depth + 1,
+            [item for node in level for item in (node.values() if isinstance(node, dict) else node)],
+        )
     return depth

@@ -86,6 +86,7 @@ def is_public(grant: IamStatement) -> bool:
 
 
 def is_administration(grant: IamStatement) -> bool:
+    """Return whether the grant makes its holder an administrator, or lets them become one."""
     actions = [action.lower() for action in grant.actions.patterns]
     if grant.principals.patterns:
         return any(fnmatchcase(action, role) for action in actions for role in _ADMIN_ROLES)
@@ -95,7 +96,7 @@ def is_administration(grant: IamStatement) -> bool:
     if (
         "*" in grant.resources.patterns
         and not grant.actions.negated
-        and any(fnmatchcase(across_account, action) for across_account in _ACROSS_ACCOUNTS for action in actions)
+        and any(fnmatchcase(sso_action, action) for sso_action in _ACROSS_ACCOUNTS for action in actions)
     ):
         return True
     if grant.resources.negated or any(map(_ANY_IDENTITY.fullmatch, grant.resources.patterns)):
@@ -127,6 +128,7 @@ def _is_anyone(principal: str) -> bool:
 
 
 def _ties_caller(test: str, key: str, values: frozenset[str]) -> bool:
+    """Return whether a condition limits the caller to a known owner, network or service."""
     if key == "aws:sourceip":
         return not any(is_world(span(value)) for value in values)
     if key in _FLAG_KEYS:
@@ -157,6 +159,7 @@ def _is_shared_issuer(principal: str) -> bool:
 
 
 def _ties_token(principal: str, grant: IamStatement) -> bool:
+    """Return whether the grant's conditions limit a federated token to a known owner."""
     claims = [(test, key.rpartition(":")[2], values) for test, key, values in _binding(grant) if "aws:" not in key[:4]]
     if "cognito-identity" in principal:
         signed_in = any(claim == "amr" and values == {"authenticated"} for _, claim, values in claims)
@@ -169,6 +172,6 @@ def _ties_token(principal: str, grant: IamStatement) -> bool:
 
 
 def _names_owner(test: str, claim: str, value: str) -> bool:
-    """`repo:acme/*` does, and `repo:acme*` does not."""
+    """Return whether a claim's value names one owner. `repo:acme/*` does, and `repo:acme*` does not."""
     fixed = _WILDCARD.split(value)[0]
     return _is_exact(test, value) or re.match(r"[^:]+:[^:/]+[:/]" if claim == "sub" else r"[^/]+/", fixed) is not None

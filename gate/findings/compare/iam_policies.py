@@ -1,6 +1,6 @@
 """AWS and Google Cloud IAM policy documents, compared by what they allow and deny.
 
-One statement covers another only where that is certain. Anything unsure counts as new access.
+One statement includes another only where that is certain. Anything unsure counts as new access.
 """
 
 import json
@@ -23,7 +23,7 @@ _ACCOUNT_ROOT = re.compile(r"arn:[\w-]+:iam::(\d{12}):root")
 
 
 def read_statements(value: Any) -> list[IamStatement] | None:
-    """None when the value is no policy document."""
+    """Return the statements of an AWS or Google Cloud policy, or None if the value is no policy document."""
     if is_empty(value) or (document := embedded_json(value)) == {}:
         return []
     if not isinstance(document, dict):
@@ -41,6 +41,7 @@ def read_statements(value: Any) -> list[IamStatement] | None:
 
 
 def statement_edits(old: list[IamStatement], new: list[IamStatement]) -> list[Edit]:
+    """Return an edit for each part of a statement that one side has and the other does not include."""
     return [
         *(added(str(part), part, _exposure(part) if part.allow else "medium") for part in _beyond(new, old)),
         *(removed(str(part), part, "medium" if part.allow else "high") for part in _beyond(old, new)),
@@ -52,34 +53,39 @@ def _exposure(grant: IamStatement) -> Severity:
 
 
 def _beyond(statements: list[IamStatement], others: list[IamStatement]) -> list[IamStatement]:
+    """Return the parts of `statements` that `others` do not include."""
     known, changed = list(set(others)), set(statements).difference(others)
     index = PrefixIndex(list(map(_fields, known)) if changed else [])
     parts = {
         part
         for statement in changed
-        for part in _uncovered(statement, [known[at] for at in index.candidates(_fields(statement))])
+        for part in _not_included(statement, [known[position] for position in index.candidates(_fields(statement))])
     }
     return sorted(parts, key=str)
 
 
 def _fields(statement: IamStatement) -> Fields:
-    """Those in which one statement covers a part of another only if a pattern of its own matches a name there."""
+    """Return the fields by which a statement is indexed.
+
+    In each of them, one statement includes a part of another only if one of its patterns matches a name there.
+    """
     lists = enumerate((statement.actions, statement.resources, statement.principals))
     tests = (
         condition for condition in statement.conditions if "Not" not in condition[0] and "IpAddress" not in condition[0]
     )
     return {
-        **{place: names.patterns for place, names in lists if names.patterns and not names.negated},
+        **{position: names.patterns for position, names in lists if names.patterns and not names.negated},
         **{(test, key.lower()): values for test, key, values in tests if values},
     }
 
 
-def _uncovered(statement: IamStatement, others: list[IamStatement]) -> Iterator[IamStatement]:
+def _not_included(statement: IamStatement, others: list[IamStatement]) -> Iterator[IamStatement]:
+    """Yield what is left of a statement once all that `others` include is taken out."""
     rivals = [other for other in others if other.allow == statement.allow and _no_stricter(other, statement)]
-    # Names covered by the same rivals stand or fall together, which keeps the cross product small.
-    actions = _by_cover(statement.actions, [rival.actions for rival in rivals], str.lower)
-    resources = _by_cover(statement.resources, [rival.resources for rival in rivals], str)
-    principals = _by_cover(statement.principals, [rival.principals for rival in rivals], str)
+    # Names that the same rivals include stand or fall together, which keeps the cross product small.
+    actions = _by_including_rivals(statement.actions, [rival.actions for rival in rivals], str.lower)
+    resources = _by_including_rivals(statement.resources, [rival.resources for rival in rivals], str)
+    principals = _by_including_rivals(statement.principals, [rival.principals for rival in rivals], str)
     open_actions: dict[tuple[Patterns, Patterns], list[Patterns]] = defaultdict(list)
     for by_action, by_resource, by_principal in product(actions, resources, principals):
         if not by_action & by_resource & by_principal:
@@ -88,13 +94,16 @@ def _uncovered(statement: IamStatement, others: list[IamStatement]) -> Iterator[
         yield statement._replace(actions=_joined(parts), resources=on, principals=given_to)
 
 
-def _by_cover(names: Patterns, rivals: Sequence[Patterns], fold: Callable[[str], str]) -> dict[int, Patterns]:
+def _by_including_rivals(
+    names: Patterns, rivals: Sequence[Patterns], fold: Callable[[str], str]
+) -> dict[int, Patterns]:
+    """Group the names by which rivals include them. A key has one bit for each rival."""
     groups: dict[int, list[Patterns]] = defaultdict(list)
     folded = [Patterns(frozenset(map(fold, rival.patterns)), rival.negated) for rival in rivals]
     for atom in names.atoms():
         narrow = Patterns(frozenset(map(fold, atom.patterns)), atom.negated)
-        groups[sum(1 << place for place, rival in enumerate(folded) if _includes(rival, narrow))].append(atom)
-    return {cover: _joined(atoms) for cover, atoms in groups.items()}
+        groups[sum(1 << position for position, rival in enumerate(folded) if _includes(rival, narrow))].append(atom)
+    return {bits: _joined(atoms) for bits, atoms in groups.items()}
 
 
 def _joined(parts: list[Patterns]) -> Patterns:
@@ -107,22 +116,24 @@ def _includes(wide: Patterns, narrow: Patterns) -> bool:
     if wide.negated and narrow.negated:
         return all(_within(pattern, narrow.patterns) for pattern in wide.patterns)
     if wide.negated:
-        return not any(_may_meet(one, other) for one, other in product(wide.patterns, narrow.patterns))
-    return "*" in wide.patterns if narrow.negated else all(_within(one, wide.patterns) for one in narrow.patterns)
+        return not any(_may_meet(excluded, name) for excluded, name in product(wide.patterns, narrow.patterns))
+    return "*" in wide.patterns if narrow.negated else all(_within(name, wide.patterns) for name in narrow.patterns)
 
 
 def _within(name: str, patterns: frozenset[str]) -> bool:
     return name in patterns or matches(name, (pattern for pattern in patterns if "*" in pattern))
 
 
-def _may_meet(one: str, other: str) -> bool:
-    starts = [re.split(r"[*?$]", pattern)[0] for pattern in (one, other)]
-    if starts == [one, other]:
-        return one == other
+def _may_meet(first: str, second: str) -> bool:
+    """Return whether some name could match both patterns."""
+    starts = [re.split(r"[*?$]", pattern)[0] for pattern in (first, second)]
+    if starts == [first, second]:
+        return first == second
     return starts[0].startswith(starts[1]) or starts[1].startswith(starts[0])
 
 
 def _no_stricter(wide: IamStatement, narrow: IamStatement) -> bool:
+    """Return whether every request that meets the conditions of `narrow` also meets those of `wide`."""
     tests = {(test, key.lower()): values for test, key, values in narrow.conditions}
     return all(
         (test, key.lower()) in tests and _admits(test, values, tests[test, key.lower()])
@@ -135,7 +146,9 @@ def _admits(test: str, wide: frozenset[str], narrow: frozenset[str]) -> bool:
         wide, narrow = narrow, wide
     if "IpAddress" in test:
         ranges = joined(found for text in wide if (found := span(text)))
-        return all(text in wide or ((one := span(text)) is not None and covers(ranges, one)) for text in narrow)
+        return all(
+            text in wide or ((addresses := span(text)) is not None and covers(ranges, addresses)) for text in narrow
+        )
     return all(_within(value, wide) for value in narrow) if "Like" in test else narrow <= wide
 
 
@@ -169,9 +182,9 @@ def _google_statements(document: dict[str, Any]) -> Iterator[IamStatement]:
         yield IamStatement(
             True, Patterns(frozenset(_texts(binding["role"]))), nothing, Patterns(frozenset(members)), conditions
         )
-    # Like a Deny, an audit setting is safer to have than to lose.
-    for setting in _listed(document.get("auditConfigs")):
-        unlogged = f"unlogged use: {describe(setting)}"
+    # Like a Deny, an audit config is safer to have than to lose.
+    for audit_config in _listed(document.get("auditConfigs")):
+        unlogged = f"unlogged use: {describe(audit_config)}"
         yield IamStatement(False, Patterns(frozenset([unlogged])), nothing, nothing, frozenset())
 
 

@@ -17,13 +17,15 @@ _WIDE_STAND_IN = re.compile(rf"{HOLE.pattern}/([0-8])")
 
 
 class Span(Struct, frozen=True, order=True):
+    """A range of addresses or ports, as numbers. Both ends are included."""
+
     low: int
     high: int
 
 
 @lru_cache(maxsize=65536)
 def span(text: str) -> Span | None:
-    """None for a peer that is no address, such as a security group."""
+    """Read an address, a CIDR block or a range. Return None for any other peer, such as a security group."""
     if text.lower() in _EVERYWHERE:
         return Span(0, _V6 + (1 << 128) - 1)
     # With so short a prefix, it does not matter which address the apply will give.
@@ -48,14 +50,17 @@ def is_private(peer: Span | None) -> bool:
 
 
 def is_world(peer: Span | None) -> bool:
-    """A /8 (for IPv6, a /16) or more of public addresses: halving 0.0.0.0/0 does not make it private."""
+    """Return whether a range is not private and is at least a /8, or for IPv6 a /16.
+
+    A smaller range than 0.0.0.0/0 counts, because halving that does not make it private.
+    """
     if peer is None or is_private(peer):
         return False
     return peer.high - peer.low + 1 >= (1 << 112 if peer.low >= _V6 else 1 << 24)
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch made one."""
+    """Sort the ranges, and merge those that touch or overlap."""
     result: list[Span] = []
     for piece in sorted(spans):
         if result and piece.low <= result[-1].high + 1:
@@ -66,6 +71,6 @@ def joined(spans: Iterable[Span]) -> list[Span]:
 
 
 def covers(spans: list[Span], wanted: Span) -> bool:
-    """`spans` must be joined."""
-    place = bisect_right(spans, wanted.low, key=lambda piece: piece.low)
-    return place > 0 and wanted.high <= spans[place - 1].high
+    """Return whether one of `spans`, which must be `joined`, contains all of `wanted`."""
+    index = bisect_right(spans, wanted.low, key=lambda piece: piece.low)
+    return index > 0 and wanted.high <= spans[index - 1].high

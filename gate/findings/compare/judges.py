@@ -24,12 +24,14 @@ from gate.model.paths import matches
 from gate.model.plan import UNKNOWN, has_unknown
 from gate.model.terms import Severity
 
+# All the rules of a group before and after, for judging a change to some of them.
 Among = tuple[RuleSet, RuleSet] | None
 _Weigh = Callable[[Any], Severity]
 _BY_WHAT_IS_PERMITTED = {"rbac": rbac_edits, "network_policy": network_policy_edits, "vault_policy": vault_edits}
 
 
 def edits(control: Control | None, old: Any, new: Any, fields: RuleFields, among: Among = None) -> list[Edit]:
+    """Return what changed from `old` to `new`, with each edit weighed by the control's judge."""
     if new is UNKNOWN:
         severity: Severity = "high" if control and _can_weaken(control, old) else "medium"
         return [Edit(old, new, "set to a value not known yet", (identity(old), UNKNOWN), severity)]
@@ -62,7 +64,7 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Amon
             if (
                 control.default
                 and is_empty(old)
-                and [_fits(one, (control.default,)) for one in elements(new)] == [True]
+                and [_fits(entry, (control.default,)) for entry in elements(new)] == [True]
             ):
                 return []
             held = [] if is_empty(old) else elements(old)
@@ -84,7 +86,10 @@ def _judge(control: Control, old: Any, new: Any, fields: RuleFields, among: Amon
 
 
 def _with_markers(entries: Any) -> Any:
-    """An entry such as `everyone = {}` says something by being there."""
+    """Make each entry whose only content is one empty block count as a value.
+
+    An entry such as `everyone = {}` says something by being there.
+    """
 
     def marked(entry: Any) -> Any:
         given = [key for key, item in entry.items() if item is not None] if isinstance(entry, dict) else []
@@ -94,7 +99,10 @@ def _with_markers(entries: Any) -> Any:
 
 
 def _only_narrows(control: Control, old: Any, new: Any) -> bool:
-    """Of a `pinned` value: a default or the cloud's own key gives way to the user's, or a wildcard to a part of it."""
+    """Return whether a `pinned` value only became narrower.
+
+    It did if a default or the cloud's own key gave way to the user's, or a wildcard to a part of it.
+    """
     if is_empty(new) or not isinstance(old, str):
         return False
     return (
@@ -120,6 +128,7 @@ def _is_collection(*values: Any) -> bool:
 
 
 def _replaced(old: Any, new: Any, severity: Severity) -> list[Edit]:
+    """Return the one edit that replaces a whole value, or no edit if the two are equivalent."""
     key = identity(old), identity(new)
     if key[0] == key[1]:
         return []
@@ -135,6 +144,7 @@ def _replaced(old: Any, new: Any, severity: Severity) -> list[Edit]:
 def _entries(
     old: Any, new: Any, if_added: _Weigh = lambda entry: "medium", if_removed: _Weigh = lambda entry: "medium"
 ) -> list[Edit]:
+    """Return an edit for each entry that was added or removed."""
     before, after = _by_identity(old), _by_identity(new)
     entries = {key: copies[-1] for key, copies in (before | after).items()}
     return [
@@ -151,6 +161,7 @@ def _by_identity(value: Any) -> dict[str, list[Any]]:
 
 
 def _more(these: dict[str, list[Any]], those: dict[str, list[Any]]) -> list[str]:
+    """Return the keys of the entries that occur more often in `these` than in `those`."""
     return [key for key, copies in these.items() if len(copies) > len(those.get(key, ()))]
 
 
@@ -159,10 +170,12 @@ def _fits(value: Any, patterns: tuple[str, ...]) -> bool:
 
 
 def is_added_by_service(control: Control | None, edit: Edit) -> bool:
+    """Return whether the edit adds an entry that the service is known to add by itself."""
     return control is not None and edit.old is None and _fits(edit.new, control.service_writes)
 
 
 def _grant(control: Control, entry: Any) -> Severity:
+    """Weigh an entry that was added to a `grants` control."""
     if _fits(entry, control.service_writes):
         return "medium"
     if _fits(entry, control.critical):
@@ -190,11 +203,12 @@ def _addresses(control: Control, old: Any, new: Any) -> list[Edit]:
 
     # Where no entry says what an empty list means, it is mostly no restriction. So the last address is missed.
     may_be_open = isinstance(control, Guess) and not control.open_when_empty
-    emptied = may_be_open and is_empty(new) and not any(is_world(span(describe(one))) for one in elements(old))
+    emptied = may_be_open and is_empty(new) and not any(is_world(span(describe(entry))) for entry in elements(old))
     return _entries(old, new, if_added=weigh, if_removed=lambda entry: "high" if emptied else "medium")
 
 
 def _moved(control: Control, old: Any, new: Any, weight: Severity) -> list[Edit]:
+    """Judge a switch, a number or a ranked value by whether it became weaker."""
     if control.default is not None:
         old, new = (_default(control) if quoted(side) in ("unset", '""') else side for side in (old, new))
     before, after = _strength(control, old), _strength(control, new)
@@ -223,14 +237,14 @@ def _default(control: Control) -> Any:
 
 
 def _strength(control: Control, value: Any) -> float | None:
-    """Higher is safer. None when the value cannot be placed."""
+    """Return how safe a value is, where higher is safer, or None if it cannot be ranked."""
     if control.judge in ("on", "off"):
         return float(_is_on(value) == (control.judge == "on"))
     if isinstance(control, Guess) and control.strength:
         return control.strength(value)
     if control.judge == "ranked":
-        places = [place for place, pattern in enumerate(control.ranks) if _fits(value, tuple(pattern.split(" or ")))]
-        return places[0] if places else -1 if is_empty(value) else None
+        ranks = [rank for rank, pattern in enumerate(control.ranks) if _fits(value, tuple(pattern.split(" or ")))]
+        return ranks[0] if ranks else -1 if is_empty(value) else None
     number = _number(value)
     if number is None:
         return None
@@ -250,6 +264,7 @@ def _number(value: Any) -> float | None:
 
 
 def _can_weaken(control: Control, old: Any) -> bool:
+    """Return whether some new value could be weaker than `old`."""
     if control.judge in ("on", "off"):
         return _strength(control, _default(control) if old is None else old) == 1
     if isinstance(control, Guess) and control.strength:

@@ -15,7 +15,7 @@ from gate.model.terms import Severity
 
 _ESCALATING_VERBS = ("*", "escalate", "bind", "impersonate")
 _ESCALATING_RESOURCES = ("*", "clusterroles", "users", "groups", "serviceaccounts")
-# More than this in one object is compared as a whole.
+# More than this in one role or policy is compared as a whole.
 _MOST = 5000
 
 
@@ -55,11 +55,12 @@ class _Flow(NamedTuple):
 
 
 def rbac_edits(old: Any, new: Any) -> list[Edit] | None:
-    """What a role's rules newly permit, and no longer do. None where there are too many to compare."""
+    """Return what a role's rules newly permit and no longer permit, or None if there is too much to compare."""
     return _compared(list(_permissions(old)), list(_permissions(new)), _permission_text, _permission_weight)
 
 
 def network_policy_edits(old: Any, new: Any) -> list[Edit] | None:
+    """Return the traffic that is newly let through or no longer is, or None if there is too much to compare."""
     return _compared(list(_flows(old)), list(_flows(new)), _flow_text, lambda flow: "high")
 
 
@@ -71,23 +72,30 @@ def _compared(
 
     def beyond(these: list[Any], those: list[Any]) -> list[Any]:
         same = set(those)
-        return [one for one in dict.fromkeys(these) if one not in same and not any(wide.holds(one) for wide in same)]
+        return [
+            grant for grant in dict.fromkeys(these) if grant not in same and not any(wide.holds(grant) for wide in same)
+        ]
 
     return [
-        *(added(text(one), one, weight(one)) for one in beyond(after, before)),
-        *(removed(text(one), one, "medium") for one in beyond(before, after)),
+        *(added(text(grant), grant, weight(grant)) for grant in beyond(after, before)),
+        *(removed(text(grant), grant, "medium") for grant in beyond(before, after)),
     ]
 
 
 def _blocks(value: Any) -> list[dict[str, Any]]:
-    """A manifest has one object with keys in camel case, where a resource has a list of blocks."""
+    """Return a value as a list of blocks with keys in snake case.
+
+    A manifest has one object with keys in camel case, where a resource has a list of blocks.
+    """
     found = value if isinstance(value, list) else [value] if isinstance(value, dict) else []
-    return [{snake_case(key): item for key, item in (one if isinstance(one, dict) else {}).items()} for one in found]
+    return [
+        {snake_case(key): item for key, item in (block if isinstance(block, dict) else {}).items()} for block in found
+    ]
 
 
 def _words(value: Any) -> list[str]:
-    """What is not known may be anything."""
-    return ["*" if has_unknown(one) else str(one) for one in elements(value)]
+    """Return a value as a list of texts. An unknown one may be anything, so it becomes `*`."""
+    return ["*" if has_unknown(item) else str(item) for item in elements(value)]
 
 
 def _permissions(rules: Any) -> Iterator[_Permission]:
@@ -107,7 +115,7 @@ def _permission_text(permission: _Permission) -> str:
 
 
 def _permission_weight(permission: _Permission) -> Severity:
-    """Critical for what leads to every other permission."""
+    """Return critical for a permission that leads to every other, and high for the rest."""
     in_core = permission.group in ("*", "", "rbac.authorization.k8s.io")
     escalates = (
         permission.verb in _ESCALATING_VERBS and permission.resource in _ESCALATING_RESOURCES and permission.name == "*"
@@ -129,7 +137,10 @@ def _flows(rules: Any) -> Iterator[_Flow]:
                 if _blocks(peer.get(key))
             ]
             cidr = describe(block["cidr"]) if block.get("cidr") else None
-            named = " ".join([cidr, *(f"except {one}" for one in excepted)] if cidr else selectors) or None
+            named = (
+                " ".join([cidr, *(f"except {excepted_cidr}" for excepted_cidr in excepted)] if cidr else selectors)
+                or None
+            )
             protocol = describe(port.get("protocol") or "TCP") if port else None
             yield _Flow(named, cidr, excepted, protocol, _ports(port))
 

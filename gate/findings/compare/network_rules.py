@@ -27,6 +27,8 @@ _UNKNOWN = UNKNOWN.value.encode()
 
 
 class NetworkRule(NamedTuple):
+    """One protocol, port range and peer of a rule, with its text and its description."""
+
     traffic: Traffic
     text: str
     note: str
@@ -35,6 +37,7 @@ class NetworkRule(NamedTuple):
 
 
 def read_rules(value: Any, fields: RuleFields, direction: str | None, own_id: Any = None) -> list[NetworkRule]:
+    """Split rule blocks into distinct single rules. A peer that equals `own_id` becomes `self`."""
     rules: dict[Traffic, NetworkRule] = {}
     for element in elements(value):
         for rule in [element] if isinstance(element, NetworkRule) else _read_once(element, fields, direction, own_id):
@@ -43,7 +46,10 @@ def read_rules(value: Any, fields: RuleFields, direction: str | None, own_id: An
 
 
 def traffic_of(values: Values, fields: RuleFields, direction: str | None, own_id: Any) -> list[Traffic]:
-    """Of a rule that is a resource. Without its ids it is like many others, and is read once."""
+    """Return the traffic of a rule that is a resource of its own.
+
+    Only the rule's fields are read. Without its ids it is like many others, so the cache can answer.
+    """
     named = _named(fields)
     parts = {name: value for name, value in values.items() if name in named}
     is_peer = any(own_id in elements(value) for value in parts.values())
@@ -57,8 +63,8 @@ def may_be_public(value: Any, fields: RuleFields, direction: str | None) -> bool
     def at_worst(name: str, item: Any) -> Any:
         return "0.0.0.0/0" if has_unknown(item) and _ADDRESS_FIELD.search(name) else item
 
-    unsure = [one for one in elements(value) if has_unknown(one)]
-    worst = [{name: at_worst(name, item) for name, item in one.items()} for one in unsure if one is not UNKNOWN]
+    unsure = [block for block in elements(value) if has_unknown(block)]
+    worst = [{name: at_worst(name, item) for name, item in block.items()} for block in unsure if block is not UNKNOWN]
     rules = (rule.traffic for rule in read_rules(worst, fields, direction))
     return (UNKNOWN in unsure and direction != "egress") or any(
         rule.allow and _exposure(rule) == "critical" for rule in rules
@@ -68,7 +74,10 @@ def may_be_public(value: Any, fields: RuleFields, direction: str | None) -> bool
 def rule_edits(
     old: list[NetworkRule], new: list[NetworkRule], among: tuple[RuleSet, RuleSet] | None = None
 ) -> list[Edit]:
-    """`among` holds all the rules of the group before and after, where these are only some of them."""
+    """Return the rules that were added, removed or edited, weighed by the traffic that is newly let in.
+
+    `among` holds all the rules of the group before and after, where these are only some of them.
+    """
     before, after = ({rule.traffic: rule for rule in rules} for rules in (old, new))
     gained = [rule for rule in new if rule.traffic not in before]
     lost = [rule for rule in old if rule.traffic not in after]
@@ -98,6 +107,7 @@ def rule_edits(
 
 
 def _side_edits(old: NetworkRule, new: NetworkRule) -> Iterator[Edit]:
+    """Yield the changes to a rule's description and other fields, which leave its traffic as it is."""
     sides: tuple[tuple[str, str, Severity], ...] = ((old.note, new.note, "low"), (old.rest, new.rest, "medium"))
     for before, after, severity in sides:
         if before != after:
@@ -116,13 +126,16 @@ def _in_force(
     lost: list[NetworkRule], gained: list[NetworkRule], before: RuleSet, after: RuleSet
 ) -> tuple[list[bool], ...]:
     """Whether each lost rule is still in force, and whether each gained one already was."""
-    return [after.in_force(rule.traffic, before) for rule in lost], [
-        before.in_force(rule.traffic, after) for rule in gained
-    ]
+    still_there = [after.in_force(rule.traffic, before) for rule in lost]
+    already_there = [before.in_force(rule.traffic, after) for rule in gained]
+    return still_there, already_there
 
 
 def _read_once(element: Any, fields: RuleFields, direction: str | None, own_id: Any) -> Iterable[NetworkRule]:
-    """A group's rules are read for each pair of recorded, live and planned, and most are the same in all three."""
+    """Read one rule block, from a cache where that is possible.
+
+    A group's rules are read for each pair of recorded, live and planned, and most are the same in all three.
+    """
     encoded = msgspec.json.encode((element, own_id))
     # JSON would turn UNKNOWN into mere text.
     return _read(element, fields, direction, own_id) if _UNKNOWN in encoded else _read_json(encoded, fields, direction)

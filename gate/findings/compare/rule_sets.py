@@ -28,8 +28,10 @@ class Traffic(NamedTuple):
 
 
 class RuleSet:
+    """A set of network rules that can say whether they, together, have the effect of another rule."""
+
     def __init__(self, rules: Iterable[Traffic], strangers: Iterable[Traffic] = ()) -> None:
-        """`strangers` can come before one of the rules, but never stand in for one."""
+        """Index the rules. `strangers` can come before one of the rules, but never stand in for one."""
         own = list(rules)
         # Rules that differ only in their peer are weighed together.
         self._peers: dict[Traffic, list[Span | str]] = defaultdict(list)
@@ -63,6 +65,7 @@ class RuleSet:
         return _LAST
 
     def _find_reach(self, rule: Traffic, barrier: _Rank) -> list[tuple[list[Span], set[str]]]:
+        """Return the peers that get this rule's verdict before `barrier`, at each port where they can shrink."""
         first, last = rule.ports.low, max(rule.ports.low, rule.ports.high)
         near = [other for low, high, other in self._ports if low <= last and first <= high]
         alike = [
@@ -90,7 +93,10 @@ def _rank(rule: Traffic) -> _Rank:
 
 
 def _may_meet(traffic: Traffic, other: Traffic) -> bool:
-    """A peer that is a name, and any target, may stand for the same hosts as another."""
+    """Return whether two rules may match the same packet.
+
+    A peer that is a name, and any target, may stand for the same hosts as another.
+    """
     if not _overlap(traffic.ports, other.ports) or len({traffic.protocol, other.protocol} - {"all"}) > 1:
         return False
     return isinstance(traffic.peer, str) or isinstance(other.peer, str) or _overlap(traffic.peer, other.peer)

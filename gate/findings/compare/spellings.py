@@ -10,9 +10,9 @@ _DNS_NAME = re.compile(r"(\d+ ){0,3}([\w*-]{1,63}\.){1,127}[a-z][a-z0-9-]{1,62}\
 
 
 def spelled_like(old: Any, new: Any, *, dns: bool = False) -> Any:
-    """`new`, in which each text that `old` has in another spelling is spelled as there.
+    """Return `new`, with each text that `old` has in another spelling spelled as it is there.
 
-    `dns` says that the object is about DNS, so that a name's letter case means nothing either.
+    `dns` says that the resource is about DNS, so that a name's letter case means nothing either.
     """
     if not old or not isinstance(new, str | list | dict):
         return new
@@ -22,6 +22,7 @@ def spelled_like(old: Any, new: Any, *, dns: bool = False) -> Any:
 
 
 def _plain(text: str) -> str | None:
+    """Return the standard spelling of an Azure id or a DNS name, or None for any other text."""
     if text.startswith("/"):
         return text.lower().rstrip("/") if _AZURE_ID.fullmatch(text) else None
     return text.removesuffix(".") if len(text) < 300 and "." in text and _DNS_NAME.fullmatch(text) else None

@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 
 class Patterns(NamedTuple):
-    """Action, Resource or Principal, or their Not- forms."""
+    """The names in a statement's Action, Resource or Principal, or in their Not- forms."""
 
     patterns: frozenset[str]
     negated: bool = False
 
     def atoms(self) -> list["Patterns"]:
-        return (
-            [self]
-            if self.negated or not self.patterns
-            else [Patterns(frozenset([pattern])) for pattern in self.patterns]
-        )
+        """Split into single patterns. A negated or empty list stays whole."""
+        if self.negated or not self.patterns:
+            return [self]
+        return [Patterns(frozenset([pattern])) for pattern in self.patterns]
 
     def __str__(self) -> str:
         return ("all but " if self.negated else "") + ", ".join(sorted(self.patterns))

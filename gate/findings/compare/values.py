@@ -13,26 +13,30 @@ ABSENT: tuple[()] = ()
 _encode = msgspec.json.Encoder().encode
 
 
-def same(one: Any, other: Any) -> bool:
+def same(first: Any, second: Any) -> bool:
+    """Return whether two values are exactly equal, in their types too."""
     # Python holds True equal to 1, at any depth.
-    return one is other or (one == other and (isinstance(one, str) or _encode(one) == _encode(other)))
+    return first is second or (first == second and (isinstance(first, str) or _encode(first) == _encode(second)))
 
 
-def differing(one: Values, other: Values) -> set[str]:
+def differing(first: Values, second: Values) -> set[str]:
     """The names whose values are not the same."""
-    if one is other:
+    if first is second:
         return set()
-    if not one:
-        return {name for name, value in other.items() if value is not None}
-    unequal = {name: value for name, value in other.items() if value != one.get(name)}
+    if not first:
+        return {name for name, value in second.items() if value is not None}
+    unequal = {name: value for name, value in second.items() if value != first.get(name)}
     # One comparison of all the rest is far quicker than one for each name.
-    if _encode(one | unequal) == _encode(other):
+    if _encode(first | unequal) == _encode(second):
         return set(unequal)
-    return {name for name in one.keys() | other.keys() if not same(one.get(name), other.get(name))}
+    return {name for name in first.keys() | second.keys() if not same(first.get(name), second.get(name))}
 
 
 def is_empty(value: Any) -> bool:
-    """Null, zero, or a block of nothing else. A block with no scalar at all is a marker, like WAF's `allow {}`."""
+    """Return whether a value is null, false, zero or empty, or is a single block of only such values.
+
+    A block with no scalar at all is not empty: it is a marker, like WAF's `allow {}`.
+    """
     if isinstance(value, list):
         return not value or (len(value) == 1 and _is_zero_block(value[0]))
     return not value
@@ -43,21 +47,24 @@ def _is_zero_block(block: Any) -> bool:
 
 
 def identity(value: Any) -> str:
-    """Equal for values that differ only in order, in empty members or in the layout of embedded JSON."""
+    """Return a text by which to compare a value.
+
+    It is equal for values that differ only in order, in empty members or in the layout of embedded JSON.
+    """
     if isinstance(value, str) and value[:1].isalnum():
         return repr(value)
     return _identity(value) if value and not is_empty(value) else ""
 
 
-def alike(one: Any, other: Any) -> bool:
+def alike(first: Any, second: Any) -> bool:
     """Whether the two have one identity."""
-    if is_empty(one):
-        return is_empty(other)
-    if is_empty(other):
+    if is_empty(first):
+        return is_empty(second)
+    if is_empty(second):
         return False
-    if isinstance(one, list) and isinstance(other, list) and len(one) != len(other):
+    if isinstance(first, list) and isinstance(second, list) and len(first) != len(second):
         return False
-    return _identity(one) == _identity(other)
+    return _identity(first) == _identity(second)
 
 
 def _identity(value: Any) -> str:
@@ -73,6 +80,7 @@ def _identity(value: Any) -> str:
 
 
 def embedded_json(value: Any) -> Any:
+    """Return the object or list that a string holds as JSON, or None."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
             return msgspec.json.decode(value)
@@ -82,13 +90,14 @@ def embedded_json(value: Any) -> Any:
 
 
 def elements(value: Any) -> list[Any]:
-    """A single value is a collection of one."""
+    """Return a value as a list. A single value becomes a list of one, unless it is empty."""
     if isinstance(value, list):
         return value
     return [value] if value else []
 
 
 def as_json(value: Any) -> Any:
+    """Return a value with UNKNOWN as its text and ABSENT as null."""
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -112,6 +121,7 @@ def describe(value: Any) -> str:
 
 
 def quoted(value: Any) -> str:
+    """Describe a value for use in a phrase: a string gets quotes, and a missing value is `unset`."""
     if value is None or value == ABSENT:
         return "unset"
     return f'"{value}"' if isinstance(value, str) else describe(value)

@@ -30,7 +30,7 @@ class _Rule(NamedTuple):
 
 
 def vault_edits(old: Any, new: Any) -> list[Edit] | None:
-    """None where a side cannot be read."""
+    """Return the capabilities gained and lost on each path, or None if a side is unreadable or too large."""
     before, after = _rules(old), _rules(new)
     if before is None or after is None or len(before) + len(after) > _MOST_PATHS:
         return None
@@ -82,13 +82,17 @@ def _from_json(document: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]
 
 
 def _applying(rules: dict[str, _Rule], path: str) -> _Rule:
+    """Return the rule that Vault applies to a path. A deny counts as a rule with no capabilities."""
     fitting = [pattern for pattern in rules if _fits(path, pattern)]
     rule = rules[max(fitting, key=_priority)] if fitting else _Rule()
     return _Rule() if "deny" in rule.capabilities else rule
 
 
 def _fits(path: str, pattern: str) -> bool:
-    """`+` is one segment, and a final `*` is any rest. `path` may have them too."""
+    """Return whether a rule's pattern matches a path.
+
+    `+` is one segment, and a final `*` is any rest. `path` may have them too.
+    """
     steps, wanted = path.split("/"), pattern.removesuffix("*").split("/")
     if len(steps) < len(wanted) or not all(own in ("+", step) for step, own in zip(steps, wanted[:-1], strict=False)):
         return False

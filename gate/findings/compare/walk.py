@@ -1,4 +1,4 @@
-"""Walks an object's recorded, live and planned values together, down to the places where they differ."""
+"""Walks a resource's recorded, live and planned values together, down to the attributes in which they differ."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -20,11 +20,12 @@ from gate.model.paths import Names, bracketed, join, overlap
 from gate.model.plan import UNKNOWN, Values
 from gate.model.terms import worst
 
+# The path of the attribute that stands for a whole resource, where that resource is one network rule.
 RULE = "rule"
 
 
 class AttributeValues(Struct, frozen=True):
-    """One value or collection that is not the same in all three."""
+    """One attribute with its recorded, live and planned values."""
 
     path: str
     names: Names
@@ -32,7 +33,7 @@ class AttributeValues(Struct, frozen=True):
     live: Any
     planned: Any
     control: Control | None = None
-    # Other paths that this slot stands for: the parts of a network rule, or the merged copy of a map.
+    # Other paths that this attribute stands for: the parts of a network rule, or the merged copy of a map.
     aliases: tuple[Names, ...] = ()
     # It is in a block such as {name = "password", value = ...}.
     named_secret: bool = False
@@ -49,9 +50,11 @@ class AttributeValues(Struct, frozen=True):
         return self.names, *self.aliases
 
     def touches(self, names: Names) -> bool:
+        """Return whether this attribute, or an alias of it, is at, above or beneath the path."""
         return any(overlap(names, path) for path in self.paths)
 
     def edits(self, knowledge: Knowledge, old: Any, new: Any, among: Among = None) -> list[Edit]:
+        """Return what changed in this attribute from `old` to `new`, leaving out mere changes of spelling."""
         if same(old, new):
             return []
         if knowledge.knows_services and same(old, new := spelled_like(old, new, dns=knowledge.holds_dns_names)):
@@ -76,7 +79,10 @@ class AttributeValues(Struct, frozen=True):
         return sorted(found, key=lambda edit: edit.phrase) if found[1:] else found
 
     def _order_matters(self, knowledge: Knowledge) -> bool:
-        """Services return many lists in any order, so it counts only where the apply puts it back."""
+        """Return whether a new order of this list is a change.
+
+        Services return many lists in any order, so it counts only where the apply puts it back.
+        """
         if knowledge.is_set(self.names):
             return False
         if self.control or self.live == self.planned or not all(isinstance(side, list) for side in self.values):
@@ -106,7 +112,7 @@ def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list
 
 
 def _parts(knowledge: Knowledge, attribute: AttributeValues, depth: int) -> Iterator[Part]:
-    """`depth` is how many of the slot's names lead to the document."""
+    """Yield the edits of one attribute inside a document. The first `depth` of its names lead to the document."""
     if (
         attribute.planned == ABSENT
         and knowledge.holds_containers(attribute.names[:1])
@@ -133,7 +139,7 @@ def _parts(knowledge: Knowledge, attribute: AttributeValues, depth: int) -> Iter
 
 
 def _is_container_default(attribute: AttributeValues) -> bool:
-    """The state has what ECS fills in, and the code leaves it out."""
+    """Return whether the live value is one that ECS fills in when the code leaves it out."""
     return (attribute.names[-1], attribute.live) in (("essential", True), ("protocol", "tcp"), ("cpu", 0))
 
 
@@ -144,7 +150,10 @@ def _order(value: list[Any]) -> tuple[str, ...]:
 def differing_attributes(
     knowledge: Knowledge, recorded: Values, live: Values, planned: Values
 ) -> Iterator[AttributeValues]:
-    """Besides the attributes that differ, it may read only `knowledge.companions`."""
+    """Yield each attribute whose recorded, live and planned values are not all the same.
+
+    Besides the attributes that differ, it may read only `knowledge.companions`.
+    """
     sides = recorded, live, planned
     changed = sorted(differing(recorded, live) | differing(live, planned))
     if not knowledge.rule_attributes.isdisjoint(changed):
@@ -187,7 +196,7 @@ def _managed(recorded: Any, live: Any, planned: Any) -> Any:
 
 
 def _merged(own: Any, extra: Any, live_own: Any, live_extra: Any) -> Any:
-    """`tags` with the provider's default tags, so that one tag is one difference."""
+    """Merge a map such as `tags` with the provider's default tags, so that one tag is one difference."""
     if not isinstance(own, dict | None):
         return own
     if extra is UNKNOWN and isinstance(live_extra, dict):
@@ -196,6 +205,7 @@ def _merged(own: Any, extra: Any, live_own: Any, live_extra: Any) -> Any:
 
 
 def _walk(knowledge: Knowledge, attribute: AttributeValues, called: str = "") -> Iterable[AttributeValues]:
+    """Descend into maps and blocks, and stop at each control or plain value that differs."""
     if same(attribute.recorded, attribute.live) and same(attribute.live, attribute.planned):
         return ()
     values = attribute.values
@@ -229,6 +239,7 @@ def _walk_map(knowledge: Knowledge, attribute: AttributeValues, maps: list[Value
 def _walk_blocks(
     knowledge: Knowledge, attribute: AttributeValues, lists: list[list[Values]]
 ) -> Iterator[AttributeValues]:
+    """Pair the blocks of the three sides, by a key field where there is one, and walk each pair."""
     sides = [value if isinstance(value, list) else [] for value in attribute.values]
     single = all(len(side) <= 1 for side in sides)
     field = _key_field(knowledge, attribute.names, lists)
@@ -244,7 +255,7 @@ def _walk_blocks(
         if not any(knowledge.holds_control(attribute.names, side, if_removed=True) for side in rest):
             yield attribute
             return
-        labelled = [{f"[{place}]": block for place, block in enumerate(side)} for side in rest]
+        labelled = [{f"[{index}]": block for index, block in enumerate(side)} for side in rest]
     for label in sorted({label for side in labelled for label in side}):
         blocks = [
             side.get(label, value if value is None or value is UNKNOWN else ABSENT)
@@ -256,9 +267,9 @@ def _walk_blocks(
         inside = everywhere or any(knowledge.holds_control(attribute.names, block) for block in whole)
         found = list(_walk_map(knowledge, child, whole)) if inside else []
         if not everywhere and (field or not single or knowledge.is_set(attribute.names)) and not label_of(whole[0]):
-            found = [replace(one, in_passing_entry=one.names not in knowledge.controls) for one in found]
+            found = [replace(inner, in_passing_entry=inner.names not in knowledge.controls) for inner in found]
         # A block that comes or goes is one entry, unless its fields tell of that.
-        if everywhere or any(identity(value) for one in found for value in one.values):
+        if everywhere or any(identity(value) for inner in found for value in inner.values):
             yield from found
         else:
             wrapped = [[block] if isinstance(block, dict) else block for block in blocks]
@@ -266,6 +277,7 @@ def _walk_blocks(
 
 
 def _key_field(knowledge: Knowledge, names: Names, lists: list[list[Values]]) -> str | None:
+    """Return the field that identifies each block of a list, or None if no field does."""
     listed = knowledge.entry.keys.get(".".join(names))
     for field in [listed] if listed else ["name", "id"]:
         keys = [[block.get(field) for block in blocks] for blocks in lists]

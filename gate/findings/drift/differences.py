@@ -1,4 +1,4 @@
-"""Recorded against live, with noise taken out, and what the apply does to the rest."""
+"""Compares a resource's recorded and live values, sets noise aside, and says what the apply does to the rest."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -21,27 +21,36 @@ from gate.model.terms import Effect, Noise, Severity, worst
 
 
 class Difference(Struct, frozen=True):
+    """One edit of one attribute, with its severity and, for drift, what the apply does to it."""
+
     attribute: AttributeValues
     edit: Edit
     severity: Severity
     effect: Effect | None = None
+    # The apply undoes a change by hand, and weakens something by doing so.
     undoes_fix: bool = False
 
     @property
     def of_control(self) -> bool:
-        """The general rules guess, so they count only where they see a weakening."""
+        """Whether this counts as a difference in a control.
+
+        The general rules guess, so they count only where they see a weakening.
+        """
         return self.attribute.control is not None and (
             self.edit.weakens or not isinstance(self.attribute.control, Guess)
         )
 
 
 class Drift(Struct, frozen=True):
+    """The real differences of one resource, and the noise that was set aside."""
+
     differences: list[Difference]
     # One entry for each difference that is noise.
     noise: list[Noise]
 
 
 def compare(resource: Resource, siblings: Siblings) -> Drift:
+    """Return a resource's drift, with the effect that the apply has on each difference."""
     heard = without_echoes(resource, siblings)
     noise: list[Noise] = ["echo"] * len(heard)
     if (usual := _only_noise(resource, heard)) is not None:
@@ -89,7 +98,7 @@ def _difference(
 
 
 def _following_switches(differences: list[Difference]) -> list[Difference]:
-    """A value that only came or went with its switch has the switch's effect, as a period does that goes to 0."""
+    """Give a switch's effect to each value that only came or went with it, such as a period that goes to 0."""
     switches = [
         difference
         for difference in differences
@@ -111,7 +120,7 @@ def _following_switches(differences: list[Difference]) -> list[Difference]:
 
 
 def _follows(attribute: AttributeValues, switch: AttributeValues) -> bool:
-    """It is beside the switch, is named after it, and is empty while the switch is off."""
+    """Return whether an attribute is beside the switch, is named after it, and is empty while the switch is off."""
     block, _, name = switch.path.rpartition(".")
     topic = set(name.split("_")) - {"enable", "enabled", "is"}
     named_after = not topic.isdisjoint(attribute.names[-1].split("_")) if topic else bool(block)
@@ -124,7 +133,10 @@ def _follows(attribute: AttributeValues, switch: AttributeValues) -> bool:
 
 
 def _only_noise(resource: Resource, heard: Values) -> tuple[Noise, ...] | None:
-    """The short way for most of a large plan: objects that it leaves alone, with the same noise as many others."""
+    """Return the resource's noise if that is quickly seen to be all of its drift, and otherwise None.
+
+    This is the short way for most of a large plan: resources that it leaves alone, with the same noise as many others.
+    """
     names = _unheard(resource, heard) | resource.knowledge.companions
     # What a rule's number means depends on the rules around it.
     renumbered = not resource.drifted.isdisjoint(resource.knowledge.rule_fields.order)
@@ -145,13 +157,10 @@ def _noise_between(knowledge: Knowledge, sides: bytes) -> tuple[Noise, ...] | No
     for attribute in differing_attributes(knowledge, recorded, live, live):
         edits = attribute.edits(knowledge, attribute.recorded, attribute.live)
         edits_by_hand = by_hand(knowledge, attribute, edits)
-        kind = (
-            moves_by_itself(knowledge, attribute, edits_by_hand)
-            if edits_by_hand
-            else "computed"
-            if edits
-            else spelling(attribute)
-        )
+        if edits_by_hand:
+            kind = moves_by_itself(knowledge, attribute, edits_by_hand)
+        else:
+            kind = "computed" if edits else spelling(attribute)
         if not kind:
             return None
         noise.append(kind)
@@ -159,14 +168,14 @@ def _noise_between(knowledge: Knowledge, sides: bytes) -> tuple[Noise, ...] | No
 
 
 def _unheard(resource: Resource, heard: Values) -> set[str]:
-    return (
-        resource.drifted - {name for name in heard if same(heard[name], resource.live.get(name))}
-        if heard
-        else resource.drifted
-    )
+    """Return the drifted attributes that echoes do not fully account for."""
+    if not heard:
+        return resource.drifted
+    return resource.drifted - {name for name in heard if same(heard[name], resource.live.get(name))}
 
 
 def _real_edits(resource: Resource, heard: Values, noise: list[Noise]) -> Iterator[tuple[AttributeValues, list[Edit]]]:
+    """Yield each attribute that really drifted, with its edits, and append the kinds of the rest to `noise`."""
     for attribute in differing_attributes(
         resource.knowledge, resource.recorded | heard, resource.live, resource.planned
     ):
@@ -186,11 +195,13 @@ def _real_edits(resource: Resource, heard: Values, noise: list[Noise]) -> Iterat
 
 
 def _acted_on(resource: Resource, attribute: AttributeValues) -> bool:
+    """Return whether the apply rewrites this attribute, or replaces the resource because of it."""
     rewritten = resource.action == "update" and bool(resource.edits(attribute, "live", "planned"))
     return (rewritten and not resource.left_to_provider(attribute)) or resource.forces_replacement(attribute)
 
 
 def _declares_live(resource: Resource, attribute: AttributeValues) -> bool:
+    """Return whether the code asks for the live value of an attribute that the apply leaves alone."""
     if resource.change is None or resource.action == "forget" or resource.expressions is None:
         return False
     name = attribute.names[0]

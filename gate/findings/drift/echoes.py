@@ -32,12 +32,13 @@ def without_echoes(resource: Resource, siblings: Siblings, *, with_pending: bool
 
 
 def has_pending(resource: Resource, siblings: Siblings) -> bool:
+    """Return whether this pull request creates or imports a sibling that echoes in a drifted attribute."""
     attributes = resource.drifted.intersection(resource.knowledge.entry.echoes)
     return any(sibling.pending for attribute in attributes for sibling in siblings.of(resource, attribute))
 
 
 def is_overwritten(resource: Resource, siblings: Siblings, attribute: str) -> bool:
-    """A sibling that this pull request creates will own the attribute, and sets another value."""
+    """Return whether a sibling that this pull request adds will own the attribute and set another value."""
     found = siblings.of(resource, attribute) if attribute in resource.knowledge.entry.echoes else []
     control = resource.knowledge.controls.get((attribute,))
     whole = not (control and control.judge == "network")
@@ -52,7 +53,10 @@ def _overwrites(sibling: Sibling, attribute: str, live: Any) -> bool:
 
 
 def _vouches(sibling: Sibling | None, element: Any) -> bool:
-    """One that was not refreshed has no drift row to tell of a change, so the element must still be what it holds."""
+    """Return whether a sibling accounts for an element.
+
+    A sibling that was not refreshed has no drift row to show a change, so the element must still match its values.
+    """
     if sibling is None or sibling.refreshed or not isinstance(element, dict):
         return sibling is not None
     return all(
@@ -61,6 +65,7 @@ def _vouches(sibling: Sibling | None, element: Any) -> bool:
 
 
 def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Siblings) -> Any:
+    """Return one attribute's recorded value, updated with what the siblings in `found` account for."""
     knowledge = resource.knowledge
     recorded, live = resource.recorded.get(attribute), resource.live.get(attribute)
     control = knowledge.controls.get((attribute,))
@@ -76,7 +81,9 @@ def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Si
             siblings.of(resource, attribute, True) or not _weakened(resource, attribute, recorded, live)
         )
         return live if harmless else recorded
-    claims = {claim: one for one in sorted(found, key=lambda sibling: sibling.refreshed) for claim in _claims(one)}
+    claims = {
+        claim: sibling for sibling in sorted(found, key=lambda sibling: sibling.refreshed) for claim in _claims(sibling)
+    }
     is_map = isinstance(live or recorded, dict)
 
     def is_missed(element: Any) -> bool:
@@ -89,7 +96,11 @@ def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Si
         """Whether something that no code declares was attached to an element that was already there."""
         if not echo.set_by or not isinstance(element, dict):
             return False
-        were = [one for one in elements(recorded) if _element_key(echo, one) == _element_key(echo, element)]
+        were = [
+            old_element
+            for old_element in elements(recorded)
+            if _element_key(echo, old_element) == _element_key(echo, element)
+        ]
         return any(
             element.get(name)
             and fold(element[name]) != fold(was.get(name))
@@ -115,6 +126,7 @@ def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Si
 
 
 def _hear_rules(resource: Resource, attribute: str, control: Control, found: list[Sibling], siblings: Siblings) -> Any:
+    """Do as `_hear` does, for a list of network rules."""
     recorded, live = resource.recorded.get(attribute), resource.live.get(attribute)
     fields, own_id = resource.knowledge.rule_fields, resource.live.get("id")
 
@@ -129,8 +141,8 @@ def _hear_rules(resource: Resource, attribute: str, control: Control, found: lis
     @cache
     def denials() -> set[Hashable]:
         """A sibling that an earlier apply edited still has its number, or still denies the same."""
-        known = [one for one in declared | traffic(siblings.of(resource, attribute, True)) if not one.allow]
-        return {mark for one in known for mark in ((one.egress, one.order), one._replace(order=None))}
+        known = [rule for rule in declared | traffic(siblings.of(resource, attribute, True)) if not rule.allow]
+        return {mark for denial in known for mark in ((denial.egress, denial.order), denial._replace(order=None))}
 
     def is_missed(rule: NetworkRule) -> bool:
         marks = (rule.traffic.egress, rule.traffic.order), rule.traffic._replace(order=None)
@@ -160,7 +172,10 @@ def _hear_elements(
     accounted: Callable[[Any], bool],
     is_missed: Callable[[Any], bool],
 ) -> Any:
-    """`is_missed` says of an element that left that it protected something, and that no sibling explains its loss."""
+    """Return the recorded elements, with those that siblings added and without those that siblings took away.
+
+    `is_missed` says of an element that left that it protected something, and that no sibling explains its loss.
+    """
     recorded, live = sides
     echoed = {key(element): element for element in live if accounted(element)}
     # Any other element that left is taken for a retired sibling's. One that is declared has a drift row of its own.
@@ -170,12 +185,12 @@ def _hear_elements(
     left -= {key(element) for element in recorded if key(element) in left and is_missed(element)} if left else set()
     if not echoed and not left:
         return resource.recorded.get(attribute)
-    return [element for element in recorded if key(element) not in echoed and key(element) not in left] + list(
-        echoed.values()
-    )
+    untouched = [element for element in recorded if key(element) not in echoed and key(element) not in left]
+    return [*untouched, *echoed.values()]
 
 
 def _left_for_good(resource: Resource, attribute: str) -> bool:
+    """Return whether the code does not declare the attribute, and the apply does not restore it."""
     planned = resource.planned.get(attribute)
     restored = (
         resource.action == "update" and planned is not UNKNOWN and not same(planned, resource.live.get(attribute))
@@ -193,6 +208,7 @@ def _weakened(resource: Resource, name: str, old: Any, new: Any) -> bool:
 
 
 def _claims(sibling: Sibling) -> Iterator[Hashable]:
+    """Yield the keys of the elements that a sibling accounts for."""
     echo = sibling.echo
 
     def names(path: str) -> list[str]:

@@ -21,7 +21,7 @@ _ONE_WORD = re.compile(r"[\w.$-]{0,32}")
 
 
 def spelling(attribute: AttributeValues) -> Noise:
-    """The kind of a difference in which the judges see no edit."""
+    """Return the kind of noise for a difference in which the judges see no edit."""
     if is_empty(attribute.recorded) or is_empty(attribute.live):
         return "empty"
     reordered = isinstance(attribute.live, list) and identity(attribute.recorded) == identity(attribute.live)
@@ -29,7 +29,10 @@ def spelling(attribute: AttributeValues) -> Noise:
 
 
 def moves_by_itself(knowledge: Knowledge, attribute: AttributeValues, edits: list[Edit]) -> Noise | None:
-    """Noise for as long as the apply leaves the value alone."""
+    """Return the kind of noise if this attribute changes with nobody's help, and otherwise None.
+
+    It is noise only for as long as the apply leaves the value alone.
+    """
     weakens = any(edit.weakens for edit in edits)
     if (
         knowledge.computed(attribute.names)
@@ -52,7 +55,10 @@ def moves_by_itself(knowledge: Knowledge, attribute: AttributeValues, edits: lis
 
 
 def _is_major_upgrade(knowledge: Knowledge, attribute: AttributeValues) -> bool:
-    """A database takes minor versions by itself, and never a major one."""
+    """Return whether a database engine's major version changed.
+
+    A database takes minor versions by itself, and never a major one.
+    """
     if attribute.names != ("engine_version",) or not (
         knowledge.knows_services and attribute.recorded and attribute.live
     ):
@@ -64,7 +70,10 @@ def _is_major_upgrade(knowledge: Knowledge, attribute: AttributeValues) -> bool:
 
 
 def replaces_content(knowledge: Knowledge, attribute: AttributeValues) -> bool:
-    """A first hash may only be a provider's new attribute. A first script is somebody's."""
+    """Return whether the difference is in content, such as a script or the hash of a function's code.
+
+    A first hash may only be a provider's new attribute. A first script is somebody's.
+    """
     first_hash = is_empty(attribute.recorded) and _HASH.search(attribute.names[-1]) is not None
     return knowledge.content(attribute.names) and not first_hash
 
@@ -81,7 +90,7 @@ def by_hand(knowledge: Knowledge, attribute: AttributeValues, edits: list[Edit])
     parts = [part for edit in edits for part in edit.parts]
     if parts and _same_entries(*map(structure_of, (attribute.recorded, attribute.live))):
         own_text = knowledge.holds_own_text(attribute.names)
-        if all(_is_a_stamp(one) or (not own_text and _is_a_default(knowledge, attribute, one)) for one in parts):
+        if all(_is_a_stamp(part) or (not own_text and _is_a_default(knowledge, attribute, part)) for part in parts):
             return []
     return [
         edit
@@ -91,7 +100,7 @@ def by_hand(knowledge: Knowledge, attribute: AttributeValues, edits: list[Edit])
 
 
 def _is_own_tag(knowledge: Knowledge, attribute: AttributeValues, edit: Edit) -> bool:
-    """An autoscaling group has its tags as blocks."""
+    """Return whether the edit adds a service's own tag to an autoscaling group, which has its tags as blocks."""
     found = _TAG_BLOCK.match(str(edit.new)) if attribute.names == ("tag",) and edit.old is None else None
     return found is not None and knowledge.service_writes(("tags", found[1]))
 
@@ -107,7 +116,7 @@ def _same_entries(old: Any, new: Any) -> bool:
 
 
 def _is_a_default(knowledge: Knowledge, attribute: AttributeValues, part: Part) -> bool:
-    """A key that was not there, with a value such as a service gives when it is told nothing."""
+    """Return whether the service wrote this part, or it is a new key with a value that looks like a default."""
     old, new = part.sides
     if knowledge.service_writes((*attribute.names, *part.names)) or knowledge.computed((*attribute.names, *part.names)):
         return not part.is_control
@@ -125,17 +134,13 @@ def _is_a_stamp(part: Part) -> bool:
 def _is_plain(value: Any) -> bool:
     if isinstance(value, str):
         return _ONE_WORD.fullmatch(value) is not None
-    return (
-        not value
-        if isinstance(value, list)
-        else all(map(_is_plain, value.values()))
-        if isinstance(value, dict)
-        else True
-    )
+    if isinstance(value, list):
+        return not value
+    return all(map(_is_plain, value.values())) if isinstance(value, dict) else True
 
 
 def _differs_only_in_computed(knowledge: Knowledge, attribute: AttributeValues) -> bool:
-    """Of blocks that are compared as a whole."""
+    """Return whether blocks that are compared as a whole differ only in their computed fields."""
     sides = attribute.recorded, attribute.live
     if not knowledge.knows_services or not all(
         isinstance(side, list) and side and isinstance(side[0], dict) for side in sides

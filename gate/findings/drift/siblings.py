@@ -1,4 +1,4 @@
-"""Finds the declared siblings of an object by the values that link them, in any module of any given stack."""
+"""Finds the declared siblings of a resource by the values that link them, in any module of any given stack."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,8 @@ from gate.model.plan import UNKNOWN, Plan, Row, StateObject, Values
 
 
 class Sibling(Struct, frozen=True):
+    """A declared resource whose own apply also changes an attribute of another resource."""
+
     echo: Echo
     values: Values
     # A plan made with -target leaves the rest of the state as it was.
@@ -26,7 +28,7 @@ class Sibling(Struct, frozen=True):
     pending: bool
 
 
-class _Object(Struct, frozen=True):
+class _Candidate(Struct, frozen=True):
     values: Values
     identity: Raw
     refreshed: bool
@@ -35,10 +37,12 @@ class _Object(Struct, frozen=True):
 
 _Link = tuple[str, ...]
 _Fields = tuple[tuple[str, ...], ...]
-_Index = dict[_Link, dict[str, list[_Object]]]
+_Index = dict[_Link, dict[str, list[_Candidate]]]
 
 
 class Siblings:
+    """An index of the resources in all the given plans. `of` returns the siblings for one attribute."""
+
     def __init__(self, plans: Mapping[str, Plan], catalog: Catalog) -> None:
         self.catalog = catalog
         self._plans = plans
@@ -57,7 +61,10 @@ class Siblings:
                 self._drift[row.type].append((stack, row))
 
     def _of(self, resource: Resource, attribute: str, former: bool = False) -> list[Sibling]:
-        """With `former`, those that drifted or are gone, as they were recorded."""
+        """Return the siblings that echo in this attribute.
+
+        With `former`, return those that drifted or are gone, as they were recorded.
+        """
         found = []
         for echo in resource.knowledge.entry.echoes[attribute]:
             if echo.of not in (self._drift if former else self._rows):
@@ -77,37 +84,41 @@ class Siblings:
         return found
 
     def declares(self, type: str, field: str, value: Any) -> bool:
-        """Whether any given stack has an object of that type with this value."""
+        """Whether any given stack has a resource of that type with this value."""
         return (fold(value),) in self._index(type, ((field,),), False)
 
     def _find_stacks_without(
         self, type: str, ours: _Fields, of: str, theirs: _Fields, link: _Link, former: bool
     ) -> set[str]:
-        """Staging's attachment is for staging's own role, although production has a role of the same name."""
+        """Return the stacks that have such a sibling, and no resource of their own that it could belong to.
+
+        Staging's attachment is for staging's own role, although production has a role of the same name.
+        """
         return self._index(of, theirs, former)[link].keys() - self._index(type, ours, False).get(link, {}).keys()
 
     def _build_index(self, type: str, fields: _Fields, former: bool) -> _Index:
         index: _Index = {}
         recorded = ((stack, _recorded(row)) for stack, row in self._drift.get(type, ()))
-        present = ((stack, _object(row, self._plans[stack])) for stack, row in self._rows.get(type, ()))
+        present = ((stack, _candidate(row, self._plans[stack])) for stack, row in self._rows.get(type, ()))
         for stack, other in recorded if former else present:
             for link in _links(other.values, fields):
                 index.setdefault(link, {}).setdefault(stack, []).append(other)
         return index
 
 
-def _object(row: Row | StateObject, plan: Plan) -> _Object:
+def _candidate(row: Row | StateObject, plan: Plan) -> _Candidate:
     if isinstance(row, StateObject):
-        return _Object(row.live(), row.identity, refreshed=plan.refresh_only, pending=False)
+        return _Candidate(row.live(), row.identity, refreshed=plan.refresh_only, pending=False)
     new = row.imported or row.action == "create"
-    return _Object((row.after() if new else row.before()) or {}, row.change.before_identity, True, new)
+    return _Candidate((row.after() if new else row.before()) or {}, row.change.before_identity, True, new)
 
 
-def _recorded(drift: Row) -> _Object:
-    return _Object(drift.before() or {}, drift.change.before_identity, refreshed=True, pending=False)
+def _recorded(drift: Row) -> _Candidate:
+    return _Candidate(drift.before() or {}, drift.change.before_identity, refreshed=True, pending=False)
 
 
 def items_at(values: Values, path: str) -> list[Any]:
+    """Return the known values at a dotted path, with lists flattened."""
     names = parse_names(path)
     if len(names) == 1 and isinstance(text := values.get(names[0]), str):
         return [text] if text else []
@@ -115,6 +126,7 @@ def items_at(values: Values, path: str) -> list[Any]:
 
 
 def fold(value: Any) -> str:
+    """Return a value's identity without its letter case."""
     return identity(value).casefold()
 
 
@@ -126,5 +138,6 @@ def _same_account(account: Any, resource: Resource) -> bool:
     return not account or _agree(account, account_of(resource.row.change.before_identity, resource.live))
 
 
-def _agree(one: Any, other: Any) -> bool:
-    return not isinstance(one, str) or not isinstance(other, str) or not one or not other or one == other
+def _agree(first: Any, second: Any) -> bool:
+    """Return whether two texts are equal, or either is not known."""
+    return not isinstance(first, str) or not isinstance(second, str) or not first or not second or first == second

@@ -14,11 +14,14 @@ from gate.model.report import Finding, SuppressionUse
 
 
 class Suppressor:
+    """Applies the policy's suppressions, and remembers what each of them hid."""
+
     def __init__(self, suppressions: Sequence[Suppression], today: date) -> None:
         self._suppressions, self._today = suppressions, today
         self._hid: dict[Suppression, set[str]] = defaultdict(set)
 
     def covering(self, resource: Resource, difference: Difference) -> list[Suppression]:
+        """Return the suppressions in force that match this difference."""
         return [
             suppression
             for suppression in self._suppressions
@@ -28,6 +31,7 @@ class Suppressor:
         ]
 
     def visible(self, resource: Resource, differences: Iterable[Difference]) -> list[Difference]:
+        """Return the differences that no suppression hides. None hides a control or a critical difference."""
         kept = []
         for difference in differences:
             covering = self.covering(resource, difference)
@@ -39,6 +43,7 @@ class Suppressor:
         return kept
 
     def uses(self) -> tuple[SuppressionUse, ...]:
+        """Return every suppression, with the addresses on which it has hidden drift so far."""
         return tuple(
             SuppressionUse(
                 str(suppression.selector),

@@ -49,6 +49,8 @@ _NAMES_A_CALLER = re.compile(
 
 
 class Accounts:
+    """The accounts that are one stack's own. `listed` are those that the policy names."""
+
     def __init__(self, plan: Plan, listed: Iterable[str]) -> None:
         self._plan, self._listed = plan, listed
 
@@ -69,18 +71,18 @@ class Accounts:
         own = {*self._listed, *name_hints().cloud_accounts}
         imported = {row.address for row in plan.changes if row.imported}
         recorded = {row.address: row.before() or {} for row in plan.drift}
-        for state_object in plan.state:
-            values = state_object.live()
-            if state_object.mode == "managed" or matches(state_object.type, name_hints().own_identity):
-                own.update(_lives_in(values), filter(None, [account_of(state_object.identity, values)]))
-            if state_object.mode == "managed" and state_object.address not in imported:
-                own.update(filter(None, map(_account, _trusted(recorded.get(state_object.address, values), ""))))
+        for resource in plan.state:
+            values = resource.live()
+            if resource.mode == "managed" or matches(resource.type, name_hints().own_identity):
+                own.update(_lives_in(values), filter(None, [account_of(resource.identity, values)]))
+            if resource.mode == "managed" and resource.address not in imported:
+                own.update(filter(None, map(_account, _trusted(recorded.get(resource.address, values), ""))))
         created = (row for row in plan.changes if row.action == "create" and row.type.startswith("google_"))
         return own.union(*(_lives_in(msgspec.json.decode(row.change.after) or {}) for row in created))
 
 
 def account_of(raw: Raw, values: Values) -> Any:
-    """An object's AWS account, as its identity or its ARN gives it."""
+    """Return a resource's AWS account, as its identity (`raw`) or its ARN gives it."""
     stated = msgspec.json.decode(raw)
     if isinstance(stated, dict) and (account := stated.get("account_id")):
         return account
@@ -88,6 +90,7 @@ def account_of(raw: Raw, values: Values) -> Any:
 
 
 def names_a_caller(attribute: str) -> bool:
+    """Return whether an attribute's name suggests that its value is a principal or an account."""
     return _NAMES_A_CALLER.search(attribute) is not None and not _NAMES_NO_CALLER.search(attribute)
 
 
@@ -113,6 +116,7 @@ def _account(principal: str) -> str | None:
 
 
 def _lives_in(values: Values) -> Iterator[str]:
+    """Yield the values that may name the account or project that a resource is in."""
     names = ("owner_id", "project", "project_id", "s3_canonical_user_id", *(() if "arn" in values else ("id",)))
     yield from (value for name in names if isinstance(value := values.get(name), str))
     numbers = (values.get("project_number"), values.get("number") if "project_id" in values else None)
@@ -122,6 +126,7 @@ def _lives_in(values: Values) -> Iterator[str]:
 
 
 def _trusted(value: Any, attribute: str) -> Iterator[str]:
+    """Yield the principals that a value lets in, at any depth."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _trusted(item, key) if item and key not in ("tags", "tags_all", "labels") else ()

@@ -25,10 +25,13 @@ _DENYING_NAMES = (
 
 
 class AttachedPolicies:
+    """The managed IAM policies in a plan's state, by ARN."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
 
     def weighed(self, edit: Edit) -> Edit:
+        """Weigh an edit again if it attaches an administrator's policy, or detaches one that denies."""
         if _is_policy(edit.new):
             statements = self._statements.get(edit.new)
             by_name = statements is None and matches(edit.new.lower(), _ADMIN_NAMES)
@@ -44,7 +47,7 @@ class AttachedPolicies:
 
     @cached_property
     def _statements(self) -> dict[str, list[IamStatement] | None]:
-        policies = (state_object.live() for state_object in self._plan.state if state_object.type == "aws_iam_policy")
+        policies = (resource.live() for resource in self._plan.state if resource.type == "aws_iam_policy")
         return {
             str(policy.get("arn")): read_statements(policy["policy"]) for policy in policies if policy.get("policy")
         }

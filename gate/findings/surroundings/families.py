@@ -1,4 +1,4 @@
-"""A family is the objects that add to one parent: the rules of one group, or the inline policies of one role.
+"""A family is the resources that add to one parent: the rules of one group, or the inline policies of one role.
 
 What a family admits or grants matters, and not which member does it. So a grant that moves to another index or
 address is no new access.
@@ -25,7 +25,10 @@ _SCOPES = ("region", "project", "resource_group_name")
 
 
 class Member:
-    """An object's values on each side. They are empty where it is not there, or is not yet Terraform's."""
+    """One resource of a family, with its values on each side.
+
+    They are empty on a side where it does not exist, or is not yet Terraform's.
+    """
 
     def __init__(self, row: Row, drift: Row | None, planned: Callable[[Row], Values]) -> None:
         self.row, self._planned = row, planned
@@ -39,18 +42,21 @@ class Member:
 
 
 class Family:
+    """The resources that add to one parent."""
+
     def __init__(self, members: list[Member], parents: Callable[[], list[Member]], of: "Families") -> None:
         self._members, self._parents, self._of = members, parents, of
         self.rules = cache(self._rules)
-        self._settings = cache(self._find_settings)
+        self._value_sets = cache(self._find_value_sets)
 
     def values(self, side: Side) -> Iterator[Values]:
+        """Yield the values of each resource that is in the family on this side."""
         return filter(None, (self._on(member, side) for member in self._members))
 
     def has(self, side: Side, values: Values, names: Names) -> bool:
         """Whether a member has these same values under these names."""
         own = [values.get(name) for name in names]
-        return not has_unknown(own) and tuple(map(identity, own)) in self._settings(side, names)
+        return not has_unknown(own) and tuple(map(identity, own)) in self._value_sets(side, names)
 
     def rules_with(self, side: Side, address: str, own: list[Traffic]) -> RuleSet:
         """All the rules on one side, where those of one member are `own`."""
@@ -60,19 +66,22 @@ class Family:
         return RuleSet((rule for rules in (by_address | {address: own}).values() for rule in rules), self._strangers)
 
     def _on(self, member: Member, side: Side) -> Values:
-        """A member can join the family, or leave it."""
+        """Return a member's values on one side, or none if it is not in the family there. Members join and leave."""
         values: Values = getattr(member, side)
         return values if values and self._of.of(member.row.type, values) is self else {}
 
-    def _find_settings(self, side: Side, names: Names) -> set[tuple[str, ...]]:
+    def _find_value_sets(self, side: Side, names: Names) -> set[tuple[str, ...]]:
         return {tuple(identity(values.get(name)) for name in names) for values in self.values(side)}
 
     def _rules(self, side: Side) -> tuple[RuleSet, dict[str, list[Traffic]]]:
+        """Return all the rules on one side, both as a set and by the address that declares them."""
         by_address = {member.row.address: self._traffic(member, self._on(member, side)) for member in self._members}
         for parent, name, declared in self._inline():
             if declared:
                 rules = self._inline_rules(parent, name, side)
-                by_address[f"{parent.row.address}.{name}"] = [one.traffic for one in rules if self._is_own(one.traffic)]
+                by_address[f"{parent.row.address}.{name}"] = [
+                    rule.traffic for rule in rules if self._is_own(rule.traffic)
+                ]
         return RuleSet((rule for rules in by_address.values() for rule in rules), self._strangers), by_address
 
     @cached_property
@@ -95,6 +104,7 @@ class Family:
         return rule not in self._of_members
 
     def _inline(self) -> Iterator[tuple[Member, str, bool]]:
+        """Yield each parent's attributes that list rules, with whether the parent's own code decides them."""
         for parent in self._parents():
             for names, control in self._of.catalog.of(parent.row.type).controls.items():
                 if control.judge == "network":
@@ -111,6 +121,8 @@ class Family:
 
 
 class Families:
+    """Sorts the resources of one plan into families, when they are first asked for."""
+
     def __init__(self, plan: Plan, source: Source, catalog: Catalog, planned: Callable[[Row], Values]) -> None:
         self.catalog = catalog
         self._plan, self._source, self._planned = plan, source, planned
@@ -118,13 +130,13 @@ class Families:
         self._parents = cache(self._find_parents)
 
     def of(self, type: str, values: Values) -> Family | None:
-        """The family that an object with these values is in."""
+        """The family that a resource with these values is in."""
         knowledge = self.catalog.of(type)
         key = _key(knowledge, values)
         return self._index(_kind(type, knowledge)).get(key) if key else None
 
     def writes_out(self, row: Row, name: str) -> bool:
-        """Whether the object's own code decides all of this attribute."""
+        """Whether the resource's own code decides all of this attribute."""
         if (expression := self._plan.configuration.get(row.block, {}).get(name)) is None:
             return False
         unsure = isinstance(expression, dict) and expression.get("constant_value") is None
@@ -135,9 +147,9 @@ class Families:
         drifted = {row.address: row for row in self._plan.drift}
         rows = {row.address: row for row in (*self._plan.drift, *self._plan.changes) if not row.deposed}
         unread = (
-            state_object.as_row()
-            for state_object in self._plan.state
-            if state_object.mode == "managed" and state_object.address not in rows
+            resource.as_row()
+            for resource in self._plan.state
+            if resource.mode == "managed" and resource.address not in rows
         )
         found: dict[str, list[tuple[Row, Row | None]]] = defaultdict(list)
         for row in (*rows.values(), *unread):
@@ -160,7 +172,7 @@ class Families:
         }
 
     def _find_parents(self, kind: Hashable) -> dict[Hashable, list[Member]]:
-        """Those that list their rules, by each key under which a rule can name them."""
+        """Return the parents that list their members, by each key under which a member can name them."""
         found: dict[Hashable, list[Member]] = defaultdict(list)
         for type in list(self._rows):
             echoed = (echo.of for echoes in self.catalog.of(type).entry.echoes.values() for echo in echoes)
@@ -172,11 +184,12 @@ class Families:
 
 
 def _kind(type: str, knowledge: Knowledge) -> Hashable:
-    """Rules of several types can be in one group."""
+    """Return what the types of one family share. Rules of several types can be in one group."""
     return tuple(knowledge.entry.attaches_to.values()) if knowledge.entry.rule else type
 
 
 def _key(knowledge: Knowledge, values: Values) -> tuple[Any, ...]:
+    """Return what identifies a resource's parent, or () if it has none or that is not known."""
     parents = [values.get(field) for field in knowledge.entry.attaches_to]
     if not any(parents) or has_unknown(parents):
         return ()
@@ -184,7 +197,10 @@ def _key(knowledge: Knowledge, values: Values) -> tuple[Any, ...]:
 
 
 def _short(name: Any) -> str:
-    """Google names a network by its name or by its link, and Azure in any letter case."""
+    """Return the last part of a name, without its letter case.
+
+    Google names a network by its name or by its link, and Azure in any letter case.
+    """
     return str(name).rpartition("/")[2].casefold()
 
 

@@ -1,4 +1,4 @@
-"""What judging one object needs to know about the rest of its plan. Each part is built when it is first needed."""
+"""What judging one resource needs to know about the rest of its plan. Each part is built when it is first needed."""
 
 import re
 from collections.abc import Iterable
@@ -20,6 +20,8 @@ _NEW_IDENTITY = re.compile(r"(?:serviceAccount:)?«([^«»]+?)(?:\.identity\[0\]
 
 
 class Surroundings:
+    """One stack's plan, code and catalog, with the indexes that are built from them."""
+
     def __init__(self, stack: str, plan: Plan, source: Source, catalog: Catalog, accounts: Iterable[str]) -> None:
         self.stack, self.plan, self.source, self.catalog = stack, plan, source, catalog
         self.tracer = Tracer(plan, source)
@@ -29,7 +31,7 @@ class Surroundings:
         self._planned: dict[tuple[str, str | None], tuple[Values, Completion]] = {}
 
     def planned(self, row: Row, live: Values) -> tuple[Values, Completion]:
-        """An object's values after the apply: as the plan has them, and with all that the code adds."""
+        """A resource's values after the apply: as the plan has them, and with all that the code adds."""
         if (row.address, row.deposed) not in self._planned:
             knowledge, values = self.catalog.of(row.type), row.after() or {}
             completion = complete(row, values, live, knowledge, self.tracer)
@@ -51,7 +53,7 @@ class Surroundings:
         return self._planned[row.address, row.deposed]
 
     def is_new(self, type: str, name: str) -> bool:
-        """Whether this plan creates the object of that type and name."""
+        """Whether this plan creates the resource of that type and name."""
         return has_hole(name) or (type, name) in self._new_names
 
     def grants_to_new_identity(self, values: Values) -> bool:

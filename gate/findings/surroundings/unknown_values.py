@@ -1,4 +1,4 @@
-"""An object's planned values, with the unknown parts of its controls worked out from the code."""
+"""A resource's planned values, with the unknown parts of its controls worked out from the code."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,8 @@ _ISSUER_IN_A_KEY = re.compile(rf'(?<="){HOLE.pattern}(?=:(sub|aud)"\s*:)')
 
 
 class Completion(Struct, frozen=True):
+    """A resource's planned values, with what the code adds to them."""
+
     values: Values
     # For paths that the plan leaves unknown: whether the code sets them, where the code tells.
     is_set: dict[Names, bool] = {}
@@ -27,7 +29,10 @@ class Completion(Struct, frozen=True):
 
 
 def complete(row: Row, planned: Values, live: Values, knowledge: Knowledge, tracer: Tracer) -> Completion:
-    """`planned` itself comes back where the code adds nothing."""
+    """Work out from the code the unknown planned values that bear on access.
+
+    Where the code adds nothing, the result holds `planned` itself and not a copy.
+    """
     worked_out: Values = {}
     is_set: dict[Names, bool] = {}
     to_read: dict[str, tuple[Expression, ...]] = {}
@@ -51,6 +56,7 @@ def complete(row: Row, planned: Values, live: Values, knowledge: Knowledge, trac
 
 
 def _unset(value: Any, names: Names) -> Iterator[Names]:
+    """Yield the paths in a traced value that the code leaves unset."""
     if value is Unset:
         yield names
     elif isinstance(value, dict):
@@ -62,7 +68,10 @@ def _unset(value: Any, names: Names) -> Iterator[Names]:
 
 
 def _settled(value: Any) -> Any:
-    """A document keeps its gaps. Any other text with a gap is simply unknown."""
+    """Turn a traced value into a planned one.
+
+    A document keeps its gaps. Any other text with a gap is simply unknown.
+    """
     if isinstance(value, dict):
         return {key: _settled(item) for key, item in value.items()}
     if isinstance(value, list):

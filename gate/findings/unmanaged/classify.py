@@ -1,4 +1,4 @@
-"""Which live objects are under code, which are left out and why, and which are unmanaged."""
+"""Which live resources are under code, which are left out and why, and which are unmanaged."""
 
 import re
 from collections import defaultdict
@@ -41,39 +41,46 @@ _TOKEN = re.compile(r"[A-Za-z0-9+/]{20}")
 
 
 class Holdings:
-    """Finds what the plans hold. The same name in another account or region is another object."""
+    """Finds what the plans hold. The same name in another account or region is another resource."""
 
     def __init__(self, declared: Iterable[Declared]) -> None:
         self._by_key: dict[Reference, list[Declared]] = defaultdict(list)
-        for one in declared:
-            for reference in one.holds:
-                self._by_key[reference].append(one)
+        for resource in declared:
+            for reference in resource.holds:
+                self._by_key[reference].append(resource)
 
     def of(self, reference: Reference, near: LiveObject) -> Iterator[Declared]:
+        """Yield the declared resources that hold this reference, and may be in the same cloud location as `near`."""
         # An ARN says where it is, and no two buckets have one name.
         anywhere = reference[1].startswith("arn:") or reference[0] == "aws_s3_bucket"
         return (declared for declared in self._by_key.get(reference, ()) if anywhere or is_near(declared, near))
 
 
 def is_near(declared: Declared, live: LiveObject) -> bool:
-    """A place that the plan does not give could be any."""
+    """Return whether a declared resource may be in the same account and region as a live one.
+
+    An account or a region that the plan does not give could be any.
+    """
     return declared.account in (None, live.account) and (
         live.region == GLOBAL or declared.region in (None, live.region)
     )
 
 
 class Sorter:
+    """Sorts live resources into those under code, those that are left out, and those that are unmanaged."""
+
     def __init__(
         self,
         plans: Mapping[str, Plan],
         holdings: Holdings,
-        places: CloudLocations,
+        locations: CloudLocations,
         elsewhere: Sequence[ManagedElsewhere],
     ) -> None:
-        self._plans, self._holdings, self._places, self._elsewhere = plans, holdings, places, elsewhere
+        self._plans, self._holdings, self._locations, self._elsewhere = plans, holdings, locations, elsewhere
         self._planned_at = cache(self._earliest_plan)
 
     def standing(self, live: LiveObject) -> Ownership:
+        """Return whether a live resource is under code or unmanaged, or else the reason to leave it out."""
         keys = filter(None, (live.id, live.arn))
         statuses = {declared.status for key in keys for declared in self._holdings.of((live.type, key), live)}
         if "managed" in statuses:
@@ -93,14 +100,17 @@ class Sorter:
         return "newer_than_plan" if live.created and planned_at and live.created > planned_at else "unmanaged"
 
     def entry_for(self, live: LiveObject) -> ManagedElsewhere | None:
-        return next((entry for entry in self._elsewhere if _covers(entry, live)), None)
+        """Return the policy's first entry that says that this resource is managed elsewhere."""
+        return next((entry for entry in self._elsewhere if _selects(entry, live)), None)
 
     def _earliest_plan(self, account: str) -> datetime | None:
-        times = (plan.timestamp for stack, plan in self._plans.items() if self._places[stack].keys() & {account, None})
+        times = (
+            plan.timestamp for stack, plan in self._plans.items() if self._locations[stack].keys() & {account, None}
+        )
         return min(filter(None, times), default=None)
 
 
-def _covers(entry: ManagedElsewhere, live: LiveObject) -> bool:
+def _selects(entry: ManagedElsewhere, live: LiveObject) -> bool:
     return (
         matches(live.import_as or live.type, [entry.type])
         and any(matches(key, [entry.id]) for key in live.keys)
@@ -109,7 +119,10 @@ def _covers(entry: ManagedElsewhere, live: LiveObject) -> bool:
 
 
 def why_withheld(plans: Mapping[str, Plan], missing_stacks: Sequence[str]) -> str | None:
-    """What a stack holds or imports looks unmanaged when its plan is not there in full."""
+    """Say why nothing can be called unmanaged, or return None if every stack has a full plan.
+
+    What a stack holds or imports looks unmanaged when its plan is not there in full.
+    """
     if missing_stacks:
         cause = f"There is no plan for {', '.join(sorted(missing_stacks))}. Plan every stack"
     elif partial := sorted(stack for stack, plan in plans.items() if plan.partial):
@@ -122,23 +135,28 @@ def why_withheld(plans: Mapping[str, Plan], missing_stacks: Sequence[str]) -> st
 
 
 def doubts(plans: Mapping[str, Plan]) -> Iterator[str]:
+    """Yield a warning for each plan that has no timestamp."""
     for stack, plan in sorted(plans.items()):
         if not plan.timestamp:
             yield f"The plan for {stack} has no timestamp, so what an apply made since then may be called unmanaged."
 
 
 def showable(plans: Iterable[Plan]) -> Callable[[str], bool]:
-    """For text from a tag."""
+    """Return a test of whether text from a tag may be shown: it holds no known secret and nothing like a token."""
     secrets = [Secrets(plan) for plan in plans]
     return cache(lambda text: not _TOKEN.search(text) and not any(known.within(text) for known in secrets))
 
 
 def finding_id(live: LiveObject) -> str:
-    """Not by the proposed stack or address, which can change from one scan to the next."""
+    """Return the id of an unmanaged resource's finding.
+
+    It leaves out the proposed stack and address, which can change from one scan to the next.
+    """
     return digest("unmanaged", live.account, live.region, live.type, live.id)[:12]
 
 
 def as_unmanaged(live: LiveObject, may_show: Callable[[str], bool]) -> Unmanaged:
+    """Return what may be reported of a live resource that no plan manages."""
     name = live.tags.get("Name")
     return Unmanaged(
         finding=finding_id(live),
@@ -157,6 +175,7 @@ def as_unmanaged(live: LiveObject, may_show: Callable[[str], bool]) -> Unmanaged
 def as_finding(adoption: Adoption) -> Finding:
     resource = adoption.resource
     where = resource.account if resource.region == GLOBAL else f"{resource.account} {resource.region}"
+    exposure = f", {resource.exposure}," if resource.exposure else ""
     return Finding(
         id=resource.finding,
         stack=adoption.stack or NEW_STACK,
@@ -164,7 +183,7 @@ def as_finding(adoption: Adoption) -> Finding:
         address=adoption.address,
         type=resource.type,
         severity=resource.severity,
-        summary=f"{resource.id} is live in {where}{f', {resource.exposure},' if resource.exposure else ''} and in no plan",
+        summary=f"{resource.id} is live in {where}{exposure} and in no plan",
         digest=digest(
             "unmanaged",
             resource.account,

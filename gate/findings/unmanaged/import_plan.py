@@ -1,4 +1,4 @@
-"""How to bring each unmanaged object under code without changing it."""
+"""How to bring each unmanaged resource under code without changing it."""
 
 import re
 import shlex
@@ -20,50 +20,46 @@ def adopt(
     plans: Mapping[str, Plan],
     declared: Sequence[Declared],
     holdings: Holdings,
-    places: CloudLocations,
+    locations: CloudLocations,
     may_show: Callable[[str], bool],
 ) -> Iterator[Adoption]:
-    """Each comes after what it depends on."""
-    placer = Placer(plans, declared, holdings, places, may_show)
-    live = {
-        finding_id(one): one
-        for one in sorted(
-            objects, key=lambda live_object: (live_object.account, live_object.region, live_object.type, live_object.id)
-        )
-    }
+    """Yield a stack, an address and the steps to import each unmanaged resource, after those that it depends on."""
+    placer = Placer(plans, declared, holdings, locations, may_show)
+    in_order = sorted(objects, key=lambda found: (found.account, found.region, found.type, found.id))
+    live = {finding_id(live_object): live_object for live_object in in_order}
     resources = {finding: as_unmanaged(live_object, may_show) for finding, live_object in live.items()}
     wanted = {finding: _name(resources[finding], live_object) for finding, live_object in live.items()}
     needs = _dependencies(live)
     placed: dict[str, Placement] = {}
     for finding in TopologicalSorter(needs).static_order():
         placed[finding] = placer.place(live[finding], [(live[other], placed[other]) for other in needs[finding]])
-    taken = Counter((placed[finding].stack, one.type, wanted[finding]) for finding, one in resources.items())
+    taken = Counter((placed[finding].stack, resource.type, wanted[finding]) for finding, resource in resources.items())
     for stack, plan in plans.items():
         taken.update((stack, block.type, block.name) for block in plan.configuration)
         taken.update((stack, item.type, item.name) for item in plan.state if item.mode == "managed")
-    takes_region = {one.stack for one in declared if one.takes_region}
-    for finding, place in placed.items():
+    takes_region = {resource.stack for resource in declared if resource.takes_region}
+    for finding, placement in placed.items():
         resource, name = resources[finding], wanted[finding]
-        if taken[place.stack, resource.type, name] > 1:
+        if taken[placement.stack, resource.type, name] > 1:
             name += f"_{finding}"
-        accounts = places[place.stack] if place.stack else {}
+        accounts = locations[placement.stack] if placement.stack else {}
         at_home = resource.region == GLOBAL or accounts.get(resource.account) == {resource.region}
-        by_id = not at_home and place.stack in takes_region
+        by_id = not at_home and placement.stack in takes_region
         import_id = f"{resource.id}@{resource.region}" if by_id else resource.id
         in_root = f"{resource.type}.{name}"
-        address = place.address or f"{place.module}.{in_root}".removeprefix(".")
+        address = placement.address or f"{placement.module}.{in_root}".removeprefix(".")
         steps = (
             *_read(live[finding], provider_known=len(accounts) == 1 and (at_home or by_id)),
-            *_describe(place, in_root, address, import_id),
+            *_describe(placement, in_root, address, import_id),
             *_import(),
         )
         yield Adoption(
             resource=resource,
-            stack=place.stack,
-            module=place.module,
+            stack=placement.stack,
+            module=placement.module,
             address=address,
-            reason=place.reason,
-            guess=place.guess,
+            reason=placement.reason,
+            guess=placement.guess,
             import_id=import_id,
             block=import_block(address, import_id),
             steps=steps,
@@ -92,6 +88,7 @@ def _name(resource: Unmanaged, live: LiveObject) -> str:
 
 
 def _dependencies(live: Mapping[str, LiveObject]) -> dict[str, tuple[str, ...]]:
+    """Return, for each finding, the findings of the unmanaged resources that its resource needs."""
     by_key: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for finding, live_object in live.items():
         for key in filter(None, (live_object.id, live_object.arn)):
@@ -100,12 +97,12 @@ def _dependencies(live: Mapping[str, LiveObject]) -> dict[str, tuple[str, ...]]:
         finding: tuple(
             dict.fromkeys(
                 other
-                for type, key in one.needs
-                for other in by_key.get((one.account, type, key), ())
-                if live[other].region in (one.region, GLOBAL)
+                for type, key in dependent.needs
+                for other in by_key.get((dependent.account, type, key), ())
+                if live[other].region in (dependent.region, GLOBAL)
             )
         )
-        for finding, one in live.items()
+        for finding, dependent in live.items()
     }
 
 
@@ -123,8 +120,8 @@ def _read(live: LiveObject, provider_known: bool) -> Iterator[AdoptionStep]:
         )
 
 
-def _describe(place: Placement, in_root: str, address: str, import_id: str) -> Iterator[AdoptionStep]:
-    if place.address:
+def _describe(placement: Placement, in_root: str, address: str, import_id: str) -> Iterator[AdoptionStep]:
+    if placement.address:
         yield AdoptionStep(
             "The code already has a block for it, so there is nothing to generate. Add this to the root module, and "
             "make that block describe it as it is.",
@@ -138,10 +135,10 @@ def _describe(place: Placement, in_root: str, address: str, import_id: str) -> I
         (f"terraform plan -generate-config-out={in_root}.tf",),
         import_block(in_root, import_id),
     )
-    if place.module:
+    if placement.module:
         yield AdoptionStep(
             f"Terraform generates only into the root module. Move the generated block into the source of "
-            f"{place.module}, and replace the import block with this one, which stays in the root module.",
+            f"{placement.module}, and replace the import block with this one, which stays in the root module.",
             hcl=import_block(address, import_id),
         )
 

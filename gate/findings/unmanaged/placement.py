@@ -1,4 +1,4 @@
-"""The stack and the module that an unmanaged object should go to."""
+"""The stack and the module that an unmanaged resource should go to."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -16,44 +16,50 @@ _KEPT_APART = "aws_kms_key"
 
 
 class Placement(NamedTuple):
+    """Where an unmanaged resource should go, and why. `stack` is None if it needs a new stack."""
+
     stack: str | None
     module: str
     reason: str
     guess: bool
-    # Where the code already describes it.
+    # The address of the block that already describes it, if the code has one.
     address: str | None = None
 
 
 class Placer:
+    """Chooses a stack and a module for each unmanaged resource, by its links to declared ones."""
+
     def __init__(
         self,
         plans: Mapping[str, Plan],
         declared: Sequence[Declared],
         holdings: Holdings,
-        places: CloudLocations,
+        locations: CloudLocations,
         may_show: Callable[[str], bool],
     ) -> None:
-        self._plans, self._holdings, self._places, self._may_show = plans, holdings, places, may_show
+        self._plans, self._holdings, self._locations, self._may_show = plans, holdings, locations, may_show
         self._users: dict[str, list[Declared]] = defaultdict(list)
         self._tags: dict[str, set[tuple[str, str]]] = defaultdict(set)
         self._modules: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        for one in declared:
-            if one.status == "managed":
-                for key in one.mentions:
-                    self._users[key].append(one)
-                self._tags[one.stack].update(one.tags.items())
-                self._modules[one.stack, one.type][one.module] += 1
+        for resource in declared:
+            if resource.status == "managed":
+                for key in resource.mentions:
+                    self._users[key].append(resource)
+                self._tags[resource.stack].update(resource.tags.items())
+                self._modules[resource.stack, resource.type][resource.module] += 1
         self._callers = Counter(self._folder(stack, calls) for stack in plans for calls in plans[stack].module_sources)
 
     def place(self, live: LiveObject, needed: Sequence[tuple[LiveObject, Placement]]) -> Placement:
-        """`needed` are the unmanaged objects that it depends on, and where they go."""
-        stacks = {stack for stack, places in self._places.items() if live.account in places}
+        """Choose a placement by the strongest link to a stack, or by likeness if there is no link.
+
+        `needed` are the unmanaged resources that it depends on, and where they go.
+        """
+        stacks = {stack for stack, locations in self._locations.items() if live.account in locations}
         if not stacks:
             return Placement(None, "", f"No given stack is known to be in {live.account}, so it needs a new one.", True)
         for ties, says in self._ties(live):
-            if found := sorted(
-                (declared for declared in ties if declared.stack in stacks), key=lambda declared: declared.address
-            ):
+            in_account = (declared for declared in ties if declared.stack in stacks)
+            if found := sorted(in_account, key=lambda declared: declared.address):
                 tied = {declared.stack for declared in found}
                 stack = self._likeliest(live, tied)
                 first = next(declared for declared in found if declared.stack == stack)
@@ -63,14 +69,14 @@ class Placer:
                 if first.status == "planned":
                     return Placement(stack, first.module, reason, len(tied) > 1, first.address)
                 return self._inside(stack, first.module, reason, len(tied) > 1)
-        for other, place in needed:
-            if place.stack and other.type != _KEPT_APART:
+        for other, placement in needed:
+            if placement.stack and other.type != _KEPT_APART:
                 reason = f"It depends on {other.id}, which goes there."
-                return self._inside(place.stack, place.module, reason, place.guess)
+                return self._inside(placement.stack, placement.module, reason, placement.guess)
         return self._guess(live, stacks)
 
     def _ties(self, live: LiveObject) -> Iterator[tuple[list[Declared], str]]:
-        """Strongest first."""
+        """Yield each group of declared resources that is linked to this one, strongest first, with the reason."""
         named = [declared for key in live.keys for declared in self._holdings.of((live.type, key), live)]
         planned = [
             declared
@@ -85,7 +91,7 @@ class Placer:
         yield [declared for declared in users if is_near(declared, live)], "{} refers to it."
 
     def _is_in(self, stack: str, live: LiveObject) -> bool:
-        return live.region == GLOBAL or live.region in self._places[stack].get(live.account, ())
+        return live.region == GLOBAL or live.region in self._locations[stack].get(live.account, ())
 
     def _likeness(self, live: LiveObject, stack: str) -> tuple[bool, int, int]:
         return self._is_in(stack, live), len(self._shared_tags(live, stack)), self._modules[stack, live.type].total()
@@ -111,7 +117,10 @@ class Placer:
         )
 
     def _inside(self, stack: str, module: str, reason: str, guess: bool) -> Placement:
-        """A resource added to a module that is called twice would be created by the other call."""
+        """Place a resource in a module, or in the root module if that module is shared or is not local.
+
+        A resource added to a module that is called twice would be created by the other call.
+        """
         calls = module_calls(module)
         folders = [self._folder(stack, calls[:depth]) for depth in range(1, len(calls) + 1)]
         if "[" in module or any(folder is None or self._callers[folder] != 1 for folder in folders):

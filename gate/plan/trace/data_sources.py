@@ -44,7 +44,7 @@ def document(type: str, attribute: str, arguments: Mapping[str, Any]) -> str | N
 
 
 def from_arns(type: str, attribute: str, arns: Iterable[str]) -> str | None:
-    """The account, partition or region, where the ARNs of the objects around the data source agree on it."""
+    """The account, partition or region, where the ARNs of the resources around the data source agree on it."""
     part = _PARTS_OF_ARNS.get(type, {}).get(attribute)
     found = {match[part] for arn in arns if part and (match := _ARN.match(arn)) and match[part]}
     if len(found) != 1:
@@ -53,10 +53,15 @@ def from_arns(type: str, attribute: str, arns: Iterable[str]) -> str | None:
 
 
 def _aws_document(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Source documents, its own statements, then override documents. A later Sid takes an earlier one's place."""
+    """Merge the source documents, the data source's own statements and the override documents, in that order.
+
+    A statement takes the place of an earlier one with the same Sid.
+    """
 
     def documents(*names: str) -> list[dict[str, Any]]:
-        return [_decoded(one) for name in names for one in _listed(arguments.get(name)) if one]
+        return [
+            _decoded(document_text) for name in names for document_text in _listed(arguments.get(name)) if document_text
+        ]
 
     own = {
         "Version": plain(arguments.get("version")) or "2012-10-17",
@@ -65,7 +70,7 @@ def _aws_document(arguments: Mapping[str, Any]) -> dict[str, Any]:
     sources = documents("source_json", "source_policy_documents")
     merged = [*sources, own, *documents("override_policy_documents", "override_json")]
     statements: dict[object, Any] = {}
-    for statement in (one for part in merged for one in _listed(part.get("Statement"))):
+    for statement in (entry for part in merged for entry in _listed(part.get("Statement"))):
         sid = statement.get("Sid") if isinstance(statement, dict) else None
         statements[sid or len(statements)] = statement
     return {"Version": max(str(part.get("Version", "")) for part in merged), "Statement": list(statements.values())}
@@ -77,11 +82,17 @@ def _aws_statement(block: Any) -> dict[str, Any]:
     statement: dict[str, Any] = {"Sid": plain(block.get("sid")), "Effect": plain(block.get("effect")) or "Allow"}
     statement |= {field: _texts(block.get(name)) for name, field in _STATEMENT_FIELDS.items()}
     for name, field in (("principals", "Principal"), ("not_principals", "NotPrincipal")):
-        for one in _listed(block.get(name)):
-            kind, names = ("AWS", one) if isinstance(one, Unresolved) else (text(one["type"]), one["identifiers"])
+        for principal in _listed(block.get(name)):
+            if isinstance(principal, Unresolved):
+                kind, names = "AWS", principal
+            else:
+                kind, names = text(principal["type"]), principal["identifiers"]
             statement.setdefault(field, {}).setdefault("AWS" if kind == "*" else kind, []).extend(_texts(names))
-    for one in _listed(block.get("condition")):
-        test, key, values = (one,) * 3 if isinstance(one, Unresolved) else (one["test"], one["variable"], one["values"])
+    for condition in _listed(block.get("condition")):
+        if isinstance(condition, Unresolved):
+            test = key = values = condition
+        else:
+            test, key, values = condition["test"], condition["variable"], condition["values"]
         tests = statement.setdefault("Condition", {}).setdefault(text(test), {})
         tests.setdefault(text(key), []).extend(_texts(values))
     return {field: value for field, value in statement.items() if value}

@@ -35,7 +35,10 @@ class StackCode(Protocol):
 
 
 def evaluate(expression: Expression, scope: ModuleScope, context: StackCode) -> Any:
-    """Terraform has made a plan with this expression, so a failure is a limit of ours, and the value is unknown."""
+    """Return an expression's value, with Unresolved for each part that cannot be worked out.
+
+    Terraform has made a plan with this expression, so a failure is a limit of ours, and the value is unknown.
+    """
     try:
         return _Evaluation(expression, context).of(tree_of(expression), scope)
     except (FailureError, UnreadableError):
@@ -73,7 +76,10 @@ def _call(node: Any) -> tuple[str, list[Any]]:
 
 
 class _Evaluation:
-    """Each method that starts with `_on_` is for the rule of that name in python-hcl2's grammar."""
+    """The evaluation of one expression.
+
+    Each method that starts with `_on_` is for the rule of that name in python-hcl2's grammar.
+    """
 
     def __init__(self, expression: Expression, context: StackCode) -> None:
         self._expression, self._context = expression, context
@@ -161,7 +167,7 @@ class _Evaluation:
             return value
         items = value if isinstance(value, list) else [] if value is None else [value]
         # After the old form, `.*`, an index is into the result and not into each element.
-        indexes = [place for place, step in enumerate(steps) if step.data == "braces_index"]
+        indexes = [position for position, step in enumerate(steps) if step.data == "braces_index"]
         end = indexes[0] if indexes and splat.data == "attr_splat" else len(steps)
         for step in steps[:end]:
             items = [self._step(item, step, scope) for item in items]
@@ -243,7 +249,7 @@ class _Evaluation:
         return Unresolved() if isinstance(value, Unresolved) else value
 
     def _key(self, node: Any, scope: ModuleScope) -> Any:
-        """A bare name is the key itself, and one in brackets is an expression."""
+        """Return an object's key. A bare name is the key itself, and one in brackets is an expression."""
         key = branches(node)[0]
         bare = key if key.data == "keyword" else key.children[0]
         if not isinstance(bare, str) and bare.data in ("identifier", "keyword", "literal_value"):

@@ -9,7 +9,10 @@ from gate.plan.trace.values import Computed, Unresolved, is_certain, text
 
 
 def filled(planned: Any, coded: Any, computed: Any) -> Any:
-    """`coded` is None where the code sets nothing, and `computed` is what the value then is."""
+    """Return the planned value, with each unknown part taken from the code's value.
+
+    `coded` is None where the code sets nothing, and `computed` is what the value then is.
+    """
     if planned is UNKNOWN:
         return computed if coded is None else coded
     if not has_unknown(planned):
@@ -20,22 +23,32 @@ def filled(planned: Any, coded: Any, computed: Any) -> Any:
             for key, item in planned.items()
         }
     if isinstance(coded, Unresolved) or coded is None:
-        return [filled(item, coded, _inside(computed, place)) for place, item in enumerate(planned)]
+        return [filled(item, coded, _inside(computed, index)) for index, item in enumerate(planned)]
     return _filled_list(planned, coded if isinstance(coded, list) else [coded], computed)
 
 
 def _filled_list(planned: list[Any], coded: list[Any], computed: Any) -> list[Any]:
-    """The plan has a set in an order of its own, so each element is paired with one that agrees with it."""
+    """Fill the unknown parts of a planned list from the code's list.
+
+    The plan has a set in an order of its own, so each element is paired with one that agrees with it.
+    """
     left = dict(enumerate(coded))
     paired: dict[int, Any] = {}
     # An element that is wholly unknown agrees with any other, so those choose last.
-    for place in sorted(range(len(planned)), key=lambda at: (planned[at] is UNKNOWN, has_unknown(planned[at]))):
-        item = planned[place]
-        fitting = [at for at, other in left.items() if _agrees(item, other)]
+    for index in sorted(
+        range(len(planned)), key=lambda position: (planned[position] is UNKNOWN, has_unknown(planned[position]))
+    ):
+        item = planned[index]
+        fitting = [position for position, other in left.items() if _agrees(item, other)]
         if fitting:
-            best = min(fitting, key=lambda at: (is_certain(left[at]) == has_unknown(item), at != place))
-            paired[place] = left.pop(best)
-    result = [filled(item, paired.get(at, Unresolved()), _inside(computed, at)) for at, item in enumerate(planned)]
+            best = min(
+                fitting, key=lambda position: (is_certain(left[position]) == has_unknown(item), position != index)
+            )
+            paired[index] = left.pop(best)
+    result = [
+        filled(item, paired.get(position, Unresolved()), _inside(computed, position))
+        for position, item in enumerate(planned)
+    ]
     # One unknown element of the plan can be several in the code.
     return result + [item for item in left.values() if not is_certain(item) or item not in result]
 

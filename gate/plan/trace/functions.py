@@ -25,6 +25,7 @@ _HARMLESS_ENDS = (":*", "*", "/", "/*", ".", "https://")
 
 
 def call(name: str, arguments: list[Any]) -> Any:
+    """Apply one of Terraform's functions. The result is Unresolved if it cannot be followed."""
     if name in _ON_ANY:
         return _ON_ANY[name](*arguments)
     if name not in _ON_KNOWN and name not in _ON_CERTAIN:
@@ -51,7 +52,11 @@ def _coalesce(*values: Any) -> Any:
 
 
 def _concat(*lists: Any) -> list[Any]:
-    return [item for one in lists for item in ([one] if isinstance(one, Unresolved) else [v for _, v in entries(one)])]
+    return [
+        item
+        for part in lists
+        for item in ([part] if isinstance(part, Unresolved) else [element for _, element in entries(part)])
+    ]
 
 
 def _flatten(items: list[Any]) -> list[Any]:
@@ -63,7 +68,7 @@ def _distinct(items: list[Any]) -> list[Any]:
 
 
 def _merge(*maps: Any) -> Any:
-    return first_unknown(maps) or {key: one[key] for one in maps if one is not None for key in one}
+    return first_unknown(maps) or {key: mapping[key] for mapping in maps if mapping is not None for key in mapping}
 
 
 def _lookup(holder: Any, key: Any, *default: Any) -> Any:
@@ -81,10 +86,10 @@ def _length(value: Any) -> Any:
     return first_unknown(value.values() if isinstance(value, dict) else value) or len(value)
 
 
-def _element(items: list[Any], place: int) -> Any:
+def _element(items: list[Any], index: int) -> Any:
     if not items:
         raise FailureError
-    return member(items, place if first_unknown(items) else place % len(items))
+    return member(items, index if first_unknown(items) else index % len(items))
 
 
 def _itself(value: Any) -> Any:
@@ -110,8 +115,11 @@ def _format(template: str | Unresolved, *values: Any) -> Any:
 
 def _formatlist(template: str, *values: Any) -> Any:
     lists = [value for value in values if isinstance(value, list)]
-    places = range(len(lists[0]) if lists else 1)
-    return [_format(template, *(one[place] if isinstance(one, list) else one for one in values)) for place in places]
+    indexes = range(len(lists[0]) if lists else 1)
+    return [
+        _format(template, *(value[index] if isinstance(value, list) else value for value in values))
+        for index in indexes
+    ]
 
 
 def _replace(whole: Any, old: Any, new: Any) -> Any:
@@ -139,7 +147,10 @@ def _replace(whole: Any, old: Any, new: Any) -> Any:
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
-    """Only a pattern that means to Python what it means to Go, and that cannot backtrack for long."""
+    """Compile a pattern that means to Python what it means to Go, and that cannot backtrack for long.
+
+    Raise ValueError for any other.
+    """
     if re.search(r"\)[*+{]|\[:|\(\?[^P:]|\\[pPzQ]", pattern) or len(re.findall(r"[*+{]", pattern)) > _MOST_REPEATS:
         raise ValueError(pattern)
     try:
@@ -150,7 +161,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def _matches(pattern: str, value: str) -> list[Any]:
     found = _compiled(pattern).finditer(value)
-    return [one.groupdict() or list(one.groups()) or one[0] for one in found]
+    return [match.groupdict() or list(match.groups()) or match[0] for match in found]
 
 
 def _regex(pattern: str, value: str) -> Any:
@@ -160,7 +171,10 @@ def _regex(pattern: str, value: str) -> Any:
 
 
 def _trimmed(remove: Callable[[str, str], str]) -> Callable[[str, str], Any]:
-    """An id still stands for its resource when a known end is cut off it, such as the `:*` of a log group."""
+    """Make trimprefix or trimsuffix from the method of `str` that removes that end.
+
+    An id still stands for its resource when a known end is cut off it, such as the `:*` of a log group.
+    """
     return lambda value, end: remove(value, end) if end in _HARMLESS_ENDS or is_certain([value, end]) else Unresolved()
 
 
@@ -175,7 +189,10 @@ def _jsondecode(document: Any) -> Any:
 
 
 def _with_unknowns(value: Any) -> Any:
-    """A string that is all one gap may have been a list or an object before it was encoded."""
+    """Replace each string that is only a gap with Unresolved.
+
+    A string that is all one gap may have been a list or an object before it was encoded.
+    """
     if isinstance(value, dict):
         return {key: _with_unknowns(item) for key, item in value.items()}
     if isinstance(value, list):

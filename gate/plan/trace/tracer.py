@@ -28,9 +28,11 @@ class Unset:
 
 
 class Traced(NamedTuple):
+    """An attribute's value, as far as the code gives it."""
+
     # It has UNKNOWN, or a gap in a text, for what could not be worked out, and `Unset` for what the code leaves unset.
     value: Any
-    # The expressions to read for those.
+    # The expressions that a person should read for the parts that could not be worked out.
     unknown: tuple[Expression, ...]
 
 
@@ -41,7 +43,10 @@ class _Defined(NamedTuple):
 
 
 class Tracer:
-    """A module is named by its instance's address, such as `module.a["x"]`, and the root by the empty one."""
+    """Works out the unknown values of one plan from its code.
+
+    A module is named by its instance's address, such as `module.a["x"]`, and the root by the empty one.
+    """
 
     def __init__(self, plan: Plan, source: Source) -> None:
         self._plan, self._source = plan, source
@@ -50,7 +55,7 @@ class Tracer:
         self.secrets: list[Any] = []
         self._steps = 0
         self._gaps: dict[str, Expression] = {}
-        # The old value of each stand-in whose object is created again.
+        # The old value of each stand-in whose resource is created again.
         self._renewed: dict[str, str] = {}
         self._written: dict[BlockName, Container[str]] = {}
         self._scope = cache(self._module_scope)
@@ -83,7 +88,10 @@ class Tracer:
         except (RecursionError, FailureError):
             value, origins = planned, [None]
         found = (origin or self.origin(row, name) for origin in origins)
-        return Traced(value, tuple({(one.location, one.text): one for one in found if one}.values()))
+        return Traced(
+            value,
+            tuple({(expression.location, expression.text): expression for expression in found if expression}.values()),
+        )
 
     def may_set(self, row: Row) -> Container[str]:
         """The attributes that the block may set, as far as can be told without parsing it."""
@@ -94,11 +102,14 @@ class Tracer:
         return self._written[row.block]
 
     def by_references(self, row: Row, name: str, planned: Any) -> Any:
-        """For a list of ids, or one, where the code is not at hand: the objects that the plan says it refers to."""
+        """Work out an id, or a list of ids, from the resources that the plan says the attribute refers to.
+
+        This is for when the code is not at hand. The result is None if the references do not settle the value.
+        """
         expression = self._plan.configuration.get(row.block, {}).get(name)
         references = expression.get("references", ()) if isinstance(expression, dict) else ()
         longest = [
-            one for one in references if not any(other.startswith((f"{one}.", f"{one}[")) for other in references)
+            path for path in references if not any(other.startswith((f"{path}.", f"{path}[")) for other in references)
         ]
         found = []
         for text in longest:
@@ -110,9 +121,9 @@ class Tracer:
                 found.append(self._computed(other, parts[4]))
             elif value is None:
                 return None
-        if not found or not all(isinstance(one, str) for one in found):
+        if not found or not all(isinstance(item, str) for item in found):
             return None
-        ids = [self._renewed.get(one, one) for one in found]
+        ids = [self._renewed.get(item, item) for item in found]
         if isinstance(planned, list):
             known = [item for item in planned if item is not UNKNOWN]
             return known + ids if len(known) + len(ids) == len(planned) and not has_unknown(known) else None
@@ -138,12 +149,15 @@ class Tracer:
         return expression
 
     def keep_secret(self, value: Any) -> None:
+        """Remember the texts in a value that the code marks as sensitive."""
         self.secrets += secret_texts(plain(value, lambda unknown: None))
 
     def note(self, origin: Expression) -> None:
+        """Remember that the trail ended at this expression."""
         self._gaps[gap(origin.text)] = origin
 
     def spend(self) -> bool:
+        """Count one step, and return whether there is room for it."""
         self._steps += 1
         return self._steps <= _MOST_STEPS
 
@@ -233,17 +247,17 @@ class Tracer:
     def _resource(self, module: str, type: str, name: str) -> Any:
         rows = self._instances.get((module, type, name), {})
         if None in rows:
-            return self._object(rows[None], type)
+            return self._instance(rows[None], type)
         body = self._body(module, type, name)
         if self._plan.partial or (body is None and not rows):
             return Unresolved()
         if any(isinstance(key, str) for key in rows) or (body and "for_each" in body.attributes):
-            return {key: self._object(row, type) for key, row in rows.items()}
+            return {key: self._instance(row, type) for key, row in rows.items()}
         if rows or (body and "count" in body.attributes):
-            return [self._object(rows[key], type) for key in sorted(rows, key=lambda key: int(key or 0))]
+            return [self._instance(rows[key], type) for key in sorted(rows, key=lambda key: int(key or 0))]
         return Unresolved()
 
-    def _object(self, row: Row, type: str) -> Members:
+    def _instance(self, row: Row, type: str) -> Members:
         after = row.after() or {}
 
         def attribute(name: str) -> Any:
@@ -301,8 +315,8 @@ class Tracer:
 
     @cached_property
     def _instances(self) -> dict[tuple[str, str, str], dict[int | str | None, Row]]:
-        """The objects that there are after the apply, by module, type and name, and then by key."""
-        read = [state_object.as_row() for state_object in self._plan.state if state_object.mode != "managed"]
+        """The instances that exist after the apply, by module, type and name, and then by key."""
+        read = [resource.as_row() for resource in self._plan.state if resource.mode != "managed"]
         kept = [row for row in self._plan.changes if not row.deposed and row.action not in ("delete", "forget")]
         found: dict[tuple[str, str, str], dict[int | str | None, Row]] = defaultdict(dict)
         for row in (*read, *self._plan.data_reads, *kept):
@@ -316,15 +330,9 @@ class Tracer:
         return {row.address: row for row in self._plan.drift}
 
     def _find_arns(self, module: str) -> list[str]:
-        """Of the objects that exist in a module, or in one that it calls."""
-        inside = (
-            state_object
-            for state_object in self._plan.state
-            if not module or state_object.address.startswith(f"{module}.")
-        )
+        """Return the ARNs of the resources that exist in a module, or in one that it calls."""
+        inside = (resource for resource in self._plan.state if not module or resource.address.startswith(f"{module}."))
         owned = (
-            state_object
-            for state_object in inside
-            if state_object.mode == "managed" or state_object.type == "aws_caller_identity"
+            resource for resource in inside if resource.mode == "managed" or resource.type == "aws_caller_identity"
         )
-        return [arn for state_object in owned if isinstance(arn := state_object.live().get("arn"), str)]
+        return [arn for resource in owned if isinstance(arn := resource.live().get("arn"), str)]

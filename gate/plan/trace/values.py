@@ -1,4 +1,4 @@
-"""The values that tracing works with: those of JSON, and these few."""
+"""The values that tracing works with besides those of JSON, and the operations that all of them share."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -8,14 +8,14 @@ from typing import Any
 from gate.model.holes import gap, has_gap, has_hole, stand_in
 from gate.model.source import Expression
 
-# What a provider fills in under such a name identifies its own object, and cannot be made to name another.
+# What a provider fills in under such a name identifies its own resource, and cannot be made to name another.
 _IDENTIFIER = re.compile(
     r"(.*_)?(id|arn|name|url|uri|link|email|member|bucket|identifier|ip|address|cidr_block|issuer|endpoint|fqdn|version)"
 )
 
 
 class FailureError(Exception):
-    """Terraform would fail here too, which `try` and `can` depend on."""
+    """An expression fails as it would in Terraform. `try` and `can` depend on this."""
 
 
 class Unresolved:
@@ -26,13 +26,14 @@ class Unresolved:
 
 
 class Computed(Unresolved):
-    """What the provider fills in, because the code leaves it unset. `old` is what the object had before."""
+    """What the provider fills in, because the code leaves it unset. `old` is what the resource had before."""
 
     def __init__(self, path: str, old: Any, renewed: dict[str, str]) -> None:
         super().__init__()
         self._path, self._old, self._renewed = path, old, renewed
 
     def member(self, key: str | int) -> Any:
+        """Return one member of the value: a stand-in if its name is that of an identifier, or else a Computed."""
         try:
             old = self._old[key]
         except (LookupError, TypeError):
@@ -41,7 +42,7 @@ class Computed(Unresolved):
         return inner.named() if _IDENTIFIER.fullmatch(str(key)) else inner
 
     def named(self) -> str:
-        """Its stand-in. `renewed` learns which value that takes the place of."""
+        """Return the value's stand-in, and record in `renewed` which old value that takes the place of."""
         if isinstance(self._old, str) and self._old:
             self._renewed[stand_in(self._path)] = self._old
         return stand_in(self._path)
@@ -55,7 +56,7 @@ class Members(Mapping[str, Any]):
     """An object whose members are worked out only when something reads them."""
 
     def __init__(self, member: Callable[[str], Any], names: Iterable[str] | None = None) -> None:
-        """Without `names`, `member` answers for every name."""
+        """Wrap the function that gives each member. Without `names`, it answers for every name."""
         self._member, self._names = cache(member), None if names is None else dict.fromkeys(names)
 
     def __getitem__(self, name: str) -> Any:
@@ -116,15 +117,16 @@ def is_certain(value: Any) -> bool:
     return not has_hole(value) if isinstance(value, str) else not isinstance(value, Unresolved)
 
 
-def equal(one: Any, other: Any) -> bool | Unresolved:
-    if unknown := first_unknown([one, other]):
+def equal(left: Any, right: Any) -> bool | Unresolved:
+    """Return the result of Terraform's `==`, or Unresolved if it is not certain."""
+    if unknown := first_unknown([left, right]):
         return unknown
-    if one is None or other is None:
-        return one is other
-    if is_certain(one) and is_certain(other):
-        return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+    if left is None or right is None:
+        return left is right
+    if is_certain(left) and is_certain(right):
+        return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
     # An id is never empty.
-    if "" in (one, other) and not has_gap(str(one) + str(other)):
+    if "" in (left, right) and not has_gap(str(left) + str(right)):
         return False
     return Unresolved()
 

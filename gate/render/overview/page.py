@@ -26,7 +26,7 @@ _LONGEST_TEXT = 600
 
 
 def page(overview: Overview, found: LedgerAudit, left_out: int = 0) -> str:
-    """`left_out` is how many of the ledger's files were not believed."""
+    """Return the overview as one HTML page. `left_out` is how many of the ledger's files were not believed."""
     loader = PackageLoader("gate.render.overview", "templates")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, finalize=_text, trim_blocks=True, lstrip_blocks=True
@@ -71,7 +71,10 @@ def _within_limits(timelines: Sequence[Timeline]) -> Iterator[Timeline]:
 
 
 def _text(value: object) -> object:
-    """Escaping stops markup. This stops what is invisible, reverses the text around it, or has no end."""
+    """Prepare a value for the page.
+
+    Escaping only stops markup. This also stops text that is invisible, reverses the text around it, or has no end.
+    """
     if isinstance(value, Markup):
         return value
     return f"{value:,}" if isinstance(value, int) else plain(str(value), _LONGEST_TEXT)

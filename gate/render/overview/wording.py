@@ -7,6 +7,7 @@ from gate.model.phrases import some
 from gate.model.record import Approver, Entry, Record
 from gate.render import words
 
+# The words, and the tone that colours them.
 Phrase = tuple[str, str]
 
 HANDLINGS: dict[Handling, str] = {
@@ -59,14 +60,17 @@ _RECORDS: dict[str, Phrase] = {
 
 
 def kind(name: str) -> str:
+    """Return the title for a kind of item."""
     return _KINDS.get(name, name)
 
 
 def of_record(record: Record) -> Phrase:
+    """Return the phrase for a record's outcome."""
     return _RECORDS.get(record.outcome, (record.outcome, "calm"))
 
 
 def of_step(step: TimelineStep) -> Phrase:
+    """Return the phrase for one step of a resource's timeline."""
     record, outcome = step.record, step.entry.outcome
     if record.kind in ("apply", "authorization", "correction"):
         return of_record(record)
@@ -76,9 +80,10 @@ def of_step(step: TimelineStep) -> Phrase:
 
 
 def of_open(item: OpenItem) -> Phrase:
+    """Return the phrase that says why an item is still open."""
     if item.acceptance_ended:
         return f"Acceptance ended {item.acceptance_ended}", "bad"
-    # It would be listed as accepted if that still stood.
+    # It would be listed as accepted if the acceptance were still in force.
     if item.latest.entry.accepted_until:
         return "No acceptance covers it", "bad"
     if item.authorization_ended:
@@ -87,6 +92,7 @@ def of_open(item: OpenItem) -> Phrase:
 
 
 def not_looked_at(overview: Overview) -> Iterator[str]:
+    """Yield a sentence for each thing that the scans have left unchecked."""
     scan = overview.last_scan
     if scan is None:
         yield "No scan is recorded, so only the stacks that a pull request or an apply touched were looked at."
@@ -103,12 +109,13 @@ def not_looked_at(overview: Overview) -> Iterator[str]:
 
 
 def source(record: Record) -> str:
+    """Name a record by its kind and, if it has one, its pull request."""
     pull = words.pull_label(record.job.forge or "github", record.pull_request) if record.pull_request else None
     return f"{record.kind} in {pull}" if pull else record.kind
 
 
 def approvers(*entries: Entry) -> list[Approver]:
-    """One approval can count for several rules and items."""
+    """Return the entries' approvals, each only once, although it can count for several rules and items."""
     return list(
         {
             (approver.login, approver.time, approver.reason): approver
@@ -119,7 +126,7 @@ def approvers(*entries: Entry) -> list[Approver]:
 
 
 def same_item(earlier: Entry, later: Entry) -> bool:
-    """A timeline tells what was found only when that is news."""
+    """Return whether a later entry says nothing new, so that a timeline need not repeat what was found."""
 
     def told(entry: Entry) -> object:
         return entry.kind, entry.id, entry.summary, [value.summary for value in entry.values]

@@ -1,1 +1,1 @@
-"""What a scan writes: one file a document."""
+"""What a scan writes, with one module for each document."""

@@ -45,6 +45,7 @@ def render(scan: Scan) -> str:
 
 
 def _changes(scan: Scan) -> Iterator[_Change]:
+    """Yield each change by hand as its finding, its path, its summary and its attribution."""
     for finding in scan.decision.report.findings:
         if finding.kind in (*DRIFT_KINDS, "stale_plan"):
             parts = [(attribute.path, attribute.summary, attribute.attribution) for attribute in finding.attributes]
@@ -65,6 +66,7 @@ def _event(seen: Attribution | Sighting) -> tuple[str, ...]:
 
 
 def _beyond(scan: Scan) -> str:
+    """Return the table of changes that no searched event explains."""
     findings = by_id(scan)
     rows = (
         (

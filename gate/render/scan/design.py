@@ -94,21 +94,21 @@ def _coverage(scan: Scan) -> Iterator[str]:
 
 
 def _listed(inventory: Inventory) -> Iterator[str]:
-    places: dict[tuple[str, str], list[Coverage]] = defaultdict(list)
+    locations: dict[tuple[str, str], list[Coverage]] = defaultdict(list)
     for coverage in inventory.coverage:
-        places[coverage.account, coverage.region].append(coverage)
+        locations[coverage.account, coverage.region].append(coverage)
     rows = (
         (
             code(account),
             code(region),
-            f"{sum(one.status == 'read' for one in listed)} of {len(listed)}",
-            f"{sum(one.count or 0 for one in listed):,}",
-            ", ".join(code(one.type) for one in listed if one.status != "read"),
+            f"{sum(listing.status == 'read' for listing in listed)} of {len(listed)}",
+            f"{sum(listing.count or 0 for listing in listed):,}",
+            ", ".join(code(listing.type) for listing in listed if listing.status != "read"),
         )
-        for (account, region), listed in places.items()
+        for (account, region), listed in locations.items()
     )
     yield table(("Account", "Region", "Types listed", "Live resources", "Unreachable"), rows)
-    if types := sorted({one.type for one in inventory.coverage if one.status == "read"}):
+    if types := sorted({listing.type for listing in inventory.coverage if listing.status == "read"}):
         yield f"Types listed: {', '.join(map(code, types))}."
     reasons = [f"{_LEFT_OUT.get(why, why.replace('_', ' '))}: {count:,}" for why, count in inventory.left_out.items()]
     yield f"Live and not reported ({'; '.join(reasons)})." if reasons else ""
@@ -117,13 +117,13 @@ def _listed(inventory: Inventory) -> Iterator[str]:
 def _suppressions(scan: Scan) -> list[str]:
     rows = [
         (
-            code(suppression_use.selects),
-            code(suppression_use.owner),
-            prose(suppression_use.reason),
-            f"{suppression_use.until or 'no end'}{', expired' if suppression_use.expired else ''}",
-            some(suppression_use.hid, code, 3) or "nothing",
+            code(suppression.selects),
+            code(suppression.owner),
+            prose(suppression.reason),
+            f"{suppression.until or 'no end'}{', expired' if suppression.expired else ''}",
+            some(suppression.hid, code, 3) or "nothing",
         )
-        for suppression_use in scan.decision.report.suppressions
+        for suppression in scan.decision.report.suppressions
     ]
     for use in scan.inventory.managed_elsewhere if scan.inventory else ():
         entry = use.entry

@@ -1,4 +1,4 @@
-"""drift-connector-diagnostic.md: only when a source could not be read."""
+"""drift-connector-diagnostic.md: the sources that could not be read. It is written only if there are any."""
 
 from gate.model.scan import Scan
 from gate.render.scan.parts import bullets, document, message, section, source

@@ -1,4 +1,4 @@
-"""The files by name, and the formats of standard output."""
+"""The scan's files by name, and the formats of its standard output."""
 
 from collections.abc import Callable
 

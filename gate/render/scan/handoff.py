@@ -9,7 +9,7 @@ from gate.model.scan import Scan, short_of_a_plan
 from gate.render import words
 from gate.render.safe import code, prose
 from gate.render.scan.parts import bullets, document, section, stack, standing, table, where
-from gate.render.scan.recurrence import GUARDRAILS, setting
+from gate.render.scan.recurrence import GUARDRAILS, what_drifts
 
 _HAZARDS = {
     "unmanaged": "No plan holds it: a teardown leaves it running, and a migration leaves it behind.",
@@ -25,7 +25,10 @@ def render(scan: Scan) -> str:
     blocks = [
         section("For the pipeline's owners", bullets(_for_pipeline(scan))),
         section("For the security owners", bullets(_for_security(scan))),
-        section("To settle before a migration or teardown", table(("Stack", "Address", "Why", "Owner"), _first(scan))),
+        section(
+            "To settle before a migration or teardown",
+            table(("Stack", "Address", "Why", "Owner"), _to_settle_first(scan)),
+        ),
     ]
     return document("Downstream handoff", scan, blocks if any(blocks) else ["There is nothing to hand over."])
 
@@ -33,7 +36,7 @@ def render(scan: Scan) -> str:
 def _guardrails(scan: Scan, *kinds: str) -> Iterator[str]:
     for recurrence in scan.repeats.recurrences if scan.repeats else ():
         if recurrence.guardrail.kind in kinds:
-            said = f"{setting(recurrence)}, {recurrence.count:,} times: {GUARDRAILS[recurrence.guardrail.kind]}"
+            said = f"{what_drifts(recurrence)}, {recurrence.count:,} times: {GUARDRAILS[recurrence.guardrail.kind]}"
             yield f"{said}, as `drift-recurrence-findings.md` shows. Owner: {code(recurrence.owner)}."
 
 
@@ -60,7 +63,7 @@ def _for_security(scan: Scan) -> Iterator[str]:
             yield f"{said} ({standing(finding, ruling, scan)}). Owner: {code(ruling.owner)}."
 
 
-def _first(scan: Scan) -> Iterator[tuple[str, ...]]:
+def _to_settle_first(scan: Scan) -> Iterator[tuple[str, ...]]:
     for finding in scan.decision.report.findings:
         if why := _hazard(finding):
             yield *where(finding), why, code(scan.decision.rulings[finding.id].owner)
@@ -72,6 +75,7 @@ def _first(scan: Scan) -> Iterator[tuple[str, ...]]:
 
 
 def _hazard(finding: Finding) -> str | None:
+    """Say why a finding matters before a migration or a teardown, or return None if it does not."""
     undeclared = [attribute.path for attribute in finding.attributes if attribute.effect != "codifies"]
     if finding.kind in ("drift", "absorbed") and undeclared:
         return f"A copy made from the code would differ in {some(list(dict.fromkeys(undeclared)), code, 3)}."

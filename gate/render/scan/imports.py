@@ -29,10 +29,10 @@ def _blocks(scan: Scan) -> Iterator[str]:
         count = phrases.count(len(inventory.adoptions), "resource")
         yield f"{count} to adopt, each after what it depends on. {share(scan)}"
         addresses = {adoption.resource.finding: adoption.address for adoption in inventory.adoptions}
-        for number, one in enumerate(inventory.adoptions, 1):
-            yield f"## {number}. {code(one.resource.type)} {code(one.resource.id, 200)}"
-            yield bullets(_facts(one, addresses, scan))
-            yield from _steps(one)
+        for number, adoption in enumerate(inventory.adoptions, 1):
+            yield f"## {number}. {code(adoption.resource.type)} {code(adoption.resource.id, 200)}"
+            yield bullets(_facts(adoption, addresses, scan))
+            yield from _steps(adoption)
 
 
 def _facts(adoption: Adoption, addresses: Mapping[str, str], scan: Scan) -> Iterator[str]:

@@ -49,6 +49,7 @@ def _rows(finding: Finding, scan: Scan) -> Iterator[tuple[str, ...]]:
 
 
 def _whole(finding: Finding) -> tuple[str, str, str]:
+    """Return the Declared, Live and "Who and when" cells for a finding that is shown as a single row."""
     if finding.kind == "orphaned":
         return "no longer" if finding.effect == "codifies" else "exists", "gone", maker(finding.attribution)
     if finding.kind == "unmanaged":

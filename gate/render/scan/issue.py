@@ -28,13 +28,17 @@ _MOST_ROWS = 50
 
 
 def title(scan: Scan, unended: Sequence[str] = ()) -> str:
+    """Return the title of the tracking issue. `unended` is as for `render`."""
     if unended and scan.outcome == "clear" and not scan.still_live:
         return "Drift scan: earlier drift was not seen to end"
     return f"Drift scan: {headline(scan)}"
 
 
 def render(scan: Scan, limit: int = 65_000, unended: Sequence[str] = ()) -> str:
-    """`limit` is in bytes. The files hold what does not fit. `unended` are the places of earlier drift."""
+    """Return the body of the tracking issue, with fewer rows if it would exceed `limit` bytes.
+
+    The scan's files hold what does not fit. `unended` says where an earlier scan found drift that was not seen to end.
+    """
     most = _MOST_ROWS
     while len((text := "\n\n".join(filter(None, _blocks(scan, most, unended))) + "\n").encode()) > limit and most:
         most //= 2
@@ -42,6 +46,7 @@ def render(scan: Scan, limit: int = 65_000, unended: Sequence[str] = ()) -> str:
 
 
 def halt_counts(scan: Scan) -> str:
+    """List the reasons to halt a release, each with its count."""
     counts = Counter(halt.reason for halt in scan.halts)
     return ", ".join(f"{HALTS[reason].lower()} ({count:,})" for reason, count in counts.items())
 
@@ -51,7 +56,9 @@ def _blocks(scan: Scan, most: int, unended: Sequence[str]) -> Iterator[str]:
     yield f"# {title(scan, unended)}"
     yield f"{stamp(scan, warn=False)} {share(scan)}".strip()
     yield f"**Reasons to halt a release:** {halt_counts(scan)}." if scan.halts else ""
-    unread = bullets(f"{source(one)}: {message(one.tried, 400)}" for one in scan.unread[:most])
+    unread = bullets(
+        f"{source(unread_source)}: {message(unread_source.tried, 400)}" for unread_source in scan.unread[:most]
+    )
     yield section("Not read, and so not known to be clean", unread, _more(len(scan.unread), most))
     waiting = [finding for finding in decision.report.findings if finding.id in scan.open]
     yield section("Open findings", _findings(waiting[:most], scan), _more(len(waiting), most))
@@ -79,8 +86,10 @@ def _blocks(scan: Scan, most: int, unended: Sequence[str]) -> Iterator[str]:
     if rest := len(decision.report.findings) - len(waiting) - len(live):
         yield f"Not open: {phrases.count(rest, 'finding')} (decided, on the safe list, or only reported)."
     notes = [prose(line, 400) for line in decision.notices[:most]]
-    notes += [f"The scan missed {phrases.count(scan.cadence.missed, 'run')}."] if scan.cadence.missed else []
-    notes += ["No inventory was taken, so unmanaged resources were not looked for."] * (scan.inventory is None)
+    if scan.cadence.missed:
+        notes.append(f"The scan missed {phrases.count(scan.cadence.missed, 'run')}.")
+    if scan.inventory is None:
+        notes.append("No inventory was taken, so unmanaged resources were not looked for.")
     yield bullets(notes)
     job = f"[the job's artifacts]({link(decision.run.url)})" if decision.run.url else code(scan.setup.out, 200)
     recorded = (

@@ -8,6 +8,7 @@ from gate.render import words
 
 
 def blind_spots(scan: Scan) -> Iterator[str]:
+    """Yield a sentence for each thing that this scan could not see."""
     setup, inventory = scan.setup, scan.inventory
     yield from (f"Not read: {unread.tried}" for unread in scan.unread)
     said = {unread.tried for unread in scan.unread}
@@ -26,6 +27,7 @@ def blind_spots(scan: Scan) -> Iterator[str]:
 
 
 def assumptions(scan: Scan) -> Iterator[str]:
+    """Yield a sentence for each thing that this scan took for granted."""
     yield "Each plan is of the released code, against the right state."
     yield "Each plan was made with a refresh. One made with -refresh=false looks the same as one with no drift."
     if scan.setup.expected is None:
@@ -38,6 +40,7 @@ def assumptions(scan: Scan) -> Iterator[str]:
 
 
 def open_questions(scan: Scan) -> Iterator[dict[str, str]]:
+    """Yield each question that only a person can answer, with its stack, address and owner."""
     for finding in scan.decision.report.findings:
         question = None
         if finding.kind == "source_conflict":

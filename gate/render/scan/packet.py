@@ -1,4 +1,4 @@
-"""packet.json: all of it, for programs. docs/scanning.md lists the fields."""
+"""packet.json: the whole result of a scan, for programs. docs/scanning.md lists the fields."""
 
 from msgspec import to_builtins
 

@@ -31,10 +31,12 @@ _UNNAMED = {"unattributable": "Unattributable", "unreachable": "Audit log unreac
 
 
 def document(title: str, scan: Scan, blocks: Iterable[str], *, warn: bool = True) -> str:
+    """Return a whole document: its title, the scan's stamp, and the blocks that are not empty."""
     return "\n\n".join(filter(None, (f"# {title}", stamp(scan, warn=warn), *blocks))) + "\n"
 
 
 def stamp(scan: Scan, *, warn: bool) -> str:
+    """Say what was scanned and when. With `warn`, also say if a source could not be read."""
     run = scan.decision.run
     commit = f" at commit {code(run.commit[:12])}" if run.commit else ""
     short = " **Incomplete:** see `drift-connector-diagnostic.md`." if warn and scan.unread else ""
@@ -42,11 +44,12 @@ def stamp(scan: Scan, *, warn: bool) -> str:
 
 
 def section(title: str, *blocks: str) -> str:
-    """Nothing, where it would be only a heading."""
+    """Return the blocks under a heading, or nothing if they are all empty."""
     return "\n\n".join((f"## {title}", *filter(None, blocks))) if any(blocks) else ""
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]], lead: str = "") -> str:
+    """Return a table with `lead` above it, or nothing if there are no rows."""
     lines = [table_row(*row) for row in rows]
     top = [*([lead, ""] if lead else []), table_row(*heads), "|" + "---|" * len(heads)]
     return "\n".join((*top, *lines)) if lines else ""
@@ -57,21 +60,24 @@ def bullets(lines: Iterable[str]) -> str:
 
 
 def fenced(text: str, language: str) -> str:
+    """Return a code block whose fence is longer than any run of backticks in the text."""
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
     return "\n".join((fence + language, *map(plain, text.removesuffix("\n").split("\n")), fence))
 
 
 def message(text: str, limit: int | None = None) -> str:
-    """As `prose`, for a message of the gate's that marks its commands with backticks."""
+    """Format one of the gate's own messages as `prose` does, keeping the commands in backticks as code."""
     pieces = re.findall(r"`([^`]+)`([,.;:]?)|([^`]+|`)", plain(text, limit))
     return " ".join(filter(None, (code(quoted) + mark if quoted else prose(rest) for quoted, mark, rest in pieces)))
 
 
 def stack(name: str) -> str:
+    """Return the table cell for a stack's name."""
     return code(name) if name else "none"
 
 
 def where(finding: Finding) -> tuple[str, str]:
+    """Return the table cells for a finding's stack and address."""
     return stack(finding.stack), code(finding.address, 300)
 
 
@@ -80,6 +86,7 @@ def by_id(scan: Scan) -> dict[str, Finding]:
 
 
 def standing(finding: Finding, ruling: Ruling, scan: Scan) -> str:
+    """Say whether a finding is open, or why it is not."""
     if finding.id in scan.open:
         return "**blocked**" if ruling.status == "blocked" else "**open**"
     if ruling.status == "accepted":
@@ -88,11 +95,15 @@ def standing(finding: Finding, ruling: Ruling, scan: Scan) -> str:
 
 
 def accepted(ruling: Ruling, quote: Quote) -> str:
-    """An entry of the acceptance file names its owner, and an approval those who gave it."""
+    """Say who accepted a finding, and until when.
+
+    An entry of the acceptance file names its owner, and an approval those who gave it.
+    """
     return f"accepted by {some(ruling.decided_by or [ruling.owner], quote, 3)} until {ruling.accepted_until}"
 
 
 def listed(scan: Scan, most: int | None = None) -> str:
+    """Return the section on what is live and not declared by this code, with at most `most` rows."""
     entries = scan.decision.listed
     rows = ((finding.severity, *where(finding), code(words.listed_summary(finding), 300)) for finding in entries[:most])
     more = f"And {len(entries) - most:,} more." if most is not None and entries[most:] else ""
@@ -101,6 +112,7 @@ def listed(scan: Scan, most: int | None = None) -> str:
 
 
 def maker(found: Attribution) -> str:
+    """Say who made a change and when, or why nobody is named."""
     if found.status == "attributed" and found.time:
         claimed = " (the session name is the caller's own claim)" if "session name" in found.claims else ""
         return f"{code(found.principal or '')} at {words.when(found.time)}{claimed}"
@@ -110,11 +122,12 @@ def maker(found: Attribution) -> str:
 
 
 def source(unread: Unread) -> str:
+    """Name a source that could not be read."""
     return _SOURCES[unread.source] + (f" of {some(unread.scope, code, 5)}" if unread.scope else "")
 
 
 def headline(scan: Scan) -> str:
-    """In the gate's own words only."""
+    """Sum up the scan's outcome, in the gate's own words only."""
     if scan.outcome == "clear":
         live = len(scan.still_live)
         return (
@@ -129,6 +142,7 @@ def headline(scan: Scan) -> str:
 
 
 def share(scan: Scan) -> str:
+    """Say how much of the inventory is under code, or nothing if that is not known."""
     inventory = scan.inventory
     if inventory is None or inventory.share_under_code is None:
         return ""

@@ -1,4 +1,4 @@
-"""drift-recurrence-findings.md: the repeats, and their guardrails."""
+"""drift-recurrence-findings.md: the recurrences, and their guardrails."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,8 +17,10 @@ def render(scan: Scan) -> str:
     return document("Recurrence findings", scan, _blocks(scan))
 
 
-def setting(recurrence: Recurrence) -> str:
-    return f"{code(recurrence.setting, 200) if recurrence.setting else 'Deletion'} of {code(recurrence.address, 300)} in {code(recurrence.stack)}"
+def what_drifts(recurrence: Recurrence) -> str:
+    """Name the attribute that keeps drifting, with its resource and its stack."""
+    what = code(recurrence.setting, 200) if recurrence.setting else "Deletion"
+    return f"{what} of {code(recurrence.address, 300)} in {code(recurrence.stack)}"
 
 
 def _blocks(scan: Scan) -> Iterator[str]:
@@ -29,7 +31,7 @@ def _blocks(scan: Scan) -> Iterator[str]:
         yield f"The ledger has no setting that drifted three times in {RECALL.days} days."
     for recurrence in scan.repeats.recurrences:
         guardrail = recurrence.guardrail
-        yield f"## {setting(recurrence)}"
+        yield f"## {what_drifts(recurrence)}"
         yield bullets(_facts(recurrence))
         yield f"**Guardrail: {GUARDRAILS[guardrail.kind]}.** {prose(guardrail.why)} {prose(guardrail.how)}"
         yield fenced(guardrail.text, guardrail.language or "") if guardrail.text else ""
@@ -47,7 +49,8 @@ def _blocks(scan: Scan) -> Iterator[str]:
 
 def _facts(recurrence: Recurrence) -> Iterator[str]:
     days = some([f"{time:%Y-%m-%d}" for time in recurrence.times], str, 10)
-    yield f"**{recurrence.count:,} times** from {recurrence.window_start:%Y-%m-%d} to {recurrence.window_end:%Y-%m-%d}, seen on {days}."
+    window = f"from {recurrence.window_start:%Y-%m-%d} to {recurrence.window_end:%Y-%m-%d}"
+    yield f"**{recurrence.count:,} times** {window}, seen on {days}."
     makers = [
         f"{code(name)} ({phrases.count(count, 'time')}{'; session name as claimed' * (name in recurrence.claimed)})"
         for name, count in recurrence.principals.items()

@@ -1,4 +1,4 @@
-"""For a terminal or a job's log. Every line starts with the gate's own words."""
+"""A scan's result for a terminal or a job's log. Every line starts with the gate's own words."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,8 @@ def _lines(scan: Scan) -> Iterator[str]:
     yield issue.title(scan)
     yield f"Reasons to halt: {issue.halt_counts(scan)}" if scan.halts else ""
     items = [
-        f"{finding.severity.upper()} {finding.kind}: {finding.address}{f' in {finding.stack}' if finding.stack else ''}: {finding.summary}"
+        f"{finding.severity.upper()} {finding.kind}: {finding.address}"
+        f"{f' in {finding.stack}' if finding.stack else ''}: {finding.summary}"
         for finding in decision.report.findings
         if finding.id in scan.open
     ]
@@ -31,10 +32,10 @@ def _lines(scan: Scan) -> Iterator[str]:
         else loose_end.detail
         for loose_end in scan.loose_ends
     ]
-    for one in scan.still_live:
-        ruling = decision.rulings[one.id]
+    for finding in scan.still_live:
+        ruling = decision.rulings[finding.id]
         status = accepted(ruling, str) if ruling.status == "accepted" else ruling.status
-        items.append(f"Still live, {status}: {one.address} in {one.stack}: {one.summary}")
+        items.append(f"Still live, {status}: {finding.address} in {finding.stack}: {finding.summary}")
     items += [
         f"Listed: {finding.address} in {finding.stack}: {words.listed_summary(finding)}" for finding in decision.listed
     ]
