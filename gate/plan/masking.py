@@ -10,13 +10,15 @@ import msgspec
 from gate.model.paths import Names, values_at
 from gate.model.plan import UNKNOWN, Plan
 from gate.plan.known_secrets import KnownSecrets, secret_texts
-from gate.plan.secret_forms import secrets_in
+from gate.plan.secret_forms import holds_secret
 
 # The AWS provider marks every parameter's value. A plain one, such as "prod", is no secret inside other text.
 _PLAIN_PARAMETER = ("String", "StringList")
 
 
 class Secrets:
+    """The marks of one plan, and the secrets that are known from it."""
+
     def __init__(self, plan: Plan, unmarked: Iterable[str] = (), borrowed: KnownSecrets | None = None) -> None:
         """`borrowed` is what the other plans of the same run mark."""
         self._marks: dict[str, set[Names]] = defaultdict(set)
@@ -52,13 +54,17 @@ class Secrets:
                 for found in (found for names in marks for found in values_at(values, names)):
                     self.marked.learn(secret_texts(found), inside=not plain)
         self._unmarked = KnownSecrets()
-        self._unmarked.learn(one for one in unmarked if one not in self.marked.texts)
+        self._unmarked.learn((text for text in unmarked if text not in self.marked.texts), guessed=True)
         self._borrowed = borrowed
         self._searched: dict[str, bool] = {}
 
     def is_marked(self, text: str) -> bool:
         """Whether this whole text is one that Terraform marks, here or elsewhere."""
         return text in self.marked.texts
+
+    def holds_marked(self, text: str) -> bool:
+        """Whether a text holds a value that this plan, or another of the same run, marks."""
+        return self.marked.are_in(text) or bool(self._borrowed and self._borrowed.are_in(text))
 
     def marks_on(self, address: str, path: Names) -> list[Names]:
         """The marks at this path, or on something that holds it."""
@@ -87,7 +93,7 @@ class Secrets:
         return known
 
     def _is_own(self, text: str) -> bool:
-        return self.marked.are_in(text) or self._unmarked.are_in(text) or bool(secrets_in(text))
+        return self.marked.are_in(text) or self._unmarked.are_in(text) or holds_secret(text)
 
 
 @lru_cache(maxsize=1024)

@@ -1,133 +1,220 @@
-"""Finds the secrets in a text by where they stand: in a URL, after a name, after an option, or in a known format.
+"""Finds the secrets in a text by where they stand: after a name, in a command, in a URL, or in a known format.
 
-Every repeat in these patterns is bounded or cannot overlap its neighbour, so a search is linear in the text.
+Every repeat in these patterns is bounded or is read only once, so a search is linear in the text.
 """
 
-import base64
-import binascii
-import html
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from urllib.parse import unquote
+from itertools import pairwise
 
-_WORD = (
-    r"(?:password|passwd|passphrase|pwd|secret|token|credentials?"
-    r"|(?:api|access|account|private|auth|license|signing|encryption|instrumentation|routing|integration)[_-]?key)"
-    r"(?:[_-]?(?:key|base|value|string|data|hash|b64|base64|\d)){0,3}"
+from gate.plan.readings import readings
+from gate.plan.secret_words import Announces, announced_by, is_plain, is_secret_after, looks_random
+
+# How far from a name the other field of its pair may be.
+_NEAR = 160
+_NAME = re.compile(r"[\w.-]++")
+_LONGEST_NAME = 120
+_VALUE = re.compile(
+    r""""(?P<double>[^"]{1,256}+)|'(?P<single>[^']{1,256}+)|\{(?P<braced>[^{}"\s][^}\n]{0,256}+)\}"""
+    r"""|(?P<bare>[^\s"'<]\S{0,256}+)"""
 )
-_QUOTED = r'"(?P<double>[^"\n]{1,4096})"' + r"|'(?P<single>[^'\n]{1,4096})'"
-_VALUE = rf"""(?:{_QUOTED}|(?P<bare>[^\s"'&;<,]{{1,4096}}))"""
-# The colons in an ARN have no space after them.
-_AFTER_A_NAME = (
-    re.compile(
-        rf"""{_WORD}(?:["']\s*[:=]\s*(?=["'])|[ \t]*=[ \t]*|:[ \t]+|(?:\s[^<>]{{0,80}})?>(?=[^<]*</)){_VALUE}""", re.I
-    ),
-    # An environment variable's name may go on, as in DB_PASSWORD_PROD.
-    re.compile(
-        r"(?:PASS|SECRET|TOKEN|CREDENTIAL|_KEY|_AUTH|_DSN|_SALT)[A-Z0-9_]{0,40}"
-        r"(?<!_ID)(?<!_ARN)(?<!_NAME)(?<!_FILE)(?<!_PATH)(?<!_URL)(?<!_TTL)(?<!_ENABLED)(?<!_VERSION)(?<!_TYPE)"
-        rf"""(?:=|["']?:[ \t]+|["']:){_VALUE}"""
-    ),
-    # A name and a value that are two fields, in JSON, YAML or XML.
-    re.compile(
-        rf"""(?:{_WORD}|_key|_pass)["']?(?:</\w{{1,20}}>)?[\s,]{{0,80}}["'<]?value["']?\s*[:=>]\s*{_VALUE}""", re.I
-    ),
-    re.compile(rf"(?<!\S)--?[\w-]{{0,30}}?(?:{_WORD}|pass)[ \t]+(?!-){_VALUE}", re.I),
-    re.compile(rf"\b(?:mysql|mariadb|mongo|sshpass|login|redis-cli)\w{{0,8}}\b[^\n|;&]{{0,200}}? -[pa] ?{_VALUE}"),
-    re.compile(r"""(?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,256}:(?!\d+(?!\S))(?P<bare>[^\s"']{1,256})"""),
-    re.compile(
-        r"\b(?:bearer[ \t]+(?=[\w.~+/-]{6})"
-        r"""|authorization["']?:[ \t]*(?:["']|[ \t])(?:\w{1,12} )?)(?P<bare>[^\s"']+)""",
-        re.I,
-    ),
+# Where a value without quotes ends depends on the syntax around it, so each possible end is tried.
+_ENDS = tuple(map(re.compile, (r"""[^"'<&;,]*""", r"""[^"'<;]*""", "[^;]*")))
+_SETTING = re.compile(r"[^;\n]{1,256}+(?=;)")
+_ASSIGNS = re.compile(
+    r"""["']?\]?[ \t]{0,40}+(?:=>|:=|=|(?P<colon>:))[ \t]{0,40}+(?:[|>][+-]?\r?\n\s{0,80}+|\s{1,80}+(?=["']))?"""
 )
-_URL = re.compile(
-    r"""://(?:(?P<user>[^/\s@"']{0,256}(?::[^\s@"']{0,256})?)@)?(?P<host>[^/\s"'?#<>]{1,300})"""
-    r"""(?P<path>/[^\s"'?#<>]{0,2048})?(?:[?#](?P<query>[^\s"'<>]{0,4096}))?"""
+_NEXT_WORD = re.compile(r"""["']?(?:[ \t]{1,40}+|(?P<comma>,)\s{0,80}+|\r?\n[ \t]{0,80}+- )(?![-=])""")
+_ELEMENT = re.compile(
+    r"""["']?(?:\s[^<>]{0,80}+)?>\s{0,80}+(?:<!\[CDATA\[|<value>)?([^<]{1,256}+)(?:</|(?<=.{256}))""", re.I
 )
-# Go's `user:password@tcp(host)/db`, and Oracle's `user/password@host:1521`.
+_LABEL = re.compile(r"""(?:name|key|field|header)["']?\s{0,8}[:=>]\s{0,8}["']?\Z""", re.I)
+_VALUE_FIELD = re.compile(r"""(?<!/)values?["']?\s{0,8}[:=>]\s{0,8}\[?""", re.I)
+_RECORD_ENDS = re.compile(r"[{}]|/>|\n\s{0,80}- |</(?!name|key|value)", re.I)
+_IN_PROSE = ("secret", "secrets", "token", "tokens", "credential", "credentials", "pass", "authorization")
+_GOES_ON_IN_WORDS = re.compile(r"[a-z]{1,16} [a-z]")
+
+_ARGUMENT = r"""["']?(?P<secret>[^\s"'|;-][^\s"']{0,256}+)"""
+_SAME_COMMAND = r"\b[^\n|;&]{0,120}?"
+# Programs that take a password with no word that says so.
+_COMMANDS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"\b(?:mysql|mariadb)\w{{0,8}}{_SAME_COMMAND} -p{_ARGUMENT}",
+        rf"\b(?:mongo\w{{0,8}}|sshpass|login){_SAME_COMMAND} -p ?(?![\d:]{{2,11}}(?!\S)){_ARGUMENT}",
+        rf"\bredis-cli{_SAME_COMMAND} -a {_ARGUMENT}",
+        rf"\b(?:sqlcmd|bcp){_SAME_COMMAND} -P ?{_ARGUMENT}",
+        rf"\bldap[a-z]{{3,8}}{_SAME_COMMAND} -w ?{_ARGUMENT}",
+        rf"\b(?:curl|wget){_SAME_COMMAND} (?:-u ?|--user[ =])[\"']?[^\s:]{{1,128}}+:{_ARGUMENT}",
+        rf"\bhtpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,128}}+ ){{1,2}}{_ARGUMENT}",
+        rf"\b(?:(?i:net user) \S{{1,64}}+ (?!/)|vault login |(?i:ConvertTo-SecureString (?:-String )?)){_ARGUMENT}",
+        rf"\b(?i:identified (?:with \w{{1,40}} )?by) {_ARGUMENT}",
+        rf"\b(?:echo|printf) (?:-n )?(?:[\"']?[\w.-]{{1,64}}+:)?{_ARGUMENT}[\"']? ?\|[^\n|;&]{{0,120}}?passw(?:or)?d",
+        r"""\b(?i:bearer|authorization["']?:[ \t]{0,8}["']?[a-z]{1,12})[ \t]{1,8}(?![a-z]{1,16} [a-z])"""
+        r"(?P<secret>[\w.~+/=-]{6,256}+)",
+    )
+)
+# These options often take a password, and as often something else.
+_SHORT_OPTION = re.compile(
+    r"""(?<!\S)(?:-[pPwak] |(?:-u ?|--user[ =])["']?[^\s:]{1,128}+:)["']?([^\s"'/]{8,256}+)(?!/)"""
+)
+_URL = re.compile(r"""[a-z]{0,5}://[^\s"'<>]++""")
+_PORT = re.compile(r"\d{2,5}[/?#]")
+# Go's `user:password@tcp(host)/db`, Snowflake's `user:password@host/db` and Oracle's `user/password@host`.
 _DSN = re.compile(
-    r"(?<![\w/.-])[\w.-]{1,64}(?::(?P<go>\S{1,256}?)@(?:\w{0,12}\(|/|[\w.-]{1,253}:\d)|/(?P<oracle>[^\s/@]{1,64})@(?://)?[\w.-]{1,253}:\d)"
+    r"(?<![\w/.-])[\w.-]{1,64}+(?::(?!//)(?P<go>\S{1,128})@(?:\w{0,12}+\(|/|[\w.-]{1,253}+(?::\d|/\w))"
+    r"|/(?P<oracle>[^\s/@]{1,64}+)@(?P<service>(?://)?[\w.-]{1,253}+:\d)?)"
 )
-_PARAMETER = re.compile(r"sig|signature|code|key|token|secret|pass|pwd|auth|credential|jwt|hmac", re.I)
 _CALLED_BY_SECRET = re.compile(
-    r"hook|trigger|/bot\d|/ping/|/integrations?/|/enqueue|/ingest|/invoke|/token/|/secret/", re.I
+    r"hook|trigger|/bot\d|/ping/|/integrations?/|/enqueue|/ingest|/invoke|/token/|/secret/|/key/", re.I
 )
-_RANDOM = re.compile(
-    r"(?<![A-Za-z0-9])(?=[a-z0-9]{0,200}\d)(?=\d{0,200}[a-z])[a-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
-    re.I,
-)
+_NUMBERED = re.compile(r"\d.{0,8}[a-z]|[a-z].{0,8}\d{3}")
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,16}(?:[_.-]|\Z))*+(?:[a-z]{0,16}\d)?")
 # The long ids in these hosts' paths name a tenant, a cluster, a key's version or a commit.
 _NAMES_THINGS = re.compile(
-    r"(^|\.)(oidc\.eks\.[\w.-]+|(s3|sqs)[\w.-]*\.amazonaws\.com|microsoftonline\.com|sts\.windows\.net|vault\.azure\.net"
-    r"|management\.azure\.com|oic\.prod-aks\.azure\.com|googleapis\.com|github\.com|gitlab\.com|githubusercontent\.com)$"
+    r"(^|\.)(oidc\.eks\.[\w.-]+|(s3|sqs|cognito-idp|cloudfront)[\w.-]*\.amazonaws\.com|microsoftonline\.com|sts\.windows\.net"
+    r"|vault\.azure\.net|management\.azure\.com|oic\.prod-aks\.azure\.com|googleapis\.com|github\.com|gitlab\.com"
+    r"|githubusercontent\.com|okta\.com)$"
 )
 _FORMATS = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[^\n]*|private key-----"
     r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|sk-(?:proj|ant)-|hv[sb]\.|AIza|SG\.|npm_"
     r"|pypi-|dop_v1_|whsec_|glsa_|dapi)(?=[\w.-]{0,200}\d)[\w.-]{16,}"
-    r"|\beyJ[\w-]{8,2048}\.eyJ[\w-]{8,8192}\.[\w-]{8,}"
-    r"""|\bkind"?:\s*"?Secret\b"""
+    r"|(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}"
+    r"""|\bkind"?:\s{0,8}"?Secret\b"""
 )
-_REFERS = re.compile(r"true|false|null|none|arn:.*|\$[{(A-Z_].*|\{\{.*|«.*|[\[{]\]?", re.I | re.S)
-_MAY_HOLD = re.compile(r"[=:@> ]|[\w.-]{20}")
-_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4}){5,}(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?")
-_ESCAPE = re.compile(r'\\+(?:u([0-9a-fA-F]{4})|(["/nt]))')
-_ESCAPED = {"n": "\n", "t": "\t"}
-
-
-def readings(text: str) -> list[str]:
-    """The text, and what it says once JSON, a URL, XML or base64 has been taken off it."""
-    found = [text]
-    if "\\" in text:
-        found.append(_ESCAPE.sub(lambda one: chr(int(one[1], 16)) if one[1] else _ESCAPED.get(one[2], one[2]), text))
-    if "%" in text or "&" in text:
-        found.append(html.unescape(unquote(found[-1])))
-    if _BASE64.fullmatch(text):
-        try:
-            found.append(base64.b64decode(text).decode())
-        except (binascii.Error, UnicodeError):
-            return found
-    return list(dict.fromkeys(found))
+_REFERS = re.compile(r"\$[{(].*|\$(?:[A-Z_]+|[a-z_]+|[A-Z0-9]+_[A-Z0-9_]+)(?:[\"';,&].*)?|\{\{.*", re.S)
+_MAY_HOLD = re.compile(r"[=:@>\s]|[\w.+/-]{20}")
 
 
 @lru_cache(maxsize=8192)
-def secrets_in(text: str) -> tuple[str, ...]:
-    if not _MAY_HOLD.search(text):
-        return ()
-    found = (secret for reading in readings(text) for secret in _secrets_in(reading))
-    return tuple(dict.fromkeys(secret for secret in found if not _REFERS.fullmatch(secret)))
+def holds_secret(text: str) -> bool:
+    """Whether something in a text stands where a secret stands."""
+    return any(not _REFERS.fullmatch(part) for part in secret_parts(text))
 
 
-def hosts_in(text: str) -> list[str]:
-    return [url["host"] for url in _URL.finditer(text)]
+def secrets_in(text: str) -> list[str]:
+    """What stands where a secret stands, but for references such as $PASSWORD."""
+    return [part for part in dict.fromkeys(secret_parts(text)) if not _REFERS.fullmatch(part)]
 
 
-def _secrets_in(text: str) -> Iterator[str]:
-    for pattern in (*_AFTER_A_NAME, _DSN) if "@" in text else _AFTER_A_NAME:
-        yield from (value for found in pattern.finditer(text) for value in found.groupdict().values() if value)
-    for url in _URL.finditer(text):
-        yield from _in_url(url["user"] or "", url["host"], url["path"] or "", url["query"] or "")
-    yield from _FORMATS.findall(text)
+def secret_parts(text: str) -> Iterator[str]:
+    """All that stands where a secret stands. Where the end of one is unsure, each possible form of it is given."""
+    for reading in readings(text) if _MAY_HOLD.search(text) else ():
+        for find in (_FORMATS.findall, _after_names, _in_commands, _in_urls, _in_dsns):
+            yield from (part for part in find(reading) if not is_plain(part))
 
 
-def _in_url(user: str, host: str, path: str, query: str) -> Iterator[str]:
-    name, _, password = user.partition(":")
-    if password and not re.match(r"\d+/", password):
-        yield password
-    # A token can stand in the user's place. Azure's storage URLs have a container there.
-    if len(name) >= 8 and not re.fullmatch(r"[a-z_.-]+", name) and ".core.windows." not in host:
-        yield name
-    for key, _, value in (pair.partition("=") for pair in re.split(r"[&;]", query)):
-        if value and (_PARAMETER.search(key) or (key != "ref" and _RANDOM.search(value))):
-            yield value
-    if not _NAMES_THINGS.search(host):
-        yield from _RANDOM.findall(path)
-        last = path.rstrip("/").rpartition("/")[2]
-        if _CALLED_BY_SECRET.search(host + path) and len(path) > 12 and not re.fullmatch(r"[a-z_-]{0,16}\d?", last):
-            yield last
-        elif "hook" in host + path and any(
-            re.search(r"\d.*[a-z]|[a-z].*\d{3}", step) for step in path.split("/") if len(step) > 7
+def _after_names(text: str) -> Iterator[str]:
+    for name in _NAME.finditer(text):
+        if announced := announced_by(name[0][-_LONGEST_NAME:]):
+            for forms in _values_of(name, announced):
+                # The shortest form decides, so that `false,` in JSON is still a switch.
+                if forms and (is_secret_after(announced, forms[0]) or (len(forms[0]) < 2 and len(forms[-1]) > 5)):
+                    yield from forms
+
+
+def _values_of(name: re.Match[str], announced: Announces) -> Iterator[list[str]]:
+    """The values that a name may be the name of, each in its possible forms."""
+    text, start, end = name.string, name.start(), name.end()
+    before = text[max(start - 24, 0) : start]
+    is_label = _LABEL.search(before) is not None
+    if assigns := _ASSIGNS.match(text, end):
+        # A colon alone also joins the steps of an ARN, and a token's issuer to a claim.
+        in_an_id = assigns[0] == ":" and (before.endswith(":") or not announced_by(name[0].rpartition(".")[2][-40:]))
+        in_prose = assigns["colon"] and re.search(r"[a-z] \Z", before) and _GOES_ON_IN_WORDS.match(text, assigns.end())
+        if not (in_an_id or in_prose):
+            yield _value_at(text, assigns.end())
+    elif (gap := _NEXT_WORD.match(text, end)) and not is_label and _takes_next_word(name, announced, gap, before):
+        yield _value_at(text, gap.end())
+    if (is_label or re.search(r"<(\w+:)?\Z", before)) and (element := _ELEMENT.match(text, end)):
+        yield [element[1].removesuffix("]]>").strip()]
+    if is_label:
+        after = _RECORD_ENDS.split(text[end : end + _NEAR], maxsplit=1)[0]
+        earlier = _RECORD_ENDS.split(text[max(start - _NEAR, 0) : start])[-1]
+        if field := _VALUE_FIELD.search(text, end, end + len(after)) or _VALUE_FIELD.search(
+            text, start - len(earlier), start
         ):
-            yield path
+            yield _value_at(text, field.end())
+
+
+def _takes_next_word(name: re.Match[str], announced: Announces, gap: re.Match[str], before: str) -> bool:
+    """With no sign between them, a name and a word may be a setting, or a sentence, or two entries of a list."""
+    if name[0].startswith("-"):
+        return True
+    if gap["comma"] or "\n" in gap[0]:
+        return before.endswith(("('", '("'))
+    if announced is Announces.PERHAPS or not (value := _VALUE.match(name.string, gap.end())):
+        return False
+    if not value["bare"]:
+        return gap[0][0] not in "\"'"
+    ends_line = name.string[value.end() : value.end() + 1] in ("", "\n", "\r")
+    starts_line = re.search(r"(\A|\n)[ \t]*(ENV )?\Z", before) is not None
+    is_setting = starts_line and ends_line and ("_" in name[0] or (name[0].islower() and name[0] not in _IN_PROSE))
+    has_digit = announced is Announces.PASSWORD and re.search(r"[A-Za-z]{4}\d", value["bare"]) is not None
+    return is_setting or has_digit or looks_random(value["bare"])
+
+
+def _value_at(text: str, start: int) -> list[str]:
+    """The forms that the value here may have, the shortest first."""
+    if not (value := _VALUE.match(text, start)):
+        return []
+    if not (bare := value["bare"]):
+        return [value[value.lastgroup or 0]]
+    if bare[0] in "[{" and bare[1:2] in ("", '"', "{", "}", "]"):
+        return []
+    forms = [found[0] for ending in _ENDS if (found := ending.match(bare))]
+    setting = _SETTING.match(text, start) if text[start - 1] == "=" and not _REFERS.match(bare) else None
+    # A user's name may come first, as in --auth=admin:password.
+    password = [forms[0].partition(":")[2]] if ":" in forms[0] and "://" not in bare else []
+    return [forms[0].rstrip("}])"), *password, *([setting[0]] if setting else ()), *forms]
+
+
+def _in_commands(text: str) -> Iterator[str]:
+    if " " in text:
+        yield from (found["secret"] for command in _COMMANDS for found in command.finditer(text))
+        yield from filter(looks_random, _SHORT_OPTION.findall(text))
+
+
+def _in_dsns(text: str) -> Iterator[str]:
+    for dsn in _DSN.finditer(text) if "@" in text else ():
+        # An image with a digest, and an action with a version, are written like Oracle's short form.
+        if dsn["go"] and not dsn.string.startswith("sha256:", dsn.end("go") + 1):
+            yield dsn["go"]
+        elif dsn["oracle"] and not dsn.string.startswith("sha256:", dsn.end("oracle") + 1):
+            yield from [dsn["oracle"]] if dsn["service"] or looks_random(dsn["oracle"]) else ()
+
+
+def _in_urls(text: str) -> Iterator[str]:
+    for url in _URL.findall(text) if "://" in text else ():
+        # One URL may hold others, as a list of servers and a redirect do.
+        pieces = url.split("://")
+        for scheme, rest in dict.fromkeys([(pieces[0], url.partition("://")[2]), *pairwise(pieces)]):
+            yield from _in_url(rest, is_web=scheme.endswith(("http", "https", "wss")))
+
+
+def _in_url(rest: str, *, is_web: bool) -> Iterator[str]:
+    authority = re.split("[/?#]", rest, maxsplit=1)[0]
+    login, _, host = authority.rpartition("@")
+    user, colon, _ = authority.partition(":")
+    # A password may hold `@` and `/` unescaped, so it may run to the first `@`, to the host, or to the last `@`.
+    tail = rest[len(user) + 1 :]
+    if colon and "@" in tail and not ((is_web or "@" in user) and _PORT.match(tail)):
+        forms = (tail.partition("@")[0], login.partition(":")[2], tail.rpartition("@")[0])
+        yield from forms if not _PORT.match(tail) or looks_random(forms[0]) else ()
+    # A token can stand in the user's place. Azure's storage URLs have a container there.
+    name = login.partition(":")[0]
+    if ".core.windows." not in host and (looks_random(name) or (is_web and len(name) >= 16 and name.isalnum())):
+        yield name
+    path, _, query = rest[len(authority) :].replace("#", "?").partition("?")
+    for key, _, value in (pair.partition("=") for pair in re.split(r"[&;?]", query)):
+        named = key == "code" or announced_by(key[-_LONGEST_NAME:])
+        if named or (key != "ref" and looks_random(value)):
+            yield value
+    if is_web and not _NAMES_THINGS.search(host[-253:]):
+        steps = path.strip("/").split("/")
+        yield from (part for step in steps if looks_random(step) for part in (step, step.rpartition(":")[2]))
+        if _CALLED_BY_SECRET.search(host + path) and len(path) > 12:
+            yield from (step for step in steps if len(step) > 7 and _NUMBERED.search(step))
+            yield from steps[-1:] if not _WORDS.fullmatch(steps[-1]) else ()

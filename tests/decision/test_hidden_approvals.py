@@ -10,7 +10,7 @@ from tests.support.forges import both_forges
 from tests.support.plans import ROOT, plan, resource
 
 FIRST, SECOND = (
-    json.loads((ROOT / f"tests/inputs/hidden-ingress-{one}.json").read_text()) for one in ("first", "second")
+    json.loads((ROOT / f"tests/inputs/hidden-ingress-{order}.json").read_text()) for order in ("first", "second")
 )
 
 

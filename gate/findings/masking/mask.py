@@ -12,7 +12,8 @@ from gate.findings.compare.edit import Part
 from gate.findings.compare.values import as_json
 from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.drift.differences import Difference
-from gate.findings.masking.bindings import Binding, outline, seal, told
+from gate.findings.masking.bindings import Binding, outline, seal
+from gate.findings.masking.outlines import told
 from gate.findings.masking.secret_fields import SlotSecrets, hides_part, may_open, visible_path
 from gate.findings.resource import Resource
 from gate.model.holes import has_gap, shortened
@@ -26,23 +27,28 @@ from gate.plan.masking import Secrets
 
 
 class Masker:
+    """Gives out what may be published of one plan's values."""
+
     def __init__(self, secrets: Secrets, policy: Policy, hide_all: bool, *, unmasked: bool = False) -> None:
         """`unmasked` is only for working out the id that a finding had before one of its values was hidden."""
         self._unmasked = unmasked
         self._secrets, self._policy, self._hide_all = secrets, policy, hide_all
 
     def attributes(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
+        """The differences as the report's attributes, with their secrets hidden."""
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
         for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
             first, *rest = of_slot
             path, secrets = self.path(resource, first.attribute), SlotSecrets(resource, first.attribute, self._secrets)
-            for one in (first, *rest):
-                groups[path, one.effect, not self._unmasked and (self._hide_all or secrets.hides(one))].append(one)
+            for difference in (first, *rest):
+                hidden = not self._unmasked and (self._hide_all or secrets.hides(difference))
+                groups[path, difference.effect, hidden].append(difference)
         found = [self._with_parts(resource, _attribute(resource, *key, group), group) for key, group in groups.items()]
         found = found if self._hide_all else list(map(_with_what_is_told, found, groups.values()))
         return tuple(sorted(found, key=lambda attribute: attribute.order))
 
     def binding(self, resource: Resource, differences: Iterable[Difference]) -> Binding:
+        """What an approval of the hidden ones among these differences is bound to."""
         hidden: list[tuple[Difference, SlotSecrets]] = []
         for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
             first, *rest = of_slot
@@ -103,15 +109,15 @@ class Masker:
         coming = resource.edits(attribute, "recorded", "planned") if masked.effect in ("overwrites", "destroys") else []
         planned = {part.path: part for edit in coming for part in edit.parts}
         shown = [self._part(resource, masked, attribute, part, planned.get(part.path)) for part in parts]
-        found = tuple(sorted({one.summary: one for one in shown}.values(), key=lambda one: one.order))
-        return replace(masked, summary="; ".join(one.summary for one in found), parts=found)
+        found = tuple(sorted({inner.summary: inner for inner in shown}.values(), key=lambda inner: inner.order))
+        return replace(masked, summary="; ".join(inner.summary for inner in found), parts=found)
 
     def _part(
         self, resource: Resource, whole: Attribute, attribute: AttributeValues, part: Part, coming: Part | None
     ) -> Attribute:
         inner = visible_path(part, self._secrets)
         path = whole.path + ("." if inner[:1] not in ("", "[") else "") + inner
-        hidden = any(hides_part(resource, attribute, one, self._secrets) for one in (part, coming) if one)
+        hidden = any(hides_part(resource, attribute, side, self._secrets) for side in (part, coming) if side)
         old, new = (HIDDEN, HIDDEN) if hidden else (as_json(part.edit.old), as_json(part.edit.new))
         planned = old if whole.effect == "reverts" else new
         if whole.effect in ("overwrites", "destroys") and not hidden:
@@ -128,7 +134,7 @@ class Masker:
         )
 
     def path(self, resource: Resource, attribute: AttributeValues) -> str:
-        """The keys of a sensitive map are as secret as its values."""
+        """The attribute's path, as far as it may be shown. The keys of a sensitive map are as secret as its values."""
         secrets, address = self._secrets, resource.address
         lengths = [len(mark) for path in attribute.paths for mark in secrets.marks_on(address, path) if mark != path]
         keys = [*attribute.names[1:], *parse_names(attribute.path)[1:]]
@@ -155,11 +161,12 @@ class Masker:
         return value if self.may_show(resource, name, value) else None
 
     def may_show(self, resource: Resource, name: str, value: Any) -> bool:
+        """Whether a top-level value may be published."""
         marked = self._secrets.touches_mark(resource.address, [(name,)])
         return not (self._hide_all or marked or self._secrets.within(value))
 
     def import_target(self, resource: Resource) -> Any:
-        """Terraform writes an import id in clear even when it is sensitive."""
+        """What an import names, or None if that is secret. Terraform writes even a sensitive import id in clear."""
         importing = resource.row.change.importing
         return None if self._hide_all or self._secrets.within(importing) else importing
 

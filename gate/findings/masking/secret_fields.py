@@ -1,10 +1,11 @@
 """What in a slot may not be shown, judged by names and by the plan's known secrets."""
 
+import re
 from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
-from gate.catalog.knowledge import Knowledge, labels_a_secret, names_credential, snake_case
+from gate.catalog.knowledge import Knowledge, is_value_field, labels_a_secret, names_credential, snake_case
 from gate.catalog.load import name_hints
 from gate.findings.compare.edit import Part
 from gate.findings.compare.embedded import structure_of
@@ -17,25 +18,29 @@ from gate.model.plan import UNKNOWN
 from gate.plan.known_secrets import SHORTEST_INSIDE
 from gate.plan.masking import Secrets
 from gate.plan.secret_forms import secrets_in
+from gate.plan.secret_words import announced_by, is_plain, is_secret_after
+
+_LABEL = re.compile(r"(name|key|field|header)$", re.IGNORECASE)
 
 
 class SlotSecrets:
-    """Looks at the slot once, however many entries it has."""
+    """Says which differences of one attribute are hidden. It looks once, however many entries there are."""
 
     def __init__(self, resource: Resource, attribute: AttributeValues, secrets: Secrets) -> None:
         self._secrets = secrets
         # Two of the three are mostly one object.
         values = {id(value): value for value in attribute.values if value is not None}.values()
         lists = [value for value in values if isinstance(value, list)]
+        marked = secrets.touches_mark(resource.address, attribute.paths)
         by_place = (
             attribute.named_secret
-            or secrets.touches_mark(resource.address, attribute.paths)
+            or marked
             or any(_named_secret(resource.knowledge, attribute.names, value) for value in values)
         )
         self._whole = by_place or secrets.within([value for value in values if not isinstance(value, list)])
-        # It is hidden for a secret that it holds, and is not one itself.
-        self.only_by_content = not by_place and not any(
-            isinstance(one, str) and secrets.is_marked(one) for one in values
+        # It is hidden for a secret that it holds or may hold, and is not one itself.
+        self.only_holds_secret = not (marked or attribute.named_secret) and (
+            not by_place or resource.knowledge.carries(attribute.names)
         )
         self._in_a_list = bool(lists) and not self._whole and secrets.within(lists)
         # Too short to search for in an entry's text, but a whole value in the list.
@@ -43,9 +48,11 @@ class SlotSecrets:
 
     @property
     def hides_any(self) -> bool:
+        """Whether any of the attribute is hidden."""
         return self._whole or self._in_a_list
 
     def hides(self, difference: Difference) -> bool:
+        """Whether the values of this difference may not be shown."""
         edit = difference.edit
         # One entry of a list can be hidden by itself, unless the apply would show others in its place.
         by_entry = edit.entry and difference.effect not in ("overwrites", "destroys")
@@ -66,6 +73,7 @@ def may_open(resource: Resource, attribute: AttributeValues, secrets: Secrets) -
 
 
 def hides_part(resource: Resource, attribute: AttributeValues, part: Part, secrets: Secrets) -> bool:
+    """Whether the values at one path inside a document may not be shown."""
     knowledge, hints = resource.knowledge, name_hints()
     if part.named_secret or secrets.within(part.sides):
         return True
@@ -97,25 +105,43 @@ def unmarked_secrets(resource: Resource) -> list[str]:
     sides = [side for side in (recorded, planned) if side is not live]
     others = [(name, value) for side in sides for name, value in side.items() if value and value != live.get(name)]
     places: list[tuple[Names, Any]] = [((name,), value) for name, value in (*live.items(), *others) if value]
-    found = [side["value"] for side in (live, *sides) if isinstance(side.get("value"), str) and labels_a_secret(side)]
+    found = [text for side in (live, *sides) for text in _labelled_secrets(side)]
     for names, value in places:
         if isinstance(value, str) and resource.knowledge.holds_containers(names):
             places.append((names, structure_of(value)))
         elif isinstance(value, str):
             # An environment block also holds words such as "production", which are no secret elsewhere.
-            if resource.knowledge.secret(names) and (
-                names_credential(names[-1]) or (not names[1:] and not _is_a_word(value))
-            ):
+            named = names_credential(names[-1]) and not _is_amount(names[-1], value)
+            if resource.knowledge.secret(names) and (named or not (names[1:] or _is_a_word(value))):
                 found.append(value)
         elif isinstance(value, dict):
-            if isinstance(value.get("value"), str) and labels_a_secret(value):
-                found.append(value["value"])
+            found += _labelled_secrets(value)
             places += [((*names, key), item) for key, item in value.items() if item]
         elif isinstance(value, list):
             # In a command's arguments, only the word before says that a word is secret.
-            found += secrets_in(" ".join(value)) if value[1:] and all(isinstance(item, str) for item in value) else ()
+            if value[1:] and all(isinstance(item, str | int) for item in value):
+                found += secrets_in(" ".join(map(str, value)))
             places += [(names, item) for item in value]
-    return found
+    return [text for text in found if not is_plain(text)]
+
+
+def _labelled_secrets(block: dict[str, Any]) -> Iterator[str]:
+    """The values of a block such as {name = "db-password", value = ...}."""
+    values = [value for field, value in block.items() if value and is_value_field(field)]
+    if not values:
+        return
+    labels = [label for field, label in block.items() if isinstance(label, str) and _LABEL.search(field)]
+    for text in (item for value in values for item in (value if isinstance(value, list) else [value])):
+        if isinstance(text, str) and (
+            any(is_secret_after(announced_by(label[-200:]), text) for label in labels)
+            or (text == block.get("value") and not text.isdigit() and labels_a_secret(block))
+        ):
+            yield text
+
+
+def _is_amount(name: str, value: str) -> bool:
+    """As in MAX_TOKENS = "4096"."""
+    return value.isdigit() and len(value) < 6 and not is_secret_after(announced_by(name), value)
 
 
 def _is_a_word(text: str) -> bool:

@@ -17,7 +17,7 @@ _SIDES = ("recorded", "live", "planned")
 
 
 def trimmed(report: Report, policy: Policy) -> Report:
-    """A policy's expressions read whole values, so with one the report keeps them."""
+    """The report without unchanged lines and paths. A policy's expressions read whole values, and so keep them."""
     if policy.uses_values:
         return report
     return replace(report, findings=tuple(map(_item, report.findings)), changes=tuple(map(_item, report.changes)))
