@@ -62,10 +62,6 @@ class Secrets:
         """Whether this whole text is one that Terraform marks, here or elsewhere."""
         return text in self.marked.texts
 
-    def holds_marked(self, text: str) -> bool:
-        """Whether a text holds a value that this plan, or another of the same run, marks."""
-        return self.marked.are_in(text) or bool(self._borrowed and self._borrowed.are_in(text))
-
     def marks_on(self, address: str, path: Names) -> list[Names]:
         """The marks at this path, or on something that holds it."""
         marks = self._marks.get(address)

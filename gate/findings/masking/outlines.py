@@ -68,7 +68,7 @@ def layout(difference: Difference) -> object:
 
 def harmless_words(text: object, secrets: Secrets) -> list[list[str]]:
     """The well-known commands, options and addresses, and the domains, in a text that holds nothing marked."""
-    if not isinstance(text, str) or secrets.holds_marked(text):
+    if not isinstance(text, str) or secrets.marked.are_in(text):
         return []
     # A weak password can be one of these words, or start with one.
     taken = {word for secret in secrets_in(text) for word in secret.split()[:1]}
