@@ -225,6 +225,8 @@ class _Page:
             yield how
             if accepts := words.what_approving_accepts(decision, self._code):
                 yield accepts
+            if unseen := words.what_approving_cannot_tell(decision, self._code):
+                yield unseen
         if approvers := list(dict.fromkeys(approval.login for approval in words.counted(decision))):
             yield f"Approved by {self._some(approvers)}."
         if safe := remembered.safe_changes(decision):

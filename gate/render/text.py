@@ -25,6 +25,8 @@ def _lines(decision: Decision) -> Iterator[str]:
         yield f"Needs {words.wait(alike[0], str)} ({', '.join(rule_names)})"
     if accepts := words.what_approving_accepts(decision, str):
         yield accepts
+    if unseen := words.what_approving_cannot_tell(decision, str):
+        yield unseen
     for approval in words.counted(decision):
         yield f"Approved by {approval.login} at {words.when(approval.time)}: {approval.reason or 'no reason given'}"
     for approval, rules in words.not_counted(decision, only_unmet=True).items():

@@ -10,7 +10,7 @@ from gate.model.decision import Approval, Decision, Requirement, Ruling
 from gate.model.paths import main_file
 from gate.model.phrases import Quote, count, some
 from gate.model.policy import Group
-from gate.model.report import Finding, PlannedChange
+from gate.model.report import Finding, PlannedChange, blind_digest
 from gate.model.review import ForgeName
 from gate.model.source import Location
 from gate.model.terms import Action, Effect, Kind, Noise, Outcome, at_least
@@ -320,6 +320,25 @@ def what_approving_accepts(decision: Decision, quote: Quote) -> str | None:
         f"An approval that gives a reason also accepts the drift on {some(list(ends), quote, 5)} for other pull "
         f"requests, for 14 days: until {max(ends.values())} if it is given today. One that only says LGTM covers this "
         "pull request alone."
+    )
+
+
+def what_approving_cannot_tell(decision: Decision, quote: Quote) -> str | None:
+    """Names the hidden drift on which an approval would also count for another value of the same kind."""
+    addresses = [
+        finding.address
+        for finding in decision.report.findings
+        if finding.opaque and finding.effect and not finding.acceptable
+        # The seal of a blind digest is made with or without a key.
+        if not finding.seal or finding.digest == blind_digest(finding)
+        if decision.rulings[finding.id].status == "needs_approval"
+    ]
+    if not addresses:
+        return None
+    return (
+        f"The drift on {some(list(dict.fromkeys(addresses)), quote, 5)} has hidden values, so look at them in the "
+        "cloud. Unless this job has a private key in GATE_SIGNING_KEY, an approval also counts if they are changed "
+        "again to others of the same kind, such as another address or account."
     )
 
 

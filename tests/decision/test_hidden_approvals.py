@@ -61,3 +61,9 @@ def test_without_the_key_nothing_published_depends_on_the_secret(here):
 
     assert published("CANARY-one", "") == published("CANARY-two", "")
     assert published("CANARY-one", new_key_pem()) != published("CANARY-one", new_key_pem())
+
+
+def test_the_comment_says_beforehand_what_an_approval_cannot_be_bound_to(run):
+    said = "The drift on `acme_thing.a` has hidden values"
+    assert said in run(by_hand("pin", "CANARY-one")).files["markdown"]
+    assert said not in run(GATE_SIGNING_KEY=new_key_pem()).files["markdown"]
