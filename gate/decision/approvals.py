@@ -56,10 +56,21 @@ def is_kept(item: Item) -> bool:
 
 
 def weigh(
-    requirement: Requirement, reviewing: Reviewing, by_comment: Sequence[str], oldest: datetime | None
+    requirement: Requirement,
+    reviewing: Reviewing,
+    by_comment: Sequence[str],
+    oldest: datetime | None,
+    *,
+    all_in_time: bool,
 ) -> Requirement:
-    """Approvals from before `oldest` have run out."""
-    group, published = requirement.approvers, reviewing.published.get(requirement.fingerprint)
+    """Return the requirement with the approvals that count, and with the reason why each other one does not.
+
+    `by_comment` names those who may approve with a comment. Approvals from before `oldest` have run out. With
+    `all_in_time`, no approval or reason is refused for having come before the findings were shown.
+    """
+    group = requirement.approvers
+    published = None if all_in_time else reviewing.published.get(requirement.fingerprint)
+    again = _AGAIN.get(reviewing.forge, "approve again")
     unreadable = _unreadable_teams(group, reviewing.directory)
     no_reason = f"this rule needs a reason: {_GIVE_REASON.get(reviewing.forge, 'approve again, with text')}"
     approvals = []
@@ -71,7 +82,8 @@ def weigh(
             _WITHDRAWN.get(standing.verdict)
             or _involved(review, reviewing)
             or why_outside(review.login, group, reviewing.directory, reviewing.forge)
-            or _too_early(review, published, oldest, _AGAIN.get(reviewing.forge, "approve again"))
+            or (None if all_in_time else _too_early(review, published, again))
+            or _too_old(review, oldest, again)
             or (no_reason if requirement.needs_reason and not reason else None)
         )
         approvals.append(Approval(review.login, review.time, reason, why_not))
@@ -137,10 +149,14 @@ def why_outside(login: str, group: Group, directory: Directory, forge: ForgeName
     return f"not one of {group.name}" if named else f"has no {group.permission} access"
 
 
-def _too_early(review: Review, published: datetime | None, oldest: datetime | None, again: str) -> str | None:
+def _too_early(review: Review, published: datetime | None, again: str) -> str | None:
     # GitHub's clock has whole seconds, so the same moment proves nothing.
     if published is None or review.time <= published:
         return f"given before these findings and changes were shown: {again}"
+    return None
+
+
+def _too_old(review: Review, oldest: datetime | None, again: str) -> str | None:
     if oldest and review.time < oldest:
         return f"approving drift that is kept lasts {ACCEPTED_BY_APPROVAL.days} days: {again}"
     return None

@@ -34,14 +34,24 @@ def decide(
     notices: Sequence[str] = (),
     memory: Memory | None = None,
     whole: Report | None = None,
+    *,
+    all_in_time: bool = False,
 ) -> Decision:
-    """`memory` is the ledger's, where there is one. `whole` is given where `report` is only a part of it."""
+    """Apply the policy to a report, and return what became of each item and of the whole.
+
+    `reviewing` is None outside a pull request, and `memory` is None without a ledger. If `report` holds only some of a
+    plan's items, `whole` holds them all.
+
+    An approval normally counts only if it was given after the gate showed what it approves. With `all_in_time`, the
+    caller vouches for that. Every other condition still holds, including the limit on the age of an approval of kept
+    drift.
+    """
     reviewing = without_withdrawn(reviewing, memory) if reviewing and memory else reviewing
     tried = list(_match(report, policy, acceptances))
     matched = [(rule, items) for rule, items, _ in tried if items]
     authorizations = Authorizations(memory or Memory(), whole or report, run)
     exemptions = Exemptions(report, policy, matched, acceptances, authorizations, memory, run)
-    builder = Requirements(report, policy, acceptances, reviewing, run.time)
+    builder = Requirements(report, policy, acceptances, reviewing, run.time, all_in_time=all_in_time)
     blocks: list[Blocked] = []
     requirements: list[Requirement] = []
     rules_of: dict[str, list[Rule]] = defaultdict(list)

@@ -32,9 +32,17 @@ def by_item(requirements: Sequence[Requirement]) -> dict[object, list[Requiremen
 
 class Requirements:
     def __init__(
-        self, report: Report, policy: Policy, acceptances: Acceptances, reviewing: Reviewing | None, now: datetime
+        self,
+        report: Report,
+        policy: Policy,
+        acceptances: Acceptances,
+        reviewing: Reviewing | None,
+        now: datetime,
+        *,
+        all_in_time: bool,
     ) -> None:
         self._policy, self._reviewing, self._now = policy, reviewing, now
+        self._all_in_time = all_in_time
         self._added = acceptances.added
         changes: dict[str, list[PlannedChange]] = defaultdict(list)
         for change in report.changes:
@@ -68,7 +76,7 @@ class Requirements:
             )
             oldest = self._now - ACCEPTED_BY_APPROVAL if any(map(is_kept, share)) else None
             if self._reviewing:
-                requirement = weigh(requirement, self._reviewing, by_comment, oldest)
+                requirement = weigh(requirement, self._reviewing, by_comment, oldest, all_in_time=self._all_in_time)
             yield requirement
 
     def _context(self, stack: str, findings: Sequence[Finding]) -> object:

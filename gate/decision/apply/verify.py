@@ -10,7 +10,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -44,7 +43,6 @@ _OVERTAKEN: dict[Overtaken, str] = {
     "planned": "a later pull request planned this stack without it",
     "missed": "a commit that passed no gate landed while its pull request was open",
 }
-_ALWAYS = datetime.min.replace(tzinfo=UTC)
 _PASSING = ("approved", "accepted", "authorized", "safe", "reported")
 
 
@@ -208,12 +206,10 @@ class ApplyVerifier:
             tuple(item for item in items if isinstance(item, PlannedChange)),
         )
         run = replace(self.own.run, pull_request=reviewing.pull.number) if reviewing else self.own.run
-
-        def decided(published: dict[str, datetime]) -> Decision:
-            timed = replace(reviewing, published=published) if reviewing else None
-            return decide(report, policy, self._acceptances, timed, run, (), self.memory, self._report)
-
-        return decided({requirement.fingerprint: _ALWAYS for requirement in decided({}).requirements})
+        # The callers pass only approvals that counted in the earlier decision, or that quote the code of these items.
+        return decide(
+            report, policy, self._acceptances, reviewing, run, (), self.memory, self._report, all_in_time=True
+        )
 
 
 def _own_approvers(entry: Entry) -> Logins:
