@@ -1,10 +1,37 @@
-"""From the records that saw a finding to the times that it happened.
+"""Groups the ledger's sightings of a finding into episodes, so that drift which many runs see counts once.
 
-Drift that many runs see is one episode. It ends when a full plan no longer shows it, and the next sighting starts
-another, as does another live value or a new entry in a list. To undo a part of it starts none, and nor does a pull
-request that is run again on the same drift.
+Terms:
 
-A pull request has code and options of its own, so a check ends nothing that a scan saw.
+- A *sighting* is a finding in the record of a decision, a scan or an apply.
+- A *difference* is one live value of an attribute, or one entry that a list gained or lost. Its *mark* is a short
+  digest of that value or entry.
+- An *episode* is one stretch of one kind of finding on one resource, from first seen to ended.
+- A plan is *outdated* if the ledger has already seen a newer plan of its stack.
+
+Rules for drift and orphaned resources:
+
+1. A sighting continues the resource's latest episode, unless that has ended or the sighting has a new difference. A
+   difference is also new if another audit event has made it again. Undoing a part of the drift adds none.
+2. Any other sighting starts an episode, and ends the one before it.
+3. An episode also ends when a full plan of its stack no longer shows the finding. But a pull request has code and
+   options of its own, so its plan ends no episode that a scan saw.
+4. A pull request that is run again on the same drift continues the episode that it saw before, even one that has
+   ended, unless a scan ended it.
+5. An outdated plan ends nothing, and starts an episode only for a resource that has none.
+
+Rule 3 does not apply to other kinds of finding. Those that are about a change, such as `destroy`, have one episode for
+each pull request.
+
+Example, for the open ports of one security group:
+
+    Record                                   Result
+    1. A scan sees port 22.                  Episode 1 starts.
+    2. A pull request sees port 22.          Episode 1 continues.
+    3. Another pull request sees no drift.   Episode 1 continues, because a scan saw it.
+    4. A scan sees ports 22 and 80.          Episode 1 ends, and episode 2 starts.
+    5. A scan sees only port 80.             Episode 2 continues.
+    6. A scan sees no drift.                 Episode 2 ends.
+    7. A scan sees port 80.                  Episode 3 starts.
 """
 
 from collections.abc import Iterator
@@ -25,7 +52,10 @@ _MOST_EVENTS = 20
 
 
 class Settlement(Struct, frozen=True):
+    """How an episode's finding came to pass: by an approval, an acceptance, an authorization or the safe list."""
+
     outcome: str
+    # What was chosen, such as `revert` or `codify`.
     action: str | None
     by: tuple[str, ...]
     time: datetime
@@ -34,6 +64,8 @@ class Settlement(Struct, frozen=True):
 
 
 class Maker(Struct, frozen=True):
+    """Who made a difference, according to one audit event."""
+
     principal: str
     actor: str | None
     event: str | None
@@ -44,65 +76,75 @@ class Maker(Struct, frozen=True):
 class Setting(Struct):
     """One attribute's part in an episode. The path is empty where the whole object is meant."""
 
-    # The differences that were new in this episode.
+    # The marks of the differences that were new in this episode.
     marks: set[str] = set()
     # By id, the audit events that made those.
     makers: dict[str, Maker] = {}
 
 
 class DriftedValue(NamedTuple):
-    """One value, or one entry of a list: each can have a maker of its own."""
+    """One difference: a value, or one entry of a list. Each can have a maker of its own."""
 
     path: str
     mark: str
-    # Only where it is attributed.
+    # None unless the difference is attributed.
     evidence: Attribution | None
 
 
 class Episode(Struct, kw_only=True):
+    """One stretch of one finding on one resource, from when it was first seen to when it ended."""
+
     stack: str
     kind: str
     resource: str
     type: str
+    # The finding's id at the first sighting.
     finding: str
     first_seen: datetime
     last_seen: datetime
     ended: datetime | None = None
+    # The kind of the record that no longer showed it. None if it has not ended, or a new episode took its place.
     ended_by: str | None = None
     # The path and the mark of each difference that a scan saw.
     scanned: set[tuple[str, str]] = set()
-    # Those that this episode changed. What an earlier, unended one had already changed is not among them.
+    # By path, the attributes that this episode changed. What the episode that it replaced had changed is left out.
     settings: dict[str, Setting] = {}
     rules: list[str] = []
     pull_requests: list[int] = []
-    # The first few.
+    # The ids of the first few records that saw it.
     records: list[str] = []
+    # When it first needed approval or was blocked.
     escalated: datetime | None = None
     settlements: list[Settlement] = []
-    # By attribute, the differences last seen, each with the ids of the events that made it.
+    # By path and then by mark, the differences last seen, each with the ids of the events that made it.
     values: dict[str, dict[str, list[str]]] = {}
-    # Since when each has been there, without a break.
+    # By path and then by mark, since when each of them has been there without a break.
     since: dict[str, dict[str, datetime]] = {}
 
 
 class Episodes(Struct):
-    # By stack, then by kind and resource, oldest first.
+    """The episodes of every stack."""
+
+    # By stack and then by the key "KIND RESOURCE", oldest first.
     known: dict[str, dict[str, list[Episode]]] = {}
-    # By stack, the keys of the drift that is going on, and the time of the newest plan.
+    # By stack, the keys of the drift and the orphaned resources that no plan has yet shown to be gone.
     going_on: dict[str, list[str]] = {}
+    # By stack, the time of the newest plan.
     planned_at: dict[str, datetime] = {}
 
     def __iter__(self) -> Iterator[Episode]:
         return (episode for stack in self.known.values() for episodes in stack.values() for episode in episodes)
 
     def of(self, stack: str, kind: str, resource: str) -> list[Episode]:
+        """Return the episodes of one kind on one resource, oldest first."""
         return self.known.get(stack, {}).get(f"{kind} {resource}", [])
 
     def is_outdated(self, stack: str, planned_at: datetime | None) -> bool:
-        """A stored report can be decided again long after a newer plan was seen."""
+        """Return whether a newer plan of the stack has been seen, as when a stored report is decided again."""
         return planned_at is not None and planned_at < self.planned_at.get(stack, planned_at)
 
     def add(self, record: Record) -> None:
+        """Note the findings of the next record, and end the episodes that its plans no longer show."""
         if record.kind not in ("decision", "scan", "apply", "outcome"):
             return
         outdated = {planned.name for planned in record.stacks if self.is_outdated(planned.name, planned.planned_at)}
@@ -116,13 +158,15 @@ class Episodes(Struct):
         for stack in record.stacks:
             if stack.name not in outdated:
                 self._end_all_but(stack.name, seen.get(stack.name, []), record, stack.partial)
-                self.planned_at |= {stack.name: stack.planned_at} if stack.planned_at else {}
+                if stack.planned_at:
+                    self.planned_at[stack.name] = stack.planned_at
 
     def forget_before(self, start: datetime) -> None:
+        """Drop the episodes that were last seen before `start`."""
         self.known = {
             stack: recent
-            for stack, objects in self.known.items()
-            if (recent := {key: kept for key, all in objects.items() if (kept := _since(all, start))})
+            for stack, by_key in self.known.items()
+            if (recent := {key: kept for key, episodes in by_key.items() if (kept := _since(episodes, start))})
         }
 
     def _see(self, record: Record, entry: Entry, *, outdated: bool) -> None:
@@ -154,7 +198,8 @@ class Episodes(Struct):
         _note_differences(episode, entry, record.time)
         episode.last_seen = max(episode.last_seen, record.time)
         episode.rules = list(dict.fromkeys((*episode.rules, *(rule.name for rule in entry.rules))))
-        episode.records += [record.id] if len(episode.records) < _MOST_RECORDS else []
+        if len(episode.records) < _MOST_RECORDS:
+            episode.records.append(record.id)
         if pull and pull not in episode.pull_requests:
             episode.pull_requests.append(pull)
         if entry.outcome in ("needs_approval", "blocked"):
@@ -182,12 +227,12 @@ class Episodes(Struct):
 
 
 def continued(episodes: list[Episode], entry: Entry, pull: int | None, *, outdated: bool = False) -> Episode | None:
-    """The episode of which this is one more sighting."""
+    """Return the episode of which this entry is one more sighting, or None if it starts a new one."""
 
     def has_news(episode: Episode) -> bool:
         return any(_is_new(drifted, episode.values) for drifted in differences(entry))
 
-    rerun = next((one for one in reversed(episodes) if pull in one.pull_requests), None)
+    rerun = next((episode for episode in reversed(episodes) if pull in episode.pull_requests), None)
     came_back = rerun and rerun.ended_by == "scan" and not outdated
     if rerun and (entry.kind not in BY_HAND or not (came_back or has_news(rerun))):
         return rerun
@@ -200,6 +245,7 @@ def continued(episodes: list[Episode], entry: Entry, pull: int | None, *, outdat
 
 
 def differences(entry: Entry) -> Iterator[DriftedValue]:
+    """Yield the differences of an entry. One without values has a single difference, whose path is empty."""
     if not entry.values:
         # An unmanaged resource's address is only a proposal, and can pass to another one.
         yield DriftedValue("", entry.id or "" if entry.kind == "unmanaged" else "", _attributed(entry.evidence))
@@ -212,7 +258,7 @@ def differences(entry: Entry) -> Iterator[DriftedValue]:
 
 
 def marks_of(entry: Entry) -> list[str]:
-    """Each of the differences, as an authorization is bound to it."""
+    """Return a digest of each difference and its resource, to which an authorization can be bound."""
     return [digest(entry.stack, entry.resource, drifted.path, drifted.mark)[:16] for drifted in differences(entry)]
 
 
@@ -221,7 +267,7 @@ def _attributed(evidence: Attribution | None) -> Attribution | None:
 
 
 def _is_new(difference: DriftedValue, values: dict[str, dict[str, list[str]]]) -> bool:
-    """It was not there, or another event has made it again."""
+    """Return whether the difference is not among `values`, or another event has made it again."""
     events = values.get(difference.path, {}).get(difference.mark)
     return events is None or bool(events and difference.evidence and difference.evidence.event_id not in events)
 
@@ -235,7 +281,8 @@ def _note_differences(episode: Episode, entry: Entry, time: datetime) -> None:
         episode.since.setdefault(path, {})[mark] = time if is_new else since.get(path, {}).get(mark, time)
         events = episode.values.setdefault(path, {}).setdefault(mark, [*before.get(path, {}).get(mark, ())])
         if evidence and evidence.principal and (id := evidence.event_id):
-            events += [] if id in events else [id]
+            if id not in events:
+                events.append(id)
             if path in episode.settings and mark in episode.settings[path].marks:
                 maker = Maker(evidence.principal, evidence.actor, evidence.event, "session name" in evidence.claims)
                 episode.settings[path].makers[id] = maker

@@ -1,4 +1,34 @@
-"""What a check needs from the ledger, folded from its records. Checkpoints store it."""
+"""The memory: what a run needs from the ledger, folded from its records in order.
+
+A checkpoint stores the memory, so that a run reads only the records that follow it.
+
+Terms:
+
+- A record is *believed* if the reader trusts it. The ledger decides that, and calls `add` or `leave_out`.
+- An *intent* is the record that `gate verify` writes before an apply. `gate confirm` records its *outcome*.
+- *Kept drift* is drift that an apply writes into the state, after which Terraform no longer reports it.
+- A *withdrawal* is a correction that takes an earlier record back.
+
+Rules:
+
+1. Only believed records change what is remembered. The others are counted, by the key that signed them.
+2. A refused apply counts for the episodes, the known names and what authorizations have matched, and for nothing else.
+3. Each stack has one last apply. A newer intent takes its place, and an outcome closes it.
+4. Any plan can add kept drift. Only an outcome or a scan can settle it, and in a pipeline only if the job ran the
+   default branch's code.
+5. A withdrawal ends an acceptance or an authorization, marks an intent as withdrawn, or reopens the apply that an
+   outcome closed. It also drops the record's settlements, and the hidden part of the drift that the record kept.
+6. `forget_before` drops what has been over for 30 days. It never drops kept drift, a stack's last apply, or what a scan
+   left open.
+
+Example, for one stack and the commits `abc` and `def`:
+
+    Record                          applied[stack].outcome   Who may reuse the apply's decisions
+    1. An intent for `abc`          None                     Only a retry of `abc`
+    2. Its outcome, `reconciled`    "reconciled"             Nobody
+    3. A withdrawal of record 2     None                     Only a retry of `abc`
+    4. Outcome `not_reconciled`     "not_reconciled"         `abc` or `def`
+"""
 
 import zlib
 from collections.abc import Callable, Collection, Mapping
@@ -23,13 +53,15 @@ _MOST_EARLIER = 50
 
 
 class KeptDriftRecord(Struct, frozen=True):
+    """Kept drift, with the id and the time of the record that first had it."""
+
     kept: Kept
     record: str
     time: datetime
 
 
 class Waiting(Struct, frozen=True):
-    """With the scan that left it."""
+    """What a scan left open in one stack or place, with the id and the time of that scan's record."""
 
     left: LeftOpen
     record: str
@@ -39,11 +71,12 @@ class Waiting(Struct, frozen=True):
 class Applied(Struct, frozen=True):
     """The last apply of one stack."""
 
+    # The record that `gate verify` wrote before the apply.
     intent: Record
     outcome: str | None = None
-    # The record that says so.
+    # The id of the record that gave the outcome.
     confirmed_by: str | None = None
-    # Of the latest applies, this one included: when they drew on each pull request, and their commits.
+    # When the latest applies, this one included, drew on each pull request, and which commits they applied.
     pull_requests: dict[int, datetime] = {}
     commits: tuple[str, ...] = ()
     # The number of each earlier intent for the same commit that has no outcome, by its id.
@@ -51,15 +84,23 @@ class Applied(Struct, frozen=True):
 
     @property
     def reopened(self) -> bool:
+        """Whether the apply had an outcome that has since been withdrawn."""
         return self.outcome is None and self.confirmed_by is not None
 
     def took_in(self, pull: PullRequest) -> bool:
-        """All of a merged pull request: one that was applied while it was open may have gained commits since."""
+        """Return whether the latest applies took in all of a merged pull request.
+
+        One that was applied while it was open may have gained commits since.
+        """
         time = self.pull_requests.get(pull.number)
         return time is not None and (pull.head in self.commits or (pull.merged_at or time) <= time)
 
     def with_outcome(self, record: Record, *, withdrawn: bool) -> "Applied":
-        """Where the last try is withdrawn, the outcome of an earlier one speaks for the apply."""
+        """Return the apply after an outcome has been recorded.
+
+        The outcome of the last try counts for the apply. If that try is `withdrawn`, so does the outcome of an earlier
+        one.
+        """
         decides = record.refers_to == self.intent.id or (withdrawn and record.refers_to in self.tries)
         failed = decides and record.outcome == "not_reconciled"
         tries = {id: number for id, number in self.tries.items() if failed or id != record.refers_to}
@@ -71,6 +112,7 @@ class Applied(Struct, frozen=True):
         return replace(self, intent=intent, outcome=record.outcome, confirmed_by=record.id, tries=tries)
 
     def followed_by(self, intent: Record) -> "Applied":
+        """Return the stack's last apply once `intent` has taken this one's place."""
         # An acceptance is honoured whether or not its pull request has been merged.
         bases = (entry.basis_pull_request for entry in intent.items if entry.outcome != "accepted")
         drawn_on = self.pull_requests | dict.fromkeys(filter(None, (intent.pull_request, *bases)), intent.time)
@@ -83,67 +125,82 @@ class Applied(Struct, frozen=True):
         )
 
     def is_unfinished(self, commit: str) -> bool:
-        """With no outcome it may have gone through, so then only a retry of the same commit may take it up."""
+        """Return whether an apply of `commit` may reuse the decisions that covered this apply.
+
+        It may if this apply did not reconcile, or was withdrawn. If no outcome was recorded, the apply may have
+        succeeded, so only a retry of the same commit may.
+        """
         return self.outcome in ("not_reconciled", "withdrawn") or (not self.outcome and self.intent.commit == commit)
 
 
 class Memory(Struct):
+    """What the records so far add up to. Checkpoints store these fields under these names."""
+
     # A checkpoint of another version is passed over, and the records are read instead.
     version: Literal[3] = 3
     # The public keys whose records were believed, and how many records of each other key were left out.
     believed: set[str] = set()
     left_out: dict[str, int] = {}
-    # The key of each of the first few, by record id, so that a withdrawal can take it off the count.
+    # The key of each of the first records left out, by record id, so that a withdrawal can take it off the count.
     left_out_by: dict[str, str] = {}
-    # Some were believed without a look at their signatures.
+    # True if some records were believed without a look at their signatures.
     unchecked: bool = False
     episodes: Episodes = msgspec.field(default_factory=Episodes)
-    # By record id.
+    # The acceptances and authorizations that are not withdrawn, by record id. Some may have run out.
     acceptances: dict[str, Record] = {}
     authorizations: dict[str, Record] = {}
     # For each authorization that has met a change, the differences that it covers.
     matched: dict[str, tuple[str, ...]] = {}
-    # By stack.
+    # By stack, the addresses and the names of attributes that its plans have shown.
     known: dict[str, Known] = {}
     # The acceptances that were withdrawn, so that a rerun does not record them anew.
     ended: dict[str, Record] = {}
     # The ids of the latest records that were withdrawn.
     withdrawn: list[str] = []
-    # By stack, then by key.
+    # The kept drift, by stack and then by its key.
     kept: dict[str, dict[str, KeptDriftRecord]] = {}
+    # The last apply of each stack.
     applied: dict[str, Applied] = {}
     # By entry of the safe list: the day on which each resource of each pull request first passed by it.
     safe: dict[str, dict[str, date]] = {}
     # When each scan ran.
     scans: list[datetime] = []
-    # By stack or place.
+    # What scans have left open, by stack or place.
     waiting: dict[str, Waiting] = {}
 
     def packed(self) -> Raw:
-        """Most of it is names that repeat, and a checkpoint is stored for ever."""
+        """Return the memory as a checkpoint stores it.
+
+        It is compressed, because most of it is names that repeat, and a checkpoint is stored for ever.
+        """
         return Raw(msgspec.json.encode(zlib.compress(msgspec.json.encode(self))))
 
     @staticmethod
     def stored(data: Raw) -> "Memory | None":
+        """Unpack a checkpoint's memory, or return None if it is damaged or of another version."""
         try:
             return msgspec.json.decode(zlib.decompress(msgspec.json.decode(data, type=bytes)), type=Memory)
         except (msgspec.DecodeError, zlib.error):
             return None
 
     def fits(self, trusted: Collection[str]) -> bool:
-        """Whether a reader who trusts these keys would have believed the same records."""
+        """Return whether a reader who trusts these keys may use this memory.
+
+        They may if they would have believed the same records, or if they name no keys.
+        """
         if not trusted:
             return True
         return not self.unchecked and self.believed <= set(trusted) and self.left_out.keys().isdisjoint(trusted)
 
     def leave_out(self, record: Record, key: str | None) -> None:
-        """`key` is the one that signed it, if any did."""
+        """Count a record that is not believed. `key` is the one that signed it, if any did."""
         if record.kind not in ("init", "checkpoint"):
             self.left_out[key or UNSIGNED] = self.left_out.get(key or UNSIGNED, 0) + 1
             if len(self.left_out_by) < _MOST_LEFT_OUT:
                 self.left_out_by[record.id] = key or UNSIGNED
 
     def add(self, record: Record, *, checked: bool = False) -> None:
+        """Fold in the next believed record. `checked` says that its signature was verified with a trusted key."""
         if record.kind in ("init", "checkpoint"):
             return
         self.believed.add(record.public_key or UNSIGNED)
@@ -169,11 +226,15 @@ class Memory(Struct):
             self._count_safe(record)
 
     def new_in(self, known: Mapping[str, Known]) -> dict[str, Known]:
+        """Return, by stack, the names in `known` that no record has had yet."""
         new = {stack: names.beyond(self.known.get(stack, Known())) for stack, names in known.items()}
         return {stack: names for stack, names in new.items() if names != Known()}
 
     def unchanged_for(self, record: Record) -> Callable[["Memory"], bool]:
-        """A test of whether a later memory could lead to another decision than this record's."""
+        """Return a test that a later memory passes if it still gives the same grounds for this record's decision.
+
+        The grounds are the authorizations, and the acceptances and entries of the safe list that the record relies on.
+        """
         entries = {entry.rules[-1].name for entry in record.items if entry.outcome == "safe"}
         bases = {entry.basis for entry in record.items}
 
@@ -185,6 +246,7 @@ class Memory(Struct):
         return lambda memory: grounds(memory) == before
 
     def forget_before(self, now: datetime) -> None:
+        """Drop the episodes, scans, exemptions and uses of the safe list that were over 30 days before `now`."""
         start = now - RECALL
         self.episodes.forget_before(start)
         self.scans = since_the_last_before(start, self.scans)
@@ -246,10 +308,7 @@ class Memory(Struct):
             if not waiting.left.is_rechecked(in_full, record.refresh_only)
             and not scope.leaves_out(waiting.left.stack, waiting.left.place)
         }
-        new = {
-            left_open.stack or left_open.place: Waiting(left_open, record.id, record.time)
-            for left_open in record.left_open
-        }
+        new = {left.stack or left.place: Waiting(left, record.id, record.time) for left in record.left_open}
         self.waiting = still | {
             key: waiting for key, waiting in new.items() if not (waiting.left.refresh_only and key in still)
         }
@@ -280,19 +339,21 @@ class Memory(Struct):
                 self.applied[stack] = replace(last, outcome=None)
         # Each plan shows whether visible drift is still there. Only a person can say that a hidden value is not.
         for kept in self.kept.values():
-            for key in [key for key, one in kept.items() if one.record == id and one.kept.hidden]:
-                one = kept.pop(key)
-                self._keep(replace(one, kept=replace(one.kept, hidden=(), undoing=())))
+            for key in [key for key, drift in kept.items() if drift.record == id and drift.kept.hidden]:
+                drift = kept.pop(key)
+                self._keep(replace(drift, kept=replace(drift.kept, hidden=(), undoing=())))
 
 
 _PASSED = ("pass", "intended")
 
 
 def safe_use(pull: int | None, stack: str, address: str) -> str:
+    """Return the key under which one use of the safe list is counted."""
     return f"{pull} {stack} {address}"
 
 
 def since_the_last_before(start: datetime, times: list[datetime]) -> list[datetime]:
+    """Return the times from `start` on, and the last one before it, so that a gap across `start` can be seen."""
     first = max((time for time in times if time < start), default=start)
     return [time for time in times if time >= first]
 
