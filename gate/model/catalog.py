@@ -152,6 +152,6 @@ class CatalogFile(_NoUnknownKeys):
 
 
 def as_first_released(entry: ResourceType) -> dict[str, Any]:
-    """The entry without the later fields that it does not use, so that stored reports still match their policy."""
+    """Return the entry without the later fields that it does not use, so that stored reports still match it."""
     later = ("content", "transient", "traces", "service_writes", "manifests", "unless", "fields", "set_by")
     return asdict(entry, dict_factory=lambda pairs: {key: value for key, value in pairs if value or key not in later})

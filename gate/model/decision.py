@@ -17,21 +17,27 @@ Disposition = Literal["revert", "codify", "adopt", "accept"]
 
 
 class Approval(Struct, frozen=True):
+    """One person's approval, as it was weighed for one requirement."""
+
     login: str
     time: datetime
     reason: str
-    # Set when it did not count.
+    # Why it did not count. None if it did.
     why_not: str | None = None
 
 
 class Requirement(Struct, frozen=True, kw_only=True):
+    """The approvals that one rule needs for some items of one stack, and those that it has."""
+
     rule: str
     stack: str
     approvers: Group
     count: int
     needs_reason: bool
+    # The ids of the findings, and the addresses of the planned changes.
     findings: tuple[str, ...]
     changes: tuple[str, ...]
+    # A digest of what is being approved. When it changes, earlier approvals no longer count.
     fingerprint: str
     approvals: tuple[Approval, ...] = ()
     not_counted: tuple[Approval, ...] = ()
@@ -44,6 +50,8 @@ class Requirement(Struct, frozen=True, kw_only=True):
 
 
 class Blocked(Struct, frozen=True):
+    """A rule that blocks, with its message and what it matched."""
+
     rule: str
     message: str
     addresses: tuple[str, ...]
@@ -74,7 +82,7 @@ class FindingHistory(Struct, frozen=True, kw_only=True):
 
 
 class LedgerPosition(Struct, frozen=True):
-    """Where a decision stands in the ledger."""
+    """Where a decision's record is in the ledger."""
 
     store: str
     record: Head
@@ -129,6 +137,8 @@ class Run(Struct, frozen=True, kw_only=True):
 
 
 class Decision(Struct, frozen=True, kw_only=True):
+    """The gate's answer for one report: the outcome, a ruling on each item, and the reasons."""
+
     outcome: Outcome
     # In advisory mode, what the outcome would otherwise be.
     enforced: Outcome
@@ -137,6 +147,7 @@ class Decision(Struct, frozen=True, kw_only=True):
     policy_origin: str
     policy_digest: str
     report: Report
+    # By the finding's id.
     rulings: dict[str, Ruling]
     rules_applied: tuple[str, ...]
     blocks: tuple[Blocked, ...]
@@ -154,24 +165,27 @@ class Decision(Struct, frozen=True, kw_only=True):
 
 
 class Summary(Struct, frozen=True, kw_only=True):
-    """What the comment keeps of a decision, for `gate status` and the merge queue."""
+    """What the comment keeps of a decision, for `gate status`, the merge queue and `gate verify`."""
 
     outcome: Outcome
     enforced: Outcome
+    # The id of the decision's run, which is also that of its record.
     record: str
     time: datetime
     findings: int
+    # The first few things that the decision waits for, in words.
     waits: tuple[str, ...]
     rules: tuple[str, ...]
     # For each requirement: how many approvals it needs, and whose it had.
     quorums: tuple[tuple[int, tuple[str, ...]], ...]
-    # Short digests of the plans, and of their items, that passed with no approval.
+    # What this decision covers with nobody's approval: short digests of whole plans and of single items.
     covers: frozenset[bytes]
-    # The rest, after the logins whose approvals counted for them.
+    # What it covers by approvals: each set of logins, with the short digests for which their approvals counted.
     approved: tuple[tuple[tuple[str, ...], frozenset[bytes]], ...] = ()
 
     @property
     def passed(self) -> dict[bytes, tuple[str, ...]]:
+        """Every short digest that the decision covers, with the logins whose approvals counted for it."""
         return {digest: logins for logins, digests in (((), self.covers), *self.approved) for digest in digests}
 
     @property

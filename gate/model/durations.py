@@ -8,7 +8,10 @@ _PART = re.compile(r"(\d{1,12}(?:\.\d{1,9})?)(mo|[smhdwy])")
 
 
 def seconds(value: Any) -> float | None:
-    """Of `7776000s`, `1h30m` or ISO 8601's `P90D`. A number in a string is itself."""
+    """Return the seconds in a duration such as `7776000s`, `1h30m` or ISO 8601's `P90D`, or None if it is not one.
+
+    A string that holds only a whole number is that many seconds.
+    """
     if not isinstance(value, str) or len(value) > 40:
         return None
     text = value.lower()

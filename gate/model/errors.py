@@ -17,7 +17,10 @@ class InvalidFileError(GateError):
 
 
 def as_gate_error(fault: Exception) -> GateError:
-    """Python's own exit code, 1, would read as a block, and the fault's text could quote a secret."""
+    """Turn any exception into an error that is safe to show.
+
+    Left alone, it would end Python with exit code 1, which reads as a block, and its text could quote a secret.
+    """
     if isinstance(fault, GateError):
         return fault
     if isinstance(fault, UnicodeEncodeError):

@@ -13,7 +13,7 @@ INTENTS = ("intended", "overridden")
 
 
 class LogFilter(Struct, frozen=True, kw_only=True):
-    """All that is set must hold. The first five are patterns."""
+    """What `gate log` is asked for. A record must meet every field that is set, and the first five are patterns."""
 
     resource: str | None = None
     stack: str | None = None
@@ -37,7 +37,9 @@ class Sequel(Struct, frozen=True):
 
 
 class Logged(Struct, frozen=True):
-    # With only the items that were asked for.
+    """A record as `gate log` shows it, with how far it is trusted and what later records say about it."""
+
+    # It holds only the items that were asked for.
     record: Record
     digest: str
     trust: Trust
@@ -50,6 +52,7 @@ class Logged(Struct, frozen=True):
 
     @property
     def marks(self) -> list[str]:
+        """The words that flag the record in a listing, such as `open` or `withdrawn`."""
         record, corrections = self.record, {sequel.outcome for sequel in self.sequels if sequel.kind == "correction"}
         intent = record.kind == "apply" and record.outcome in INTENTS
         marks = {
@@ -65,12 +68,14 @@ class Logged(Struct, frozen=True):
 
 
 def entries(record: Record) -> tuple[Entry, ...]:
-    """One for each row. A record without items has one row, which names its stacks."""
+    """Return one entry for each row of the listing. A record without items has one row, which names its stacks."""
     stacks = ", ".join(planned.name for planned in record.stacks)
     return record.items or (Entry(stack=stacks, resource="", kind="", outcome=""),)
 
 
 def principals(entry: Entry) -> list[str]:
-    """Only those to whom an audit event attributes the change."""
+    """Return the principals to whom an audit event attributes the change."""
     evidence = [entry.evidence, *(value.evidence for value in entry.values)]
-    return list(dict.fromkeys(one.principal for one in evidence if one and one.principal))
+    return list(
+        dict.fromkeys(attribution.principal for attribution in evidence if attribution and attribution.principal)
+    )

@@ -15,14 +15,17 @@ _LONGEST = 80
 
 
 def stand_in(path: str) -> str:
+    """Return the text that takes the place of a declared resource's id or ARN."""
     return f"«{path.translate(_HARMLESS)}»"
 
 
 def gap(expression: str) -> str:
+    """Return the text that takes the place of an expression whose value is not known."""
     return f"{_GAP} {shortened(expression).translate(_HARMLESS)}»"
 
 
 def has_hole(text: str) -> bool:
+    """Return whether the text holds a stand-in or a gap."""
     return "«" in text
 
 
@@ -31,5 +34,6 @@ def has_gap(text: str) -> bool:
 
 
 def shortened(expression: str) -> str:
+    """Return the expression on one line, cut off if it is long."""
     text = " ".join(expression.split())
     return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."

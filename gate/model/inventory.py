@@ -29,7 +29,7 @@ NEW_STACK = "(new stack)"
 
 
 class LiveObject(Struct, frozen=True, kw_only=True):
-    """As a service lists it. Its tags are in clear text, so it is never part of a result."""
+    """A resource as its service lists it. Its tags are in clear text, so it is never part of a result."""
 
     # What `import` takes.
     id: str
@@ -41,13 +41,13 @@ class LiveObject(Struct, frozen=True, kw_only=True):
     needs: tuple[Reference, ...] = ()
     left_out: Reason | None = None
     exposure: str | None = None
-    # Where one call lists several of Terraform's types.
+    # The type to import it as, where one call lists several of Terraform's types.
     import_as: str | None = None
     type: str = ""
     account: str = ""
     region: str = ""
     severity: Severity = "medium"
-    # Each as the words of a command.
+    # The commands that read it, each as a tuple of words.
     read_with: tuple[tuple[str, ...], ...] = ()
 
     @property
@@ -77,6 +77,8 @@ class Declared(Struct, frozen=True, kw_only=True):
 
 
 class Coverage(Struct, frozen=True, kw_only=True):
+    """Whether one type could be listed in one account and region."""
+
     account: str
     region: str
     type: str
@@ -93,6 +95,8 @@ class Coverage(Struct, frozen=True, kw_only=True):
 
 
 class Unmanaged(Struct, frozen=True, kw_only=True):
+    """A live resource that none of the given stacks manages."""
+
     # The id of its finding.
     finding: str
     account: str
@@ -115,6 +119,8 @@ class AdoptionStep(Struct, frozen=True):
 
 
 class Adoption(Struct, frozen=True, kw_only=True):
+    """A proposal for importing one unmanaged resource: where it goes, and the steps to take."""
+
     resource: Unmanaged
     # None when no given stack is known to be in its account.
     stack: str | None
@@ -131,11 +137,15 @@ class Adoption(Struct, frozen=True, kw_only=True):
 
 
 class ElsewhereUse(Struct, frozen=True):
+    """A `managed_elsewhere` entry of the policy, and how many live resources it matched."""
+
     entry: ManagedElsewhere
     count: int
 
 
 class Inventory(Struct, frozen=True, kw_only=True):
+    """The result of listing what is live and comparing it with the plans."""
+
     coverage: tuple[Coverage, ...]
     # How the accounts and regions were chosen, and what the comparison could not see.
     notes: tuple[str, ...] = ()
@@ -157,10 +167,14 @@ class Inventory(Struct, frozen=True, kw_only=True):
 
     @property
     def complete(self) -> bool:
-        """Only then does a resource that is no longer reported prove to be adopted or gone."""
+        """Whether everything was listed and compared.
+
+        Only then does a resource that is no longer reported prove to be adopted or gone.
+        """
         return bool(self.coverage) and not self.withheld and not self.unreachable
 
     def for_the_record(self) -> Listed:
+        """Return the part of the inventory that a scan's record keeps."""
         whole = {coverage.place for coverage in self.coverage if not self.withheld} - {
             coverage.place for coverage in self.unreachable
         }

@@ -11,6 +11,7 @@ class Known(Struct, frozen=True):
     attributes: dict[str, tuple[str, ...]] = {}
 
     def beyond(self, other: "Known") -> "Known":
+        """Return the names that `other` does not have."""
         new = {
             type: tuple(sorted(set(names).difference(other.attributes.get(type, ()))))
             for type, names in self.attributes.items()
@@ -19,6 +20,7 @@ class Known(Struct, frozen=True):
         return Known(addresses, {type: names for type, names in new.items() if names})
 
     def including(self, other: "Known") -> "Known":
+        """Return these names, followed by those that only `other` has."""
         new = other.beyond(self)
         more = {type: self.attributes.get(type, ()) + names for type, names in new.attributes.items()}
         return Known(self.addresses + new.addresses, self.attributes | more)

@@ -21,6 +21,8 @@ FaultKind = Literal[
 
 
 class Fault(Struct, frozen=True):
+    """One way in which the ledger is not as it was written."""
+
     kind: FaultKind
     # None for a fault of the store. The id is None too where nothing that is left tells it.
     number: int | None
@@ -31,6 +33,8 @@ class Fault(Struct, frozen=True):
 
 
 class KeyUse(Struct, frozen=True):
+    """How many records one key signed, and the numbers of the first and the last."""
+
     hint: str
     trusted: bool
     records: int
@@ -39,6 +43,8 @@ class KeyUse(Struct, frozen=True):
 
 
 class LedgerAudit(Struct, frozen=True, kw_only=True):
+    """The answer of `gate ledger verify`."""
+
     ledger: str
     records: int
     head: Head | None

@@ -8,7 +8,7 @@ from msgspec import Struct
 from gate.model.record import Entry, Record
 from gate.model.terms import BY_HAND
 
-# Absorbed drift is not among them: it was counted while it was drift.
+# The kinds whose episodes the figures count. Absorbed drift is not among them: it was counted while it was drift.
 DIVERGENCES = (*BY_HAND, "unmanaged")
 
 Handling = Literal["escalated", "answered", "passed"]
@@ -44,19 +44,24 @@ class FindingEpisode(Struct, frozen=True, kw_only=True):
     entry: Entry
     first_seen: datetime
     handling: Handling
+    # True if the previous episode was last seen at most 30 days before this one began.
     repeat: bool
-    # The first decision by a person that still stands, and how long after the first sighting it came.
+    # The first decision by a person that is still in force, and how long after the first sighting it came.
     decision: TimelineStep | None
     waited: timedelta | None
     fate: Fate
 
 
 class RecordedAcceptance(Struct, frozen=True):
+    """An acceptance, with the step that recorded it and its last day."""
+
     step: TimelineStep
     until: date
 
 
 class OpenItem(Struct, frozen=True):
+    """A finding that is still there, and that no acceptance covers."""
+
     kind: str
     since: datetime
     latest: TimelineStep
@@ -65,6 +70,8 @@ class OpenItem(Struct, frozen=True):
 
 
 class OpenApply(Struct, frozen=True):
+    """An apply that has no outcome, or that did not reconcile."""
+
     record: Record
     stacks: tuple[str, ...]
     # False where it has no outcome at all.
@@ -72,6 +79,8 @@ class OpenApply(Struct, frozen=True):
 
 
 class Week(Struct, frozen=True):
+    """How many episodes began in one week, by how they were handled."""
+
     monday: date
     passed: int
     answered: int
@@ -85,43 +94,52 @@ class Week(Struct, frozen=True):
 
 
 class RecurringFinding(Struct, frozen=True):
+    """A finding that came back: its latest such episode, and how many of them there were."""
+
     latest: FindingEpisode
     times: int
 
 
 class Timeline(Struct, frozen=True):
+    """What the records say about one resource, oldest first."""
+
     stack: str
     resource: str
     steps: tuple[TimelineStep, ...]
+    # How many earlier steps are not kept.
     left_out: int
-    # Its last step is a divergence that later plans or scans no longer show.
+    # True if its last step is a finding that later plans or scans no longer show.
     gone: bool
 
 
 class Overview(Struct, frozen=True, kw_only=True):
+    """Every figure and list that `gate report` shows."""
+
     now: datetime
-    # Of the believed records, other than the first and the checkpoints.
+    # These three are about the believed records, other than the first and the checkpoints.
     records: int
     first_record: datetime | None
     last_record: datetime | None
     last_scan: Record | None
-    # Going by how often the earlier ones ran.
+    # True if a scan is late, going by how often the earlier ones ran.
     scan_overdue: bool
     repositories: tuple[str, ...]
-    # These cover the period.
+    # These are about the chosen period.
     weeks: tuple[Week, ...]
     repeats: tuple[RecurringFinding, ...]
     median_wait: timedelta | None
     waits: int
     undecided: int
-    # These cover the whole ledger, each with the most pressing or the newest first.
+    # These are about the whole ledger, each with the most pressing or the newest first.
     open_items: tuple[OpenItem, ...]
     # How many more were open or accepted, where the policy has since told the scan not to look.
     retired: int
     open_applies: tuple[OpenApply, ...]
     expiring: tuple[RecordedAcceptance, ...]
     accepted: tuple[RecordedAcceptance, ...]
+    # The authorizations, corrections and overridden applies.
     exceptions: tuple[Record, ...]
+    # Every episode of every finding.
     cases: tuple[FindingEpisode, ...]
     timelines: tuple[Timeline, ...]
     withdrawn: frozenset[str]

@@ -24,13 +24,13 @@ _BARE_NAME = re.compile(r"[^\W\d][\w-]*")
 
 @lru_cache(maxsize=4096)
 def module_calls(module_address: str) -> Names:
-    """`module.a["x.y"].module.b` is the call `a`, then the call `b`."""
+    """Return the names of the module calls in an address: `module.a["x.y"].module.b` gives ("a", "b")."""
     return tuple(_MODULE_CALL.findall(module_address))
 
 
 @lru_cache(maxsize=4096)
 def parse_names(path: str) -> Names:
-    """`disk[0].tags["a.b"]` is ("disk", "tags", "a.b")."""
+    """Split an attribute path into names, without list indexes: `disk[0].tags["a.b"]` gives ("disk", "tags", "a.b")."""
     return tuple(
         _ESCAPE.sub(_unescaped, quoted[1:-1]) if quoted else bare
         for quoted, bare in _STEP.findall(path)
@@ -45,6 +45,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def join(path: str, name: str) -> str:
+    """Append a name to an attribute path: after a dot if it is a plain word, and otherwise in brackets."""
     if _BARE_NAME.fullmatch(name):
         return f"{path}.{name}" if path else name
     return path + bracketed(name)
@@ -55,7 +56,7 @@ def bracketed(key: str) -> str:
 
 
 def values_at(value: Any, names: Names) -> Iterator[Any]:
-    """What is at the path, in every block of every list on the way."""
+    """Yield the values at a path, looking into every element of each list on the way."""
     if not names:
         yield value
     elif isinstance(value, dict):
@@ -66,22 +67,25 @@ def values_at(value: Any, names: Names) -> Iterator[Any]:
 
 
 def stack_name(text: str) -> str:
-    """`./envs/prod/` is the stack `envs/prod`."""
+    """Normalize a folder's path into a stack's name: `./envs/prod/` gives `envs/prod`."""
     return posixpath.normpath(text.strip())
 
 
 def main_file(stack: str) -> str:
-    """Stands in for the file of a block that was not found."""
+    """Return the path of the stack's main.tf, which stands in for the file of a block that was not found."""
     return f"{stack}/main.tf".removeprefix("./").removeprefix("/")
 
 
-def overlap(one: Names, other: Names) -> bool:
-    """Whether one path is the other, or lies beneath it."""
-    return one[: len(other)] == other[: len(one)]
+def overlap(path: Names, other: Names) -> bool:
+    """Return whether the two paths are the same, or either lies beneath the other."""
+    return path[: len(other)] == other[: len(path)]
 
 
 def matches(text: str, patterns: Iterable[str]) -> bool:
-    r"""Only `*` is special, because addresses are full of brackets. `\*` is a star itself."""
+    r"""Return whether the text matches any of the patterns.
+
+    Only `*` is special, because addresses are full of brackets. `\*` is a star itself.
+    """
     return any(_fits(text, _parts(pattern)) for pattern in patterns)
 
 
@@ -91,14 +95,14 @@ def _parts(pattern: str) -> list[str]:
 
 
 def _fits(text: str, parts: list[str]) -> bool:
-    """Not a regular expression, because compiling one for each pattern of the catalog is much of a small run."""
+    # A regular expression would be shorter, but compiling one for each pattern of the catalog is much of a small run.
     if len(parts) == 1:
         return text == parts[0]
     if not text.startswith(parts[0]):
         return False
-    place = len(parts[0])
+    position = len(parts[0])
     for part in parts[1:-1]:
-        if (place := text.find(part, place)) < 0:
+        if (position := text.find(part, position)) < 0:
             return False
-        place += len(part)
-    return text.endswith(parts[-1], place)
+        position += len(part)
+    return text.endswith(parts[-1], position)

@@ -14,7 +14,7 @@ from gate.model.terms import Action
 
 Values = dict[str, Any]
 
-# Of one object's values. Comparing them recurses, and this keeps that well within Python's own limit.
+# How deep one resource's values may nest. Comparing them recurses, and this keeps that well within Python's limit.
 MAX_DEPTH = 128
 
 _NULL = Raw(b"null")
@@ -51,6 +51,8 @@ UNKNOWN = Unknown.UNKNOWN
 
 
 class Change(Struct, frozen=True, gc=False):
+    """The `change` object of a row, with its values still undecoded."""
+
     actions: tuple[str, ...]
     before: Raw = _NULL
     after: Raw = _NULL
@@ -135,7 +137,7 @@ class StateObject(Struct, frozen=True, gc=False):
         return _decode_values(self.values) or {}
 
     def as_row(self) -> Row:
-        """A refresh-only plan has none for an object that did not drift."""
+        """Return a row that changes no value, as a refresh-only plan has none for a resource that did not drift."""
         mode = "" if self.mode == "managed" else rf"{re.escape(self.mode)}\."
         own_name = rf"\.?{mode}{re.escape(self.type)}\.{re.escape(self.name)}(?:{INSTANCE_KEY})?$"
         change, module = Change(("update",), self.values, self.values), re.sub(own_name, "", self.address)
@@ -143,11 +145,15 @@ class StateObject(Struct, frozen=True, gc=False):
 
 
 class RelevantAttribute(Struct, frozen=True):
+    """An entry of `relevant_attributes`: a value that may have contributed to the planned changes."""
+
     resource: str
     attribute: tuple[Any, ...] | None = None
 
 
 class Plan(Struct, frozen=True):
+    """The parts of `terraform show -json` that the gate reads."""
+
     tool_version: str | None
     timestamp: datetime | None
     drift: tuple[Row, ...]
@@ -158,7 +164,7 @@ class Plan(Struct, frozen=True):
     # The expressions of each resource block.
     configuration: dict[BlockName, Values]
     module_sources: dict[Names, str]
-    # The root module's.
+    # The root module's variables.
     variables: Values
     # The values of sensitive variables and outputs.
     sensitive_values: tuple[Any, ...]
@@ -168,13 +174,14 @@ class Plan(Struct, frozen=True):
     partial: bool
     lists_drift: bool
     marks_secrets: bool
-    # OpenTofu made it.
+    # True if OpenTofu made the plan.
     reads_tofu_files: bool = False
     # The providers' schemas that came with the plan, by resource type.
     schemas: dict[str, Raw] = {}
 
     @property
     def state_is_empty(self) -> bool:
+        """Whether the state held no managed resource before this plan."""
         # A plan's state also holds what it imports.
         imported = {row.address for row in self.changes if row.imported}
         held = any(
@@ -196,7 +203,11 @@ def _decode_values(raw: Raw) -> Values | None:
     if len(data) - len(data.replace(b"{", b"").replace(b"[", b"")) > MAX_DEPTH:
         level: list[Any] = [values]
         for _ in range(MAX_DEPTH):
-            inside = (item for one in level for item in (one.values() if isinstance(one, dict) else one))
+            inside = (
+                item
+                for container in level
+                for item in (container.values() if isinstance(container, dict) else container)
+            )
             level = [item for item in inside if isinstance(item, dict | list)]
         if level:
             raise TooDeepError

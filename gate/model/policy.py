@@ -24,7 +24,7 @@ ACCEPTED_FILE = ".gate/accepted.yml"
 
 
 class Group(Struct, frozen=True):
-    """Anyone who fits one of the fields may approve."""
+    """The people who may approve. Anyone who fits one of the fields belongs to it."""
 
     name: str
     users: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class Group(Struct, frozen=True):
 
 
 class When(Struct, frozen=True):
-    """Every field that is set must match, and a list matches when one entry does."""
+    """The condition of a rule. Every field that is set must match, and a list matches when one entry does."""
 
     kind: tuple[Kind, ...] = ()
     min_severity: Severity | None = None
@@ -53,19 +53,25 @@ class When(Struct, frozen=True):
 
     @property
     def findings_only(self) -> bool:
+        """Whether the condition uses a field that planned changes do not have."""
         return bool(
             self.kind or self.min_severity or self.effect or self.attribution or self.trait or self.without_trait
         )
 
 
 class Require(Struct, frozen=True):
+    """The approvals that a rule asks for: from whom, how many, and whether each must give a reason."""
+
     group: Group
     count: int = 1
     reason: bool = False
 
 
 class Rule(Struct, frozen=True):
-    """With neither `require` nor `block`, what it matches is only reported."""
+    """A condition, and what follows for the items that match it.
+
+    With neither `require` nor `block`, they are only reported.
+    """
 
     name: str
     when: When
@@ -87,9 +93,11 @@ class Selector(Struct, frozen=True):
         return matches(type, [self.type]) and matches(address, [self.address])
 
     def covers(self, names: Names) -> bool:
+        """Return whether the path is the selector's attribute, or lies beneath it."""
         return len(parse_names(self.attribute)) <= len(names) and self.touches(names)
 
     def touches(self, names: Names) -> bool:
+        """Return whether the path is the selector's attribute, lies beneath it or contains it."""
         return all(matches(name, [step]) for step, name in zip(parse_names(self.attribute), names, strict=False))
 
     def __str__(self) -> str:
@@ -97,6 +105,8 @@ class Selector(Struct, frozen=True):
 
 
 class Suppression(Struct, frozen=True):
+    """An entry of the policy that leaves some drift out of the findings."""
+
     selector: Selector
     owner: str
     reason: str
@@ -108,6 +118,8 @@ class Suppression(Struct, frozen=True):
 
 
 class Acceptance(Struct, frozen=True):
+    """A decision to live with one finding until a given day."""
+
     id: str
     owner: str
     reason: str
@@ -125,6 +137,8 @@ class EvidenceSettings(Struct, frozen=True):
 
 
 class ManagedElsewhere(Struct, frozen=True, kw_only=True):
+    """An entry of the policy for live resources that something other than these stacks manages."""
+
     type: str = "*"
     id: str = "*"
     tag: dict[str, str] = {}
@@ -149,11 +163,15 @@ class LedgerSettings(Struct, frozen=True):
 
 
 class Emergency(Struct, frozen=True):
+    """Who may authorize a change by hand, and for how long at most."""
+
     group: Group
     max_window: timedelta
 
 
 class SafeEntry(Struct, frozen=True, kw_only=True):
+    """An entry of the safe list: a kind of change that may pass without a person."""
+
     name: str
     allow: Literal["revert", "increase"]
     selector: Selector
@@ -162,6 +180,9 @@ class SafeEntry(Struct, frozen=True, kw_only=True):
 
 
 class Policy(Struct, frozen=True, kw_only=True):
+    """The rules and settings under which a run finds and decides."""
+
+    # The file that it was read from, or the name of a built-in policy.
     origin: str
     digest: str
     rules: tuple[Rule, ...]
@@ -178,6 +199,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     inventory: InventorySettings = InventorySettings()
     approve_by_comment: tuple[str, ...] = ()
     suppressions: tuple[Suppression, ...] = ()
+    # Attributes whose values may change without dropping approvals.
     volatile: tuple[Selector, ...] = ()
     catalog: dict[str, ResourceType] = {}
     groups: dict[str, Group] = {}
@@ -187,7 +209,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     safe: tuple[SafeEntry, ...] = ()
     # Planned changes carry their masked values, though no expression reads them.
     keeps_values: bool = False
-    # Updates and replacements do, for a record. No decision depends on this.
+    # Updates and replacements carry their masked values, for a record. No decision depends on this.
     shows_updates: bool = False
     # The ids of the findings that the acceptances file and the ledger accept.
     accepted_ids: frozenset[str] = frozenset()
@@ -204,7 +226,7 @@ class Policy(Struct, frozen=True, kw_only=True):
 
     @property
     def settings_digest(self) -> str:
-        """Of all that finding reads. The rest can change between finding and deciding."""
+        """A digest of the settings that shape a report. The others may change before the report is decided."""
         suppressed = [(suppression.selector, suppression.until) for suppression in self.suppressions]
         catalog = {type: as_first_released(entry) for type, entry in self.catalog.items()}
         shown = self.hide_values, suppressed, self.volatile, catalog, self.uses_codeowners, self.uses_values
@@ -216,5 +238,5 @@ def is_production(environment: str) -> bool:
 
 
 def version_of(rule: Rule | SafeEntry | Emergency) -> str:
-    """Changes with what the rule says, and with who is in its group."""
+    """Return a short digest that changes with what the rule says, and with who is in its group."""
     return digest(msgspec.to_builtins(rule, enc_hook=str))[:12]

@@ -59,6 +59,8 @@ class Versioned(Struct, frozen=True):
 
 
 class Approver(Struct, frozen=True, kw_only=True):
+    """A person whose approval counted, with the rule and the group for which it did."""
+
     login: str
     time: Time
     reason: str = ""
@@ -109,7 +111,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     escalated_to: tuple[str, ...] = ()
     owner: str | None = None
     outcome: str
-    # An acceptance's.
+    # The reason, the last day and the origin of an acceptance.
     reason: str | None = None
     accepted_until: date | None = None
     accepted_by: Literal["approval", "file"] | None = None
@@ -128,6 +130,8 @@ class Planned(Struct, frozen=True, kw_only=True):
 
 
 class Window(Struct, frozen=True):
+    """The time for which an authorization is in force."""
+
     start: Time
     end: Time
     # By the authorizer's own word, the change had already been made.
@@ -153,6 +157,7 @@ class Scope(Struct, frozen=True):
     regions: tuple[str, ...] = ()
 
     def leaves_out(self, stack: str, place: str) -> bool:
+        """Return whether the policy excludes this stack or place from the scan. Either may be empty."""
         account, _, region = place.partition(" ")
         asked = (stack, self.stacks), (account, self.accounts), ("" if region == GLOBAL else region, self.regions)
         return any(name and listed and name not in listed for name, listed in asked)
@@ -169,11 +174,16 @@ class LeftOpen(Struct, frozen=True, kw_only=True):
     refresh_only: bool = False
 
     def is_rechecked(self, read: Collection[str], refresh_only: Collection[str]) -> bool:
-        """`read` are stacks and places. A refresh-only plan cannot show that what a full one found is gone."""
+        """Return whether a scan that read the stacks and places in `read` has looked at this again.
+
+        A refresh-only plan cannot show that what a full plan found is gone.
+        """
         return (self.stack or self.place) in read and (self.refresh_only or self.stack not in refresh_only)
 
 
 class Record(Struct, frozen=True, kw_only=True):
+    """One event in the ledger, such as a decision, an apply or a scan."""
+
     version: Literal[1] = 1
     id: str
     kind: RecordKind
@@ -229,4 +239,5 @@ class Record(Struct, frozen=True, kw_only=True):
     memory: Raw = Raw(b"null")
 
     def is_about(self, repository: str | None) -> bool:
+        """Return whether the record is for this repository. It is taken to be if either name is missing."""
         return not (repository and self.repository) or self.repository.lower() == repository.lower()

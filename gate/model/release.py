@@ -30,6 +30,8 @@ class Shipment(Struct, frozen=True, kw_only=True):
 
 
 class Release(Struct, frozen=True):
+    """The changes that `gate status` was asked about, each with its verdict."""
+
     question: str
     changes: tuple[Shipment, ...]
 

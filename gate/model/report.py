@@ -30,6 +30,8 @@ class Sighting(Struct, frozen=True, kw_only=True):
 
 
 class Attribution(Struct, frozen=True):
+    """What the audit log says about who made a change."""
+
     status: Literal["attributed", "ambiguous", "unattributable", "unreachable", "not_checked"] = "not_checked"
     # These are set only when it is attributed, and the reason only when it is not.
     principal: str | None = None
@@ -39,6 +41,7 @@ class Attribution(Struct, frozen=True):
     actor: Actor | None = None
     event: str | None = None
     channel: str | None = None
+    # Which of "session name" and "channel" are only the caller's own word.
     claims: tuple[str, ...] = ()
     candidates: tuple[Sighting, ...] = ()
     # The search was complete, from this day if that is known, and no event in it bears on the change.
@@ -70,10 +73,13 @@ class Attribute(Struct, frozen=True, kw_only=True):
 
     @property
     def order(self) -> tuple[object, ...]:
+        """A sort key that puts the worst first."""
         return rank(self.severity, self.effect), self.path, self.hidden
 
 
 class Finding(Struct, frozen=True, kw_only=True):
+    """Something in a plan, or about it, that a rule can act on, such as drift or the loss of a resource."""
+
     id: str
     stack: str
     kind: Kind
@@ -94,8 +100,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     affects: tuple[str, ...] = ()
     # Whether the id pins down the live value, so that an acceptance can be bound to it.
     acceptable: bool = False
-    # A configured value is masked or unknown, so the digest does not tell all.
+    # True if a value is masked or not yet known, so that it could change while the digest stays the same.
     opaque: bool = False
+    # What an approval of this finding is bound to.
     digest: str
     # What else an approval is bound to, where the digest cannot tell it: a keyed digest of the hidden values.
     seal: str | None = None
@@ -108,44 +115,55 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     @property
     def ids(self) -> tuple[str, ...]:
-        """Those under which it may have been accepted."""
+        """The ids under which the finding may have been accepted: its own, and those of the drift that it absorbs."""
         return self.id, *(id for part in self.absorbs for id in part)
 
     @property
     def only_listed(self) -> bool:
-        """It may be another stack's or a controller's, and is not so serious that it must hold a merge even so."""
+        """Whether the finding is left out of the rules that do not name the trait `unconfirmed`.
+
+        That is so if another stack or a controller may have made the change, unless the finding is critical.
+        """
         return "unconfirmed" in self.traits and self.severity != "critical"
 
     @property
     def was_safer(self) -> bool:
-        """Every attribute says that the change by hand made things safer, and that the apply takes that back."""
+        """Whether the change by hand made every attribute safer, and the apply takes that back."""
         return bool(self.attributes) and all(
             attribute.undoes_fix and not attribute.weakens for attribute in self.attributes
         )
 
     @property
     def can_be_accepted(self) -> bool:
-        """To accept a live value is to leave it be. An apply that changes it needs its own approval."""
+        """Whether an acceptance can cover the finding.
+
+        To accept a live value is to leave it as it is, so an apply that changes the value needs its own approval.
+        """
         effects = {self.effect, *(attribute.effect for attribute in self.attributes)}
         return self.acceptable and effects <= {None, *LEFT_IN_PLACE}
 
     @property
     def order(self) -> tuple[object, ...]:
+        """A sort key that puts the worst first."""
         severity, effect = rank(self.severity, self.effect)
         return severity, KINDS.index(self.kind), effect, self.stack, _naturally(self.address), self.address
 
 
 class PlannedChange(Struct, frozen=True, kw_only=True):
+    """What the plan does to one resource."""
+
     stack: str
     address: str
     type: str
     action: Action
     owned_file: str | None = None
     caused_by: tuple[str, ...] = ()
-    # Only when the policy has an expression that could read them.
+    # Filled only when the policy could read the values, or a record is to show them.
     attributes: tuple[Attribute, ...] = ()
+    # True if a value is masked or not yet known, so that it could change while the digest stays the same.
     opaque: bool = False
     digest: str
+    # A keyed digest of the hidden values, as in a finding.
     seal: str | None = None
     deposed: bool = False
     # It does nothing but take back what changed outside Terraform, reported or not.
@@ -174,6 +192,7 @@ class Kept(Struct, frozen=True, kw_only=True):
 
     @property
     def key(self) -> str:
+        """The name under which the memory holds this drift, and by which a later record settles it."""
         return digest(
             self.address, self.finding, self.differences, self.hidden, *(self.undoing if self.hidden else ())
         )[:16]
@@ -191,12 +210,14 @@ class SuppressionUse(Struct, frozen=True):
 
 
 class Stack(Struct, frozen=True, kw_only=True):
+    """What a report says about one stack's plan as a whole."""
+
     name: str
     tool_version: str | None
     planned_at: Annotated[datetime, Meta(tz=True)] | None
-    # Of the masked findings and changes: a digest of the file would let someone test a guess at a secret.
+    # A digest of the masked findings and changes. One of the file would let someone test a guess at a secret.
     plan_digest: str
-    # Of what in the policy shaped this report.
+    # A digest of the policy's settings that shaped this report.
     settings_digest: str
     resources: int
     types: tuple[str, ...]
@@ -206,24 +227,29 @@ class Stack(Struct, frozen=True, kw_only=True):
     # The sources of evidence that were asked, each with why it could not be read, or None.
     sources: dict[SourceName, str | None] = {}
     partial: bool = False
-    # The plan was held against the drift that the ledger remembers.
+    # True if the plan was compared with the kept drift in the ledger's memory.
     recalled: bool = False
 
 
 class Report(Struct, frozen=True):
+    """The masked findings and planned changes of one or more stacks."""
+
     stacks: tuple[Stack, ...] = ()
     findings: tuple[Finding, ...] = ()
     changes: tuple[PlannedChange, ...] = ()
     suppressions: tuple[SuppressionUse, ...] = ()
-    # These three are for the ledger.
+    # The last three fields are for the ledger. This is the drift that an apply would write into the state.
     kept: tuple[Kept, ...] = ()
+    # The keys of kept drift that is now gone or declared.
     settled: tuple[str, ...] = ()
+    # By stack, the names that its plan shows.
     known: dict[str, Known] = {}
 
 
 def blind_digest(item: Finding | PlannedChange) -> str:
-    """The digest of an item that holds another stack's secret. It rests on no value, so that the stack's plan alone,
-    in which nothing says that the value is secret, gives the same.
+    """Return the digest of an item that holds another stack's secret.
+
+    It rests on no value, so this stack's plan alone, in which nothing marks the value as secret, gives the same digest.
     """
     if isinstance(item, PlannedChange):
         return digest("blind", item.stack, item.address, item.action, item.deposed, item.paths)
@@ -232,12 +258,15 @@ def blind_digest(item: Finding | PlannedChange) -> str:
 
 
 def sealed_digest(finding: Finding) -> str:
-    """What an apply must find again. Only the run that had both stacks could make the seal of a blind digest."""
+    """Return the digest and the seal that an apply must find again.
+
+    A blind digest goes without its seal, because only the run that had both stacks could make that.
+    """
     return finding.digest + (finding.seal if finding.seal and finding.digest != blind_digest(finding) else "")
 
 
 def blinded(item: Finding | PlannedChange) -> Finding | PlannedChange:
-    """The item without its values, for a run that has learnt that one of them is another stack's secret."""
+    """Return the item without its values, for a run that has learnt that one of them is another stack's secret."""
     attributes = tuple(
         replace(
             attribute,
@@ -256,12 +285,13 @@ def blinded(item: Finding | PlannedChange) -> Finding | PlannedChange:
 
 
 def merged(reports: Sequence[Report]) -> Report:
+    """Join the reports of several stacks into one, with the worst findings first."""
     hid: dict[SuppressionUse, tuple[str, ...]] = {}
     for use in (use for report in reports for use in report.suppressions):
         key = replace(use, hid=())
         hid[key] = hid.get(key, ()) + use.hid
     return Report(
-        stacks=tuple(sorted((one for report in reports for one in report.stacks), key=lambda one: one.name)),
+        stacks=tuple(sorted((stack for report in reports for stack in report.stacks), key=lambda stack: stack.name)),
         findings=tuple(
             sorted((finding for report in reports for finding in report.findings), key=lambda finding: finding.order)
         ),
@@ -274,5 +304,5 @@ def merged(reports: Sequence[Report]) -> Report:
 
 
 def _naturally(address: str) -> str:
-    """Sorts [2] before [10]."""
+    """Return a sort key that puts [2] before [10]."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), address)

@@ -35,9 +35,9 @@ class PullRequest(Struct, frozen=True):
 class ChangedFile(Struct, frozen=True):
     path: str
     previous_path: str | None
-    # Of the content afterwards. None when the file is deleted.
+    # Identifies the content afterwards. None when the file is deleted.
     content_id: str | None
-    # Of the change itself, so that it survives a rebase.
+    # Identifies the change itself, so that it survives a rebase.
     change_id: str
     added: bool = False
 
@@ -50,11 +50,14 @@ def without_line_numbers(patch: str) -> str:
 def changed_file(
     path: str, previous_path: str | None, content_id: str | None, patch: str | None, *, added: bool = False
 ) -> ChangedFile:
+    """Describe a changed file. The change is identified by its patch, or by its content if there is no patch."""
     change = without_line_numbers(patch) if patch else content_id
     return ChangedFile(path, previous_path, content_id, digest(previous_path, change), added)
 
 
 class Diff(Struct, frozen=True):
+    """The files that a pull request changes."""
+
     files: tuple[ChangedFile, ...]
     # False when the forge lists only some of the files.
     complete: bool
@@ -67,7 +70,10 @@ class Diff(Struct, frozen=True):
 
 
 class Review(Struct, frozen=True):
+    """One person's verdict on a pull request, given as a review or as a comment."""
+
     login: str
+    # False for a bot.
     person: bool
     verdict: ReviewState
     time: datetime
@@ -82,16 +88,21 @@ class Review(Struct, frozen=True):
 
 
 def display_name(name: str) -> str:
-    """Among contributors, a name that cannot be taken for a login."""
+    """Return a person's name in the form that it has among contributors, where it cannot be taken for a login."""
     return f"<{name.casefold()}>"
 
 
 def standing_verdicts(reviews: Iterable[Review]) -> dict[str, ReviewState]:
-    return {one.login.lower(): one.verdict for one in sorted(reviews, key=lambda review: review.time) if not one.code}
+    """Return each person's latest verdict, by login in lower case. A comment with a code is no verdict."""
+    return {
+        review.login.lower(): review.verdict
+        for review in sorted(reviews, key=lambda review: review.time)
+        if not review.code
+    }
 
 
 class Directory(Protocol):
-    """Who someone is. A failure to look raises; it is never a "no"."""
+    """Looks up people's permissions and teams. A lookup that fails raises an error, and never answers "no"."""
 
     def has_permission(self, login: str, permission: Permission) -> bool: ...
 

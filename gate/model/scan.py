@@ -38,10 +38,12 @@ class Unread(Struct, frozen=True):
 
 def short_of_a_plan(unread: Iterable[Unread]) -> list[str]:
     """The stacks whose plan is missing, broken, partial or too old."""
-    return list(dict.fromkeys(name for one in unread if one.source == "plan" for name in one.scope))
+    return list(dict.fromkeys(name for missed in unread if missed.source == "plan" for name in missed.scope))
 
 
 class Halt(Struct, frozen=True):
+    """One reason not to release."""
+
     reason: HaltReason
     stack: str
     address: str
@@ -50,7 +52,7 @@ class Halt(Struct, frozen=True):
 
 
 class LooseEnd(Struct, frozen=True, kw_only=True):
-    """No finding, but a doubt: an unapplied change, an apply that did not end well, or what an earlier scan left."""
+    """A doubt that is no finding: an unapplied change, an apply that did not end well, or what an earlier scan left."""
 
     kind: Literal["unapplied", "blocked", "no_outcome", "failed", "override", "not_rechecked"]
     stack: str
@@ -63,6 +65,8 @@ class LooseEnd(Struct, frozen=True, kw_only=True):
 
 
 class Guardrail(Struct, frozen=True, kw_only=True):
+    """A proposal that would stop one attribute from drifting again."""
+
     kind: Literal["deny", "suppress", "variable"]
     why: str
     how: str
@@ -73,17 +77,19 @@ class Guardrail(Struct, frozen=True, kw_only=True):
 
 
 class Recurrence(Struct, frozen=True, kw_only=True):
+    """An attribute that had three or more episodes of drift in 30 days."""
+
     finding: str
     stack: str
     address: str
-    # Empty where the whole object was deleted.
+    # The attribute's path. It is empty where the whole resource was deleted.
     setting: str
     count: int
     window_start: datetime
     window_end: datetime
-    # When the ledger first saw each time.
+    # When the ledger first saw each episode.
     times: tuple[datetime, ...]
-    # How many of the times each made, by an audit event, and how many have no such event.
+    # How many episodes an audit event attributes to each principal, and how many have no such event.
     principals: dict[str, int]
     unattributed: int
     # The principals whose session name is the caller's own word.
@@ -106,6 +112,8 @@ class Tally(Struct, frozen=True):
 
 
 class RecurrenceSummary(Struct, frozen=True):
+    """The recurrences that a scan found, and the weekly counts of recent drift."""
+
     recurrences: tuple[Recurrence, ...]
     tallies: tuple[Tally, ...]
 
@@ -119,11 +127,13 @@ class Gap(Struct, frozen=True):
 
 
 class Cadence(Struct, frozen=True, kw_only=True):
-    # In the last 30 days. None without a ledger.
+    """How often the scan runs, and which runs were missed."""
+
+    # How many ran in the last 30 days. None without a ledger.
     earlier_scans: int | None
     previous: datetime | None = None
     every_seconds: int | None = None
-    # By --every. Otherwise it is the usual time between the recorded scans.
+    # True if --every gave the interval. Otherwise it is the usual time between the recorded scans.
     stated: bool = False
     gaps: tuple[Gap, ...] = ()
 
@@ -146,9 +156,9 @@ class Remedy(Struct, frozen=True, kw_only=True):
     why: str
     owner: str
     revert_breaks: tuple[str, ...]
-    # From 1. What is in one step depends on nothing else in it.
+    # Steps count from 1. What is in one step depends on nothing else in it.
     step: int = 1
-    # Addresses, where one without an index stands for all its instances.
+    # The addresses to deal with first. One without an index stands for all its instances.
     after: tuple[str, ...] = ()
 
 
@@ -162,6 +172,7 @@ class Unexplained(Struct, frozen=True):
 
     @property
     def certainly_older(self) -> bool:
+        """Whether the ledger saw the change before the first day that was searched."""
         return bool(self.searched_from and self.known_since and self.known_since.date() < self.searched_from)
 
 
@@ -179,6 +190,8 @@ class Setup(Struct, frozen=True, kw_only=True):
 
 
 class Scan(Struct, frozen=True, kw_only=True):
+    """Everything that one run of `gate scan` concluded."""
+
     outcome: ScanOutcome
     decision: Decision
     setup: Setup
@@ -197,7 +210,7 @@ class Scan(Struct, frozen=True, kw_only=True):
     inventory: Inventory | None
     # The stacks whose plans say nothing of the code, or of what an apply would do.
     refresh_only: frozenset[str]
-    # The policy's, for what has no owner of its own.
+    # The owner of whatever has none of its own, from the policy.
     owner: str
 
     @property

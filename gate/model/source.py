@@ -36,12 +36,14 @@ class Body(Struct, frozen=True):
 
 
 class Block(Struct, frozen=True):
+    """What the code says about one `resource` block."""
+
     location: Location
     # Top-level attributes and blocks, dynamic ones included.
     declared: frozenset[str]
     # The blocks that are written out, as against dynamic ones.
     nested: frozenset[str]
-    # `ignore_changes = all` is the empty path.
+    # The paths under `ignore_changes`. `all` is the empty path.
     ignored: tuple[Names, ...]
 
 
@@ -49,10 +51,10 @@ class Source(Protocol):
     """The code of one stack at one commit."""
 
     def block(self, name: BlockName) -> Block | None:
-        """None when the block is not there, or cannot be read."""
+        """Return a resource's block, or None if it is not there or cannot be read."""
 
     def definition(self, name: BlockName) -> Body | None:
-        """The type is a resource's, `data.TYPE`, `module`, `variable`, `output` or `local`."""
+        """Return a block's body. The type is a resource's, `data.TYPE`, `module`, `variable`, `output` or `local`."""
 
     def folder(self, calls: Names) -> str | None:
         """What `path.module` is in that module."""
@@ -61,10 +63,10 @@ class Source(Protocol):
         """A file of the repository that the code names, such as a template."""
 
     def may_ignore_changes(self, name: BlockName) -> bool:
-        """A cheap test that saves parsing most files."""
+        """Return False if the block has no `ignore_changes`. This cheap test saves parsing most files."""
 
     def may_have_dynamic_blocks(self, name: BlockName) -> bool:
-        """Likewise."""
+        """Return False if the block has no dynamic blocks. This cheap test saves parsing most files."""
 
     def lacks(self, name: BlockName) -> bool:
         """Whether the block, or a module call that leads to it, is certainly not there."""

@@ -68,5 +68,5 @@ def at_least(severity: Severity, floor: Severity) -> bool:
 
 
 def rank(severity: Severity, effect: Effect | None) -> tuple[int, int]:
-    """A sort key that puts the worst first."""
+    """Return a sort key that puts the worst first."""
     return SEVERITIES.index(severity), EFFECTS.index(effect) if effect else len(EFFECTS)

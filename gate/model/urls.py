@@ -1,4 +1,4 @@
-"""A URL can carry a credential as its user, its password or its query. None of those is ever shown or stored."""
+"""Keeps the credentials that a URL can carry, as its user, password or query, from being shown or stored."""
 
 import re
 

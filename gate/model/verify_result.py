@@ -8,6 +8,8 @@ from gate.model.terms import Outcome
 
 
 class VerifyResult(Struct, frozen=True, kw_only=True):
+    """The answer of `gate verify`, with what became of each item."""
+
     outcome: Outcome
     # In advisory mode, what the outcome would otherwise be.
     enforced: Outcome
@@ -18,7 +20,7 @@ class VerifyResult(Struct, frozen=True, kw_only=True):
     # What the items that nothing covers need, and the code by which a comment approves them.
     requirements: tuple[Requirement, ...] = ()
     code: str | None = None
-    # What the decisions that were looked at had for the resources of those items.
+    # What the earlier decisions recorded for the resources of those items.
     decided: tuple[Entry, ...] = ()
     notices: tuple[str, ...] = ()
     override: str | None = None

@@ -1,4 +1,4 @@
-"""The acceptance file."""
+"""Reads the acceptance file, and adds entries to it."""
 
 import json
 import re
@@ -16,7 +16,7 @@ def load_acceptances(file: str, data: bytes) -> tuple[Acceptance, ...]:
 
 
 def with_acceptance(file: str, data: bytes | None, new: Acceptance) -> bytes:
-    """Appends an entry, so that the file's comments and layout stay as they are."""
+    """Return the file's content with an entry appended. Its comments and layout stay as they are."""
     data = data or b"version: 1\n"
     before = load_acceptances(file, data)
     # A JSON string is a YAML string.

@@ -26,6 +26,7 @@ FIXED = (
 
 
 def default_rules(approvers: Group) -> tuple[Rule, ...]:
+    """Return the built-in rules that a policy may override."""
     require = Require(approvers)
     return (
         Rule(
@@ -49,6 +50,7 @@ def default_rules(approvers: Group) -> tuple[Rule, ...]:
 
 
 def default_policy(approvers: Group = WRITERS) -> Policy:
+    """Return the policy of a repository that has no policy file."""
     rules = (*FIXED, *default_rules(approvers))
     return Policy(
         origin="built-in default", digest=digest(rules), rules=rules, groups=GROUPS, default_approvers=approvers
@@ -56,5 +58,5 @@ def default_policy(approvers: Group = WRITERS) -> Policy:
 
 
 def repair_policy() -> Policy:
-    """For a pull request that only mends a broken policy."""
+    """Return the policy for a pull request that only mends a broken one: the built-in rules, with admins to approve."""
     return replace(default_policy(ADMINS), origin="built-in repair policy")

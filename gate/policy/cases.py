@@ -8,6 +8,8 @@ from gate.policy.schema import Login, Some, Strict, Team, Text, Version
 
 
 class ApprovalEntry(Strict):
+    """An approval that a test case supposes, with the approver's permission and teams."""
+
     by: Login
     reason: str = ""
     permission: Literal["read", "write", "maintain", "admin"] = "write"
@@ -15,6 +17,8 @@ class ApprovalEntry(Strict):
 
 
 class CaseEntry(Strict):
+    """One test case: a plan, its approvals, and the outcome that the policy should give."""
+
     name: Text
     plan: Text
     audit_log: Text | None = None
@@ -26,6 +30,8 @@ class CaseEntry(Strict):
 
 
 class CasesFile(Strict):
+    """The file that `gate policy test` runs."""
+
     version: Version
     policy: Text = "policy.yml"
     codeowners: str = ""

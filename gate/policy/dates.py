@@ -7,7 +7,7 @@ from dateutil import parser
 
 
 def read_date(text: str) -> date:
-    """Raises ValueError rather than guess."""
+    """Parse a date, or raise ValueError if the text could mean more than one day, or none."""
     year_first = bool(re.match(r"\s*\d{4}", text))
     try:
         # Two readings with different defaults agree only if the text settles the day, the month and the year.

@@ -22,6 +22,8 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 class Document:
+    """A YAML file that remembers the line of each value."""
+
     def __init__(self, file: str, data: bytes) -> None:
         self.file = file
         self._lines: dict[YamlPath, int] = {(): 1}
@@ -41,8 +43,9 @@ class Document:
             raise InvalidFileError(f"{file} holds several YAML documents. Join them into one.")
         self._value = documents[0] if documents else {}
 
-    def line(self, place: YamlPath) -> int:
-        return next(self._lines[place[:end]] for end in range(len(place), -1, -1) if place[:end] in self._lines)
+    def line(self, path: YamlPath) -> int:
+        """Return the line of the value at this path, or of its nearest parent if the file does not have it."""
+        return next(self._lines[path[:end]] for end in range(len(path), -1, -1) if path[:end] in self._lines)
 
     def validate(self, model: type[_Model]) -> _Model:
         try:
@@ -52,17 +55,18 @@ class Document:
             raise self.mistakes((detail["loc"], _explain(detail, schema)) for detail in error.errors()) from None
 
     def mistakes(self, found: Iterable[tuple[YamlPath, str]]) -> InvalidFileError:
-        lines = sorted({(self.line(place), message) for place, message in found})
+        """Return one error that lists the mistakes by line, for the caller to raise."""
+        lines = sorted({(self.line(path), message) for path, message in found})
         shown = [f"{self.file}:{line}: {message}" for line, message in lines[:20]]
         return InvalidFileError("\n".join([*shown, f"and {len(lines) - 20} more"] if lines[20:] else shown))
 
     def _error(self, line: int, message: str) -> InvalidFileError:
         return InvalidFileError(f"{self.file}:{line}: {message}.")
 
-    def _read(self, event: Any, events: Iterator[Any], place: YamlPath) -> Any:
+    def _read(self, event: Any, events: Iterator[Any], path: YamlPath) -> Any:
         line = event.start_mark.line + 1
-        self._lines.setdefault(place, line)
-        if len(place) > MAX_DEPTH:
+        self._lines.setdefault(path, line)
+        if len(path) > MAX_DEPTH:
             raise self._error(line, f"this is nested more than {MAX_DEPTH} deep. Flatten it")
         if isinstance(event, yaml.AliasEvent):
             raise self._error(line, "YAML aliases are not supported. Write the value out, or quote a leading *")
@@ -71,7 +75,7 @@ class Document:
         if isinstance(event, yaml.SequenceStartEvent):
             items: list[Any] = []
             while not isinstance(item := next(events), yaml.SequenceEndEvent):
-                items.append(self._read(item, events, (*place, len(items))))
+                items.append(self._read(item, events, (*path, len(items))))
             return items
         entries: dict[str, Any] = {}
         while not isinstance(key := next(events), yaml.MappingEndEvent):
@@ -79,26 +83,27 @@ class Document:
             if not isinstance(key, yaml.ScalarEvent):
                 raise self._error(line, "a key must be a plain word")
             if key.value in entries:
-                first = self._lines[*place, key.value]
+                first = self._lines[*path, key.value]
                 raise self._error(line, f"{key.value!r} is already given on line {first}. Keep one of them")
-            self._lines[*place, key.value] = line
-            entries[key.value] = self._read(next(events), events, (*place, key.value))
+            self._lines[*path, key.value] = line
+            entries[key.value] = self._read(next(events), events, (*path, key.value))
         # A heading with nothing under it is an empty section. Deeper down, a blank is a mistake to report.
-        return entries if place else {key: value for key, value in entries.items() if value is not None}
+        return entries if path else {key: value for key, value in entries.items() if value is not None}
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:
+    """Return a sentence that suggests the closest valid word, or lists them all if none is close."""
     choices = sorted(valid)
     close = difflib.get_close_matches(word.lower(), choices, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(choices) or '(none is defined)'}."
 
 
 def _explain(detail: ErrorDetails, schema: dict[str, Any]) -> str:
-    place = detail["loc"]
-    name = next((step for step in reversed(place) if isinstance(step, str)), "the file")
+    path = detail["loc"]
+    name = next((step for step in reversed(path) if isinstance(step, str)), "the file")
     match detail["type"]:
         case "extra_forbidden" | "unexpected_keyword_argument":
-            return f"{name!r} is not a known key. {nearest(name, _keys(schema, place[:-1]))}"
+            return f"{name!r} is not a known key. {nearest(name, _keys(schema, path[:-1]))}"
         case "missing":
             return "`version: 1` is missing. Add it." if name == "version" else f"{name!r} is missing. Add it."
         case "literal_error" if name == "version":
@@ -116,12 +121,12 @@ def _explain(detail: ErrorDetails, schema: dict[str, Any]) -> str:
             return f"{name}: {detail['msg'].removeprefix('Value error, ')}."
 
 
-def _keys(schema: dict[str, Any], place: YamlPath) -> list[str]:
+def _keys(schema: dict[str, Any], path: YamlPath) -> list[str]:
     def resolved(node: dict[str, Any]) -> dict[str, Any]:
         node = node.get("anyOf", [node])[0]
         return dict(schema["$defs"][node["$ref"].rpartition("/")[2]]) if "$ref" in node else node
 
     node = schema
-    for step in place:
+    for step in path:
         node = resolved(node.get("properties", {}).get(step) or node.get("items") or node["additionalProperties"])
     return list(node["properties"])

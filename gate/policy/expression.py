@@ -15,14 +15,18 @@ _LOOP_VARIABLE = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*(
 
 
 class CelExpression:
+    """A rule's compiled `expression`. Calling it with an item says whether the item matches."""
+
     def __init__(self, text: str, place: str) -> None:
-        """Raises ValueError for text that could never be evaluated."""
+        """Compile the text, or raise ValueError if it could never be evaluated. `place` is its file and line."""
         self._text, self._place = text, place
         try:
             self._program = cel.compile(text)
         except ValueError as error:
-            said = re.search(r"<input>:\d+:\d+: (.{0,80})", str(error))
-            raise ValueError(f"the expression is not valid CEL{f' ({said[1]})' if said else ''}. Correct it.") from None
+            detail = re.search(r"<input>:\d+:\d+: (.{0,80})", str(error))
+            raise ValueError(
+                f"the expression is not valid CEL{f' ({detail[1]})' if detail else ''}. Correct it."
+            ) from None
         # The library accepts any name until it runs, which might be long after the policy is merged.
         names = set(self._program.variables()) - {"item", *_LOOP_VARIABLE.findall(text)}
         names -= {"int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type"}

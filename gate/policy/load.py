@@ -42,7 +42,7 @@ def load_policy(file: str, data: bytes) -> Policy:
     }
     if mistakes := list(_mistakes(written, groups)):
         raise document.mistakes(mistakes)
-    own = [_rule(entry, groups, _expression(entry, document, place)) for place, entry in enumerate(written.rules)]
+    own = [_rule(entry, groups, _expression(entry, document, index)) for index, entry in enumerate(written.rules)]
     overridden = {rule.name for rule in own}
     kept = [rule for rule in default_rules(groups[written.default_approvers]) if rule.name not in overridden]
     return Policy(
@@ -61,8 +61,8 @@ def load_policy(file: str, data: bytes) -> Policy:
         approve_by_comment=tuple(written.approve_by_comment),
         suppressions=tuple(
             Suppression(_selector(entry), entry.owner, entry.reason, entry.until, Location(file, line))
-            for place, entry in enumerate(written.suppress)
-            for line in [document.line(("suppress", place))]
+            for index, entry in enumerate(written.suppress)
+            for line in [document.line(("suppress", index))]
         ),
         volatile=tuple(map(_selector, written.volatile)),
         catalog=written.catalog,
@@ -88,13 +88,13 @@ def _safe(entry: SafeListEntry) -> SafeEntry:
     return SafeEntry(name=entry.name, allow=entry.allow, selector=selector, up_to=entry.up_to, per_day=entry.per_day)
 
 
-def _expression(entry: RuleEntry, document: Document, place: int) -> Callable[[dict[str, Any]], bool] | None:
+def _expression(entry: RuleEntry, document: Document, index: int) -> Callable[[dict[str, Any]], bool] | None:
     if not entry.when or not entry.when.expression:
         return None
     # Imported here, because the CEL library is slow to load and most policies need none of it.
     from gate.policy.expression import CelExpression
 
-    at = ("rules", place, "when", "expression")
+    at = ("rules", index, "when", "expression")
     try:
         return CelExpression(entry.when.expression, f"{document.file}:{document.line(at)}")
     except ValueError as error:
@@ -112,7 +112,10 @@ def _rule(entry: RuleEntry, groups: dict[str, Group], expression: Callable[[dict
 
 
 def _misspelt_type(name: str, written: PolicyFile) -> str | None:
-    """Two neighbouring letters swapped. Real types that the catalog lacks can differ from it in any other way."""
+    """Return the known type that this name becomes when two neighbouring letters are swapped, if there is one.
+
+    No other slip is looked for, because real types that the catalog lacks can differ from a known one in any other way.
+    """
     known = provider_catalog(name.partition("_")[0]).types.keys() | written.catalog.keys()
     swaps = (name[:at] + name[at + 1] + name[at] + name[at + 2 :] for at in range(len(name) - 1))
     return None if name in known else next((swap for swap in swaps if swap in known), None)
@@ -132,14 +135,12 @@ def _mistakes(written: PolicyFile, groups: dict[str, Group]) -> Iterator[tuple[Y
         yield ("emergency", "from"), "an emergency has no file, and so no code owners. Name users or teams."
     if written.safe and not any(map(is_production, written.environments)):
         yield ("safe",), "the safe list never applies to production. Say which stacks that is, under `environments`."
-    for place, entry in enumerate(written.safe):
-        if entry.name in [safe_list_entry.name for safe_list_entry in written.safe[:place]] + [
-            rule_entry.name for rule_entry in written.rules
-        ]:
-            yield ("safe", place), f"two rules are called {entry.name!r}. Rename one."
+    for index, entry in enumerate(written.safe):
+        if entry.name in [earlier.name for earlier in written.safe[:index]] + [rule.name for rule in written.rules]:
+            yield ("safe", index), f"two rules are called {entry.name!r}. Rename one."
     seen: set[str] = set()
-    for place, rule in enumerate(written.rules):
-        at = ("rules", place)
+    for index, rule in enumerate(written.rules):
+        at = ("rules", index)
         if rule.name in seen:
             yield at, f"two rules are called {rule.name!r}. Rename one."
         seen.add(rule.name)

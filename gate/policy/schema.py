@@ -22,7 +22,7 @@ def _listed(value: Any) -> Any:
 
 
 def _shaped(pattern: str, advice: str) -> AfterValidator:
-    """Catches what would load and then never match, such as `a, b` for a list."""
+    """Return a validator that refuses text which would load and then never match, such as `a, b` for a list."""
 
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text) or text.lower() in ("true", "false"):
@@ -54,11 +54,13 @@ Some = Annotated[list[_Item], Field(min_length=1, json_schema_extra={"x-or-one":
 
 
 class Strict(BaseModel):
+    """A model that refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 class GroupEntry(Strict):
-    """Anyone who fits one of these may approve."""
+    """A group of approvers. Anyone who fits one of these fields may approve."""
 
     users: Some[Login] = []
     teams: Some[Team] = []
@@ -76,7 +78,10 @@ class GroupEntry(Strict):
 
 
 class WhenEntry(Strict):
-    """All the given fields must match. Without a field that only findings have, planned changes match too."""
+    """The condition of a rule. All the given fields must match.
+
+    Without a field that only findings have, planned changes match too.
+    """
 
     kind: Some[Kind] = []
     min_severity: Severity | None = None
@@ -104,6 +109,8 @@ class WhenEntry(Strict):
 
 
 class RequireEntry(Strict):
+    """The approvals that a rule asks for."""
+
     group: Text = Field(alias="from")
     """A name under `approvers`, or writers, admins or codeowners."""
     count: int = Field(default=1, ge=1)
@@ -112,6 +119,8 @@ class RequireEntry(Strict):
 
 
 class RuleEntry(Strict):
+    """A condition, and whether what matches it needs approval, is blocked or is only reported."""
+
     name: Text
     """The name of a built-in rule overrides that rule."""
     when: WhenEntry | None = None
@@ -131,6 +140,8 @@ class RuleEntry(Strict):
 
 
 class SelectorEntry(Strict):
+    """An attribute, and all beneath it, on the resources that match the type and the address."""
+
     attribute: Text
     """A dotted path, such as tags.PatchedAt. `*` matches anything within a step."""
     type: Type = "*"
@@ -138,12 +149,16 @@ class SelectorEntry(Strict):
 
 
 class SuppressionEntry(SelectorEntry):
+    """Drift to leave out of the findings, with who answers for that and why."""
+
     owner: Text
     reason: Text
     until: Day | None = None
 
 
 class EvidenceEntry(Strict):
+    """How the gate reads audit logs and live values."""
+
     require: Some[SourceName] = []
     """Sources without which the gate does not decide."""
     automation: Some[Text] = []
@@ -175,16 +190,20 @@ class ManagedElsewhereEntry(Strict):
 
 
 class InventoryEntry(Strict):
+    """Where a scan lists live resources, and which of them are managed elsewhere."""
+
     regions: Some[Region] = []
-    """By default, those that the plans are in."""
+    """The regions to list. By default, those that the plans are in."""
     accounts: Some[AccountId] = []
-    """By default, those that the plans are in. Their roles are under `evidence.roles`."""
+    """The accounts to list. By default, those that the plans are in. Their roles are under `evidence.roles`."""
     time_budget: int = Field(default=900, ge=1, le=21600)
     """Seconds for all the listing of one run."""
     managed_elsewhere: list[ManagedElsewhereEntry] = []
 
 
 class LedgerEntry(Strict):
+    """Where records are kept, and whose signatures are trusted."""
+
     store: Text | None = None
     """A folder, git:BRANCH, git:URL#BRANCH or s3://BUCKET/PREFIX."""
     retention_days: int | None = Field(default=None, ge=1, le=36500)
@@ -197,6 +216,8 @@ class LedgerEntry(Strict):
 
 
 class EmergencyEntry(Strict):
+    """Who may authorize a change by hand, and for how long at most."""
+
     group: Text = Field(alias="from")
     """Who may authorize a change by hand: a name under `approvers`, or writers or admins."""
     max_window: Age = "24h"
@@ -265,6 +286,8 @@ class PolicyFile(Strict):
 
 
 class AcceptanceEntry(Strict):
+    """One accepted finding, with who answers for it, why, and the last day."""
+
     id: Annotated[str, StringConstraints(pattern=ACCEPTABLE_ID)]
     owner: Text
     reason: Text
@@ -279,6 +302,7 @@ class AcceptedFile(Strict):
 
 
 def json_schema(model: type[BaseModel]) -> dict[str, Any]:
+    """Return the model's JSON Schema, in which a single value is allowed wherever the gate reads it as a list."""
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_allow_one(model.model_json_schema())}
 
 
