@@ -1,8 +1,10 @@
 """Which approvals count.
 
 1. The approver is a person whom the rule allows, is not the author, and added nothing of their own.
-2. It is that person's standing verdict.
-3. It was given during the fingerprint's latest unbroken publication.
+2. The approval is still in force: it is that person's latest verdict.
+3. It was given after the gate showed the requirement's fingerprint, and the gate has shown that fingerprint ever since.
+4. If the apply keeps the drift, the approval is at most 14 days old.
+5. It gives a reason, if the rule asks for one.
 """
 
 import re
@@ -36,22 +38,28 @@ _GIVE_REASON = {"gitlab": "add a note that gives it"}
 
 
 def fingerprint(findings: Sequence[Finding], context: object, opaque: bool, reviewing: Reviewing | None) -> str:
-    """`context` holds a digest of the stack's planned changes, and `opaque` says that it does not tell all."""
+    """Return a digest of what an approval is given for: these findings, in this pull request, in this context.
+
+    `context` holds a digest of the stack's planned changes, and `opaque` says that one of them has a hidden or unknown
+    value. No digest shows such a value, so the pull request's diff then becomes part of the fingerprint.
+    """
     pull = reviewing and (reviewing.pull.repository, reviewing.pull.number, reviewing.pull.base)
     diff = reviewing.diff_digest if reviewing and (opaque or any(finding.opaque for finding in findings)) else None
     return digest(pull, sorted(map(bound_digest, findings)), context, diff)[:32]
 
 
 def bound_digest(item: Item) -> str:
+    """Return what an approval of the item is bound to: its digest, and the seal of its hidden values."""
     return item.digest + (item.seal or "")
 
 
 def gives_reason(text: str) -> bool:
-    """ "LGTM" and its like say that someone approves, and not why."""
+    """Return whether a review's text says why. "LGTM" and its like say only that someone approves."""
     return re.search(r"[^\W\d_]{2}", _NO_REASON.sub("", text)) is not None
 
 
 def is_kept(item: Item) -> bool:
+    """Return whether the item is drift that the apply keeps."""
     return isinstance(item, Finding) and item.effect == "keeps"
 
 
@@ -74,12 +82,12 @@ def weigh(
     unreadable = _unreadable_teams(group, reviewing.directory)
     no_reason = f"this rule needs a reason: {_GIVE_REASON.get(reviewing.forge, 'approve again, with text')}"
     approvals = []
-    for review, standing in _last_approvals(reviewing.reviews, by_comment):
+    for review, latest in _last_approvals(reviewing.reviews, by_comment):
         # A note from before the findings were shown is about something else.
         stale = review.reason_time and published and review.reason_time <= published
         reason = "" if stale else review.reason
         why_not = (
-            _WITHDRAWN.get(standing.verdict)
+            _WITHDRAWN.get(latest.verdict)
             or _involved(review, reviewing)
             or why_outside(review.login, group, reviewing.directory, reviewing.forge)
             or (None if all_in_time else _too_early(review, published, again))
@@ -96,18 +104,23 @@ def weigh(
 
 
 def _last_approvals(reviews: Sequence[Review], by_comment: Sequence[str]) -> list[tuple[Review, Review]]:
-    """Each person's last approval or dismissed review, with their standing verdict."""
+    """Return each person's last review that is not a request for changes, paired with their latest review of all."""
     allowed = {login.lower() for login in by_comment}
     ordered = sorted(
-        (one for one in reviews if not one.by_comment or (one.login.lower() in allowed and not one.code)),
+        (
+            review
+            for review in reviews
+            if not review.by_comment or (review.login.lower() in allowed and not review.code)
+        ),
         key=lambda review: review.time,
     )
-    standing = {one.login.lower(): one for one in ordered}
-    last = {one.login.lower(): one for one in ordered if one.verdict != "changes_requested"}
-    return [(review, standing[login]) for login, review in last.items()]
+    latest = {review.login.lower(): review for review in ordered}
+    last = {review.login.lower(): review for review in ordered if review.verdict != "changes_requested"}
+    return [(review, latest[login]) for login, review in last.items()]
 
 
 def _involved(review: Review, reviewing: Reviewing) -> str | None:
+    """Return why this reviewer may not approve this pull request at all, or None if they may."""
     if not review.person:
         return "only a person can approve"
     if review.by_comment:
@@ -129,6 +142,7 @@ def _unreadable_teams(group: Group, directory: Directory) -> list[str]:
 
 
 def why_outside(login: str, group: Group, directory: Directory, forge: ForgeName) -> str | None:
+    """Return why the person does not count as a member of the group, or None if they do."""
     unreadable = _unreadable_teams(group, directory)
 
     def among(users: Iterable[str], teams: Iterable[str]) -> bool:

@@ -20,7 +20,7 @@ class _Entry(NamedTuple):
 
 
 def code_owners(codeowners: str, file: str, forge: ForgeName) -> list[Owners]:
-    """One set for each section that owns the file. In a section the last matching line wins."""
+    """Return a file's owners, as one set for each section that owns it. In a section the last matching line wins."""
     found = []
     for entries in _sections(codeowners, forge):
         matching = [entry for entry in entries if _matches(entry.pattern, file, forge)]

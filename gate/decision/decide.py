@@ -1,6 +1,7 @@
 """From a report, a policy and the reviews to a decision.
 
-Every matching rule applies. A block wins, then acceptances, authorizations and the safe list, then approvals.
+Every rule that matches an item applies to it. Nothing lifts a block. Otherwise an item needs the approvals that its
+rules require, unless an acceptance, an authorization or the safe list covers it.
 """
 
 from collections import Counter, defaultdict
@@ -47,8 +48,8 @@ def decide(
     drift.
     """
     reviewing = without_withdrawn(reviewing, memory) if reviewing and memory else reviewing
-    tried = list(_match(report, policy, acceptances))
-    matched = [(rule, items) for rule, items, _ in tried if items]
+    attempts = list(_match(report, policy, acceptances))
+    matched = [(rule, items) for rule, items, _ in attempts if items]
     authorizations = Authorizations(memory or Memory(), whole or report, run)
     exemptions = Exemptions(report, policy, matched, acceptances, authorizations, memory, run)
     builder = Requirements(report, policy, acceptances, reviewing, run.time, all_in_time=all_in_time)
@@ -70,7 +71,8 @@ def decide(
             rules_of[item.digest].append(Rule(REVERT_RULE, When()))
     required_of = by_item(requirements)
     rulings = {
-        one.id: ruling_on(one, rules_of[one.digest], required_of[one.id], exemptions, policy) for one in report.findings
+        finding.id: ruling_on(finding, rules_of[finding.digest], required_of[finding.id], exemptions, policy)
+        for finding in report.findings
     }
     if memory:
         outdated = {stack.name for stack in report.stacks if memory.episodes.is_outdated(stack.name, stack.planned_at)}
@@ -84,8 +86,8 @@ def decide(
         "block" if blocks else "pass" if all(requirement.met for requirement in requirements) else "needs_approval"
     )
     advisory = policy.mode == "advisory" and not any(rule.fixed for rule, _ in matched)
-    shown = tuple(one for one in report.findings if not _at_rest(one, rulings[one.id], acceptances))
-    listed = {one.id: one for one in shown if one.only_listed and not rules_of[one.digest]}
+    shown = tuple(finding for finding in report.findings if not _at_rest(finding, rulings[finding.id], acceptances))
+    listed = {finding.id: finding for finding in shown if finding.only_listed and not rules_of[finding.digest]}
     return Decision(
         outcome="pass" if advisory else enforced,
         enforced=enforced,
@@ -93,9 +95,9 @@ def decide(
         run=run,
         policy_origin=policy.origin,
         policy_digest=policy.digest,
-        report=replace(report, findings=tuple(one for one in shown if one.id not in listed)),
+        report=replace(report, findings=tuple(finding for finding in shown if finding.id not in listed)),
         listed=tuple(listed.values()),
-        rulings={one.id: rulings[one.id] for one in shown},
+        rulings={finding.id: rulings[finding.id] for finding in shown},
         change_rulings={
             change.digest: ruling_on(
                 change, rules_of[change.digest], required_of[change.stack, change.address], exemptions, policy
@@ -115,7 +117,7 @@ def decide(
             *exemptions.authorizations.notices,
         ),
         explanation=tuple(
-            Explanation(rule.name, tuple(map(_label, items)), dict(missed)) for rule, items, missed in tried
+            Explanation(rule.name, tuple(map(_label, items)), dict(missed)) for rule, items, missed in attempts
         ),
     )
 
@@ -125,12 +127,13 @@ def _items(report: Report) -> list[Item]:
 
 
 def _at_rest(finding: Finding, ruling: Ruling, acceptances: Acceptances) -> bool:
-    """Absorbed drift that is accepted is reported only if it is serious, or is being accepted here."""
+    """Return whether to leave out accepted absorbed drift. It is shown only if serious, or being accepted here."""
     accepted = ruling.status == "accepted" and finding.id not in acceptances.added
     return finding.kind == "absorbed" and accepted and not at_least(finding.severity, "high")
 
 
 def _match(report: Report, policy: Policy, acceptances: Acceptances) -> Iterator[tuple[Rule, list[Item], Counter[str]]]:
+    """Yield each rule with the items that it matches, and how many of the others failed each condition."""
     stacks = {stack.name: environments(policy, stack.name) for stack in report.stacks}
     items = _items(report)
     # An acceptance of a finding that is not here could be of any drift, so all who might have to approve it must.

@@ -13,7 +13,7 @@ from gate.model.report import Attribution, PlannedChange, Report
 
 
 def entry_of(item: Item, outcome: str = "reported") -> Entry:
-    """What was found, without what was decided."""
+    """Return an item's stored form, with what was found and nothing of who decided on it."""
     values = tuple(
         Value(
             path=attribute.path,
@@ -52,7 +52,7 @@ def entry_of(item: Item, outcome: str = "reported") -> Entry:
 
 
 def entries(decision: Decision) -> Iterator[Entry]:
-    """Findings first, then planned changes, each in the report's order."""
+    """Yield an entry for each item of a decision: the findings and then the planned changes, in the report's order."""
     required = by_item(decision.requirements)
     items: list[tuple[Item, Ruling, list[Requirement]]] = [
         (finding, decision.rulings[finding.id], required[finding.id]) for finding in decision.report.findings
@@ -109,7 +109,11 @@ def _named(group: Group) -> tuple[str, ...]:
 
 
 def new_acceptances(entries: Sequence[Entry], pull: int | None, recorded: Iterable[Record]) -> tuple[Entry, ...]:
-    """`entries` are a decision's. The acceptance file does not say what an id is about, so its plan must show that."""
+    """Return the acceptances among a decision's entries that the ledger does not have yet.
+
+    The acceptance file does not say what an id is about, so an acceptance is recorded only once a plan shows its
+    finding.
+    """
     known = {_acceptance_key(entry, record.pull_request) for record in recorded for entry in record.items}
     accepted = [
         replace(entry, outcome="accepted", accepted_by="approval" if entry.outcome == "approved" else "file")

@@ -13,6 +13,8 @@ from gate.model.report import Finding, Report
 
 
 class Exemptions:
+    """The exemptions that apply to one report."""
+
     def __init__(
         self,
         report: Report,
@@ -34,6 +36,7 @@ class Exemptions:
         self.safe = SafeList(report, policy, due, memory, run)
 
     def due(self, require: Require, items: Sequence[Item]) -> list[Item]:
+        """Return the items that no exemption covers, and that so need the approvals of `require`."""
         return [item for item in items if self._open(item, require) and item.digest not in self.safe.passed]
 
     def _open(self, item: Item, require: Require) -> bool:

@@ -13,7 +13,7 @@ def pattern_matches(pattern: str, file: str) -> bool:
 
 
 def file_matches(file: str, patterns: Iterable[str]) -> bool:
-    """A policy's patterns start at the repository's root."""
+    """Return whether a file matches one of a policy's patterns, which start at the repository's root."""
     return any(pattern_matches("/" + pattern.removeprefix("./").lstrip("/"), file) for pattern in patterns)
 
 

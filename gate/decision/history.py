@@ -10,6 +10,8 @@ from gate.model.report import Finding
 
 
 def history(finding: Finding, episodes: Episodes, pull: int | None, now: datetime, *, outdated: bool) -> FindingHistory:
+    """Return what the episodes of the last 30 days say about a finding."""
+
     def recent(kind: str) -> list[Episode]:
         return [
             episode
@@ -21,24 +23,30 @@ def history(finding: Finding, episodes: Episodes, pull: int | None, now: datetim
     current = continued(own, entry_of(finding), pull, outdated=outdated)
     settlements = [
         settlement
-        for one in (*own, *(recent("drift") if finding.kind == "absorbed" else ()))
-        for settlement in one.settlements
+        for episode in (*own, *(recent("drift") if finding.kind == "absorbed" else ()))
+        for settlement in episode.settlements
         if pull is None or settlement.pull_request != pull
     ]
     return FindingHistory(
-        came_back=len({*map(_occasion, own), _occasion(current) if current else pull}) - 1,
+        came_back=len({*map(_counted_as, own), _counted_as(current) if current else pull}) - 1,
         other_pull_requests=len({number for episode in own for number in episode.pull_requests} - {pull}),
-        last_settled=max(settlements, key=lambda one: one.time, default=None),
+        last_settled=max(settlements, key=lambda settlement: settlement.time, default=None),
     )
 
 
-def _occasion(episode: Episode) -> object:
-    """What the reruns of one pull request saw first, and no scan did, counts once."""
+def _counted_as(episode: Episode) -> object:
+    """Return the key under which an episode is counted. Those that one pull request saw first share a key.
+
+    An episode that a scan saw always counts by itself.
+    """
     return episode.pull_requests[0] if episode.pull_requests and not episode.scanned else (id(episode),)
 
 
 def known_since(finding: Finding, path: str, episodes: Episodes) -> datetime | None:
-    """When the ledger first saw any of what differs in this attribute now. A new entry makes no old one young."""
+    """Return when the ledger first saw any of what now differs in this attribute.
+
+    A new entry in a list does not make the older ones count as new.
+    """
     if finding.absorbed_since:
         return finding.absorbed_since
     for last in episodes.of(finding.stack, finding.kind, finding.address)[-1:]:

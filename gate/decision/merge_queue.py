@@ -12,18 +12,24 @@ QUEUE_RULE = "merge-queue"
 
 
 def blocking_only(policy: Policy) -> Policy:
-    """Nobody can approve in a queue: there, the pull requests' own decisions stand in for approvals."""
+    """Return the policy with only the rules that block.
+
+    Nobody can approve in a queue. There, the pull requests' own decisions take the place of approvals.
+    """
     return replace(policy, rules=tuple(rule for rule in policy.rules if rule.block))
 
 
 def hold_to_members(
     decision: Decision, passed: Mapping[str, Summary], not_passed: Collection[str], due: Collection[str]
 ) -> Decision:
-    """`passed` and `not_passed` are the group's pull requests, by label, and `due` the rules that need approvals."""
-    covers = frozenset().union(*(summary.passed for summary in passed.values()))
+    """Return the decision with a block added, unless the queued pull requests' own decisions cover all of it.
+
+    `passed` and `not_passed` are the group's pull requests, by label, and `due` names the rules that need approvals.
+    """
+    covered = frozenset().union(*(summary.passed for summary in passed.values()))
     items = items_by_stack(decision.report)
-    stacks = [stack for stack in decision.report.stacks if short_digest(stack.plan_digest) not in covers]
-    uncovered = [item for stack in stacks for item in items[stack.name] if short_digest(item.digest) not in covers]
+    stacks = [stack for stack in decision.report.stacks if short_digest(stack.plan_digest) not in covered]
+    uncovered = [item for stack in stacks for item in items[stack.name] if short_digest(item.digest) not in covered]
     blocks = []
     if not_passed:
         blocks.append(
@@ -32,7 +38,7 @@ def hold_to_members(
     if uncovered:
         message = "No queued pull request's decision covers this. Update the pull request, so that it is planned again."
         blocks.append(Blocked(QUEUE_RULE, message, tuple(dict.fromkeys(item.address for item in uncovered))))
-    if not blocks and (new := sorted(set(due).difference(*(one.rules for one in passed.values())))):
+    if not blocks and (new := sorted(set(due).difference(*(summary.rules for summary in passed.values())))):
         blocks.append(Blocked(QUEUE_RULE, "A rule was added after the queued pull requests passed.", tuple(new)))
     held = {item.digest for item in uncovered}
     rulings = {
@@ -43,9 +49,9 @@ def hold_to_members(
         for ruling in [decision.rulings[finding.id]]
     }
     grounds = [
-        f"{label} passed in record {one.record}"
-        + (f", approved by {', '.join(one.approvers)}." if one.approvers else ".")
-        for label, one in passed.items()
+        f"{label} passed in record {summary.record}"
+        + (f", approved by {', '.join(summary.approvers)}." if summary.approvers else ".")
+        for label, summary in passed.items()
     ]
     return replace(
         decision,

@@ -22,7 +22,7 @@ _ROLES: dict[str, Permission] = {"@@developer": "write", "@@maintainer": "mainta
 
 
 def by_item(requirements: Sequence[Requirement]) -> dict[object, list[Requirement]]:
-    """By a finding's id, and by a change's stack and address. Any other key has none."""
+    """Index the requirements by a finding's id, and by a change's stack and address. Any other key gives none."""
     found: dict[object, list[Requirement]] = defaultdict(list)
     for requirement in requirements:
         for key in (*requirement.findings, *((requirement.stack, address) for address in requirement.changes)):
@@ -31,6 +31,8 @@ def by_item(requirements: Sequence[Requirement]) -> dict[object, list[Requiremen
 
 
 class Requirements:
+    """Builds a report's requirements, and weighs the pull request's approvals for each."""
+
     def __init__(
         self,
         report: Report,
@@ -53,6 +55,7 @@ class Requirements:
     def of(
         self, rule: str, require: Require, items: Sequence[Item], also_by_comment: Sequence[str] = ()
     ) -> Iterator[Requirement]:
+        """Yield what one rule requires of its items: one requirement for each stack and each set of code owners."""
         by_comment = (*self._policy.approve_by_comment, *also_by_comment)
         shares: dict[tuple[str, tuple[str, ...]], list[Item]] = defaultdict(list)
         for item in items:
@@ -80,7 +83,10 @@ class Requirements:
             yield requirement
 
     def _context(self, stack: str, findings: Sequence[Finding]) -> object:
-        """To approve a finding is not to approve an acceptance of it that is added later."""
+        """Return what else an approval is bound to: the stack's planned changes, and new acceptances of the findings.
+
+        So an approval of a finding is no approval of an acceptance that is added later.
+        """
         return self._changes.get(stack), [
             self._added[id] for id in sorted({finding.id for finding in findings} & self._added.keys())
         ]
@@ -102,6 +108,6 @@ class Requirements:
         ]
         group = replace(group, codeowners=False, owners=tuple(accounts), permission=lowest)
         if not (accounts or group.users or group.teams or group.permission):
-            # There is always a way forward.
+            # Otherwise nobody could approve.
             group = replace(group, name="admins, as CODEOWNERS names nobody for this file", permission="admin")
         return group, tuple(cannot_check)

@@ -16,6 +16,7 @@ _UNREAD = ("unreachable", "not_checked")
 
 
 def environments(policy: Policy, stack: str) -> set[str]:
+    """Return the environments that a stack is in. If the policy has any, it is an error to be in none."""
     found = {name for name, patterns in policy.environments.items() if stack_matches(stack, patterns)}
     if policy.environments and not found:
         raise InvalidFileError(
@@ -26,7 +27,10 @@ def environments(policy: Policy, stack: str) -> set[str]:
 
 
 def mismatch(when: When, item: Item, in_environments: set[str]) -> str | None:
-    """The first field of `when` that the item fails. A finding about the policy itself has no stack."""
+    """Return the first condition of `when` that the item fails, in words, or None if the item matches.
+
+    A finding about the policy itself has no stack, and so fails any condition on stacks.
+    """
     if isinstance(item, Finding):
         if failed := _finding_mismatch(when, item):
             return failed
@@ -48,7 +52,7 @@ def mismatch(when: When, item: Item, in_environments: set[str]) -> str | None:
 
 
 def _finding_mismatch(when: When, finding: Finding) -> str | None:
-    # Or waiting until drift is absorbed would lift the rules on drift.
+    # A rule on drift matches absorbed drift too. Otherwise, waiting until drift is absorbed would lift the rule.
     if when.kind and finding.kind not in when.kind and not (finding.kind == "absorbed" and "drift" in when.kind):
         return f"kind is not {' or '.join(when.kind)}"
     if finding.only_listed and "unconfirmed" not in when.trait:
@@ -67,7 +71,7 @@ def _finding_mismatch(when: When, finding: Finding) -> str | None:
 
 
 def _makers(finding: Finding) -> set[str]:
-    """One attribute is enough."""
+    """Return the values of `attribution` that match the finding. It is enough that one attribute has the value."""
     makers: set[str] = set()
     if finding.kind in DRIFT_KINDS:
         for attribution in [part.attribution for part in finding.attributes] or [finding.attribution]:
@@ -77,7 +81,8 @@ def _makers(finding: Finding) -> set[str]:
                 else {"unattributable", attribution.status}
             )
             # A log that was not read could have named anyone, and must lift no rule.
-            makers |= {"person", "automation", "provider", "ambiguous"} if attribution.status in _UNREAD else set()
+            if attribution.status in _UNREAD:
+                makers |= {"person", "automation", "provider", "ambiguous"}
     return makers
 
 

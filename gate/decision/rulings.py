@@ -23,6 +23,7 @@ _DISPOSITIONS: dict[Effect | None, Disposition] = {
 
 
 def owner_of(rules: Sequence[Rule], policy: Policy) -> str:
+    """Return who answers for an item: a rule's owner, else the policy's, else a rule's approvers, else the writers."""
     owners = [
         *(rule.owner for rule in rules),
         policy.owner,
@@ -34,6 +35,7 @@ def owner_of(rules: Sequence[Rule], policy: Policy) -> str:
 def ruling_on(
     item: Item, rules: Sequence[Rule], required: Sequence[Requirement], exemptions: Exemptions, policy: Policy
 ) -> Ruling:
+    """Return what became of an item, given the rules that match it and the requirements that it is part of."""
     safe = exemptions.safe.passed.get(item.digest)
     status: Status = "safe" if safe else "approved" if required else "reported"
     if any(rule.block for rule in rules):
@@ -58,7 +60,7 @@ def ruling_on(
             ruling = replace(ruling, would_accept_until=until)
         elif any(gives_reason(approval.reason) for approval in approvals):
             ruling = replace(ruling, accepted_until=until)
-    ruling = _excused(item, replace(ruling, authorizations=exemptions.authorizations.of(item)), exemptions)
+    ruling = _with_exemption(item, replace(ruling, authorizations=exemptions.authorizations.of(item)), exemptions)
     options = _options(item)
     disposition = None
     if options and ruling.status in ("approved", "accepted", "authorized", "safe"):
@@ -66,7 +68,8 @@ def ruling_on(
     return replace(ruling, options=options, disposition=disposition)
 
 
-def _excused(finding: Finding, ruling: Ruling, exemptions: Exemptions) -> Ruling:
+def _with_exemption(finding: Finding, ruling: Ruling, exemptions: Exemptions) -> Ruling:
+    """Return the ruling as `accepted` or `authorized`, if an acceptance or an authorization covers the finding."""
     if ruling.status == "approved":
         return _accepted(ruling, exemptions.acceptances.proposed(finding))
     if ruling.status != "reported":
@@ -90,7 +93,7 @@ def _excused(finding: Finding, ruling: Ruling, exemptions: Exemptions) -> Ruling
         return replace(
             ruling,
             status="authorized",
-            decided_by=tuple({authorization.by: 0 for authorization in ruling.authorizations}),
+            decided_by=tuple(dict.fromkeys(authorization.by for authorization in ruling.authorizations)),
         )
     return ruling
 

@@ -22,6 +22,8 @@ _COUNT = "count"
 
 
 class SafeList:
+    """Works out which of a report's items the safe list lets pass, within its daily limits."""
+
     def __init__(self, report: Report, policy: Policy, due: Collection[str], memory: Memory | None, run: Run) -> None:
         """`due` holds the digests of the items that would otherwise wait for a person."""
         # The entry that lets each item pass, by the item's digest.
@@ -29,19 +31,22 @@ class SafeList:
         self.notices: list[str] = []
         self._memory, self._run = memory, run
         self._uses = {name: dict(uses) for name, uses in memory.safe.items()} if memory else {}
-        objects: dict[tuple[str, str], list[Item]] = defaultdict(list)
+        by_resource: dict[tuple[str, str], list[Item]] = defaultdict(list)
         everything: list[Item] = [*report.findings, *report.changes] if policy.safe else []
         for item in everything:
-            objects[item.stack, item.address].append(item)
-        for (stack, address), items in sorted(objects.items()):
+            by_resource[item.stack, item.address].append(item)
+        for (stack, address), items in sorted(by_resource.items()):
             if not stack or any(map(is_production, environments(policy, stack))):
                 continue
             for entry in policy.safe:
-                waiting = [one for one in _allowed(entry, items) if one.digest in due and one.digest not in self.passed]
+                waiting = [
+                    item for item in _allowed(entry, items) if item.digest in due and item.digest not in self.passed
+                ]
                 if waiting and self._take(entry, stack, address):
-                    self.passed |= {one.digest: entry.name for one in waiting}
+                    self.passed |= {item.digest: entry.name for item in waiting}
 
     def _take(self, entry: SafeEntry, stack: str, address: str) -> bool:
+        """Count one use of the entry, and return whether its daily limit allows that."""
         if entry.per_day is None:
             return True
         uses, today = self._uses.setdefault(entry.name, {}), self._run.time.date()
@@ -52,16 +57,19 @@ class SafeList:
             uses[use] = uses[use] if counted else today
             return True
         why = "is reached" if self._memory else "cannot be counted without a ledger"
-        said = f"The safe list's {entry.name} has a limit of {entry.per_day} a day, which {why}, so a person decides."
-        self.notices += [said] if said not in self.notices else []
+        notice = f"The safe list's {entry.name} has a limit of {entry.per_day} a day, which {why}, so a person decides."
+        if notice not in self.notices:
+            self.notices.append(notice)
         return False
 
 
 def used_on(day: date, uses: Mapping[str, date]) -> int:
-    return sum(one == day for one in uses.values())
+    """Return how many uses of one entry of the safe list fall on this day."""
+    return sum(used == day for used in uses.values())
 
 
 def _allowed(entry: SafeEntry, items: Sequence[Item]) -> Iterator[Item]:
+    """Yield those of one resource's items that the entry allows."""
     findings = [item for item in items if isinstance(item, Finding)]
     changes = [item for item in items if isinstance(item, PlannedChange)]
     if len(changes) != 1 or not entry.selector.selects(changes[0].type, changes[0].address):

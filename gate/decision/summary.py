@@ -19,11 +19,15 @@ _FROM_BASE = {"added", "probable_import"}
 
 
 def short_digest(text: str) -> bytes:
+    """Return the form in which a comment holds a digest."""
     return hashlib.sha256(text.encode()).digest()[:_DIGEST_BYTES]
 
 
 def summarise(decision: Decision, waits: Sequence[str], room: int) -> Summary:
-    """A stack whose items do not fit in `room` bytes is covered only as a whole."""
+    """Return what the comment keeps of a decision.
+
+    A stack whose items do not fit in `room` bytes is covered only as a whole.
+    """
     by_approvers: dict[Logins, set[bytes]] = defaultdict(set)
     for short, logins in _passed(decision, room).items() if decision.outcome == "pass" else ():
         by_approvers[logins].add(short)
@@ -50,7 +54,9 @@ def summarise(decision: Decision, waits: Sequence[str], room: int) -> Summary:
 
 def _passed(decision: Decision, room: int) -> dict[bytes, Logins]:
     items, required = items_by_stack(decision.report), by_item(decision.requirements)
-    stacks = sorted((one for one in decision.report.stacks if items[one.name]), key=lambda one: len(items[one.name]))
+    stacks = sorted(
+        (stack for stack in decision.report.stacks if items[stack.name]), key=lambda stack: len(items[stack.name])
+    )
     passed: dict[bytes, Logins] = {}
     room -= len(stacks) * _PACKED_BYTES
     for stack in stacks:
@@ -63,23 +69,23 @@ def _passed(decision: Decision, room: int) -> dict[bytes, Logins]:
             )
             if isinstance(item, Finding) and _FROM_BASE & {*item.traits} and not (item.seal and item.effect):
                 own[_bare(item)] = logins
-        # What an acceptance or the like let pass, nobody has approved, and a whole plan cannot tell it from the rest.
-        excused = any(_is_excused(decision, one) for one in items[stack.name])
+        # Nobody approved an exempt item, and a whole plan's digest cannot tell it from the rest, so it gets no logins.
+        exempt = any(_is_exempt(decision, item) for item in items[stack.name])
         groups = set(own.values())
-        passed[short_digest(stack.plan_digest)] = () if excused else tuple(sorted(set().union(*groups)))
+        passed[short_digest(stack.plan_digest)] = () if exempt else tuple(sorted(set().union(*groups)))
         if (size := len(own) * _PACKED_BYTES + len(repr(groups))) <= room:
             passed |= own
             room -= size
     return passed
 
 
-def _is_excused(decision: Decision, item: Item) -> bool:
+def _is_exempt(decision: Decision, item: Item) -> bool:
     ruling = decision.rulings[item.id] if isinstance(item, Finding) else decision.change_rulings[item.digest]
     return ruling.status in ("accepted", "authorized", "safe")
 
 
 def covered(stacks: Iterable[Stack], items: Iterable[Item], summary: Summary) -> dict[str, Logins]:
-    """By digest, the items that passed, each with the logins whose approvals counted for it."""
+    """Return the digests of the items that the summary covers, each with the logins whose approvals counted for it."""
     passed, whole = summary.passed, {stack.name: short_digest(stack.plan_digest) for stack in stacks}
     found = {}
     for item in items:
@@ -92,11 +98,12 @@ def covered(stacks: Iterable[Stack], items: Iterable[Item], summary: Summary) ->
 
 
 def was_blind(item: Item, summary: Summary) -> bool:
+    """Return whether the item passed under its blind digest, because it held another stack's secret."""
     return short_digest(blind_digest(item)) in summary.passed
 
 
 def _bare(finding: Finding) -> bytes:
-    """Without what only a comparison with the base branch shows, as there is none after the merge."""
+    """Return a digest without what only a comparison with the base branch shows, as there is none after the merge."""
     values = [
         (attribute.path, attribute.recorded, attribute.live, attribute.planned, attribute.effect)
         for attribute in finding.attributes

@@ -10,4 +10,5 @@ _TICKET = re.compile(
 
 
 def tickets(pull: PullRequest) -> tuple[str, ...]:
+    """Return the first ten ticket ids in the title and the description."""
     return tuple(dict.fromkeys(_TICKET.findall(f"{pull.title}\n{pull.description}")))[:10]

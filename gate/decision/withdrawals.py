@@ -1,4 +1,7 @@
-"""An approval of kept drift is on record as an acceptance and in decisions. One withdrawal ends it in all of them."""
+"""Withdrawn approvals of kept drift.
+
+Such an approval is on record as an acceptance and in decisions. One withdrawal ends it in all of them.
+"""
 
 from datetime import datetime
 
@@ -10,7 +13,10 @@ from gate.model.review import Reviewing
 
 
 def without_withdrawn(reviewing: Reviewing, memory: Memory) -> Reviewing:
-    """The forge still shows such an approval. Only a later one by that person counts again."""
+    """Return the reviews without the approvals that the ledger has withdrawn.
+
+    The forge still shows such an approval. Only a later one by that person counts again.
+    """
     pull = reviewing.pull
     ended = [
         approval
@@ -18,13 +24,13 @@ def without_withdrawn(reviewing: Reviewing, memory: Memory) -> Reviewing:
         if record.pull_request == pull.number and record.is_about(pull.repository)
         for approval in _approvals(record)
     ]
-    standing = (
+    in_force = (
         review
         for review in reviewing.reviews
         if review.verdict != "approved"
         or not any(review.login.lower() == by and review.time <= time for by, time in ended)
     )
-    return replace(reviewing, reviews=tuple(standing)) if ended else reviewing
+    return replace(reviewing, reviews=tuple(in_force)) if ended else reviewing
 
 
 def acceptances_with(withdrawn: Record, memory: Memory) -> list[Record]:

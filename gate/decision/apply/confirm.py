@@ -16,11 +16,16 @@ _LEAVES_NONE = ("delete", "forget")
 def outcomes(
     intended: Sequence[Entry], after: Report, in_state: Collection[str], *, whole: bool
 ) -> tuple[str, tuple[Entry, ...]]:
-    """The apply's outcome, and each item's. `whole` says that the plan was a full, ordinary one."""
+    """Return the apply's outcome, and its items with the outcome of each.
+
+    `after` is the report of the plan that followed the apply, and `whole` says that it was a full, ordinary plan.
+    """
     pending = {change.address for change in after.changes}
     found = {(finding.kind, finding.address) for finding in after.findings}
     removed = {
-        one.resource for one in intended if one.kind == "change" and one.planned in _LEAVES_NONE and not one.deposed
+        entry.resource
+        for entry in intended
+        if entry.kind == "change" and entry.planned in _LEAVES_NONE and not entry.deposed
     }
 
     def outcome(entry: Entry) -> str:
@@ -37,8 +42,8 @@ def outcomes(
             return "absorbed"
         return "remains" if still_there else "cleared"
 
-    items = [replace(one, outcome=outcome(one)) for one in intended]
-    known = {one.resource for one in intended}
+    items = [replace(entry, outcome=outcome(entry)) for entry in intended]
+    known = {entry.resource for entry in intended}
     items += [entry_of(change, "not_cleared") for change in after.changes if change.address not in known]
     reached = {item.outcome for item in items}
     if not whole or "not_cleared" in reached:

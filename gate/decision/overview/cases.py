@@ -31,6 +31,8 @@ class _Story(Struct):
 
 
 class Cases:
+    """Collects what the records say about each episode."""
+
     def __init__(self, episodes: Episodes) -> None:
         self._episodes = episodes
         # By the identity of the episode, which the story keeps alive.
@@ -38,7 +40,10 @@ class Cases:
         self._applied: dict[tuple[str | None, Key], _Story] = {}
 
     def see(self, step: TimelineStep) -> datetime | None:
-        """Call it once the episodes have the record. Returns when the episode began, unless a newer one followed."""
+        """Add a step to its episode, and return when that episode began, or None if a newer one has followed.
+
+        Call it after the record has been added to the episodes.
+        """
         record, entry = step.record, step.entry
         known = self._episodes.of(*key_of(entry))
         if record.kind == "outcome":
@@ -60,7 +65,7 @@ class Cases:
         unconfirmed: Collection[str],
         withdrawn: Collection[str],
     ) -> Iterator[FindingEpisode]:
-        """Newest first."""
+        """Yield every episode with its handling and its fate, newest first."""
         for story in reversed(self._stories.values()):
             episode, key = story.episode, key_of(story.entry)
             decisions = [step for step in story.decisions.values() if step.record.id not in withdrawn]
@@ -69,8 +74,8 @@ class Cases:
                 (step for step in decisions if step.entry.id == story.entry.id), key=_decided_at, default=None
             )
             waited = _decided_at(decision) - episode.first_seen if decision else None
-            standing = present.get(key) if episode is self._episodes.of(*key)[-1] else None
-            fate = "retired" if standing and key in retired else _fate(story, standing, unconfirmed, withdrawn)
+            current = present.get(key) if episode is self._episodes.of(*key)[-1] else None
+            fate = "retired" if current and key in retired else _fate(story, current, unconfirmed, withdrawn)
             yield FindingEpisode(
                 entry=story.entry,
                 first_seen=episode.first_seen,
@@ -117,12 +122,12 @@ def _decided_at(step: TimelineStep) -> datetime:
 
 def _fate(
     story: _Story,
-    standing: OpenItem | RecordedAcceptance | None,
+    current: OpenItem | RecordedAcceptance | None,
     unconfirmed: Collection[str],
     withdrawn: Collection[str],
 ) -> Fate:
-    if standing:
-        return "open" if isinstance(standing, OpenItem) else "accepted"
+    if current:
+        return "open" if isinstance(current, OpenItem) else "accepted"
     if story.apply in unconfirmed:
         return "unconfirmed"
     outcomes = [

@@ -1,4 +1,4 @@
-"""The figures. Divergences are counted as episodes, as in a comment, and in the week in which each was first seen."""
+"""Computes the overview. Drift and unmanaged resources count by episode, in the week in which each was first seen."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -32,16 +32,15 @@ from gate.model.terms import SEVERITIES
 
 
 def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
-    """`records` are the believed ones, in order, and `now` is in UTC. The last of the weeks is this one."""
+    """Fold the ledger's records into the overview of the last `weeks` weeks, which end with this one.
+
+    `records` are the believed ones, in order, and `now` is in UTC.
+    """
     memory = Memory()
     unmanaged, held = UnmanagedResources(memory.episodes), HeldItems()
-    standing, cases, applies, timelines = (
-        OpenFindings(memory, unmanaged),
-        Cases(memory.episodes),
-        Applies(),
-        Timelines(),
-    )
-    told: list[Record] = []
+    open_findings, episodes = OpenFindings(memory, unmanaged), Cases(memory.episodes)
+    applies, timelines = Applies(), Timelines()
+    bare_records: list[Record] = []
     exceptions: list[Record] = []
     for record in map(unmanaged.follow, records):
         if record.kind in ("init", "checkpoint"):
@@ -50,44 +49,49 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
         bare = replace(
             record, items=(), files={}, kept=(), settled=(), inventory=_brief(record.inventory), memory=Raw()
         )
-        told.append(bare)
-        exceptions += [record] if _is_exception(record) else []
-        standing.remember(record)
+        bare_records.append(bare)
+        if _is_exception(record):
+            exceptions.append(record)
+        open_findings.remember(record)
         applies.add(bare)
         held.add(bare, record.items)
         timelines.add(bare, record.items)
         for entry in record.items if record.kind in ("decision", "scan", "apply", "outcome") else ():
-            if entry.kind != "change" and (since := cases.see(step := TimelineStep(bare, entry))):
-                standing.see(step, since)
+            if entry.kind != "change" and (since := episodes.see(step := TimelineStep(bare, entry))):
+                open_findings.see(step, since)
 
     today = now.date()
-    withdrawn = frozenset(one.refers_to or "" for one in told if (one.kind, one.outcome) == ("correction", "withdrawn"))
-    present, open_applies = held.items | dict(standing.present(now, withdrawn)), tuple(applies.open(withdrawn))
+    withdrawn = frozenset(
+        record.refers_to or ""
+        for record in bare_records
+        if (record.kind, record.outcome) == ("correction", "withdrawn")
+    )
+    present, open_applies = held.items | dict(open_findings.present(now, withdrawn)), tuple(applies.open(withdrawn))
     unconfirmed = frozenset(open_apply.record.id for open_apply in open_applies if not open_apply.not_reconciled)
-    scans = [one for one in told if one.kind == "scan"]
+    scans = [record for record in bare_records if record.kind == "scan"]
     retired = set(_retired(present, scans, unmanaged))
-    watched = [one for key, one in present.items() if key not in retired]
-    every_case = tuple(cases.all(present, retired, unconfirmed, withdrawn))
+    watched = [item for key, item in present.items() if key not in retired]
+    every_episode = tuple(episodes.all(present, retired, unconfirmed, withdrawn))
     mondays = [_monday(now) - timedelta(weeks=back) for back in reversed(range(weeks))]
     counted = [
         episode
-        for episode in every_case
+        for episode in every_episode
         if episode.entry.kind in DIVERGENCES and _monday(episode.first_seen) >= mondays[0]
     ]
     waits = [episode.waited.total_seconds() for episode in counted if episode.waited]
-    open_items = sorted((one for one in watched if isinstance(one, OpenItem)), key=_urgency)
+    open_items = sorted((item for item in watched if isinstance(item, OpenItem)), key=_urgency)
     accepted = sorted(
-        (one for one in watched if isinstance(one, RecordedAcceptance)), key=lambda acceptance: acceptance.until
+        (item for item in watched if isinstance(item, RecordedAcceptance)), key=lambda acceptance: acceptance.until
     )
     return Overview(
         now=now,
-        records=len(told),
-        first_record=min((one.time for one in told), default=None),
-        last_record=max((one.time for one in told), default=None),
+        records=len(bare_records),
+        first_record=min((record.time for record in bare_records), default=None),
+        last_record=max((record.time for record in bare_records), default=None),
         last_scan=scans[-1] if scans else None,
         scan_overdue=any(gap.end == now for gap in cadence(memory.scans, now, None).gaps),
-        repositories=tuple(sorted({one.repository for one in told if one.repository})),
-        weeks=tuple(_weeks(counted, mondays, told)),
+        repositories=tuple(sorted({record.repository for record in bare_records if record.repository})),
+        weeks=tuple(_weeks(counted, mondays, bare_records)),
         repeats=_repeats(counted),
         median_wait=timedelta(seconds=median(waits)) if waits else None,
         waits=len(waits),
@@ -98,7 +102,7 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
         expiring=tuple(acceptance for acceptance in accepted if acceptance.until <= today + WARNING),
         accepted=tuple(acceptance for acceptance in accepted if acceptance.until > today + WARNING),
         exceptions=tuple(reversed(exceptions)),
-        cases=every_case,
+        cases=every_episode,
         timelines=timelines.all(present),
         withdrawn=withdrawn,
         unconfirmed=unconfirmed,
@@ -108,7 +112,10 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
 def _retired(
     present: Mapping[Key, OpenItem | RecordedAcceptance], scans: Sequence[Record], unmanaged: UnmanagedResources
 ) -> Iterator[Key]:
-    """A stack that only pull requests see was never the scan's, and one that is seen again is not retired."""
+    """Yield the keys of the items in stacks and places that the policy has since taken out of the scan.
+
+    A stack that only pull requests see was never the scan's, and one that is seen again is not retired.
+    """
     scanned = {stack.name for scan in scans for stack in scan.stacks}
     scanned -= {stack.name for scan in scans[-1:] for stack in scan.stacks}
     scope = (scans[-1].scope if scans else None) or Scope()
@@ -132,21 +139,23 @@ def _monday(time: datetime) -> date:
     return day - timedelta(days=day.weekday())
 
 
-def _weeks(cases: Sequence[FindingEpisode], mondays: Sequence[date], records: Sequence[Record]) -> Iterator[Week]:
+def _weeks(episodes: Sequence[FindingEpisode], mondays: Sequence[date], records: Sequence[Record]) -> Iterator[Week]:
     # A runner's clock may be ahead of this one.
-    counts = Counter((min(_monday(episode.first_seen), mondays[-1]), episode.handling) for episode in cases)
+    counts = Counter((min(_monday(episode.first_seen), mondays[-1]), episode.handling) for episode in episodes)
     ran = {min(_monday(record.time), mondays[-1]) for record in records if record.stacks or record.kind == "scan"}
     for day in mondays:
         yield Week(day, counts[day, "passed"], counts[day, "answered"], counts[day, "escalated"], day in ran)
 
 
-def _repeats(cases: Sequence[FindingEpisode]) -> tuple[RecurringFinding, ...]:
+def _repeats(episodes: Sequence[FindingEpisode]) -> tuple[RecurringFinding, ...]:
     alike: dict[Key, list[FindingEpisode]] = defaultdict(list)
-    for episode in cases:
+    for episode in episodes:
         if episode.repeat:
             alike[key_of(episode.entry)].append(episode)
     return tuple(
-        sorted((RecurringFinding(all[0], len(all)) for all in alike.values()), key=lambda recurring: -recurring.times)
+        sorted(
+            (RecurringFinding(group[0], len(group)) for group in alike.values()), key=lambda recurring: -recurring.times
+        )
     )
 
 

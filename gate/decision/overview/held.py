@@ -1,4 +1,4 @@
-"""The findings other than divergences that the newest scan of their stack leaves to a person."""
+"""The findings, other than drift and unmanaged resources, that the newest scan of their stack leaves to a person."""
 
 from collections.abc import Sequence
 
@@ -9,13 +9,16 @@ from gate.model.record import Entry, Record
 
 
 class HeldItems:
+    """Follows the scans and the outcomes of applies, and keeps those findings in `items`."""
+
     def __init__(self) -> None:
         self.items: dict[Key, OpenItem] = {}
 
     def add(self, record: Record, entries: Sequence[Entry]) -> None:
         if record.kind == "outcome":
-            for entry in (one for one in entries if one.outcome == "cleared"):
-                self.items.pop(key_of(entry), None)
+            for entry in entries:
+                if entry.outcome == "cleared":
+                    self.items.pop(key_of(entry), None)
         elif record.kind == "scan":
             # What is about the policy has no stack.
             before, read = self.items, {"", *(planned.name for planned in record.stacks if not planned.partial)}

@@ -23,6 +23,8 @@ class _Item(Struct):
 
 
 class OpenFindings:
+    """Follows the records, and keeps the latest sighting and the acceptance of each finding."""
+
     def __init__(self, memory: Memory, unmanaged: UnmanagedResources) -> None:
         self._memory, self._unmanaged = memory, unmanaged
         self._items: dict[Key, _Item] = {}
@@ -31,7 +33,7 @@ class OpenFindings:
         self._absorbed: dict[str, set[Key]] = {}
 
     def see(self, step: TimelineStep, since: datetime) -> None:
-        """`since` is when this episode began."""
+        """Note one sighting of a finding, whose episode began at `since`."""
         record, entry = step.record, step.entry
         if entry.kind not in (*ACCEPTABLE, "unmanaged") or entry.outcome in ("cleared", "not_checked"):
             return
@@ -59,19 +61,22 @@ class OpenFindings:
             self._absorbed.setdefault(entry.stack, set()).add(key)
 
     def remember(self, record: Record) -> None:
-        """Adds the record to the memory, and drops what it settles or withdraws. Call it before `see`."""
+        """Add the record to the memory, and drop what it settles or withdraws. Call this before `see`."""
         withdraws = record.refers_to if (record.kind, record.outcome) == ("correction", "withdrawn") else None
         if given := self._memory.acceptances.get(withdraws or ""):
             self._withdraw(given)
         before = [
-            one.kept
+            remembered.kept
             for stack in record.stacks
             for key in record.settled
-            if (one := self._memory.kept.get(stack.name, {}).get(key))
+            if (remembered := self._memory.kept.get(stack.name, {}).get(key))
         ]
         if withdraws:
             before += (
-                one.kept for all in self._memory.kept.values() for one in all.values() if one.record == withdraws
+                remembered.kept
+                for by_key in self._memory.kept.values()
+                for remembered in by_key.values()
+                if remembered.record == withdraws
             )
         self._memory.add(record)
         for kept in record.kept:
@@ -87,6 +92,7 @@ class OpenFindings:
             self._drop_accepted_unseen(record)
 
     def present(self, now: datetime, withdrawn: frozenset[str]) -> Iterator[tuple[Key, OpenItem | RecordedAcceptance]]:
+        """Yield each finding that is still there: as its acceptance if one is in force, or else as an open item."""
         going_on = {(stack, key) for stack, keys in self._memory.episodes.going_on.items() for key in keys}
         for key, item in self._items.items():
             stack, kind, resource = key
@@ -104,7 +110,10 @@ class OpenFindings:
                 )
 
     def _drop_accepted_unseen(self, scan: Record) -> None:
-        """A scan leaves out absorbed drift while it is accepted, even by an entry that no record holds."""
+        """Forget the absorbed drift that a full scan does not list, unless a recorded acceptance is in force.
+
+        A scan leaves out absorbed drift while it is accepted, even by an entry that no record holds.
+        """
         listed = {key_of(entry) for entry in scan.items}
         for keys in (self._absorbed.get(planned.name, set()) for planned in scan.stacks if not planned.partial):
             for key in keys - listed:

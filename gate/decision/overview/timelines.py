@@ -30,6 +30,8 @@ class _Line(Struct):
 
 
 class Timelines:
+    """Builds a timeline for each resource from the records, and keeps its newest steps."""
+
     def __init__(self) -> None:
         self._lines: dict[tuple[str, str], _Line] = {}
         self._by_record: dict[str, tuple[_Line, ...]] = {}
@@ -38,7 +40,7 @@ class Timelines:
     def add(self, record: Record, entries: Collection[Entry]) -> None:
         touched: dict[tuple[str, str], _Line] = {}
         # A finding tells more than the planned change that goes with it.
-        for entry in sorted(entries, key=lambda one: one.kind == "change"):
+        for entry in sorted(entries, key=lambda entry: entry.kind == "change"):
             key = entry.stack, entry.resource
             if entry.kind != "change" or key not in touched or _needs_its_own(entry):
                 line = touched[key] = self._lines.get(key) or _Line(*key, deque(maxlen=MOST_STEPS))
@@ -53,18 +55,24 @@ class Timelines:
         self._by_record[record.id] = tuple(touched.values())
 
     def _add(self, line: _Line, step: TimelineStep) -> None:
-        """An authorization may name only a cloud id. It joins the resource's timeline once a finding rests on it."""
+        """Add a step, after the authorization that it rests on if the timeline lacks that.
+
+        An authorization may name only a cloud id, so it joins a resource's timeline once a finding rests on it.
+        """
         if step.record.kind == "authorization":
             self._authorizations[step.record.id] = step
         elif given := self._authorizations.get(step.entry.basis or ""):
             named = self._by_record[given.record.id]
-            if not any(one is line for one in named):
+            if not any(other is line for other in named):
                 line.add(given)
                 self._by_record[given.record.id] = (*named, line)
         line.add(step)
 
     def all(self, present: Collection[Key]) -> tuple[Timeline, ...]:
-        """Resources with something `present`, then those with findings, then the rest, each with the newest first."""
+        """Return the timelines: those with something `present`, then those with findings, then the rest.
+
+        Within each group the newest comes first.
+        """
         first = {(stack, resource) for stack, _, resource in present}
         lines = sorted(
             self._lines.values(),
@@ -103,7 +111,7 @@ def _says_the_same(earlier: TimelineStep, later: TimelineStep) -> bool:
 
 
 def _without_search(entry: Entry) -> Entry:
-    """Why nobody is named includes the days that were searched, and those move on every day."""
+    """Return the entry without the reason why nobody is named, as that gives days which move on with every search."""
 
     def brief(evidence: Attribution | None) -> Attribution | None:
         return replace(evidence, reason=None, searched_from=None) if evidence else None

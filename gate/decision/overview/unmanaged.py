@@ -16,6 +16,8 @@ class _Known(NamedTuple):
 
 
 class UnmanagedResources:
+    """Follows unmanaged resources from scan to scan, by the ids of their findings."""
+
     def __init__(self, episodes: Episodes) -> None:
         self._episodes = episodes
         # By the id of the finding.
@@ -24,7 +26,11 @@ class UnmanagedResources:
         self.present: set[tuple[str, str]] = set()
 
     def follow(self, record: Record) -> Record:
-        """The record, with each at the address first proposed: a later proposal does not make it another resource."""
+        """Note what a scan found and no longer finds, and return its record with steady addresses.
+
+        Each unmanaged resource keeps the address first proposed for it: a later proposal does not make it another
+        resource.
+        """
         if record.kind != "scan":
             return record
         listed, ids = record.inventory or Listed(complete=False), {entry.id or entry.resource for entry in record.items}
@@ -36,6 +42,7 @@ class UnmanagedResources:
         return replace(record, items=tuple(items))
 
     def place_of(self, entry: Entry) -> str:
+        """Return the resource's account and region, or an empty string if no record says."""
         known = self._known.get(entry.id or entry.resource)
         return (known and known.place) or ""
 

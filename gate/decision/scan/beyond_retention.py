@@ -9,6 +9,7 @@ from gate.model.scan import Unexplained
 
 
 def unexplained(report: Report, episodes: Episodes) -> Iterator[Unexplained]:
+    """Yield each changed attribute for which a complete search of the audit log found no event."""
     for finding in report.findings:
         parts = [(attribute.path, attribute.attribution) for attribute in finding.attributes] or [
             ("", finding.attribution)

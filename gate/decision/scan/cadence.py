@@ -8,14 +8,18 @@ from statistics import median_low
 from gate.model.memory import RECALL, since_the_last_before
 from gate.model.scan import Cadence, Gap
 
-# Fewer do not tell the schedule from a run by hand.
+# Fewer intervals than this do not tell the schedule from a run by hand.
 FEWEST_INTERVALS = 3
+# A scan this soon after another is a rerun, and says nothing of the schedule.
 _AGAIN = timedelta(minutes=5)
 
 
 def cadence(earlier: Sequence[datetime] | None, now: datetime, stated: timedelta | None) -> Cadence:
-    """`earlier` is None without a ledger. A run that is late by less than half the interval is not missed."""
-    times = since_the_last_before(now - RECALL, sorted(one for one in earlier or () if one <= now))
+    """Work out the schedule from the times of the earlier scans, or from the `stated` interval, and find the gaps.
+
+    `earlier` is None without a ledger. A run that is late by less than half the interval is not missed.
+    """
+    times = since_the_last_before(now - RECALL, sorted(time for time in earlier or () if time <= now))
     pairs = list(pairwise([*times, now]))
     intervals = [end - start for start, end in pairs if end - start >= _AGAIN]
     every = stated or (median_low(intervals) if len(intervals) >= FEWEST_INTERVALS else None)

@@ -1,6 +1,6 @@
-"""What would stop a setting from drifting again, by who changes it and what people then decided.
+"""What would stop an attribute from drifting again, by who changes it and what people then decided.
 
-1. Automation owns a setting that is no control: suppress it.
+1. Automation owns an attribute that is no control: suppress it.
 2. People kept their changes at least as often as they took them back: make it a variable.
 3. Otherwise deny the action outside the pipeline.
 """
@@ -21,6 +21,9 @@ NO_ROLE = "arn:aws:iam::*:role/PIPELINE-ROLE"
 
 
 class Circumstances(NamedTuple):
+    """What the choice of a guardrail needs to know besides the episodes."""
+
+    # True if the attribute is a security control.
     control: bool
     arns: Sequence[str]
     # The finding of this scan says that the code now declares the live value.
@@ -30,29 +33,30 @@ class Circumstances(NamedTuple):
     automation: Sequence[str]
 
 
-def guardrail(repeat: RecurringAttribute, given: Circumstances) -> Guardrail:
-    count = len(repeat.episodes)
-    named = [time for time in repeat.makers if time]
-    machines = sum(all(maker.actor in ("automation", "provider") for maker in time) for time in named)
+def guardrail(recurring: RecurringAttribute, given: Circumstances) -> Guardrail:
+    """Choose the guardrail for a recurring attribute, by the rules above."""
+    count = len(recurring.episodes)
+    named = [makers for makers in recurring.makers if makers]
+    machines = sum(all(maker.actor in ("automation", "provider") for maker in makers) for makers in named)
     owned = machines * 2 > count and machines == len(named)
-    fates = [_was_kept(episode) for episode in repeat.episodes]
+    fates = [_was_kept(episode) for episode in recurring.episodes]
     fates[-1] = given.codified or fates[-1]
     if owned and not given.control:
         return _suppress(
-            repeat, given.owner, f"Automation made {machines} of the {count} changes, and no person is named."
+            recurring, given.owner, f"Automation made {machines} of the {count} changes, and no person is named."
         )
-    if repeat.path and not owned and fates.count(True) >= max(1, fates.count(False)):
+    if recurring.path and not owned and fates.count(True) >= max(1, fates.count(False)):
         kept = f"{fates.count(True)} of the {count} changes"
-        return _variable(repeat, f"People need to change it: they codified, accepted or authorized {kept}.")
+        return _variable(recurring, f"People need to change it: they codified, accepted or authorized {kept}.")
     if owned:
-        return _deny(repeat, given, "Automation makes these changes, but a control is never suppressed.")
+        return _deny(recurring, given, "Automation makes these changes, but a control is never suppressed.")
     if any(fates):
-        return _deny(repeat, given, f"People decided to keep only {fates.count(True)} of the {count} changes.")
-    return _deny(repeat, given, "No decision to keep one of these changes is on record.")
+        return _deny(recurring, given, f"People decided to keep only {fates.count(True)} of the {count} changes.")
+    return _deny(recurring, given, "No decision to keep one of these changes is on record.")
 
 
 def _was_kept(episode: Episode) -> bool | None:
-    """None where nobody decided."""
+    """Return whether people chose to keep the episode's change, or None if nobody decided."""
     if not episode.settlements:
         return None
     return any(
@@ -61,14 +65,14 @@ def _was_kept(episode: Episode) -> bool | None:
     )
 
 
-def _suppress(repeat: RecurringAttribute, owner: str, why: str) -> Guardrail:
-    names = (json.dumps(_literally(name), ensure_ascii=False) for name in parse_names(repeat.path))
-    plain = re.fullmatch(r"[\w.-]+", repeat.path)
+def _suppress(recurring: RecurringAttribute, owner: str, why: str) -> Guardrail:
+    names = (json.dumps(_literally(name), ensure_ascii=False) for name in parse_names(recurring.path))
+    plain = re.fullmatch(r"[\w.-]+", recurring.path)
     entry = {
-        "address": _literally(repeat.address),
-        "attribute": repeat.path if plain else "".join(f"[{name}]" for name in names),
+        "address": _literally(recurring.address),
+        "attribute": recurring.path if plain else "".join(f"[{name}]" for name in names),
         "owner": owner,
-        "reason": f"Written by {', '.join(sorted({_role(principal) for principal in repeat.principals}))}.",
+        "reason": f"Written by {', '.join(sorted({_role(principal) for principal in recurring.principals}))}.",
     }
     lines = [f"{key}: {json.dumps(text, ensure_ascii=False)}" for key, text in entry.items()]
     return Guardrail(
@@ -85,39 +89,39 @@ def _literally(text: str) -> str:
     return text.replace("*", "\\*")
 
 
-def _variable(repeat: RecurringAttribute, why: str) -> Guardrail:
-    words = (*parse_names(repeat.address)[-1:], *parse_names(repeat.path))
+def _variable(recurring: RecurringAttribute, why: str) -> Guardrail:
+    words = (*parse_names(recurring.address)[-1:], *parse_names(recurring.path))
     name = re.sub(r"^(?=\d)", "_", re.sub(r"[^a-z0-9]+", "_", " ".join(words).lower()).strip("_")[:64])
     return Guardrail(
         kind="variable",
         why=why,
-        how=f"Declare this beside the resource, set {repeat.path} from var.{name}, and give it its present value in a "
-        ".tfvars file. The next change is then a pull request of one line.",
+        how=f"Declare this beside the resource, set {recurring.path} from var.{name}, and give it its present value "
+        "in a .tfvars file. The next change is then a pull request of one line.",
         text=f'variable "{name}" {{\n  description = "Change this here, and not by hand."\n  nullable    = false\n}}\n',
         language="hcl",
     )
 
 
-def _deny(repeat: RecurringAttribute, given: Circumstances, why: str) -> Guardrail:
-    actions, seen = _actions(repeat)
+def _deny(recurring: RecurringAttribute, given: Circumstances, why: str) -> Guardrail:
+    actions, seen = _actions(recurring)
     if not actions:
         how = "Let only the pipeline's identity write to it. The gate knows no IAM action for this, so it gives none."
         return Guardrail(kind="deny", why=why, how=how)
-    roles, about_roles = _pipeline(repeat, given)
+    roles, about_roles = _pipeline(recurring, given)
     # CloudWatch Logs checks some calls against the group's ARN, and some against that of its streams.
-    arns = [one for arn in given.arns for one in ([arn, f"{arn}:*"] if ":log-group:" in arn else [arn])]
+    arns = [pattern for arn in given.arns for pattern in ([arn, f"{arn}:*"] if ":log-group:" in arn else [arn])]
     named, unnamed = ([action for action in actions if takes_resource(action) == wanted] for wanted in (True, False))
     statements = [
         {
             "Effect": "Deny",
-            "Action": some,
-            "Resource": resources or [f"arn:aws:{some[0].partition(':')[0]}:::RESOURCE"],
+            "Action": group,
+            "Resource": resources or [f"arn:aws:{group[0].partition(':')[0]}:::RESOURCE"],
             "Condition": {"ArnNotLike": {"aws:PrincipalArn": roles}},
         }
-        for some, resources in ((named, arns), (unnamed, ["*"]))
-        if some
+        for group, resources in ((named, arns), (unnamed, ["*"]))
+        if group
     ]
-    by_aws = any(maker.actor == "provider" for time in repeat.makers for maker in time)
+    by_aws = any(maker.actor == "provider" for makers in recurring.makers for maker in makers)
     caveats = {
         about_roles: about_roles,
         "No audit event names the call, so these are all that can make the change.": not seen,
@@ -137,14 +141,17 @@ def _deny(repeat: RecurringAttribute, given: Circumstances, why: str) -> Guardra
     )
 
 
-def _actions(repeat: RecurringAttribute) -> tuple[list[str], bool]:
-    """Those behind the attributed events, or else all that the catalog has for the setting."""
-    audited = audit_catalog().types.get(repeat.type)
+def _actions(recurring: RecurringAttribute) -> tuple[list[str], bool]:
+    """Return the IAM actions to deny, and whether audit events named them.
+
+    If no event did, they are all that the catalog has for the attribute.
+    """
+    audited = audit_catalog().types.get(recurring.type)
     if audited is None:
         return [], False
-    events = {maker.event for time in repeat.makers for maker in time}
+    events = {maker.event for makers in recurring.makers for maker in makers}
     seen = [write for write in audited.writes if write.event in events]
-    writes = seen or [write for write in audited.writes if _changes(write, repeat.path)]
+    writes = seen or [write for write in audited.writes if _changes(write, recurring.path)]
     return sorted(set(filter(None, (iam_action(audited.service, write) for write in writes)))), bool(seen)
 
 
@@ -154,19 +161,19 @@ def _changes(write: Write, path: str) -> bool:
     return any(overlap(parse_names(attribute), parse_names(path)) for attribute in write.attributes)
 
 
-def _pipeline(repeat: RecurringAttribute, given: Circumstances) -> tuple[list[str], str]:
+def _pipeline(recurring: RecurringAttribute, given: Circumstances) -> tuple[list[str], str]:
     """Who stays allowed, and what to check about that."""
     if given.pipeline_roles:
         return list(given.pipeline_roles), ""
-    makers = [name for principal in repeat.principals for name in _names(principal)]
-    if others := [one for one in given.automation if not any(matches(name, [one]) for name in makers)]:
+    makers = [name for principal in recurring.principals for name in _names(principal)]
+    if others := [pattern for pattern in given.automation if not any(matches(name, [pattern]) for name in makers)]:
         check = "The roles that stay allowed are from evidence.automation. Check that the one which applies is there."
         return [other if other.startswith("arn:") else f"arn:*:iam::*:role/{other}" for other in others], check
     return [NO_ROLE], "Put the role that applies in place of PIPELINE-ROLE, or give it with --pipeline-role."
 
 
 def _role(principal: str) -> str:
-    """A session's name is the caller's choice, and differs each time."""
+    """Return the role of an assumed-role ARN, because the session's name is the caller's choice and can vary."""
     return re.sub(r"^arn:([^:]*):sts::(\d+):assumed-role/([^/]+)/.*", r"arn:\1:iam::\2:role/\3", principal)
 
 

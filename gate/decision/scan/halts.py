@@ -20,11 +20,15 @@ _SCANS_OWN = ("unmanaged", "recurrence")
 
 
 def is_open(kind: str, status: str) -> bool:
+    """Return whether a finding of this kind and status waits for a person."""
     return status in _HELD or (status == "reported" and kind in _SCANS_OWN)
 
 
 def is_exposure(finding: Finding, catalog: Catalog) -> bool:
-    """Drift is `high` only where a control got weaker. A finding can be that for what it destroys, too."""
+    """Return whether the finding shows a control that is weaker than it was, or that the apply would weaken.
+
+    The finding's own severity does not tell, because it can also be `high` for what the apply destroys.
+    """
     if finding.kind == "orphaned":
         entry = catalog.of(finding.type).entry
         return bool(entry.guard or entry.watches or entry.holds_nothing) and at_least(finding.severity, "high")
@@ -38,7 +42,7 @@ def is_exposure(finding: Finding, catalog: Catalog) -> bool:
 
 
 def unapplied(decision: Decision) -> Iterator[LooseEnd]:
-    """The planned changes that no drift explains, or that the policy blocks."""
+    """Yield a loose end for each planned change that no drift explains, or that the policy blocks."""
     for change in decision.report.changes:
         ruling = decision.change_rulings[change.digest]
         end = LooseEnd(
@@ -55,7 +59,7 @@ def unapplied(decision: Decision) -> Iterator[LooseEnd]:
 
 
 def unfinished(applied: Mapping[str, Applied], decision: Decision, policy: Policy) -> Iterator[LooseEnd]:
-    """Of the last apply of each stack."""
+    """Yield a loose end where a stack's last apply has no outcome, did not reconcile, or was recently overridden."""
     for stack in decision.report.stacks:
         last = applied.get(stack.name)
         if last is None or last.outcome == "withdrawn":
@@ -76,6 +80,7 @@ def unfinished(applied: Mapping[str, Applied], decision: Decision, policy: Polic
 def halts(
     decision: Decision, exposures: Collection[str], loose_ends: Sequence[LooseEnd], unread: Sequence[Unread]
 ) -> tuple[Halt, ...]:
+    """Return every reason not to release, in the order of HALT_REASONS."""
     found = [
         Halt(reason, finding.stack, finding.address, detail, finding.id)
         for finding in decision.report.findings
@@ -84,7 +89,7 @@ def halts(
     for end in loose_ends:
         why: HaltReason = "unreachable_source" if end.kind == "not_rechecked" else "release_integrity"
         found.append(Halt(why, end.stack, end.address, end.detail))
-    found += [Halt("unreachable_source", ", ".join(one.scope), "", one.tried) for one in unread]
+    found += [Halt("unreachable_source", ", ".join(missed.scope), "", missed.tried) for missed in unread]
     return tuple(sorted(dict.fromkeys(found), key=lambda halt: HALT_REASONS.index(halt.reason)))
 
 

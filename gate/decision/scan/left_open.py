@@ -1,4 +1,7 @@
-"""What a scan leaves open stays so until a later one looks there again, or the policy no longer lists that place."""
+"""Carries open items from one scan to the next.
+
+What a scan leaves open stays so until a later one looks there again, or the policy no longer lists that place.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -23,6 +26,7 @@ def left_open(
     inventory: Inventory | None,
     refresh_only: Collection[str],
 ) -> tuple[LeftOpen, ...]:
+    """Count what this scan leaves to a person, for each stack and place."""
     places = inventory.for_the_record().found if inventory else {}
     # An unmanaged resource's stack is only a proposal.
     items = [
@@ -43,24 +47,33 @@ def left_open(
 def passed_over(
     earlier: Iterable[Waiting], stacks: Collection[str], inventory: Inventory | None, refresh_only: Collection[str] = ()
 ) -> list[Waiting]:
-    """`stacks` are all that the scan tried. What it tried and could not read makes it incomplete anyway."""
+    """Return what earlier scans left open where this one did not look again.
+
+    `stacks` are all that the scan tried. What it tried and could not read makes it incomplete anyway.
+    """
     places = {coverage.place for coverage in inventory.coverage} if inventory else set()
     return [waiting for waiting in earlier if not waiting.left.is_rechecked({*stacks, *places}, refresh_only)]
 
 
 def not_rechecked(waiting: Iterable[Waiting], scope: Scope) -> Iterator[LooseEnd]:
-    for one in (one for one in waiting if not scope.leaves_out(one.left.stack, one.left.place)):
-        stack, place, scan = one.left.stack, one.left.place, f"The scan of {one.time:%Y-%m-%d}"
+    """Yield a loose end for each stack or place that was passed over and is still in the policy's scope."""
+    for earlier in waiting:
+        if scope.leaves_out(earlier.left.stack, earlier.left.place):
+            continue
+        stack, place, scan = earlier.left.stack, earlier.left.place, f"The scan of {earlier.time:%Y-%m-%d}"
         detail = (
-            f"{scan} found {count(one.left.count, 'unmanaged resource')} in {place}, which this one did not list. "
+            f"{scan} found {count(earlier.left.count, 'unmanaged resource')} in {place}, which this one did not list. "
             "Scan with --inventory, or leave that place out of the policy's inventory.accounts or inventory.regions."
             if place
-            else f"{scan} left {count(one.left.count, 'item')} open in this stack, of which this one had no full "
+            else f"{scan} left {count(earlier.left.count, 'item')} open in this stack, of which this one had no full "
             "plan. Scan it. If it is retired, list the others under stacks in the policy."
         )
-        yield LooseEnd(kind="not_rechecked", stack=stack, detail=detail, owner=one.left.owner, record=one.record)
+        yield LooseEnd(
+            kind="not_rechecked", stack=stack, detail=detail, owner=earlier.left.owner, record=earlier.record
+        )
 
 
 def given_up(waiting: Iterable[Waiting], scope: Scope) -> Iterator[str]:
-    for left in (one.left for one in waiting if scope.leaves_out(one.left.stack, one.left.place)):
+    """Yield a notice for each stack or place whose open items lapse, because the policy no longer lists it."""
+    for left in (earlier.left for earlier in waiting if scope.leaves_out(earlier.left.stack, earlier.left.place)):
         yield f"The policy does not list {left.stack or left.place}, so {count(left.count, 'open item')} there lapsed."

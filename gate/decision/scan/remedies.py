@@ -37,7 +37,10 @@ def remedies(
     recurrences: Sequence[Recurrence],
     refresh_only: Collection[str],
 ) -> tuple[Remedy, ...]:
-    """In the order in which to work. `references` gives the blocks that a stack's address names."""
+    """Return a remedy for each finding, in the order in which to work.
+
+    `references` gives the blocks that an address in a stack refers to.
+    """
     findings = decision.report.findings
     after = _dependencies(findings, references, adoptions)
     steps = _steps(after)
@@ -48,8 +51,8 @@ def remedies(
     }
     found = []
     for finding in findings:
-        ruling, place = decision.rulings[finding.id], (finding.stack, finding.address)
-        is_owned = bool(finding.attributes) and all((*place, part.path) in owned for part in finding.attributes)
+        ruling, resource = decision.rulings[finding.id], (finding.stack, finding.address)
+        is_owned = bool(finding.attributes) and all((*resource, part.path) in owned for part in finding.attributes)
         disposition, why = (
             _decided(ruling)
             if ruling.status in DECIDED
@@ -63,8 +66,8 @@ def remedies(
                 why=why,
                 owner=ruling.owner,
                 revert_breaks=tuple(_breaks(finding, ruling)) if finding.kind in DRIFT_KINDS else (),
-                step=steps[place],
-                after=tuple(address for _, address in after[place]),
+                step=steps[resource],
+                after=tuple(address for _, address in after[resource]),
             )
         )
     return tuple(sorted(found, key=lambda remedy: remedy.step))
@@ -112,18 +115,18 @@ def _proposed(
 
 
 def _breaks(finding: Finding, ruling: Ruling) -> Iterator[str]:
-    """Only what the plan and the ledger show."""
+    """Yield what a revert would break, as far as the plan and the ledger show it."""
     for given in ruling.authorizations[-1:]:
         yield f"It undoes the emergency change that {given.by} authorized: {given.reason}"
     if finding.effect == "recreates":
         yield "The object is made anew. Any data that the old one held does not come back."
     if finding.effect == "destroys" or any(attribute.forces_replacement for attribute in finding.attributes):
         yield "The object is destroyed, with what it holds."
-    for one in finding.attributes:
-        if one.undoes_fix:
-            yield f"It takes back a safer setting: {one.summary}"
-        elif isinstance(one.live, list) and one.live and one.severity != "low":
-            yield f"Whatever now relies on this loses it: {some([str(entry) for entry in one.live], str, 5)}"
+    for attribute in finding.attributes:
+        if attribute.undoes_fix:
+            yield f"It takes back a safer setting: {attribute.summary}"
+        elif isinstance(attribute.live, list) and attribute.live and attribute.severity != "low":
+            yield f"Whatever now relies on this loses it: {some([str(entry) for entry in attribute.live], str, 5)}"
     if hidden := list(
         dict.fromkeys(
             attribute.path for attribute in finding.attributes if attribute.hidden and not attribute.undoes_fix
@@ -140,37 +143,42 @@ def _breaks(finding: Finding, ruling: Ruling) -> Iterator[str]:
 def _dependencies(
     findings: Sequence[Finding], references: Callable[[str, str], Sequence[str]], adoptions: Sequence[Adoption]
 ) -> dict[ResourceKey, list[ResourceKey]]:
-    """A block stands between its instances and their dependants, or two large ones would make a square."""
-    places = {finding.id: (finding.stack, finding.address) for finding in findings}
-    after: dict[ResourceKey, list[ResourceKey]] = {place: [] for place in places.values()}
+    """Return, for each resource, the resources to deal with before it.
+
+    A block is a node between its instances and what depends on them. Otherwise two blocks with many instances would
+    need an edge for every pair.
+    """
+    resources = {finding.id: (finding.stack, finding.address) for finding in findings}
+    after: dict[ResourceKey, list[ResourceKey]] = {resource: [] for resource in resources.values()}
     blocks: dict[ResourceKey, list[ResourceKey]] = defaultdict(list)
     for stack, address in after:
         if (block := re.sub(rf"{INSTANCE_KEY}$", "", address)) != address:
             blocks[stack, block].append((stack, address))
-    for one in findings:
-        place = one.stack, one.address
-        after[place] += [(one.stack, name) for name in (*one.caused_by, *references(*place))]
-        for other in one.affects:
-            after.get((one.stack, other), []).append(place)
+    for finding in findings:
+        resource = finding.stack, finding.address
+        after[resource] += [(finding.stack, name) for name in (*finding.caused_by, *references(*resource))]
+        for other in finding.affects:
+            after.get((finding.stack, other), []).append(resource)
     for adoption in adoptions:
-        after[places[adoption.resource.finding]] += [places[id] for id in adoption.after]
+        after[resources[adoption.resource.finding]] += [resources[id] for id in adoption.after]
     known = after.keys() | blocks.keys()
     own = {
-        place: [one for one in dict.fromkeys(others) if one in known and one != place]
-        for place, others in after.items()
+        resource: [other for other in dict.fromkeys(others) if other in known and other != resource]
+        for resource, others in after.items()
     }
     return blocks | own
 
 
 def _steps(after: Mapping[ResourceKey, Sequence[ResourceKey]]) -> dict[ResourceKey, int]:
+    """Number the resources so that each comes after those that it depends on."""
     sorter = TopologicalSorter(after)
     # What is in a circle comes last.
     with suppress(CycleError):
         sorter.prepare()
     steps: dict[ResourceKey, int] = {}
     while ready := sorter.get_ready():
-        for place in ready:
-            is_block = bool(after[place]) and after[place][0][1].startswith(f"{place[1]}[")
-            steps[place] = max((steps[one] for one in after[place]), default=0) + (not is_block)
+        for resource in ready:
+            is_block = bool(after[resource]) and after[resource][0][1].startswith(f"{resource[1]}[")
+            steps[resource] = max((steps[earlier] for earlier in after[resource]), default=0) + (not is_block)
         sorter.done(*ready)
     return dict.fromkeys(after, max(steps.values(), default=0) + 1) | steps
