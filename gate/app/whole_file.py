@@ -13,7 +13,10 @@ _CANNOT_REPLACE = {errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY}
 
 
 def write_whole(file: Path, data: bytes, *, append: bool) -> None:
-    """Follows links, and keeps the file's mode and owner. A pipe or a device just gets the bytes."""
+    """Write or append all of `data`. Links are followed, and the file keeps its mode and owner.
+
+    A pipe or a device just gets the bytes.
+    """
     if (descriptor := _own_descriptor(file)) is not None:
         _send(descriptor, data)
         return
@@ -41,7 +44,7 @@ def write_whole(file: Path, data: bytes, *, append: bool) -> None:
 
 
 def _own_descriptor(file: Path) -> int | None:
-    """The number behind a name such as /dev/stdout. If that leads to a file, others are writing to it too."""
+    """Return the number behind a name such as /dev/stdout. If that leads to a file, others are writing to it too."""
     descriptors = os.path.realpath("/dev/fd")
     for _ in range(_MOST_LINKS):
         if file.name.isdecimal() and os.path.realpath(file.parent) == descriptors and file.exists():
@@ -72,7 +75,7 @@ def _replace(file: Path, data: bytes, old: os.stat_result | None) -> None:
 
 
 def _overwrite(descriptor: int, data: bytes, size: int) -> None:
-    """What needs new room is written first, so that a full disk leaves the old content."""
+    """Write in place. What needs new room is written first, so that a full disk leaves the old content."""
     _extend(descriptor, data[size:])
     os.lseek(descriptor, 0, os.SEEK_SET)
     _send(descriptor, data[:size])

@@ -25,7 +25,7 @@ def repository_root(folder: Path, workspace: str | None) -> Path | None:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Without hidden folders, where .terraform and .terragrunt-cache keep copies of things."""
+    """List a folder's files, but not those in hidden folders, where .terraform and .terragrunt-cache keep copies."""
     found: list[Path] = []
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
@@ -34,7 +34,7 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def read_optional(file: Path, most: int | None = None) -> bytes | None:
-    """None if there is no such file. One of over `most` bytes is refused without being read to its end."""
+    """Return a file's bytes, or None if there is no such file. One of over `most` bytes is refused at once."""
     try:
         with file.open("rb") as stream:
             data = stream.read(-1 if most is None else most + 1)
@@ -55,7 +55,7 @@ def read_required(file: Path, advice: str, most: int | None = None) -> bytes:
 
 
 def write(file: Path, data: bytes, *, append: bool = False) -> None:
-    """All or nothing: after a failure, the file is as it was."""
+    """Write all of `data` or none of it. After a failure, the file is as it was."""
     try:
         write_whole(file, data, append=append)
     except OSError as error:

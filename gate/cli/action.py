@@ -27,6 +27,7 @@ _WITH_PLANS = ("verify", "confirm", "scan")
 
 
 def main() -> int:
+    """Run the command that the action's inputs describe, and return its exit code."""
     with reporting_errors():
         command = _choice("command", "check", *_OPTIONS)
     return _check() if command == "check" else _other(command)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def read_expected(texts: Iterable[str]) -> tuple[str, ...]:
-    """Each text is a JSON list, as a matrix has, or names on lines of their own."""
+    """Read the stacks that `--expect` names."""
     names = []
     for text in texts:
         try:
@@ -96,6 +96,7 @@ def decide_command(format: str, **options: Any) -> None:
 
 
 def run_check(request: "Request", format: str) -> tuple[Decision, "Published"]:
+    """Run a check, and print its result in `format`."""
     from gate.app.check.run import check
 
     with reporting_errors():

@@ -16,7 +16,7 @@ COULD_NOT_EVALUATE = 2
 
 
 def show(text: str | bytes, *, nl: bool = True) -> None:
-    """Writes to standard output. A fault there would otherwise exit with 1, which means "block"."""
+    """Write to standard output. A fault there exits with 2, because Python's own 1 would mean "block"."""
     try:
         click.echo(text, nl=nl)
     except OSError as error:
@@ -30,6 +30,7 @@ def show(text: str | bytes, *, nl: bool = True) -> None:
 
 @contextmanager
 def reporting_errors() -> Iterator[None]:
+    """Turn any error into a message and exit code 2."""
     try:
         yield
     except Exception as fault:

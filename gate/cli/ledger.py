@@ -20,7 +20,7 @@ def _heads(context: click.Context, option: click.Parameter, given: tuple[str, ..
     found = [re.fullmatch(r"([0-9]{1,10}):([0-9a-f]{64})", text.strip().strip("`").lower()) for text in given]
     if not all(found):
         raise click.BadParameter("a head is a record's number, a colon and all 64 digits of its SHA-256.")
-    return [Head(int(one[1]), one[2]) for one in found if one]
+    return [Head(int(head[1]), head[2]) for head in found if head]
 
 
 @click.group("ledger")

@@ -18,10 +18,12 @@ _Command = Callable[..., None]
 
 
 def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    """Join several click options into one decorator."""
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
 def typed(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    """Strip an option's text, and refuse an empty one."""
     # An unset variable in a script must not turn into another question, or into an override without a reason.
     if given is not None and not given.strip().removeprefix("@"):
         raise click.BadParameter("it is empty.")
@@ -29,6 +31,7 @@ def typed(context: click.Context, option: click.Parameter, given: str | None) ->
 
 
 def read_key(text: str | None) -> str:
+    """Return a gate's key in lower case, or raise if it has characters that a status cannot."""
     # The names of statuses ignore case.
     key = (text or "").strip().lower()
     if key and not re.fullmatch(r"[a-z0-9]+([._/-][a-z0-9]+){0,20}", key):

@@ -33,13 +33,13 @@ def policy_commands() -> None:
 @click.argument("file", required=False, type=PATH)
 def validate(file: Path | None) -> None:
     """Check a policy (by default .gate/policy.yml) and the acceptances."""
-    from gate.app.policy.in_force import load_rulebook
+    from gate.app.policy.in_force import read_policy_in_force
     from gate.policy.builtin import default_policy
 
     with reporting_errors():
         root = RunContext(os.environ).root()
         file = file or _usual(POLICY_FILE, "Without it the built-in rules apply. `gate init` writes one.")
-        policy = load_rulebook(root, file, None, "", (), clock.now().date()).policy
+        policy = read_policy_in_force(root, file, None, "", (), clock.now().date()).policy
     show(plain(f"Valid: {policy.origin}, with the rules {', '.join(rule.name for rule in policy.rules)}."))
     built_in = {rule.name: rule.when for rule in default_policy().rules}
     for rule in policy.rules:

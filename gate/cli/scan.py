@@ -29,7 +29,7 @@ def _age(context: click.Context, option: click.Parameter, given: str | None) -> 
 
 
 def _roles(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    if not all(re.fullmatch(r"arn:[a-z*-]+:iam::(\d{12}|\*):(role|user)/[\w+=,.@/*-]+", one) for one in given):
+    if not all(re.fullmatch(r"arn:[a-z*-]+:iam::(\d{12}|\*):(role|user)/[\w+=,.@/*-]+", arn) for arn in given):
         raise click.BadParameter("write it as arn:aws:iam::ACCOUNT:role/NAME.")
     return given
 

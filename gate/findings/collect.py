@@ -9,7 +9,7 @@ from gate.findings.build import Findings
 from gate.findings.caused_by import Upstream
 from gate.findings.drift.differences import Difference
 from gate.findings.drift.suppressions import Suppressor
-from gate.findings.planned import applied, only_reverts
+from gate.findings.planned import only_reverts, planned_differences
 from gate.findings.resource import Resource
 from gate.findings.weakenings import weakenings
 from gate.model.paths import Names, overlap, values_at
@@ -43,7 +43,7 @@ class Collector:
             self._judge_drift(resource, drift)
 
     def add_invocations(self, actions: Iterable[Resource]) -> None:
-        self.changes += (self._kinds.invocation(action, applied(action)) for action in actions)
+        self.changes += (self._kinds.invocation(action, planned_differences(action)) for action in actions)
 
     def _judge_change(self, resource: Resource, drift: list[Difference], upstream: Upstream) -> None:
         row = resource.change
@@ -51,8 +51,8 @@ class Collector:
         if not row or not action:
             return
         plain, written = resource.as_planned(), action in ("create", "update", "replace")
-        differences = applied(plain) if written else []
-        worked_out = applied(resource) if written and plain is not resource else differences
+        differences = planned_differences(plain) if written else []
+        worked_out = planned_differences(resource) if written and plain is not resource else differences
         causes = upstream.causes(plain, differences)
         forcing = upstream.causes(
             plain, [difference for difference in differences if resource.forces_replacement(difference.attribute)]

@@ -11,7 +11,7 @@ from gate.findings.surroundings.families import Side
 from gate.model.plan import UNKNOWN, Values
 
 
-def applied(resource: Resource) -> list[Difference]:
+def planned_differences(resource: Resource) -> list[Difference]:
     """Return the differences that the apply will make to this resource."""
     planned = _without_computed(resource) if resource.action == "create" and not resource.live else resource.planned
     return list(differences_between(resource, resource.live, planned))
@@ -36,7 +36,8 @@ def _without_computed(resource: Resource) -> Values:
 def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> bool:
     """Return whether the planned change does nothing but undo drift.
 
-    `changes` is the result of `applied`. `drift` lacks what is suppressed, so the recorded values are compared too.
+    `changes` is the result of `planned_differences`. `drift` lacks what is suppressed, so the recorded values are
+    compared too.
     """
     if resource.gone or not resource.drifted or resource.action not in ("update", "replace"):
         return resource.gone

@@ -92,7 +92,7 @@ def display_name(name: str) -> str:
     return f"<{name.casefold()}>"
 
 
-def standing_verdicts(reviews: Iterable[Review]) -> dict[str, ReviewState]:
+def latest_verdicts(reviews: Iterable[Review]) -> dict[str, ReviewState]:
     """Return each person's latest verdict, by login in lower case. A comment with a code is no verdict."""
     return {
         review.login.lower(): review.verdict

@@ -220,7 +220,7 @@ class _Page:
             if decision.approve_by_comment:
                 people = self._some(decision.approve_by_comment)
                 how += f" {people} may instead comment `gate approve: REASON` and run the job again."
-            elif remembered.undoes_emergency(decision):
+            elif remembered.undoes_authorization(decision):
                 how += " The authorizer may instead comment `gate approve: REASON` and run the job again."
             yield how
             if accepts := words.what_approving_accepts(decision, self._code):
@@ -309,7 +309,7 @@ class _Page:
             "Not counted": approvals[approved:],
         }
         if decision.ledger:
-            rows["Ledger"] = [remembered.witnessed(decision.ledger, code)]
+            rows["Ledger"] = [remembered.ledger_position(decision.ledger, code)]
         yield "| | |\n|---|---|"
         for title, lines in rows.items():
             yield table_row(title, "<br>".join(self._capped(lines)) or "none")

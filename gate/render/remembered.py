@@ -35,7 +35,7 @@ def lines(finding: Finding, decision: Decision, quote: Quote) -> Iterator[str]:
         yield _history(ruling.history, decision, quote)
 
 
-def witnessed(ledger: LedgerPosition, quote: Quote) -> str:
+def ledger_position(ledger: LedgerPosition, quote: Quote) -> str:
     """Say where the decision's record is in the ledger, and whether it is signed."""
     signed = "signed" if ledger.signed else "UNSIGNED"
     return f"record {ledger.record.number}, {signed}. Head: {quote(str(ledger.head))}"
@@ -48,7 +48,7 @@ def safe_changes(decision: Decision) -> list[str]:
     ]
 
 
-def undoes_emergency(decision: Decision) -> bool:
+def undoes_authorization(decision: Decision) -> bool:
     """Return whether the decision waits for an approval to revert an authorized change."""
     return any(requirement.rule == "emergency-revert" and not requirement.met for requirement in decision.requirements)
 

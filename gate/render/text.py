@@ -57,7 +57,7 @@ def _lines(decision: Decision) -> Iterator[str]:
     if safe := remembered.safe_changes(decision):
         yield f"On the safe list: {', '.join(safe)}"
     if decision.ledger:
-        yield f"Ledger: {decision.run.id} is {remembered.witnessed(decision.ledger, str)}"
+        yield f"Ledger: {decision.run.id} is {remembered.ledger_position(decision.ledger, str)}"
     yield from (f"Suppression: {line}" for line in words.suppressions(decision))
     yield from (f"Rule {line}" for line in words.explanation(decision))
     yield from (f"Not seen: {line}" for line in (*words.unseen(decision), *words.ALWAYS_UNSEEN))

@@ -148,7 +148,7 @@ def cleared(report, policy, cover, reviews):
     clearing.take(clearing.shown_in(cover), cover, reviewing(reviews))
     if clearing.rest:
         clearing.approve_rest(reviewing(reviews))
-    return clearing.clearance()
+    return clearing.result()
 
 
 @given(stories, stories, policies(), conversations(), conversations(), removals())

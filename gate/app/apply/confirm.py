@@ -24,6 +24,7 @@ from gate.render.apply import override_comment
 
 
 def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | None]:
+    """Record the outcome of the stack's open apply. Return the record, and the ledger's head if there is a ledger."""
     job = ApplyJob(request, context)
     try:
         policy = job.in_force().policy
@@ -36,8 +37,9 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
             memory = ledger.memory()
             *earlier, last = _open_intents(job, ledger, memory)
             record = _outcome(job, policy, last, memory)
-            for one in (one for one in earlier if not strangers(one, job.plan)):
-                ledger.append(_outcome(job, policy, one, memory))
+            for cut_short in earlier:
+                if not strangers(cut_short, job.plan):
+                    ledger.append(_outcome(job, policy, cut_short, memory))
             return record, ledger.append(record).head
     except LedgerError as error:
         intent = _newest(pending, job.target.stack)
@@ -55,7 +57,10 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
 
 
 def _open_intents(job: ApplyJob, ledger: LedgerSession, memory: Memory) -> list[Record]:
-    """The stack's last, after the tries of its commit that a rerun of the job cut short."""
+    """Return the records of the applies that wait for an outcome, oldest first.
+
+    That is the stack's last apply, after any tries of its commit that a rerun of the job cut short.
+    """
     last = memory.applied.get(job.target.stack)
     unfinished = {last.intent.id: last.intent.number} if last and last.outcome in (None, "not_reconciled") else {}
     numbers = [at for id, at in ((last.tries if last else {}) | unfinished).items() if id not in memory.withdrawn]
@@ -87,6 +92,7 @@ def _newest(waiting: Iterable[Record], stack: str) -> Record | None:
 
 
 def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memory | None) -> Record:
+    """Compare the plan with an apply's record. Raise if the plan is older, or is of other resources."""
     plan = job.plan
     if intent is None:
         raise _none_open(job)
@@ -122,7 +128,7 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
 
 
 def _finish_without_ledger(job: ApplyJob, pending: Pending, outcome: Record) -> None:
-    """An override must be on record somewhere, so it goes to the pull request."""
+    """Clear the pending records. An override must be on record somewhere, so it goes to the pull request."""
     for intent in [
         record for record in pending if record.kind == "apply" and record.stacks[0].name == job.target.stack
     ]:

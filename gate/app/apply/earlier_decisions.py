@@ -1,4 +1,24 @@
-"""Finds the pull requests whose decisions may cover an apply: this one, and those merged since the last apply."""
+"""Finds the pull requests whose decisions an apply may rely on. `decision/apply/verify.py` says what they cover.
+
+Terms:
+
+- An *earlier decision* is the passing decision in the gate's comment on a pull request.
+- A commit is *ungated* if it reached the branch without a pull request that passed. A pull request that ran only
+  gates with other keys, and passed them, counts as gated.
+- A decision is *overtaken* when something later may have changed a hidden or unknown value that it approved.
+
+Rules:
+
+1. The search starts with the pull request that is applied, and then follows first parents for up to 50 commits.
+2. It ends at the stack's last apply, so that an approval is used once. The ledger knows that apply. Without a ledger,
+   a mark in a pull request's comment does. If the ledger cannot be read, only the applied pull request counts.
+3. A pull request counts only if it is for this branch, passed on its last commit, still has its approvals, and its
+   decision was not withdrawn.
+4. After an apply that did not finish, the pull requests that it relied on count again, for the resources that are left.
+
+Example: #1 is merged and applied. Then #2 is merged, someone pushes a commit directly, and #3 is merged. The apply of
+#3's merge gets #3's decision, and then #2's, which the direct push has overtaken. It does not get #1's.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
@@ -7,7 +27,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.app.pulls.last_decision import LastDecision, standing
+from gate.app.pulls.last_decision import LastDecision, read_last_decision
 from gate.decision.apply.verify import EarlierDecision, Overtaken
 from gate.forge.interface import Commit, Repository
 from gate.forge.ordering import stack_mark
@@ -23,7 +43,7 @@ MOST_COMMITS_BACK = 50
 
 
 class Applying(Struct, frozen=True, kw_only=True):
-    """What is being applied."""
+    """The stack and the commit that are being applied, and whose comments to trust."""
 
     repository: Repository
     stack: str
@@ -38,7 +58,7 @@ class Applying(Struct, frozen=True, kw_only=True):
 
 
 class StackHistory(NamedTuple):
-    """What the ledger adds, if there is one."""
+    """What the ledger knows of the stack's applies. It is empty without a ledger."""
 
     last: Applied | None
     withdrawn: Collection[str]
@@ -55,18 +75,26 @@ class _Candidate(NamedTuple):
 
 
 class EarlierDecisions:
-    def __init__(self, applying: Applying, policy: Policy, recalled: StackHistory) -> None:
-        self._applying, self._policy, self._last, self._recalled = applying, policy, recalled.last, recalled
+    """The search for passing decisions, back from the commit that is applied."""
+
+    def __init__(self, applying: Applying, policy: Policy, stack_history: StackHistory) -> None:
+        self._applying, self._policy, self._last, self._stack_history = (
+            applying,
+            policy,
+            stack_history.last,
+            stack_history,
+        )
         history = self._history = applying.repository.history
         self._commit, self._between = cache(history.commit), cache(history.commits_between)
         self._pulls_with = cache(history.pulls_with)
-        self._standing, self._passed_others = cache(self._read_standing), cache(self._read_other_gates)
+        self._last_decision, self._passed_others = cache(self._read_last_decision), cache(self._read_other_gates)
         self.notices: list[str] = []
         # The latest pull request that was looked at.
         self.newest: PullRequest | None = None
 
     @cached_property
     def this_pull(self) -> PullRequest | None:
+        """The pull request that is being applied, or whose merge is. It is None if that one cannot count."""
         applying = self._applying
         if applying.number is None:
             return next(iter(self._merged_with(applying.commit)), None)
@@ -81,7 +109,7 @@ class EarlierDecisions:
         return self._pass_over(pull, problem) if problem else pull
 
     def each(self, *, opaque: bool) -> Iterator[tuple[EarlierDecision, LastDecision]]:
-        """Newest first. Each costs several calls, so the caller stops once it has what it needs.
+        """Yield the passing decisions, newest first. Each costs several calls, so stop once you have enough.
 
         `opaque` says that the plan has hidden or unknown values, which a commit can change unseen.
         """
@@ -95,17 +123,20 @@ class EarlierDecisions:
                 self._pass_over(found.pull, problem)
                 overtaken = "ungated" if opaque and self._is_ungated(found) else overtaken
                 continue
-            recorded = self._recalled.items_of(found.state.ledger) if found.state.ledger else ()
-            cover = EarlierDecision(
+            recorded = self._stack_history.items_of(found.state.ledger) if found.state.ledger else ()
+            earlier = EarlierDecision(
                 pull_request=found.pull.number, summary=found.summary, recorded=recorded, only=candidate.only
             )
             missed = opaque and not overtaken and self._missed_an_ungated_commit(found.pull)
-            yield replace(cover, overtaken="missed" if missed else overtaken), found
+            yield replace(earlier, overtaken="missed" if missed else overtaken), found
             if stack_mark(self._applying.stack) in found.state.writer.stacks:
                 overtaken = overtaken or "planned"
 
     def _missed_an_ungated_commit(self, pull: PullRequest) -> bool:
-        """One that landed while the pull request was open comes before its merge, yet may be after its decision."""
+        """Return whether an ungated commit landed while the pull request was open, and has not been applied.
+
+        Such a commit comes before the merge, yet it may be newer than the decision.
+        """
         missed = {commit.id for commit in self._history.commits_between(pull.head, self._applying.commit)}
         return bool(missed) and any(
             candidate.commit in missed and (found is None or self._is_ungated(found))
@@ -116,21 +147,21 @@ class EarlierDecisions:
         return bool(self._problem(found)) and (found.state is not None or not self._passed_others(found.pull))
 
     def _read_other_gates(self, pull: PullRequest) -> bool:
-        """Whether it passed other gates, and only those ran: one with a key runs only where it is concerned."""
+        """Return whether the pull request ran only gates with other keys, and passed them all."""
         comments = self._applying.repository.conversation(pull.number).comments()
         found = (key_of(text) for author, text in comments if author in self._applying.accounts)
         keys = {key for key in found if key is not None}
-        return bool(keys) and not any(self._problem(self._standing(pull, key)) for key in sorted(keys))
+        return bool(keys) and not any(self._problem(self._last_decision(pull, key)) for key in sorted(keys))
 
     def _unapplied(self) -> Iterator[tuple[_Candidate, LastDecision | None]]:
-        """Each pull request once, and each commit without one. What the forge has said is not asked again."""
+        """Yield each pull request since the last apply once, and each commit that came without one."""
         seen = set()
         for candidate in self._candidates():
             if candidate.pull is None:
                 yield candidate, None
             elif candidate.pull.number not in seen:
                 seen.add(candidate.pull.number)
-                found = self._standing(candidate.pull, self._applying.key)
+                found = self._last_decision(candidate.pull, self._applying.key)
                 if self._last is None and candidate.pull != self.this_pull and found.was_applied(self._applying.stack):
                     return
                 yield candidate, found
@@ -138,7 +169,7 @@ class EarlierDecisions:
     def _candidates(self) -> Iterator[_Candidate]:
         this = self.this_pull
         yield _Candidate(self._applying.commit, this)
-        if self._recalled.lost:
+        if self._stack_history.lost:
             self._say(
                 "Without the ledger it is not known what was applied, so no earlier pull request covers anything."
             )
@@ -159,7 +190,7 @@ class EarlierDecisions:
 
     def _commits(self, start: str) -> Iterator[Commit]:
         commit, since = self._commit(start), self._last.intent.commit if self._last else None
-        unapplied = {one.id for one in self._between(since, commit.id)} if since else None
+        unapplied = {later.id for later in self._between(since, commit.id)} if since else None
         for _ in range(MOST_COMMITS_BACK):
             if unapplied is not None and commit.id not in unapplied:
                 return
@@ -170,26 +201,27 @@ class EarlierDecisions:
         self._say(f"Only the last {MOST_COMMITS_BACK} commits were searched for decisions.")
 
     def _merged_with(self, commit: str) -> list[PullRequest]:
-        """One commit can land several layers of a stack. The top one comes first, as its plan holds them all."""
+        """Return the pull requests that a commit merged. Of a stack of them, the top one comes first."""
         # A pass for another branch was under that branch's policy.
         pulls = [
             pull for pull in self._pulls_with(commit) if (pull.state, pull.base) == ("merged", self._applying.branch)
         ]
         return sorted((pull for pull in pulls if pull.layer), key=lambda pull: -pull.layer) or pulls[:1]
 
-    def _read_standing(self, pull: PullRequest, key: str) -> LastDecision:
+    def _read_last_decision(self, pull: PullRequest, key: str) -> LastDecision:
         applying = self._applying
-        return standing(applying.repository, pull, key, applying.accounts, applying.signer, until_now=True)
+        return read_last_decision(applying.repository, pull, key, applying.accounts, applying.signer, until_now=True)
 
     def _problem(self, found: LastDecision) -> str:
-        """Empty where its decision counts."""
+        """Say why a pull request's decision does not count. The answer is empty if it does."""
         advisory = self._policy.mode == "advisory"
         if not (found.passed and found.summary and (advisory or found.summary.enforced == "pass")):
             return found.problem or "its gate did not pass"
-        return "its decision was withdrawn" if found.summary.record in self._recalled.withdrawn else ""
+        return "its decision was withdrawn" if found.summary.record in self._stack_history.withdrawn else ""
 
     def _say(self, notice: str) -> None:
-        self.notices += [notice] if notice not in self.notices else []
+        if notice not in self.notices:
+            self.notices.append(notice)
 
     def _pass_over(self, pull: PullRequest, problem: str) -> PullRequest | None:
         self._say(f"{words.pull_label(self._applying.repository.forge, pull.number)} covers nothing: {problem}.")

@@ -13,7 +13,7 @@ from gate.app.ledger.session import LedgerSession
 from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.locate import targets
 from gate.app.plans.read import reading
-from gate.app.policy.in_force import PolicyInForce, load_rulebook
+from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
 from gate.findings.identities import identities_in
 from gate.forge.interface import PullJob, Repository
@@ -25,6 +25,8 @@ from gate.model.report import Report
 
 
 class ApplyRequest(Struct, frozen=True, kw_only=True):
+    """The arguments of `gate verify` or `gate confirm`."""
+
     plan: Path
     policy: Path | None = None
     source: Path | None = None
@@ -44,6 +46,8 @@ class ApplyRequest(Struct, frozen=True, kw_only=True):
 
 
 class ApplyJob:
+    """One stack's plan, and the ways to reach its policy, its ledger and its forge."""
+
     def __init__(self, request: ApplyRequest, context: RunContext) -> None:
         self.request, self.context = request, context
         self.target, *others = targets([request.plan], request.source, request.stack, context)
@@ -64,16 +68,16 @@ class ApplyJob:
 
     @property
     def commit(self) -> str:
-        """As it was given, or else the job's. Empty outside a pipeline."""
+        """The commit that is applied: as it was given, or else the job's. It is empty when there is neither."""
         job = self.pull_job
         return self.request.commit or (job.head if job else self.context.commit or "")
 
     def in_force(self, *, from_checkout: bool = False) -> PolicyInForce:
-        """Before a merge, the policy is the base branch's. After it, the checkout's."""
+        """Read the policy in force: the base branch's before a merge, and the checkout's after it."""
         job = None if from_checkout else self.pull_job
         code = job.repository.code(job.bare_pull()) if job else None
         head, today = job.head if job else "", clock.now().date()
-        return load_rulebook(self._root, self.request.policy, code, head, [self.target.stack], today)
+        return read_policy_in_force(self._root, self.request.policy, code, head, [self.target.stack], today)
 
     def ledger(self, policy: Policy) -> LedgerSession | None:
         ledger = open_ledger(self.request.ledger, policy, self._root, self.context)
@@ -83,10 +87,12 @@ class ApplyJob:
         return Pending(self.request.pending, self.request.ledger or policy.ledger.store, self.context)
 
     def identities(self, policy: Policy) -> dict[str, dict[str, str]]:
+        """Return what identifies each of the plan's resources, so that a confirm is of the same ones."""
         with reading(self.target.plan):
             return identities_in(self.plan, generated_only=policy.hide_values or not self.plan.marks_secrets)
 
     def report(self, policy: Policy, memory: Memory | None) -> Report:
+        """Find what the plan holds, with the changed values that a record shows."""
         plans, sources = {self.target.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
         shown = replace(policy, shows_updates=True, seal_key=self.context.seal_key)
         return examine_plans([self.target], plans, shown, None, sources, clock.now(), memory)

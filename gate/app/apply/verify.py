@@ -32,21 +32,24 @@ _IN_AN_OUTAGE = "In an outage, --override REASON lets an apply through, and is r
 
 
 def verify(request: ApplyRequest, context: RunContext) -> VerifyResult:
+    """Decide whether the plan may be applied, and record the answer."""
     if request.override is not None:
         context.without_credentials(request.override)
     try:
-        return _Verification(ApplyJob(request, context)).run()
+        return _VerifyRun(ApplyJob(request, context)).run()
     except DamagedLedgerError:
         raise
     except (OutageError, LedgerError) as error:
         raise GateError(f"{error}\n{_IN_AN_OUTAGE}") from None
 
 
-class _Verification:
+class _VerifyRun:
+    """One run of `gate verify`. With `--override`, it goes on without what an outage has taken away."""
+
     def __init__(self, job: ApplyJob) -> None:
         self._job, self._request, self._context = job, job.request, job.context
         self._outages: list[str] = []
-        self._covers: EarlierDecisions | None = None
+        self._search: EarlierDecisions | None = None
         self._applying: Applying | None = None
         self._ledger: LedgerSession | None = None
         try:
@@ -58,27 +61,30 @@ class _Verification:
         self._pending = job.pending(self._policy)
 
     def run(self) -> VerifyResult:
-        memory = self._recall()
+        memory = self._open_ledger()
         # A ledger that is down must still learn, afterwards, what this apply absorbs.
         report = self._job.report(self._policy, memory or (Memory() if self._pending.ledger else None))
         report = with_unread_logs(report)
         check_sources(report, self._policy)
         check_fresh(report, self._policy, clock.now())
         try:
-            verifier, override = self._cleared(report, memory), None
+            verifier, override = self._covered(report, memory), None
         except (OutageError, LedgerError) as error:
             self._bear(error)
             verifier = ApplyVerifier(report, self._policy, self._in_force.acceptances, new_run(None, ""), memory)
             override = self._request.override
-        verifier.notices += ledger_notices(memory, report, self._policy) if memory else []
+        if memory:
+            verifier.notices += ledger_notices(memory, report, self._policy)
         return self._recorded(verifier, verifier.result(override))
 
     def _bear(self, outage: GateError) -> None:
+        """Note an outage and go on, if an override allows that. Otherwise raise it."""
         if self._request.override is None or isinstance(outage, DamagedLedgerError):
             raise outage
-        self._outages += [str(outage)] if str(outage) not in self._outages else []
+        if str(outage) not in self._outages:
+            self._outages.append(str(outage))
 
-    def _recall(self) -> Memory | None:
+    def _open_ledger(self) -> Memory | None:
         try:
             ledger = self._job.ledger(self._policy)
             if ledger is None:
@@ -90,7 +96,8 @@ class _Verification:
             return None
         return memory
 
-    def _cleared(self, report: Report, memory: Memory | None) -> ApplyVerifier:
+    def _covered(self, report: Report, memory: Memory | None) -> ApplyVerifier:
+        """Cover the plan's items with earlier decisions, and what is left with approvals by code."""
         applying = self._applying = self._what_is_applied()
         repository, policy = applying.repository, self._policy
         last = memory.applied.get(applying.stack) if memory else None
@@ -98,9 +105,9 @@ class _Verification:
             # The memory dropped its items with the outcome that is now withdrawn.
             last = replace(last, intent=self._ledger.record_at(last.intent.number))
         lost = memory is None and bool(self._pending.ledger)
-        recalled = StackHistory(last, memory.withdrawn if memory else (), self._items_of, lost)
-        covers = self._covers = EarlierDecisions(applying, policy, recalled)
-        this = covers.this_pull
+        stack_history = StackHistory(last, memory.withdrawn if memory else (), self._items_of, lost)
+        search = self._search = EarlierDecisions(applying, policy, stack_history)
+        this = search.this_pull
         run = replace(
             new_run(None, applying.key),
             forge=repository.forge,
@@ -111,18 +118,22 @@ class _Verification:
         )
         memory = self._ledger.memory_in_force(report, repository) if self._ledger else None
         verifier = ApplyVerifier(report, policy, self._in_force.acceptances, run, memory)
-        for cover, found in covers.each(opaque=any(one.opaque for one in verifier.rest)) if verifier.rest else ():
-            if items := verifier.shown_in(cover):
-                short = verifier.take(items, cover, reviewing_of(repository, found.pull, policy, found.reviews))
-                label = words.pull_label(repository.forge, cover.pull_request)
-                said = f"{label} passed, but its approvals do not meet the policy for {phrases.count(short, 'item')}."
-                verifier.notices += [said] if short else []
+        for earlier, found in search.each(opaque=any(item.opaque for item in verifier.rest)) if verifier.rest else ():
+            items = verifier.shown_in(earlier)
+            if items and (
+                short := verifier.take(items, earlier, reviewing_of(repository, found.pull, policy, found.reviews))
+            ):
+                label = words.pull_label(repository.forge, earlier.pull_request)
+                verifier.notices.append(
+                    f"{label} passed, but its approvals do not meet the policy for {phrases.count(short, 'item')}."
+                )
             if not verifier.rest:
                 break
         if verifier.rest:
             reviews = repository.conversation(this.number).read("", ())[1] if this else ()
             verifier.approve_rest(reviewing_of(repository, this, policy, reviews) if this else None)
-        verifier.notices += covers.notices if verifier.rest else []
+        if verifier.rest:
+            verifier.notices += search.notices
         return verifier
 
     def _what_is_applied(self) -> Applying:
@@ -152,7 +163,8 @@ class _Verification:
         return record.items if record and record.kind == "decision" and record.outcome == "pass" else ()
 
     def _recorded(self, verifier: ApplyVerifier, result: VerifyResult) -> VerifyResult:
-        this = self._covers.this_pull if self._covers and not result.override else None
+        """Record the result in the ledger, or else in the pending folder and the pull request's comment."""
+        this = self._search.this_pull if self._search and not result.override else None
         result = replace(result, run=replace(result.run, pull_request=this.number if this else None))
         if self._ledger:
             try:
@@ -166,11 +178,11 @@ class _Verification:
         self._pending.keep(self._intent(verifier, result))
         if self._outages:
             return self._noted(result, f"Its record waits in {self._pending.folder}, for gate confirm.")
-        newest = this or (self._covers.newest if self._covers else None)
+        newest = this or (self._search.newest if self._search else None)
         return self._noted(result, self._mark(newest) if newest and newest.state == "merged" else None)
 
     def _accepted(self, ledger: LedgerSession, intent: Record, result: VerifyResult) -> VerifyResult:
-        """The intent is on record, so whatever happens here, the answer must stay the same."""
+        """Record new acceptances. The intent is already on record, so a failure here must not change the answer."""
         by_comment = replace(intent, items=tuple(entry for entry in intent.items if not entry.basis))
         try:
             accepted = ledger.append_acceptances(by_comment)
@@ -198,7 +210,7 @@ class _Verification:
         return replace(result, notices=tuple(notices), override=self._request.override if used else None)
 
     def _mark(self, pull: PullRequest) -> str | None:
-        """Without a ledger, the pull request's comment remembers the apply."""
+        """Note the apply in the pull request's comment, as there is no ledger. Return a notice if that fails."""
         applying = self._applying
         assert applying
         can_sign = applying.signer is None or self._context.signing_key is not None

@@ -45,6 +45,7 @@ class Form(Struct, frozen=True, kw_only=True):
 
 
 def authorize(form: Form, ledger: str | None, policy_file: Path | None, context: RunContext) -> tuple[Record, Head]:
+    """Check the form and who sent it, and append the authorization. Return it, and the ledger's new head."""
     opened = required_ledger(ledger, policy_file, context)
     policy, emergency = opened.policy, _emergency(opened.policy)
     resource, reason, ticket, listed = (
@@ -99,7 +100,7 @@ def authorize(form: Form, ledger: str | None, policy_file: Path | None, context:
 
 
 def end(form: Form, ledger: str | None, policy_file: Path | None, context: RunContext) -> list[Sealed]:
-    """Withdraws the authorizations in force for the form's resource, or the one whose record it names."""
+    """Withdraw the authorizations in force for the form's resource, or the one whose record it names."""
     opened = required_ledger(ledger, policy_file, context)
     emergency = _emergency(opened.policy)
     resource, reason = _text("resource", _resource(form), context), _text("reason", form.reason, context)
@@ -147,6 +148,7 @@ def _stated(values: Sequence[str], context: RunContext) -> tuple[str, ...]:
 
 
 def _authorizer(context: RunContext, emergency: Emergency) -> str:
+    """Return the login of the person who started this job, or raise unless they may authorize."""
     if context.provenance.forge is None:
         raise GateError("only the forge can say who is authorizing. Start the authorize workflow from its form.")
     repository = context.open_repository(forge=context.provenance.forge)
@@ -167,7 +169,7 @@ def _text(name: str, text: str, context: RunContext) -> str:
 
 
 def _attributes(listed: str) -> Sequence[str]:
-    paths = [one.strip().strip("`") for one in listed.split(",") if one.strip()]
+    paths = [path.strip().strip("`") for path in listed.split(",") if path.strip()]
     if not paths or not all(parse_names(path) and re.fullmatch(r"[\w*-]+([.\[].*)?", path) for path in paths):
         raise GateError("an attribute is a name such as ingress or tags.Team, or * for all. Put commas between them.")
     # Attributes are in lower case, whatever a phone does to the first letter.

@@ -19,7 +19,7 @@ class _Head(NamedTuple):
 
 
 def check_checkouts(job: Job, roots: Iterable[Path]) -> None:
-    """Raises unless each checkout is at the job's commit, or at a merge of it with the base branch.
+    """Raise unless each checkout is at the job's commit, or at a merge of it with the base branch.
 
     Where a checkout does not tell, what counts is whether the event checks that commit out by itself.
     """
@@ -45,7 +45,7 @@ def check_checkouts(job: Job, roots: Iterable[Path]) -> None:
 
 
 def _check_base(job: Job, merged_into: Iterable[str]) -> None:
-    """After a change of base branch, GitHub can still offer the merge with the old one."""
+    """Raise if the test merge is with another branch. After a change of base, GitHub can still offer the old one."""
     # A layer of a stack is merged into the test merge of the layer below, which is on no branch.
     if not isinstance(job, PullJob) or job.layer_below:
         return
@@ -61,7 +61,7 @@ def _check_base(job: Job, merged_into: Iterable[str]) -> None:
 
 
 def _head_of(root: Path) -> _Head | None:
-    """None without git, or without a commit."""
+    """Return the commit that is checked out, or None if there is no git or no commit."""
     # Naming the folder lets git read a checkout that another user owns, as in a container. Unlike the log, the commit
     # itself names its parents in a shallow clone too.
     command = ["git", f"--git-dir={root / '.git'}", "cat-file", "--batch"]

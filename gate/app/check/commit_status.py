@@ -15,6 +15,8 @@ _STATES: dict[Outcome, StatusState] = {"pass": "success", "needs_approval": "pen
 
 
 class Published(Struct, frozen=True):
+    """What a run wrote to the forge, and why it left anything out."""
+
     comment_url: str | None = None
     status_set: bool = False
     # Why something was not written.
@@ -29,6 +31,7 @@ def status_of(decision: Decision) -> tuple[StatusState, str]:
 def set_status(
     job: Job, key: str, state: StatusState, text: str, comment_url: str | None = None, comment_lacks: str | None = None
 ) -> Published:
+    """Set the gate's commit status. `comment_lacks` is the permission for want of which no comment was written."""
     lacking = {"comment": comment_lacks} if comment_lacks else {}
     if write := job.repository.set_status:
         try:
@@ -43,6 +46,6 @@ def set_status(
 
 
 def set_error_status(job: Job, key: str, error: GateError) -> None:
-    """As far as the forge allows, so that an earlier green status does not stay."""
+    """Set an error status as far as the forge allows, so that an earlier green one does not stay."""
     with suppress(GateError):
         set_status(job, key, "error", f"Could not evaluate: {error}")

@@ -13,7 +13,7 @@ from gate.app.check.stored_reports import StoredReports
 from gate.app.plans.examine import Sources, examine
 from gate.app.plans.folders import unplanned_roots
 from gate.app.plans.locate import StackPlan, targets
-from gate.app.policy.in_force import PolicyInForce, load_rulebook
+from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
 from gate.decision.completeness import (
     affected_stacks,
@@ -59,7 +59,7 @@ def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inp
     if job:
         check_checkouts(job, (plan.root for plan in plans))
     root, stacks = context.root(plans[0].root), [plan.stack for plan in plans]
-    in_force = load_rulebook(root, request.policy, code, job.head if job else "", stacks, clock.now().date())
+    in_force = read_policy_in_force(root, request.policy, code, job.head if job else "", stacks, clock.now().date())
     if request.expected is None and not in_force.stacks and not request.key:
         _check_roots(request.inputs, plans, in_force)
     base = (in_force.diff, code.read_base) if code and in_force.diff else None
@@ -73,7 +73,9 @@ def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inp
 
 def _from_reports(request: Request, context: RunContext, code: Code | None) -> Inputs:
     job, root, stored = context.job, context.root(), StoredReports(request.inputs)
-    in_force = load_rulebook(root, request.policy, code, job.head if job else "", stored.stacks, clock.now().date())
+    in_force = read_policy_in_force(
+        root, request.policy, code, job.head if job else "", stored.stacks, clock.now().date()
+    )
     report, notices = stored.for_job(job, in_force.policy)
     in_force = replace(in_force, notices=(*in_force.notices, *notices))
     return Inputs(report, in_force, stored.files, _open_session(request, in_force.policy, root, context))

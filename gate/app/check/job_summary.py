@@ -17,6 +17,8 @@ _SUMMARY_BYTES = 1_000_000
 
 
 class Runner:
+    """The files and the log through which a step talks to the GitHub Actions runner."""
+
     def __init__(self, context: RunContext) -> None:
         self._environ = context.environ
 

@@ -9,7 +9,7 @@ from gate.app.check.commit_status import Published, set_error_status, set_status
 from gate.app.check.publisher import Decided
 from gate.app.ledger.records import new_run
 from gate.app.policy.in_force import PolicyInForce
-from gate.app.pulls.last_decision import standing
+from gate.app.pulls.last_decision import read_last_decision
 from gate.app.run_context import RunContext
 from gate.decision.decide import decide
 from gate.decision.merge_queue import blocking_only, hold_to_members
@@ -26,7 +26,7 @@ _MOST_COMMITS_BACK = 30
 
 
 class _GroupCode:
-    """The members' changes, taken together."""
+    """The changes of all the queued pull requests, taken together."""
 
     def __init__(self, members: Sequence[Code]) -> None:
         self._members = members
@@ -68,18 +68,21 @@ class QueuePublisher:
         # A revert of an authorized change is among what is due, and nobody could approve it here.
         memory = replace(memory, authorizations={}) if memory else None
         decision = decide(report, blocking_only(policy), acceptances, None, run, in_force.notices, memory)
-        passed, not_passed = self._standings(self._members, policy)
+        passed, not_passed = self._last_decisions(self._members, policy)
         held = hold_to_members(decision, passed, not_passed, due)
         if held.blocks == decision.blocks:
             return held
-        return hold_to_members(decision, self._standings(self._merged_meanwhile(), policy)[0] | passed, not_passed, due)
+        return hold_to_members(
+            decision, self._last_decisions(self._merged_meanwhile(), policy)[0] | passed, not_passed, due
+        )
 
-    def _standings(self, pulls: Iterable[PullRequest], policy: Policy) -> tuple[dict[str, Summary], list[str]]:
+    def _last_decisions(self, pulls: Iterable[PullRequest], policy: Policy) -> tuple[dict[str, Summary], list[str]]:
+        """Sort pull requests into those that passed, by label, and those that did not, each with the reason."""
         repository, signer = self._job.repository, self._context.signer()
         passed, not_passed = {}, []
         for pull in pulls:
             label = words.pull_label(repository.forge, pull.number)
-            found = standing(repository, pull, self._key, [repository.account()], signer)
+            found = read_last_decision(repository, pull, self._key, [repository.account()], signer)
             if found.summary and found.passed and (found.summary.enforced == "pass" or policy.mode == "advisory"):
                 passed[label] = found.summary
             else:
@@ -87,7 +90,7 @@ class QueuePublisher:
         return passed, not_passed
 
     def _merged_meanwhile(self) -> Iterator[PullRequest]:
-        """Those that were ahead when this commit was built, and have left the queue since by being merged."""
+        """Yield the pull requests that were ahead when this commit was built, and have been merged since."""
         history = self._job.repository.history
         commit = built = history.commit(self._job.head)
         for _ in range(_MOST_COMMITS_BACK):

@@ -13,7 +13,7 @@ from gate.app.check.commit_status import Published, set_error_status, set_status
 from gate.app.check.publisher import Decided
 from gate.app.ledger.records import new_run
 from gate.app.policy.in_force import PolicyInForce
-from gate.app.pulls.last_decision import standing
+from gate.app.pulls.last_decision import read_last_decision
 from gate.app.pulls.reviews import reviewing_of
 from gate.app.run_context import RunContext
 from gate.decision.decide import decide
@@ -156,13 +156,16 @@ class PullPublisher:
         )
 
     def _held_twins(self) -> str:
-        """A status belongs to a commit, so a pass here would also release other pull requests of that commit."""
+        """Name the other open pull requests of this commit that have not passed.
+
+        A status belongs to a commit, so a pass here would release them too.
+        """
         if not self._repository.set_status:
             return ""
         history, job = self._repository.history, self._job
         twins = [pull for pull in history.pulls_with(job.head) if pull.head == job.head and pull.number != job.number]
         found = [
-            standing(self._repository, pull, self._key, self._accounts(), self._signer())
+            read_last_decision(self._repository, pull, self._key, self._accounts(), self._signer())
             for pull in twins
             if pull.state == "open"
         ]
@@ -182,7 +185,7 @@ class PullPublisher:
         return _Snapshot(pull, *self._conversation.read(marker(self._key), self._accounts()))
 
     def _read_comment(self) -> _Snapshot:
-        """Without the reviews, which may be what cannot be read."""
+        """Read all but the reviews, which may be what cannot be read."""
         pull = self._repository.history.pull(self._job.number)
         return _Snapshot(pull, self._conversation.comment(marker(self._key), self._accounts()), ())
 
@@ -197,6 +200,7 @@ class PullPublisher:
         return state.writer if state and state.head == self._job.head else None
 
     def _since(self, seen: _Snapshot) -> dict[str, datetime]:
+        """Return when the comment first showed each requirement. Only a later approval counts for it."""
         state = self._state(seen)
         return state.published(seen.comment) if state and seen.comment and not self._moved(seen) else {}
 
@@ -204,6 +208,7 @@ class PullPublisher:
         return (seen.pull.head, seen.pull.base, seen.pull.state) != (self._job.head, self._job.base, "open")
 
     def _superseded(self, seen: _Snapshot, ours: Writer, passes: bool) -> str | None:
+        """Say why this run must not publish, if the pull request has moved on or a newer run has published."""
         if self._moved(seen):
             return "Nothing was published: the pull request has a newer commit or another base branch, or is closed."
         state, theirs = self._state(seen), self._last_writer(seen)

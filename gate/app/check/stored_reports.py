@@ -44,19 +44,21 @@ class _File(Struct):
 
 
 class StoredReports:
+    """The reports that `gate decide` is given."""
+
     def __init__(self, given: Sequence[Path]) -> None:
-        """A folder or a pattern without reports gives none: whether that is right depends on what was expected."""
+        """Read the reports. Finding none is no error here, because that depends on what was expected."""
         self._files: dict[Path, _File] = {}
         for file in dict.fromkeys(file for path in given for file in _files(path)):
             with _about(file):
                 self._files[file] = _decode(file)
         self.files = list(self._files)
-        self.stacks = [stack.name for one in self._files.values() for stack in one.stacks]
+        self.stacks = [stack.name for content in self._files.values() for stack in content.stacks]
         if twice := _repeated(self.stacks):
             raise GateError(f"two reports are for the stack {twice!r}. Give only one, or name each with --stack.")
 
     def for_job(self, job: Job | None, policy: Policy) -> tuple[Report, list[str]]:
-        """One report, and what a reader should know about it."""
+        """Check that each report is of this commit and policy. Return them as one, with notices for the reader."""
         reports, notices = [], []
         for file, content in self._files.items():
             with _about(file):
@@ -81,7 +83,9 @@ def _files(path: Path) -> list[Path]:
     return [
         file
         for match in expand(path)
-        for file in ([one for one in files_under(match) if one.suffix == ".json"] if match.is_dir() else [match])
+        for file in (
+            [inside for inside in files_under(match) if inside.suffix == ".json"] if match.is_dir() else [match]
+        )
     ]
 
 
@@ -113,7 +117,7 @@ def _checked(file: _File, policy: Policy, job: Job | None) -> Report:
     findings = tuple(finding for finding in file.findings if finding.stack)
     names = {stack.name for stack in file.stacks}
     named = {item.stack for items in (findings, file.changes, file.kept) for item in items}
-    stray = "" in names or not named <= names or not all(_DIGEST.fullmatch(one.plan_digest) for one in file.stacks)
+    stray = "" in names or not named <= names or not all(_DIGEST.fullmatch(stack.plan_digest) for stack in file.stacks)
     if stray or not all(re.fullmatch(r"[0-9a-f-]{12,29}", finding.id) for finding in findings):
         raise GateError("has items that no run of the gate writes.")
     stacks = tuple(replace(one, planned_at=min(one.planned_at or record.time, record.time)) for one in file.stacks)

@@ -22,6 +22,7 @@ from gate.render.overview.page import page
 
 
 def write_report(ledger: Ledger, key_files: Sequence[Path], weeks: int, out: Path) -> LedgerAudit:
+    """Verify the ledger and write its overview page to `out`. Return the ledger audit."""
     if out.resolve().is_relative_to(Path(ledger.store.name, "records").resolve()):
         raise GateError(f"{out} is inside the ledger's records. Give another --out.")
     try:
@@ -61,15 +62,15 @@ class _Copy:
         return unseal(self._file.read(size))
 
     def records(self, places: Collection[int]) -> Iterator[Record]:
-        return (one.record for one in map(self.sealed, places) if one)
+        return (sealed.record for sealed in map(self.sealed, places) if sealed)
 
 
 def _believed(copy: _Copy, found: LedgerAudit) -> list[int]:
-    """The places of the records that are as a trusted key wrote them, each once and in the chain's order."""
+    """Return the places of the records that are as a trusted key wrote them, each once and in the chain's order."""
     trusted = {key_use.hint for key_use in found.keys if key_use.trusted}
     changed = [fault for fault in found.faults if fault.kind in ("edited", "re-signed")]
     ids = {fault.id for fault in changed}
-    places = {one.number for one in (*changed, *(fault for fault in found.faults if fault.kind == "inserted"))}
+    places = {fault.number for fault in found.faults if fault.kind in ("edited", "re-signed", "inserted")}
     believed: dict[str, tuple[int, int]] = {}
     for place in copy.places():
         sealed = None if place in places else copy.sealed(place)

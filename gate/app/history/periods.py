@@ -10,7 +10,7 @@ _DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
 def read_period(since: str | None, until: str | None, now: datetime) -> tuple[datetime | None, datetime | None]:
-    """The first moment, and the one after the last. All of the day in `until` is included."""
+    """Return the period's first moment, and the one after its last. All of the day in `until` is included."""
     start = _span("--since", since, now)[0] if since else None
     end = _span("--until", until, now)[1] if until else None
     if start and end and start >= end:

@@ -20,6 +20,7 @@ from gate.model.record import Head
 
 
 def start(ledger: Ledger) -> Sealed:
+    """Write the first record of a new ledger."""
     # At a desk there is often no key, and so no signature to timestamp.
     chain = ledger.chain() if ledger.context.signing_key else Chain(ledger.store)
     first = chain.start(new_record("init", "started", ledger.context))
@@ -30,6 +31,7 @@ def start(ledger: Ledger) -> Sealed:
 
 
 def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
+    """Append a correction that points at the record `id`, and return it."""
     reason = ledger.context.without_credentials(reason)
     index = ledger.index()
     index.update()
@@ -47,6 +49,7 @@ def correct(ledger: Ledger, id: str, reason: str, *, withdraw: bool) -> Sealed:
 def verify(
     ledger: Ledger, key_files: Sequence[Path] = (), heads: Sequence[Head] = (), timestamp_root: Path | None = None
 ) -> LedgerAudit:
+    """Audit the whole ledger. Without `key_files`, the policy's keys and the job's own are trusted."""
     given = [key for file in key_files for key in public_keys(_pem(file), str(file))]
     roots = _pem(timestamp_root).encode() if timestamp_root else None
     return audit(ledger.store, given or ledger.trusted_keys(), heads, roots)

@@ -18,6 +18,8 @@ from gate.model.policy import Policy
 
 
 class Ledger(Struct, frozen=True):
+    """A ledger's store, with the policy and the keys under which it is read."""
+
     store: Store
     policy: Policy
     context: RunContext
@@ -34,6 +36,7 @@ class Ledger(Struct, frozen=True):
 
 
 def timestamper(policy: Policy) -> Timestamper | None:
+    """Return what gets a timestamp for a record, if the policy names an authority."""
     if not policy.ledger.timestamp_url:
         return None
     from gate.ledger.timestamp import timestamp
@@ -42,20 +45,20 @@ def timestamper(policy: Policy) -> Timestamper | None:
 
 
 def open_ledger(given: str | None, policy: Policy, root: Path, context: RunContext) -> Ledger | None:
-    """A folder in the policy is from the repository's root."""
+    """Open the ledger that `--ledger` gives, or else the policy's. A folder in the policy is relative to `root`."""
     listed = policy.ledger.store
     where = given or (str(root / listed) if listed and is_folder(listed) and not is_mistyped_url(listed) else listed)
     return Ledger(open_store(where, policy.ledger, root, context.environ), policy, context) if where else None
 
 
 def ledger_in_reach(given: str | None, policy: Policy, root: Path, context: RunContext) -> Ledger | None:
-    """At a desk, a check or a scan needs no network and no credentials, unless it is told to use them."""
+    """Open the ledger for a check or a scan. Locally, one that needs a network is used only if it is given."""
     wanted = given or context.provenance.forge or is_folder(policy.ledger.store or "")
     return open_ledger(given, policy, root, context) if wanted else None
 
 
 def required_ledger(given: str | None, policy_file: Path | None, context: RunContext) -> Ledger:
-    """For the commands that make no sense without one. The policy is the working copy's."""
+    """Open the ledger for a command that cannot work without one, under the working copy's policy."""
     root = context.root()
     policy = working_policy(root, policy_file)
     if ledger := open_ledger(given, policy, root, context):

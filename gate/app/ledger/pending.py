@@ -27,6 +27,8 @@ class _File(Struct):
 
 
 class Pending:
+    """The folder of waiting records, as far as they are for one ledger and one repository."""
+
     def __init__(self, folder: Path | None, ledger: str | None, context: RunContext) -> None:
         # Outside the checkout, where no commit can put a record.
         self.folder, self.ledger = folder or context.state_folder / "pending", ledger and without_url_secrets(ledger)
@@ -39,7 +41,7 @@ class Pending:
         self._file(record).unlink(missing_ok=True)
 
     def __iter__(self) -> Iterator[Record]:
-        """Oldest first."""
+        """Yield the waiting records, oldest first."""
         for file in sorted(self.folder.glob("*.pending.json")):
             try:
                 kept = msgspec.json.decode(read_optional(file) or b"", type=_File)
@@ -52,6 +54,7 @@ class Pending:
                 yield kept.record
 
     def hand_over(self, chain: "Chain") -> list[Record]:
+        """Move the waiting records into the ledger, and return them."""
         waiting = list(self)
         for record in waiting:
             # The write that seemed to fail may have taken effect, or this may be a second copy of the folder.

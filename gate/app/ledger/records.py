@@ -19,6 +19,7 @@ from gate.model.record import Entry, Record, RecordKind, Versioned
 
 
 def new_run(job: Job | None, key: str) -> Run:
+    """Describe a run that decides now, in `job` if there is one."""
     now = clock.now()
     run = Run(
         id=str(ULID.from_datetime(now)), time=now.replace(microsecond=0), gate_version=__version__, key=key or None
@@ -38,6 +39,7 @@ def new_run(job: Job | None, key: str) -> Run:
 
 
 def new_record(kind: RecordKind, outcome: str, context: RunContext) -> Record:
+    """Return a record with no items, made now and in this job."""
     now = clock.now()
     return Record(
         id=str(ULID.from_datetime(now)),
@@ -52,6 +54,7 @@ def new_record(kind: RecordKind, outcome: str, context: RunContext) -> Record:
 
 
 def record_of(decision: Decision, kind: RecordKind, outcome: str, context: RunContext, memory: Memory | None) -> Record:
+    """Return the record of a decision. It leaves out the knowledge of resources that `memory` already has."""
     run, record = decision.run, new_record(kind, outcome, context)
     memory = memory or Memory()
     return replace(
@@ -76,6 +79,7 @@ def record_of(decision: Decision, kind: RecordKind, outcome: str, context: RunCo
 
 
 def correction_of(record: Record, outcome: str, reason: str, context: RunContext) -> Record:
+    """Return a record that corrects or withdraws `record`, and lists the same resources."""
     items = tuple(
         Entry(
             stack=entry.stack, resource=entry.resource, type=entry.type, kind=entry.kind, id=entry.id, outcome=outcome
@@ -86,7 +90,10 @@ def correction_of(record: Record, outcome: str, reason: str, context: RunContext
 
 
 def report_digests(files: Iterable[Path]) -> dict[str, str]:
-    """Of masked reports only: with that of a plan, whoever knows its other bytes could test a guess at a secret."""
+    """Return the SHA-256 of each stored report.
+
+    Never pass a plan: with its hash, whoever knows its other bytes could test a guess at a secret.
+    """
     digests = {}
     for file in files:
         if file.is_file():

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 
 class Evidence:
+    """A report, to which each source of evidence adds its findings, its attributions and its gaps."""
+
     def __init__(self, plans: Mapping[str, Plan], report: Report, policy: Policy, now: datetime) -> None:
         self._plans, self._policy, self._now = plans, policy, now
         self._report = report
@@ -41,6 +43,7 @@ class Evidence:
         self._budget = Budget(policy.evidence.time_budget)
 
     def compare_with_file(self, stack: str, live: Plan) -> None:
+        """Add what a newer, refresh-only plan shows to have changed since the stack was planned."""
         plan = self._plans[stack]
         view = view_of(live, plan)
         self._add_stale(stack, staleness(plan, view, [live], whole=True))
@@ -52,6 +55,7 @@ class Evidence:
         self._note(stack, "live", failures)
 
     def compare_with_aws(self) -> None:
+        """Add what AWS shows to have changed since each stack was planned."""
         from gate.evidence.aws.live import read_targets
 
         for stack, plan in self._plans.items():
@@ -61,9 +65,10 @@ class Evidence:
             self._note(stack, "live", [f"The live state was not read. {text}" for text in failures[:3]], remark)
 
     def attribute(self, inquiries: Sequence[Inquiry], audit_log: str) -> None:
+        """Search the audit log, and add who made each difference."""
         sieve, usual = Sieve(self._policy.evidence.automation), cache(lambda stack: usual_place(self._plans[stack]))
         questions = []
-        for inquiry in sorted((*inquiries, *self._stale), key=lambda one: one.finding.order):
+        for inquiry in sorted((*inquiries, *self._stale), key=lambda inquiry: inquiry.finding.order):
             resource = inquiry.resource
             place = place_of(resource.live or resource.recorded, resource.row.change.before_identity)
             if None in place and resource.type.startswith("aws_"):

@@ -1,4 +1,4 @@
-"""The first step of a check: from plan files to one masked report."""
+"""From plan files to one masked report."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -44,10 +44,12 @@ def examine(
     now: datetime,
     memory: Memory | None = None,
 ) -> Report:
+    """Read the plan files, and return their masked report."""
     return examine_plans(targets, read_plans(targets), policy, base, sources, now, memory)
 
 
 def read_plans(targets: Sequence[StackPlan]) -> dict[str, Plan]:
+    """Return the plans by stack."""
     plans = {}
     for target in targets:
         with reading(target.plan):
@@ -64,6 +66,7 @@ def examine_plans(
     now: datetime,
     memory: Memory | None,
 ) -> Report:
+    """Return one masked report for plans that are already read, with the evidence that `sources` give."""
     if sources.live not in (None, "aws") and targets[1:]:
         raise GateError("--live FILE is for one plan. Check each stack in a job of its own, or use --live aws.")
     siblings = Siblings(plans, Catalog(policy.catalog))
@@ -79,12 +82,14 @@ def examine_plans(
             code = _sources(target, plan, base)
             report, asked = find(target.stack, plan, policy, siblings, *code, now.date(), remembered, context)
         reports.append(report)
-        inquiries += asked if sources.audit_log else []
+        if sources.audit_log:
+            inquiries += asked
     report = merged(reports)
     return trimmed(_with_evidence(plans, report, inquiries, policy, sources, now) if any(sources) else report, policy)
 
 
 def _marked_in(targets: Sequence[StackPlan], plans: dict[str, Plan]) -> KnownSecrets:
+    """Collect what any plan marks as sensitive, so that it is masked in the others too."""
     together = KnownSecrets()
     for target in targets:
         with reading(target.plan):
@@ -93,6 +98,7 @@ def _marked_in(targets: Sequence[StackPlan], plans: dict[str, Plan]) -> KnownSec
 
 
 def _has_objects(memory: Memory, stack: str) -> bool:
+    """Return whether the ledger knows the stack to have resources."""
     applied = memory.applied.get(stack)
     went_through = applied is not None and applied.outcome in ("reconciled", "absorbed")
     return went_through or bool(memory.kept.get(stack) or memory.episodes.going_on.get(stack))

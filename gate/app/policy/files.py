@@ -17,6 +17,8 @@ MISNAMED = {POLICY_FILE: ".gate/policy.yaml"}
 
 
 def on_disk(root: Path) -> _Read:
+    """Return a reader of the working copy's files."""
+
     def read(path: str, most: int) -> bytes | None:
         try:
             return read_optional(root / path, most)
@@ -27,14 +29,15 @@ def on_disk(root: Path) -> _Read:
 
 
 def policy_path(root: Path, given: Path | None) -> str:
-    """From the root, or absolute if it lies outside."""
+    """Return the policy's path from `root`, or its absolute path if it lies outside."""
     if given is None:
         return POLICY_FILE
-    inside = next((one for one in (absolute(given), given.resolve()) if one.is_relative_to(root)), None)
+    inside = next((path for path in (absolute(given), given.resolve()) if path.is_relative_to(root)), None)
     return inside.relative_to(root).as_posix() if inside else str(absolute(given))
 
 
 def working_policy(root: Path, given: Path | None, stacks: Sequence[str] = ()) -> Policy:
+    """Return the working copy's policy, or the built-in one if it has none."""
     policy = read_policy(on_disk(root), policy_path(root, given), stacks)
     if given and not policy:
         raise GateError(f"the policy {given} does not exist. Check the path.")
@@ -42,6 +45,7 @@ def working_policy(root: Path, given: Path | None, stacks: Sequence[str] = ()) -
 
 
 def read_policy(read: _Read, file: str, stacks: Sequence[str]) -> Policy | None:
+    """Load the policy, if there is one. Raise if it puts one of `stacks` in no environment, or lists a bad key."""
     data = read(file, MAX_DOCUMENT_BYTES)
     if data is None:
         if file in MISNAMED and read(MISNAMED[file], MAX_DOCUMENT_BYTES) is not None:

@@ -21,6 +21,8 @@ from gate.policy.builtin import default_policy, repair_policy
 
 
 class PolicyInForce(Struct, frozen=True):
+    """The policy and the acceptances that apply to this run, and what the pull request does to them."""
+
     policy: Policy
     acceptances: Acceptances
     diff: Diff | None = None
@@ -32,7 +34,7 @@ class PolicyInForce(Struct, frozen=True):
     stacks: dict[str, tuple[str, ...]] = {}
 
     def completed(self, report: Report, today: date) -> Report:
-        """The report, with the findings that are about the policy itself."""
+        """Return the report with the findings that are about the policy itself."""
         catalog = Catalog(self.policy.catalog)
         types = {type for stack in report.stacks for type in stack.types}
         standing = [suppression for suppression in self.policy.suppressions if not suppression.expired(today)]
@@ -42,9 +44,10 @@ class PolicyInForce(Struct, frozen=True):
         return merged([report, Report(findings=(*self.edits, *{finding.id: finding for finding in found}.values()))])
 
 
-def load_rulebook(
+def read_policy_in_force(
     root: Path, given: Path | None, code: Code | None, head: str, stacks: Sequence[str], today: date
 ) -> PolicyInForce:
+    """Read the policy and the acceptances: from the base branch of `code`, or without it, from `root`."""
     if code is None:
         in_force = PolicyInForce(
             working_policy(root, given, stacks), Acceptances(read_accepted(on_disk(root)), (), today)
@@ -90,7 +93,7 @@ def _of_pull_request(
 def _proposed(
     code: Code, diff: Diff, file: str, stacks: Sequence[str]
 ) -> tuple[Policy | None, tuple[Acceptance, ...], dict[str, str]]:
-    """The files as the pull request leaves them, where it edits them, and why any would not work."""
+    """Return the policy and acceptances as the pull request edits them, and by file, why any would not work."""
     policy, mistakes = None, {}
     acceptances: tuple[Acceptance, ...] = ()
     try:

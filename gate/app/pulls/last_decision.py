@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from gate.forge.interface import Conversation, ForgeError, Repository
 from gate.forge.state import Signer, State, is_signed, marker, read_state, write_state
 from gate.model.decision import Summary
-from gate.model.review import PullRequest, Review, standing_verdicts
+from gate.model.review import PullRequest, Review, latest_verdicts
 
 _MOST_EDITS = 4
 
 
 class LastDecision(Struct, frozen=True):
+    """What the gate's comment says about a pull request, held against its reviews as they are now."""
+
     pull: PullRequest
     # None unless the gate decided on this very head and base, and `problem` then says why.
     summary: Summary | None
@@ -30,7 +32,7 @@ class LastDecision(Struct, frozen=True):
         return self.summary is not None and self.summary.outcome == "pass" and not self.problem
 
 
-def standing(
+def read_last_decision(
     repository: Repository,
     pull: PullRequest,
     key: str,
@@ -39,7 +41,11 @@ def standing(
     *,
     until_now: bool = False,
 ) -> LastDecision:
-    """What is said after the merge changes nothing about the merge, but with `until_now` it does about an apply."""
+    """Read the gate's last decision on a pull request.
+
+    Reviews that came after the merge change nothing about the merge, so they are left out. They do matter to an apply,
+    which asks for them with `until_now`.
+    """
     conversation: Conversation = repository.conversation(pull.number)
     comment, reviews = conversation.read(marker(key), accounts)
     state = read_state(comment, pull.repository, pull.number, key, signer)
@@ -54,7 +60,7 @@ def standing(
 def mark_applied(
     repository: Repository, pull: PullRequest, key: str, accounts: Sequence[str], signer: Signer | None, stack: str
 ) -> bool:
-    """Whether the comment's state now says that this stack was applied."""
+    """Note in the comment's state that a stack was applied, and return whether the state now says so."""
     conversation = repository.conversation(pull.number)
     # The jobs of other stacks edit the same comment, so each reads its own edit back.
     with suppress(ForgeError):
@@ -79,7 +85,7 @@ def _judged(pull: PullRequest, state: State, reviews: Sequence[Review]) -> LastD
     if state.summary is None:
         return LastDecision(pull, None, "the gate could not evaluate it")
     # On GitLab, revoking an approval starts no pipeline.
-    verdicts = standing_verdicts(reviews)
+    verdicts = latest_verdicts(reviews)
     quorums = [
         (count, tuple(login for login in logins if verdicts.get(login.lower()) == "approved"))
         for count, logins in state.summary.quorums

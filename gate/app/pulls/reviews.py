@@ -10,7 +10,7 @@ from gate.model.review import PullRequest, Review, Reviewing
 def reviewing_of(
     repository: Repository, pull: PullRequest, policy: Policy, reviews: Sequence[Review] = ()
 ) -> Reviewing:
-    """With nothing published yet."""
+    """Gather a pull request's contributors and code owners. The result has no published requirements."""
     code = repository.code(pull)
     return Reviewing(
         pull=pull,

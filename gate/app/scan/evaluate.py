@@ -14,7 +14,7 @@ from gate.app.ledger.open import ledger_in_reach
 from gate.app.ledger.records import new_run, record_of
 from gate.app.ledger.session import LedgerSession
 from gate.app.plans.examine import Sources
-from gate.app.policy.in_force import load_rulebook
+from gate.app.policy.in_force import read_policy_in_force
 from gate.app.run_context import RunContext
 from gate.app.scan.context import ScanContext
 from gate.app.scan.plans import Plans
@@ -60,7 +60,7 @@ class Evaluation:
             url=context.provenance.url,
         )
         self._root = context.root(plans.targets[0].root if plans.targets else None)
-        self._in_force = load_rulebook(self._root, request.policy, None, "", (), self._run.time.date())
+        self._in_force = read_policy_in_force(self._root, request.policy, None, "", (), self._run.time.date())
         self.policy = self._in_force.policy
         self._scope = scope_of(self.policy)
         self._expected = request.expected if request.expected is not None else tuple(self.policy.stacks) or None

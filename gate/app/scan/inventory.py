@@ -27,7 +27,11 @@ def take_inventory(
     missing_stacks: Sequence[str],
     broken: Callable[[str, str], None] = lambda stack, why: None,
 ) -> Inventory:
-    """`plans` is by stack. `broken` is told of one that is. What AWS does not answer is in the coverage."""
+    """List what is live in AWS, and sort it into what the plans manage and what nobody does.
+
+    `plans` is by stack, and `broken` is told of each plan that cannot be read. What AWS does not answer is no error: it
+    is in the inventory's coverage.
+    """
     # Imported here, because boto3 is slow to load.
     from gate.evidence.aws.inventory.declared import declared_in, places_of, regions_by_account
     from gate.evidence.aws.inventory.live import Lister
@@ -51,7 +55,7 @@ def take_inventory(
     sorter = Sorter(plans, holdings, places, settings.managed_elsewhere)
 
     def is_open(live: LiveObject) -> bool:
-        return not withheld and sorter.standing(live) == "unmanaged"
+        return not withheld and sorter.ownership(live) == "unmanaged"
 
     lister = Lister(Aws(policy.evidence.roles), Budget(settings.time_budget), is_open, progress)
     notes = _list(lister, settings, regions_by_account(places))
@@ -62,16 +66,16 @@ def take_inventory(
     )
     if withheld:
         return inventory
-    standings = [(live_object, sorter.standing(live_object)) for live_object in lister.objects]
-    unmanaged = [live_object for live_object, standing in standings if standing == "unmanaged"]
+    ownerships = [(live_object, sorter.ownership(live_object)) for live_object in lister.objects]
+    unmanaged = [live_object for live_object, ownership in ownerships if ownership == "unmanaged"]
     may_show = (lambda _: False) if policy.hide_values else showable(plans.values())
     adoptions = tuple(adopt(unmanaged, plans, declared, holdings, places, may_show))
     findings = sorted(map(as_finding, adoptions), key=lambda finding: finding.order)
     resources = {adoption.resource.finding: adoption.resource for adoption in adoptions}
-    under_code = sum(standing == "under_code" for _, standing in standings)
-    left_out: Counter[Reason] = Counter(why for _, why in standings if why != "under_code" and why != "unmanaged")
+    under_code = sum(ownership == "under_code" for _, ownership in ownerships)
+    left_out: Counter[Reason] = Counter(why for _, why in ownerships if why != "under_code" and why != "unmanaged")
     used = Counter(
-        id(sorter.entry_for(live_object)) for live_object, standing in standings if standing == "managed_elsewhere"
+        id(sorter.entry_for(live_object)) for live_object, ownership in ownerships if ownership == "managed_elsewhere"
     )
     return replace(
         inventory,
@@ -86,7 +90,7 @@ def take_inventory(
 
 
 def _list(lister: "Lister", settings: InventorySettings, planned: Mapping[str | None, set[str]]) -> list[str]:
-    """Lists where the policy says, or else where the plans are. Returns how that was chosen."""
+    """List the accounts and regions that the policy names, or else those of the plans. Return notes on that choice."""
     anywhere = {region for regions in planned.values() for region in regions}
 
     def regions_of(account: str | None) -> list[str]:

@@ -21,7 +21,10 @@ _MOST_TRACKED_BYTES = 1 << 22
 
 
 def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:
-    """Returns what the job's log should say. The issue closes only when all that it was open for is seen to end."""
+    """Update or close the tracking issue, and return what the job's log should say.
+
+    The issue closes only when all that it was open for is seen to end.
+    """
     carried = not_seen_to_end(_read_tracked(tracker.body(MARKER)), scan, scope_of(policy))
     unended = list(dict.fromkeys(tracked.left.stack or tracked.left.place for tracked in carried))
     state, title = _written(joined([*tracked_in(scan), *carried])), issue.title(scan, unended)
@@ -36,10 +39,13 @@ def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:
         for team in group.teams:
             members = tracker.members(team)
             logins += members or ()
-            notes += [f"The members of {team} cannot be read, so none is assigned."] if members is None else []
+            if members is None:
+                notes.append(f"The members of {team} cannot be read, so none is assigned.")
     kept = tracker.keep(MARKER, title, body, list(dict.fromkeys(logins)))
-    notes += [f"Not assigned: {some(kept.not_assigned, str, 10)}."] if kept.not_assigned else []
-    notes += [] if logins or notes else ["The policy names nobody to assign. Set `owner` in it."]
+    if kept.not_assigned:
+        notes.append(f"Not assigned: {some(kept.not_assigned, str, 10)}.")
+    if not (logins or notes):
+        notes.append("The policy names nobody to assign. Set `owner` in it.")
     return [f"The tracking issue: {kept.url}", *dict.fromkeys(notes)]
 
 
@@ -49,7 +55,7 @@ def _written(tracked: Sequence[Tracked]) -> str:
 
 
 def _read_tracked(body: str) -> list[Tracked]:
-    """An issue that an earlier release wrote, or that someone edited, may have none."""
+    """Return what the issue says it is open for. One that an earlier release wrote, or that was edited, has none."""
     found = _TRACKED.search(body)
     try:
         packed = base64.b64decode(found[1]) if found else b""
@@ -59,7 +65,7 @@ def _read_tracked(body: str) -> list[Tracked]:
 
 
 def _owners(scan: Scan, policy: Policy) -> Iterator[Group]:
-    """Worst finding first, because a forge takes only so many. A permission names nobody."""
+    """Yield whom to assign, worst finding first, because a forge takes only so many. A permission names nobody."""
     names = [
         *(
             scan.decision.rulings[finding.id].owner

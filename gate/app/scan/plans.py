@@ -25,6 +25,8 @@ _LIVE_AWS = "Credentials that may read the resources. docs/evidence.md has the l
 
 
 class Plans:
+    """The plans of a scan. One that cannot be used goes into `unread`, and the others are still examined."""
+
     def __init__(self, given: Sequence[Path], source: Path | None, stack: str | None, context: RunContext):
         self.unread: list[Unread] = []
         self.read: dict[str, Plan] = {}
@@ -34,6 +36,7 @@ class Plans:
         self._unplanned = unplanned_roots(usable, self.targets)
 
     def examine(self, policy: Policy, sources: Sources, now: datetime, memory: Memory | None) -> Report:
+        """Read each plan, and return one masked report of those that can be used."""
         from_file = sources.live not in (None, "aws")
         if from_file and self.targets[1:]:
             raise GateError("--live FILE is for one plan. Use --live aws.")
@@ -70,12 +73,12 @@ class Plans:
         return report
 
     def expect(self, stacks: Sequence[str]) -> None:
-        """Where none is named, every root module in the given folders is expected."""
+        """Note each stack that has no plan. Where none is named, every root module in the given folders is expected."""
         for stack in sorted(set(stacks or self._unplanned) - {plan.stack for plan in self.targets}):
             self._lose(stack, f"The stack {stack} is expected, and no plan of it was given.")
 
     def _check_state(self, stack: str, memory: Memory | None) -> None:
-        """A plan against the wrong workspace or backend shows no drift at all."""
+        """Raise if the state is empty although the ledger has drift in it, as with the wrong workspace or backend."""
         if not self.read[stack].state_is_empty:
             return
         if memory and (memory.episodes.going_on.get(stack) or memory.kept.get(stack)):
@@ -107,7 +110,7 @@ class Plans:
         self.unread.append(Unread("plan", (stack,), why, _PLAN))
 
     def _note_short_plans(self, report: Report, policy: Policy, now: datetime) -> None:
-        """Their findings stand. But they do not show that there are no others."""
+        """Note the plans that are partial or old. Their findings count, but there may be others."""
         for stack in report.stacks:
             if stack.partial:
                 self.note(stack.name, f"The plan of {stack.name} is partial. Plan without -target or -exclude.")

@@ -18,6 +18,7 @@ from gate.policy.schema import ACCEPTABLE_ID
 
 
 def accept(root: Path, id: str, owner: str, reason: str, until: str, today: date) -> Acceptance:
+    """Check the options, and add the acceptance to the repository's file of them."""
     if not re.fullmatch(ACCEPTABLE_ID, id):
         raise GateError(
             f"{id!r} is not the id of a finding that can be accepted. Copy the line from the gate's comment, or take "
@@ -40,7 +41,7 @@ def accept(root: Path, id: str, owner: str, reason: str, until: str, today: date
 
 @contextmanager
 def _alone_with(file: Path) -> Iterator[None]:
-    """Waits for other runs. The lock is on the folder, because each write replaces the file."""
+    """Wait until no other run edits the file. The lock is on the folder, because each write replaces the file."""
     with ExitStack() as held:
         try:
             folder = Path(os.path.realpath(file)).parent

@@ -43,7 +43,7 @@ _PRODUCTION_RULE = """\
 
 
 def init(root: Path, forge: ForgeName | None, given_origin: str | None) -> Iterator[str]:
-    """Writes the files, and yields what to tell the user."""
+    """Write the files that do not exist yet, and yield what to tell the user."""
     found = survey(root)
     if not found.stacks:
         raise GateError(

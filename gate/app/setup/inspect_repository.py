@@ -28,6 +28,8 @@ _NOT_DEPLOYED = {"modules", "examples", "fixtures", "testdata"}
 
 
 class Origin(Struct, frozen=True):
+    """A git repository and a ref in it."""
+
     host: str
     path: str
     ref: str
@@ -38,6 +40,8 @@ class Origin(Struct, frozen=True):
 
 
 class RepositoryLayout(Struct, frozen=True, kw_only=True):
+    """What `gate init` needs to know of a repository."""
+
     stacks: list[str]
     # The folders of the local modules that stacks call.
     modules: list[str]
@@ -53,6 +57,7 @@ class RepositoryLayout(Struct, frozen=True, kw_only=True):
 
 
 def survey(root: Path) -> RepositoryLayout:
+    """Find a repository's stacks, its tool and its forge from its files."""
     code: dict[Path, str] = defaultdict(str)
     found = files_under(root)
     for file in found:
@@ -64,11 +69,11 @@ def survey(root: Path) -> RepositoryLayout:
     units = {file.parent for file in found if file.name == "terragrunt.hcl"}
     # A terragrunt.hcl above other units is their shared configuration.
     units -= {parent for unit in units for parent in unit.parents}
-    aside = {one for one in code if _NOT_DEPLOYED & set(one.relative_to(root).parts)}
-    plain = {one for one in code.keys() - aside if not (one / "terragrunt.hcl").exists()}
+    aside = {folder for folder in code if _NOT_DEPLOYED & set(folder.relative_to(root).parts)}
+    plain = {folder for folder in code.keys() - aside if not (folder / "terragrunt.hcl").exists()}
     # Whatever keeps state is a stack, even if an example calls it.
-    stacks = (units - aside) | {one for one in plain if _BACKEND.search(code[one])}
-    stacks |= {one for one in plain - called if _PROVIDER.search(code[one]) and not units}
+    stacks = (units - aside) | {folder for folder in plain if _BACKEND.search(code[folder])}
+    stacks |= {folder for folder in plain - called if _PROVIDER.search(code[folder]) and not units}
     stacks = stacks or plain - called or plain
     locks = "".join(file.read_text(errors="replace") for file in found if file.name == ".terraform.lock.hcl")
     tofu = "opentofu" in locks or any(file.suffix == ".tofu" or file.name == ".opentofu-version" for file in found)
@@ -80,8 +85,10 @@ def survey(root: Path) -> RepositoryLayout:
     )
     return RepositoryLayout(
         stacks=sorted(stack.relative_to(root).as_posix() for stack in stacks),
-        modules=sorted(one.relative_to(root).as_posix() for one in called if one.is_relative_to(root) and one != root),
-        skipped=sorted(one.relative_to(root).as_posix() for one in plain - stacks - called),
+        modules=sorted(
+            folder.relative_to(root).as_posix() for folder in called if folder.is_relative_to(root) and folder != root
+        ),
+        skipped=sorted(folder.relative_to(root).as_posix() for folder in plain - stacks - called),
         variable_files=[
             file.relative_to(root).as_posix()
             for file in found
@@ -96,13 +103,13 @@ def survey(root: Path) -> RepositoryLayout:
 
 
 def parse_origin(url: str, ref: str = "main") -> Origin | None:
-    """Any credentials in the URL are left behind."""
+    """Read a git URL, without any credentials in it."""
     found = _GIT_URL.fullmatch(url.strip())
     return Origin(found[1], found[2].removesuffix(".git"), found[3] or ref) if found else None
 
 
 def own_origin() -> Origin | None:
-    """Where this copy of the gate was installed from, as pip recorded it."""
+    """Return where this copy of the gate was installed from, as pip recorded it."""
     try:
         recorded = json.loads(metadata.distribution("drift-gate").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:

@@ -37,7 +37,7 @@ class CaseResult(Struct, frozen=True):
 
 
 class _StatedDirectory:
-    """People are who the case says that they are."""
+    """A directory in which people have the permissions and teams that the case gives them."""
 
     def __init__(self, approvals: Sequence[ApprovalEntry]) -> None:
         self._people = {approval_entry.by: approval_entry for approval_entry in approvals}
@@ -53,6 +53,7 @@ class _StatedDirectory:
 
 
 def run_cases(file: Path) -> Iterator[CaseResult]:
+    """Decide each case in a file, and yield whether it came out as expected."""
     written = Document(str(file), _read(file)).validate(CasesFile)
     policy = load_policy(str(file.parent / written.policy), _read(file.parent / written.policy))
     for case in written.cases:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from gate.app.pulls.last_decision import LastDecision, standing
+from gate.app.pulls.last_decision import LastDecision, read_last_decision
 from gate.app.run_context import RunContext
 from gate.forge.interface import Commit, Repository
 from gate.forge.state import key_of
@@ -17,6 +17,8 @@ from gate.render import words
 
 
 class StatusReader:
+    """Answers "can this ship?" for a pull request, a commit, a range of commits or all that is open."""
+
     def __init__(
         self, repository: Repository, key: str, accounts: Sequence[str], branch: str | None, context: RunContext
     ) -> None:
@@ -65,11 +67,11 @@ class StatusReader:
         )
 
     def _worst_gate(self, pull: PullRequest) -> Shipment:
-        """Without a key, every gate that has commented must pass."""
+        """Describe a pull request by its worst gate. Without a key, every gate that has commented must pass."""
         comments = self._repository.conversation(pull.number).comments()
         gates = [(login, key) for login, text in comments if (key := key_of(text)) is not None]
         keys = [self._key] if self._key else sorted({key for login, key in gates if login in self._trusted}) or [""]
-        found = {key: standing(self._repository, pull, key, self._trusted, self._signer) for key in keys}
+        found = {key: read_last_decision(self._repository, pull, key, self._trusted, self._signer) for key in keys}
         problem = None
         if pull.state == "closed":
             problem = "it was closed without being merged"

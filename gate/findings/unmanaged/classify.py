@@ -79,7 +79,7 @@ class Sorter:
         self._plans, self._holdings, self._locations, self._elsewhere = plans, holdings, locations, elsewhere
         self._planned_at = cache(self._earliest_plan)
 
-    def standing(self, live: LiveObject) -> Ownership:
+    def ownership(self, live: LiveObject) -> Ownership:
         """Return whether a live resource is under code or unmanaged, or else the reason to leave it out."""
         keys = filter(None, (live.id, live.arn))
         statuses = {declared.status for key in keys for declared in self._holdings.of((live.type, key), live)}

@@ -144,7 +144,7 @@ def _destinations(scan: Scan) -> Iterator[str]:
     setup, ledger = scan.setup, scan.decision.ledger
     yield f"These files, in {code(setup.out)}."
     if ledger:
-        yield f"The ledger {code(ledger.store)}: {remembered.witnessed(ledger, code)}"
+        yield f"The ledger {code(ledger.store)}: {remembered.ledger_position(ledger, code)}"
     else:
         yield f"No record, as {prose(setup.not_recorded or '')}."
     if setup.not_published:

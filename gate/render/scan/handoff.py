@@ -8,7 +8,7 @@ from gate.model.report import Finding
 from gate.model.scan import Scan, short_of_a_plan
 from gate.render import words
 from gate.render.safe import code, prose
-from gate.render.scan.parts import bullets, document, section, stack, standing, table, where
+from gate.render.scan.parts import bullets, document, section, stack, status_text, table, where
 from gate.render.scan.recurrence import GUARDRAILS, what_drifts
 
 _HAZARDS = {
@@ -60,7 +60,7 @@ def _for_security(scan: Scan) -> Iterator[str]:
         if finding.id in scan.exposures or finding.kind == "risky_suppression":
             ruling, place = scan.decision.rulings[finding.id], f" in {code(finding.stack)}" if finding.stack else ""
             said = f"{words.KINDS[finding.kind]}, {code(finding.address, 300)}{place}: {code(finding.summary, 200)}"
-            yield f"{said} ({standing(finding, ruling, scan)}). Owner: {code(ruling.owner)}."
+            yield f"{said} ({status_text(finding, ruling, scan)}). Owner: {code(ruling.owner)}."
 
 
 def _to_settle_first(scan: Scan) -> Iterator[tuple[str, ...]]:

@@ -10,7 +10,7 @@ from gate.model.scan import Scan
 from gate.model.terms import DRIFT_KINDS
 from gate.render import words
 from gate.render.safe import code, prose
-from gate.render.scan.parts import document, listed, maker, section, stack, standing, table, where
+from gate.render.scan.parts import document, listed, maker, section, stack, status_text, table, where
 
 _HEADS = ("Stack", "Address", "What", "Declared", "Live", "Who and when", "Status")
 
@@ -34,7 +34,7 @@ def render(scan: Scan) -> str:
 
 
 def _rows(finding: Finding, scan: Scan) -> Iterator[tuple[str, ...]]:
-    kind, status = words.KINDS[finding.kind], standing(finding, scan.decision.rulings[finding.id], scan)
+    kind, status = words.KINDS[finding.kind], status_text(finding, scan.decision.rulings[finding.id], scan)
     if not finding.attributes or finding.kind in ("recurrence", "risky_suppression"):
         yield *where(finding), f"{kind}: {prose(finding.summary, 300)}", *_whole(finding), status
         return

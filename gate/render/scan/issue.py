@@ -19,7 +19,7 @@ from gate.render.scan.parts import (
     source,
     stack,
     stamp,
-    standing,
+    status_text,
     table,
     where,
 )
@@ -105,7 +105,7 @@ def _findings(findings: Sequence[Finding], scan: Scan) -> str:
             finding.severity,
             *where(finding),
             f"{words.KINDS[finding.kind]}: {code(finding.summary, 200)}" + (f", {by}" if by else ""),
-            standing(finding, rulings[finding.id], scan),
+            status_text(finding, rulings[finding.id], scan),
             code(rulings[finding.id].owner),
         )
         for finding in findings

@@ -85,7 +85,7 @@ def by_id(scan: Scan) -> dict[str, Finding]:
     return {finding.id: finding for finding in scan.decision.report.findings}
 
 
-def standing(finding: Finding, ruling: Ruling, scan: Scan) -> str:
+def status_text(finding: Finding, ruling: Ruling, scan: Scan) -> str:
     """Say whether a finding is open, or why it is not."""
     if finding.id in scan.open:
         return "**blocked**" if ruling.status == "blocked" else "**open**"

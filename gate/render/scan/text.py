@@ -46,7 +46,7 @@ def _lines(scan: Scan) -> Iterator[str]:
     yield f"Read {stacks}. Findings: {findings:,}, of which open: {len(scan.open):,}."
     yield share(scan)
     if decision.ledger:
-        yield f"Ledger: {decision.run.id} is {remembered.witnessed(decision.ledger, str)}"
+        yield f"Ledger: {decision.run.id} is {remembered.ledger_position(decision.ledger, str)}"
     elif scan.setup.ledger:
         yield f"Not recorded, as {scan.setup.not_recorded}."
     if decision.run.forge and scan.setup.not_published:
