@@ -7,29 +7,18 @@
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from datetime import date
+from collections.abc import Sequence
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
-from gate.evidence.aws.cloudtrail.effect import EventEffect
-from gate.evidence.aws.cloudtrail.match import Query, Question
+from gate.evidence.audit_log import EventEffect, Question, Search
 from gate.findings.drift.differences import Difference
 from gate.model.digest import digest
 from gate.model.report import HIDDEN, Attribute, Attribution, Finding, Sighting
 
 _MOST_CANDIDATES = 50
-
-
-class Search(NamedTuple):
-    """How far the audit log was read."""
-
-    window: str
-    # What went wrong, and the way out, for each query that did not finish.
-    failures: Mapping[Query, str]
-    first_day: date | None = None
 
 
 def attribute(question: Question, search: Search) -> Attribution:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from gate.app.progress import progress
-from gate.evidence.attribution import Search, source_conflict, with_attributions
+from gate.evidence.attribution import source_conflict, with_attributions
+from gate.evidence.audit_log import Query, Question, Search
 from gate.evidence.aws.cloudtrail.files import local_files, read_trail, s3_files
-from gate.evidence.aws.cloudtrail.match import Query, Question, Sieve
+from gate.evidence.aws.cloudtrail.match import Sieve
 from gate.evidence.aws.locations import CloudLocation, place_of, usual_place
 from gate.evidence.budget import Budget
 from gate.evidence.errors import UnreachableError

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from gate.catalog.cloudtrail import Write, audit_catalog
+from gate.evidence.audit_log import EventEffect
 from gate.evidence.aws.cloudtrail.records import REDACTED, TrailRecord, at
 from gate.findings.compare.edit import Edit
 from gate.findings.compare.network_rules import ALL_PORTS, read_rules
@@ -17,18 +18,8 @@ from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.model.paths import Names, bracketed, parse_names
 
-# `makes`: it leads to the live value. `includes`: it has this entry, but not the live whole.
-# `may`: it does not say.
-EffectKind = Literal["makes", "includes", "may", "undoes"]
-
 _TAG_FIELDS = {"key", "value", "resourceid", "resourcetype", "propagateatlaunch"}
 _PEERS = ("cidrip", "cidripv4", "cidripv6", "cidrblock", "ipv6cidrblock", "prefixlistid", "referencedgroupid")
-
-
-class EventEffect(NamedTuple):
-    kind: EffectKind
-    # A single value that is neither the recorded nor the live one.
-    third_value: Any = None
 
 
 def covered(write: Write, names: Names) -> bool:

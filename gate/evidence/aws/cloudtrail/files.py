@@ -15,8 +15,7 @@ from typing import Any
 
 import ijson
 
-from gate.evidence.attribution import Search
-from gate.evidence.aws.cloudtrail.match import Query
+from gate.evidence.audit_log import Query, Search
 from gate.evidence.aws.cloudtrail.records import TrailRecord
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError

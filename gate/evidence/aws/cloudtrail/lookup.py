@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from gate.evidence.attribution import Search
-from gate.evidence.aws.cloudtrail.match import Query
+from gate.evidence.audit_log import Query, Search
 from gate.evidence.aws.cloudtrail.records import TrailRecord
 from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.budget import Budget, Progress

@@ -2,45 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
 from gate.catalog.cloudtrail import Write, audit_catalog
-from gate.evidence.aws.cloudtrail.effect import EventEffect, covered, said
+from gate.evidence.audit_log import EventEffect, Query, Question
+from gate.evidence.aws.cloudtrail.effect import covered, said
 from gate.evidence.aws.cloudtrail.records import TrailRecord, at, each_element, shared_steps, sighting, succeeded
 from gate.evidence.aws.locations import CloudLocation
 from gate.findings.compare.walk import RULE, differing_attributes
 from gate.findings.drift.differences import Difference
-from gate.findings.inquiry import Inquiry
 from gate.model.paths import Names, parse_names, values_at
 from gate.model.plan import Values
 from gate.model.report import Sighting
 from gate.model.times import read_time
-
-
-class Query(NamedTuple):
-    """All events of one name in one place, which many findings can share."""
-
-    account: str
-    region: str
-    event: str
-
-
-class Question:
-    """Who made one difference, or with none, who deleted the object."""
-
-    def __init__(
-        self, inquiry: Inquiry, difference: Difference | None, before: datetime | None, window: timedelta | None
-    ) -> None:
-        self.inquiry, self.difference, self.before = inquiry, difference, before
-        self.since = before - window if before and window else None
-        self.queries: list[Query] = []
-        # Why no event could answer it, whatever the log holds.
-        self.hopeless: str | None = None
-        # By event id: a trail can deliver an event twice.
-        self.seen: dict[object, tuple[Sighting, EventEffect]] = {}
 
 
 class _Watch(NamedTuple):
