@@ -1,17 +1,21 @@
 """What calls to every forge share, and the bounds on them that neither client library sets."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
+from functools import partial
 from threading import Thread
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
+import msgspec
 from msgspec import Struct
 from requests.utils import parse_header_links
 
-from gate.forge.interface import ForgeError, RefusedError
+from gate.forge.interface import ForgeError, RefusedError, if_found
 
 _Found = TypeVar("_Found")
+Parameters = Mapping[str, str | list[str]]
 
 TIMEOUT_SECONDS = 20
 RETRIES = 3
@@ -31,6 +35,52 @@ class QueryAnswer(Struct):
     errors: list[_QueryError] = []
 
 
+class ForgeApi(ABC):
+    """The reads that work alike on every forge's REST API. Each reply must have the `shape` that the caller gives."""
+
+    def get(self, path: str, shape: type[_Found], **query: str | list[str]) -> _Found:
+        return self._call(f"GET {path}", lambda: self._get(path, shape, query)[0])
+
+    def find(self, path: str, shape: type[_Found], **query: str) -> _Found | None:
+        """Read like `get`, but return None if the forge answers 404."""
+        return if_found(lambda: self.get(path, shape, **query))
+
+    def pages(self, path: str, shape: type[_Found], listed_as: str = "", /, **query: str) -> list[_Found]:
+        """Return the entries of all pages. `listed_as` is their field, where a page is an object and not a list."""
+        return list(self.each(path, shape, listed_as, **query))
+
+    def each(self, path: str, shape: type[_Found], listed_as: str = "", /, **query: str) -> Iterator[_Found]:
+        """Yield the same entries as `pages`, but read each page only when it is reached."""
+
+        def page(asked: Parameters) -> tuple[list[_Found], str]:
+            page_shape: type[Any] = dict if listed_as else list
+            body, links = self._get(path, page_shape, asked)
+            entries = msgspec.convert(body[listed_as], list) if listed_as else body
+            return [msgspec.convert(entry, shape) for entry in entries], links
+
+        query = {**query, "per_page": "100"}
+        for _ in range(MOST_PAGES):
+            entries, links = self._call(f"GET {path}", partial(page, query))
+            yield from entries
+            following = next((link["url"] for link in parse_header_links(links) if link.get("rel") == "next"), None)
+            if following is None:
+                return
+            # Only the link's query is used, so that the token goes nowhere new.
+            query = dict(parse_qsl(urlsplit(following).query))
+        raise ForgeError(
+            f"the list at {path} goes on past {MOST_PAGES} pages, which is more than the gate reads. "
+            "Ask about less at a time, or if it cannot be that long, try again."
+        )
+
+    @abstractmethod
+    def _get(self, path: str, shape: type[_Found], query: Parameters) -> tuple[_Found, str]:
+        """Send a GET, and return the reply's body and its Link header."""
+
+    @abstractmethod
+    def _call(self, name: str, call: Callable[[], _Found]) -> _Found:
+        """Run `call` within the time limit, and turn its failure into a ForgeError that mentions `name`."""
+
+
 def in_time(call: Callable[[], _Found]) -> _Found:
     """Raises TimeoutError. A socket's own time-out starts again with every byte, so a reply could drip for ever."""
     outcome: Future[_Found] = Future()
@@ -46,24 +96,6 @@ def in_time(call: Callable[[], _Found]) -> _Found:
     if not wait([outcome], LONGEST_CALL_SECONDS).done:
         raise TimeoutError
     return outcome.result()
-
-
-def each_entry(
-    path: str, query: Mapping[str, str], page: Callable[[Mapping[str, str]], tuple[list[_Found], str]]
-) -> Iterator[_Found]:
-    """`page` returns the entries and the Link header. Only a link's query is used, so the token goes nowhere new."""
-    query = {**query, "per_page": "100"}
-    for _ in range(MOST_PAGES):
-        entries, links = page(query)
-        yield from entries
-        following = next((link["url"] for link in parse_header_links(links) if link.get("rel") == "next"), None)
-        if following is None:
-            return
-        query = dict(parse_qsl(urlsplit(following).query))
-    raise ForgeError(
-        f"the list at {path} goes on past {MOST_PAGES} pages, which is more than the gate reads. "
-        "Ask about less at a time, or if it cannot be that long, try again."
-    )
 
 
 def in_path(name: str, safe: str = "/") -> str:

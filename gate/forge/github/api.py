@@ -3,8 +3,7 @@
 PyGithub's own objects and lists turn a malformed reply into an empty one, which would read as "nothing there".
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,13 +14,14 @@ from gate.forge.calls import (
     LONGEST_WAIT_SECONDS,
     RETRIES,
     TIMEOUT_SECONDS,
+    ForgeApi,
+    Parameters,
     QueryAnswer,
-    each_entry,
     in_time,
     quoted,
     unless_refused_twice,
 )
-from gate.forge.interface import ForgeError, OutageError, RefusedError, if_found
+from gate.forge.interface import ForgeError, OutageError, RefusedError
 
 _Shape = TypeVar("_Shape")
 
@@ -29,7 +29,7 @@ _ADVICE = {401: "Check that the token is valid.", 410: "Turn on Issues in the re
 _NOT_ALLOWED = {"FORBIDDEN", "INSUFFICIENT_SCOPES"}
 
 
-class GitHubApi:
+class GitHubApi(ForgeApi):
     def __init__(self, url: str, token: str) -> None:
         retry = GithubRetry(
             total=RETRIES,
@@ -53,25 +53,6 @@ class GitHubApi:
             for policy in (retry, None)
         )
 
-    def get(self, path: str, shape: type[_Shape], **query: str) -> _Shape:
-        return self._call(
-            f"GET {path}", lambda: msgspec.convert(self._retrying.requestJsonAndCheck("GET", path, query)[1], shape)
-        )
-
-    def find(self, path: str, shape: type[_Shape], **query: str) -> _Shape | None:
-        return if_found(lambda: self.get(path, shape, **query))
-
-    def pages(self, path: str, shape: type[_Shape], listed_as: str = "", /, **query: str) -> list[_Shape]:
-        return list(self.each(path, shape, listed_as, **query))
-
-    def each(self, path: str, shape: type[_Shape], listed_as: str = "", /, **query: str) -> Iterator[_Shape]:
-        def page(asked: Mapping[str, str]) -> tuple[list[_Shape], str]:
-            headers, body = self._retrying.requestJsonAndCheck("GET", path, dict(asked))
-            entries = msgspec.convert(body[listed_as] if listed_as else body, list)
-            return [msgspec.convert(entry, shape) for entry in entries], headers.get("link", "")
-
-        return each_entry(path, query, lambda asked: self._call(f"GET {path}", partial(page, asked)))
-
     def send(self, method: str, path: str, body: Any, shape: type[_Shape], *, repeatable: bool = True) -> _Shape:
         send = (self._retrying if repeatable else self._once).requestJsonAndCheck
         return self._call(f"{method} {path}", lambda: msgspec.convert(send(method, path, input=body)[1], shape))
@@ -89,6 +70,10 @@ class GitHubApi:
             return msgspec.convert(answer.data, shape)
 
         return unless_refused_twice(lambda: self._call("POST /graphql", ask))
+
+    def _get(self, path: str, shape: type[_Shape], query: Parameters) -> tuple[_Shape, str]:
+        headers, body = self._retrying.requestJsonAndCheck("GET", path, dict(query))
+        return msgspec.convert(body, shape), headers.get("link", "")
 
     def _call(self, name: str, call: Callable[[], _Shape]) -> _Shape:
         try:

@@ -1,6 +1,6 @@
 """Calls GitLab through python-gitlab, and checks the shape of every reply."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,14 +14,15 @@ from gate.forge.calls import (
     LONGEST_WAIT_SECONDS,
     RETRIES,
     TIMEOUT_SECONDS,
+    ForgeApi,
+    Parameters,
     QueryAnswer,
-    each_entry,
     in_path,
     in_time,
     quoted,
     unless_refused_twice,
 )
-from gate.forge.interface import ForgeError, OutageError, RefusedError, if_found
+from gate.forge.interface import ForgeError, OutageError, RefusedError
 
 _Shape = TypeVar("_Shape")
 
@@ -34,7 +35,7 @@ def segment(name: str) -> str:
     return in_path(name, safe="")
 
 
-class GitLabApi:
+class GitLabApi(ForgeApi):
     def __init__(self, server: str, token: str, *, job_token: bool = False) -> None:
         self.server, self._token = server.rstrip("/"), token
         # A job token reads files and merge requests, but no approvals, diffs or members, and writes nothing.
@@ -59,22 +60,6 @@ class GitLabApi:
         )
         # python-gitlab's own retries would repeat a POST, and wait for as long as a server asks.
         self._request = partial(client.http_request, obey_rate_limit=False)
-
-    def get(self, path: str, shape: type[_Shape], **query: str | list[str]) -> _Shape:
-        return self._call(f"GET {path}", lambda: _decoded(self._request("GET", path, query_data=query), shape))
-
-    def find(self, path: str, shape: type[_Shape], **query: str) -> _Shape | None:
-        return if_found(lambda: self.get(path, shape, **query))
-
-    def pages(self, path: str, shape: type[_Shape], **query: str) -> list[_Shape]:
-        return list(self.each(path, shape, **query))
-
-    def each(self, path: str, shape: type[_Shape], **query: str) -> Iterator[_Shape]:
-        def page(asked: Mapping[str, str]) -> tuple[list[_Shape], str]:
-            reply = self._request("GET", path, query_data=dict(asked))
-            return [msgspec.convert(entry, shape) for entry in _decoded(reply, list)], reply.headers.get("Link", "")
-
-        return each_entry(path, query, lambda asked: self._call(f"GET {path}", partial(page, asked)))
 
     def file(self, path: str, ref: str, most: int | None) -> bytes | None:
         """The download stops once it has over `most` bytes."""
@@ -118,6 +103,10 @@ class GitLabApi:
             return msgspec.convert(answer.data, shape)
 
         return unless_refused_twice(lambda: self._call("POST /api/graphql", ask))
+
+    def _get(self, path: str, shape: type[_Shape], query: Parameters) -> tuple[_Shape, str]:
+        reply = self._request("GET", path, query_data=dict(query))
+        return _decoded(reply, shape), reply.headers.get("Link", "")
 
     def _call(self, name: str, call: Callable[[], _Shape]) -> _Shape:
         try:
