@@ -121,8 +121,11 @@ class Conversation(Protocol):
     def read(self, marker: str, accounts: Sequence[str]) -> tuple[Comment | None, tuple[Review, ...]]:
         """The comment by one of these accounts that starts with `marker`, and then the reviews."""
 
+    def reviews(self) -> tuple[Review, ...]:
+        """Return the reviews, and the approvals that were given by comment."""
+
     def comment(self, marker: str, accounts: Sequence[str]) -> Comment | None:
-        """The same comment alone."""
+        """Return the same comment as `read`, without the reviews."""
 
     def comments(self) -> list[tuple[str, str]]:
         """The author and the text of each."""

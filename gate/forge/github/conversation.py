@@ -13,7 +13,7 @@ from gate.forge.github.shapes import Account
 from gate.forge.interface import Comment, RefusedError, needs
 from gate.model.review import Review, ReviewState
 
-_VERDICTS: dict[str, ReviewState] = {
+_REVIEW_STATES: dict[str, ReviewState] = {
     "APPROVED": "approved",
     "CHANGES_REQUESTED": "changes_requested",
     "DISMISSED": "dismissed",
@@ -58,27 +58,16 @@ class GitHubConversation:
     def __init__(self, api: GitHubApi, repository: str, account: Callable[[], str], number: int) -> None:
         self._api, self._account = api, account
         self._comments = f"/repos/{repository}/issues/{number}/comments"
-        self._reviews = f"/repos/{repository}/pulls/{number}/reviews"
+        self._reviews_path = f"/repos/{repository}/pulls/{number}/reviews"
         self._any_comment = f"/repos/{repository}/issues/comments"
         self._surplus: list[_Comment] = []
 
     def read(self, marker: str, accounts: Sequence[str]) -> tuple[Comment | None, tuple[Review, ...]]:
         comments = self._api.pages(self._comments, _Comment)
-        comment = self._first(_own(comments, marker, accounts))
-        reviews = [
-            Review(
-                review.user.login, review.user.type == "User", verdict, review.submitted_at, (review.body or "").strip()
-            )
-            for review in self._api.pages(self._reviews, _Review)
-            if review.user and review.submitted_at and (verdict := _VERDICTS.get(review.state))
-        ]
-        # Anyone with write access can edit anyone's comment, so an edited one proves nothing.
-        reviews += [
-            said.review(one.login, one.user.type == "User", one.created_at)
-            for one in comments
-            if one.user and one.updated_at == one.created_at and (said := approval_in(one.body))
-        ]
-        return comment, tuple(reviews)
+        return self._first(_own(comments, marker, accounts)), self._reviews(comments)
+
+    def reviews(self) -> tuple[Review, ...]:
+        return self._reviews(self._api.pages(self._comments, _Comment))
 
     def comment(self, marker: str, accounts: Sequence[str]) -> Comment | None:
         return self._first(_own(self._api.pages(self._comments, _Comment), marker, accounts))
@@ -106,6 +95,22 @@ class GitHubConversation:
             with suppress(RefusedError):
                 self._api.send("DELETE", f"{self._any_comment}/{extra.id}", None, NoneType)
         return url
+
+    def _reviews(self, comments: list[_Comment]) -> tuple[Review, ...]:
+        reviews = [
+            Review(
+                review.user.login, review.user.type == "User", state, review.submitted_at, (review.body or "").strip()
+            )
+            for review in self._api.pages(self._reviews_path, _Review)
+            if review.user and review.submitted_at and (state := _REVIEW_STATES.get(review.state))
+        ]
+        # Anyone with write access can edit anyone's comment, so an edited one proves nothing.
+        reviews += [
+            approval.review(comment.login, comment.user.type == "User", comment.created_at)
+            for comment in comments
+            if comment.user and comment.updated_at == comment.created_at and (approval := approval_in(comment.body))
+        ]
+        return tuple(reviews)
 
     def _first(self, own: list[_Comment]) -> Comment | None:
         self._surplus = own[1:]

@@ -66,6 +66,9 @@ class GitLabConversation:
         notes = self._notes()
         return self._first(_own(notes, marker, accounts)), tuple(self._reviews(notes))
 
+    def reviews(self) -> tuple[Review, ...]:
+        return () if self._api.limited else tuple(self._reviews(self._notes()))
+
     def comment(self, marker: str, accounts: Sequence[str]) -> Comment | None:
         return None if self._api.limited else self._first(_own(self._notes(), marker, accounts))
 
