@@ -1,4 +1,4 @@
-"""Could not look, as against looked and found nothing."""
+"""The error that tells a source which could not be read from one in which nothing was found."""
 
 from typing import Literal
 
@@ -6,7 +6,10 @@ Refusal = Literal["denied", "throttled"]
 
 
 class UnreachableError(Exception):
-    """The message says what was tried, and what it needs. `permission` is that of the call that failed."""
+    """A source of evidence could not be read.
+
+    The message says what was tried and what that needs. `permission` is the one that the failed call needs.
+    """
 
     def __init__(self, message: str, refusal: Refusal | None = None, permission: str | None = None) -> None:
         super().__init__(message)

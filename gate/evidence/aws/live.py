@@ -14,7 +14,10 @@ from gate.model.plan import Plan
 
 
 def read_targets(plan: Plan, aws: Aws, budget: Budget, progress: Progress) -> tuple[View, list[str], list[str]]:
-    """What was read, why some of it could not be, and the types that have no reader."""
+    """Read the live values of the resources that the plan changes or imports.
+
+    Return what was read, why some of it could not be, and the types that have no reader.
+    """
     own = seen_by(plan)
     changed = {row.address for row in plan.changes if not row.deposed and (row.action or row.imported)}
     targets = [own[address] for address in sorted(changed & own.keys())]
@@ -24,13 +27,13 @@ def read_targets(plan: Plan, aws: Aws, budget: Budget, progress: Progress) -> tu
     failures = []
     for number, item in enumerate(readable, 1):
         reader, values = READERS[item.type], item.live()
-        place = place_of(values, item.identity)
+        location = place_of(values, item.identity)
         try:
             budget.check("read live state", "")
             progress(f"Live {number} of {len(readable)}: {item.address}")
             with reaching(f"read {item.address}", ", ".join(reader.permissions)):
                 client = partial(
-                    aws.client, account=place.account or usual.account, region=place.region or usual.region
+                    aws.client, account=location.account or usual.account, region=location.region or usual.region
                 )
                 view[item.address] = laid_over(item, reader.read(client, values))
         except UnreachableError as error:

@@ -1,4 +1,4 @@
-"""The account and the region in which an object lives."""
+"""Finds a resource's cloud location: the account and the region in which it lives."""
 
 import re
 from typing import Any, NamedTuple
@@ -13,11 +13,14 @@ _ARN = re.compile(r"arn:[^:]*:[^:]*:([^:]*):(?:\d{12})?:")
 
 
 class CloudLocation(NamedTuple):
+    """An account and a region. Each is None where the plan does not say."""
+
     account: str | None
     region: str | None
 
 
 def place_of(values: Values, identity: Raw) -> CloudLocation:
+    """Return the cloud location that a resource's own values and identity give."""
     stated = msgspec.json.decode(identity)
     stated = stated if isinstance(stated, dict) else {}
     arn = _ARN.match(str(values.get("arn")))
@@ -28,9 +31,12 @@ def place_of(values: Values, identity: Raw) -> CloudLocation:
 
 
 def usual_place(plan: Plan) -> CloudLocation:
-    """For an object that does not say where it is: where the whole stack is, if that is one place."""
-    places = [place_of(item.live(), item.identity) for item in plan.state if _is_own(item.mode, item.type)]
-    accounts, regions = ({place[part] for place in places} - {None} for part in (0, 1))
+    """Return the account and the region that the stack's AWS resources agree on, each None if they do not.
+
+    It stands in for the location of a resource that does not give its own.
+    """
+    locations = [place_of(item.live(), item.identity) for item in plan.state if _is_own(item.mode, item.type)]
+    accounts, regions = ({location[part] for location in locations} - {None} for part in (0, 1))
     return CloudLocation(accounts.pop() if len(accounts) == 1 else None, regions.pop() if len(regions) == 1 else None)
 
 

@@ -23,13 +23,18 @@ ASSUME_ROLE = "sts:AssumeRole"
 
 
 class Aws:
+    """A source of boto3 clients that signs in to each account once. `roles` gives the role to assume, by account."""
+
     def __init__(self, roles: Mapping[str, str]) -> None:
         self._roles = roles
         self._sessions: dict[str | None, Any] = {}
         self._clients: dict[tuple[str, str | None, str | None], Any] = {}
 
     def client(self, service: str, account: str | None, region: str | None) -> Any:
-        """Raises UnreachableError rather than read another account, where the same name is another object."""
+        """Return a client for this account, or for the credentials' own if `account` is None.
+
+        It raises UnreachableError rather than read another account, where the same name is another resource.
+        """
         if (service, account, region) not in self._clients:
             session = self._session(account, region)
             with reaching(f"set up a client for {service}", "none"):
@@ -67,7 +72,7 @@ class Aws:
 
 
 def _refuse_malformed(http_response: Any, model: Any, **_: Any) -> None:
-    """botocore reads a proxy's page, or a reply that is not JSON, as a reply with nothing in it."""
+    """Raise on a proxy's page or another malformed reply, which botocore would read as an empty one."""
     if http_response.status_code != 200 or model.has_streaming_output or not model.output_shape:
         return
     body, protocol = http_response.content.strip(), model.service_model.resolved_protocol
@@ -83,7 +88,11 @@ def _refuse_malformed(http_response: Any, model: Any, **_: Any) -> None:
 
 @contextmanager
 def reaching(tried: str, permission: str) -> Iterator[None]:
-    """AWS's own messages can quote the request or the caller's keys, so only the code is passed on."""
+    """Turn a failed AWS call in the block into an UnreachableError that says what was tried.
+
+    AWS's own messages can quote the request or the caller's keys, so only the error code is passed on. Give "none" as
+    the `permission` of a call that needs none.
+    """
     needs = "" if permission == "none" else f" It needs {permission}."
     refusal: Refusal | None = None
     try:

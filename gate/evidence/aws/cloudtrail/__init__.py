@@ -1,1 +1,1 @@
-"""AWS's audit log."""
+"""Reads CloudTrail, AWS's audit log, and finds the events that can have made a difference."""

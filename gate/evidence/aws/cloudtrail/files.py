@@ -1,4 +1,4 @@
-"""Trail files, in a folder or under an S3 prefix. They are streamed, so their size does not matter."""
+"""Reads trail files from a folder or an S3 prefix. They are streamed, so their size does not matter."""
 
 import gzip
 import io
@@ -27,10 +27,12 @@ _LAYOUT = re.compile(r"(\d{12})/CloudTrail/([a-z0-9-]+)/(\d{4}/\d\d/\d\d)/")
 
 _IN_MEMORY_BYTES = 16 << 20
 
+# Each file's name, and a function that opens it.
 Files = Iterator[tuple[str, Callable[[], Any]]]
 
 
 def local_files(path: Path) -> Files:
+    """Yield the trail files under a folder, or the one file that `path` names."""
     if not path.exists():
         raise UnreachableError(f"Tried to read {path}, which does not exist. Check --audit-log.")
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
@@ -39,6 +41,7 @@ def local_files(path: Path) -> Files:
 
 
 def s3_files(url: str, client: Any) -> Files:
+    """Yield the trail files under an s3:// address. A file is downloaded only when it is opened."""
     from gate.evidence.aws.session import reaching
 
     bucket, _, prefix = url.removeprefix("s3://").partition("/")
@@ -70,12 +73,19 @@ def read_trail(
     offer: Callable[[TrailRecord], None],
     progress: Progress,
 ) -> Search:
+    """Pass each event in the files to `offer`, and return how far the search got.
+
+    A file is skipped if its path shows a cloud location that no query has, or a day before `start`. If one file cannot
+    be read, every query fails.
+    """
     since = start.date().isoformat()
-    places, count, first, last = {query[:2] for query in queries}, 0, "9", ""
+    locations, count, first, last = {query[:2] for query in queries}, 0, "9", ""
     try:
         for name, open_file in files:
             budget.check(f"read the trail in {where}", "")
-            if (laid := _LAYOUT.search(name)) and (laid.group(1, 2) not in places or laid[3] < f"{start:%Y/%m/%d}"):
+            if (layout := _LAYOUT.search(name)) and (
+                layout.group(1, 2) not in locations or layout[3] < f"{start:%Y/%m/%d}"
+            ):
                 continue
             count += 1
             for number, record in enumerate(_records(name, open_file), 1):
@@ -95,7 +105,7 @@ def read_trail(
 
 
 def _day(text: str) -> date | None:
-    """A trail file can hold any text as a time."""
+    """Return the date, or None if the text is not one. A trail file can hold any text as a time."""
     try:
         return date.fromisoformat(text)
     except ValueError:
@@ -103,7 +113,10 @@ def _day(text: str) -> date | None:
 
 
 def _span(first: str, last: str, start: str) -> str:
-    """Events from before the start are read but not used, so those days were not searched."""
+    """Describe the days that were searched.
+
+    Events from before the start are read but not used, so they are left out.
+    """
     if not re.fullmatch(r"[\d-]{20}", first + last):
         return ""
     return f", with events from {max(first, start)} to {last}" if last >= start else f", with no event since {start}"
@@ -114,13 +127,13 @@ def _is_log(name: str) -> bool:
 
 
 def _records(name: str, open_file: Callable[[], Any]) -> Iterator[TrailRecord]:
-    """A file that cannot be read may hold the deciding event, so it is never passed over."""
+    """Yield a file's events. One that cannot be read raises, because it may hold the deciding event."""
     try:
         with closing(io.BufferedReader(open_file())) as raw:
             # A browser unpacks a download and keeps its name.
             stream = io.BufferedReader(gzip.GzipFile(fileobj=raw, mode="rb")) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             if not re.match(rb'\s*\{\s*"Records"\s*:\s*\[', stream.peek(256)):
                 raise UnreachableError(f'Tried to read {name}, which is no trail file: one starts with {{"Records": [.')
-            yield from (one for one in ijson.items(stream, "Records.item") if isinstance(one, dict))
+            yield from (record for record in ijson.items(stream, "Records.item") if isinstance(record, dict))
     except (OSError, EOFError, zlib.error, ijson.JSONError, UnicodeError):
         raise UnreachableError(f"Tried to read {name}, which is damaged or cut short. Fetch it again.") from None

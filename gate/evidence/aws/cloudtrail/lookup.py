@@ -1,4 +1,4 @@
-"""CloudTrail's event history, through LookupEvents."""
+"""Reads CloudTrail's event history through LookupEvents."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -24,21 +24,25 @@ def look_up(
     offer: Callable[[TrailRecord], None],
     progress: Progress,
 ) -> Search:
-    """By event name, because the index by resource name misses events. The queries come worst finding first."""
+    """Pass each event since `start` that the queries find to `offer`, and return how far the search got.
+
+    It asks by event name, because the index by resource name misses events. The queries are run in order, so give those
+    of the worst finding first.
+    """
     failures: dict[Query, str] = {}
-    closed: dict[tuple[str, str], str] = {}
+    failed_locations: dict[tuple[str, str], str] = {}
     for number, query in enumerate(queries, 1):
-        place = query.account, query.region
+        location = query.account, query.region
         try:
-            if place in closed:
-                raise UnreachableError(closed[place])
+            if location in failed_locations:
+                raise UnreachableError(failed_locations[location])
             progress(f"CloudTrail {number} of {len(queries)}: {query.event} in {query.account} {query.region}")
             _read(query, start, aws, budget, offer)
         except UnreachableError as error:
             failures[query] = str(error)
             # Throttling passes, but the rest would only fail again, slowly.
             if error.refusal != "throttled":
-                closed[place] = str(error)
+                failed_locations[location] = str(error)
     return Search(f"CloudTrail's event history from {start:%Y-%m-%d} to the plan", failures, start.date())
 
 

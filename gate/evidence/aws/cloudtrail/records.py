@@ -20,7 +20,7 @@ _AGENTS = {"Terraform": "terraform|opentofu", "CLI": "aws-cli", "console": "cons
 
 
 def succeeded(record: TrailRecord) -> bool:
-    """Some services report a failure only inside the response."""
+    """Return whether the event is a write that succeeded. Some services report a failure only in the response."""
     reply = record.get("responseElements")
     refused = isinstance(reply, dict) and (reply.get("_return") in (False, "false") or reply.get("errorCode"))
     failed = record.get("errorCode") or record.get("errorMessage") or refused
@@ -28,29 +28,37 @@ def succeeded(record: TrailRecord) -> bool:
 
 
 def at(record: TrailRecord, path: str) -> list[Any]:
-    """What is at a path of the audit catalog. The empty path is the whole request."""
+    """Return the values at a path of the audit catalog. The empty path is the whole request."""
     root = "responseElements" if path.startswith("response.") else "requestParameters"
     steps = [step.lower() for step in path.removeprefix("response.").split(".") if step]
     return list(_descend(record.get(root), steps))
 
 
 def shared_steps(selectors: Iterable[str], others: Iterable[str]) -> list[str]:
-    """Where one field of a list's element selects it and another holds its value, the two must be read together."""
+    """Return the longest start that a selector's path shares with another of the paths.
+
+    Where one field of a list's element names the resource and another holds its value, the two must be read from the
+    same element. These steps lead to that list.
+    """
     paths = [[step.lower() for step in path.split(".")] for path in selectors]
     rest = [*paths, *([step.lower() for step in path.split(".")] for path in others)]
-    return max((_shared_start(one, other) for one in paths for other in rest if one != other), key=len, default=[])
+    return max(
+        (_shared_start(selector, other) for selector in paths for other in rest if selector != other),
+        key=len,
+        default=[],
+    )
 
 
 def each_element(record: TrailRecord, shared: Sequence[str]) -> Iterator[TrailRecord]:
-    """The record once for each element of the lists along these steps."""
+    """Yield a copy of the record for each element of the lists along these steps, with that element alone."""
     if not shared or shared[0] == "response":
         yield record
         return
     yield from (record | {"requestParameters": part} for part in _singly(record.get("requestParameters"), shared))
 
 
-def _shared_start(one: list[str], other: list[str]) -> list[str]:
-    return [step for step, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))]
+def _shared_start(path: list[str], other: list[str]) -> list[str]:
+    return [step for step, _ in takewhile(lambda pair: pair[0] == pair[1], zip(path, other, strict=False))]
 
 
 def _singly(value: Any, steps: Sequence[str]) -> Iterator[Any]:
@@ -58,9 +66,9 @@ def _singly(value: Any, steps: Sequence[str]) -> Iterator[Any]:
         value = value["items"]
     key = next((key for key in value if [key.lower()] == steps[:1]), None) if isinstance(value, dict) else None
     if isinstance(value, list) and value:
-        yield from (one for item in value for one in _singly(item, steps))
+        yield from (part for item in value for part in _singly(item, steps))
     elif key is not None:
-        yield from (value | {key: one} for one in _singly(value[key], steps[1:]))
+        yield from (value | {key: part} for part in _singly(value[key], steps[1:]))
     else:
         yield value
 
@@ -80,6 +88,7 @@ def _descend(value: Any, steps: Sequence[str]) -> Iterator[Any]:
 
 
 def sighting(record: TrailRecord, time: datetime, automation: Sequence[str]) -> Sighting:
+    """Return who made the call, when and through which channel, in the form that a report holds."""
     identity = _object(record.get("userIdentity"))
     issuer = _object(_object(identity.get("sessionContext")).get("sessionIssuer"))
     kind, arn, invoker = (str(identity.get(field) or "") for field in ("type", "arn", "invokedBy"))
@@ -114,7 +123,7 @@ def sighting(record: TrailRecord, time: datetime, automation: Sequence[str]) -> 
 
 
 def _channel(record: TrailRecord, service: str) -> tuple[str, bool]:
-    """How the call came, and whether that rests only on the user agent."""
+    """Return how the call came, and whether that rests only on the user agent."""
     if service:
         return f"through {service}", False
     if str(record.get("sessionCredentialFromConsole")).lower() == "true":

@@ -1,4 +1,4 @@
-"""Calls to one region of one account: paged, throttled, and either whole or unreachable."""
+"""Makes the inventory's calls to AWS. A call gives its whole answer, from all pages, or raises."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +31,8 @@ _GONE = {
 
 
 class Call(NamedTuple):
+    """One AWS operation, and how to read its reply."""
+
     service: str
     operation: str
     # The part of the reply that is wanted.
@@ -44,11 +46,14 @@ class Call(NamedTuple):
 
     @property
     def permission(self) -> str:
+        """The IAM action that the call needs."""
         action = f"{_PREFIXES.get(self.service, self.service)}:{self.operation}"
         return _ACTIONS.get(action, action)
 
 
 class CallFailedError(UnreachableError):
+    """A call of the inventory failed. `permissions` holds the IAM actions that it needs."""
+
     def __init__(self, cause: UnreachableError, call: Call) -> None:
         super().__init__(str(cause), cause.refusal, cause.permission)
         self.permissions = (ASSUME_ROLE, call.permission) if cause.permission == ASSUME_ROLE else (call.permission,)
@@ -59,6 +64,8 @@ class GoneError(Exception):
 
 
 class Caller:
+    """A maker of paced calls to one region of one account, within the time budget."""
+
     def __init__(self, aws: Aws, budget: Budget, account: str | None, region: str) -> None:
         self._aws, self._budget = aws, budget
         self.account, self.region = account, region
@@ -66,7 +73,7 @@ class Caller:
         self.names = cache(self._names)
 
     def every(self, call: Call, **arguments: Any) -> list[Any]:
-        """The items of all pages. Each list is asked for once, even if that fails."""
+        """Return the items of all pages. Each list is asked for once, even if that fails."""
         asked = repr((call, arguments))
         if asked not in self._lists:
             try:
@@ -82,7 +89,7 @@ class Caller:
         return {item[key] for item in self.every(call)}
 
     def about(self, call: Call, **arguments: Any) -> Any:
-        """A detail of one object."""
+        """Return a detail of one object. Raise GoneError if the object no longer exists."""
         with self.trying(call):
             parts = unless(_GONE, lambda: list(self._parts(call, arguments)))
             if parts is None:
@@ -97,6 +104,7 @@ class Caller:
 
     @contextmanager
     def trying(self, call: Call) -> Iterator[None]:
+        """Turn a failure in the block, such as a reply of the wrong shape, into a CallFailedError for this call."""
         tried = f"call {call.operation} in {self.account or 'the account of the credentials'} {self.region}"
         try:
             with reaching(tried, call.permission):
@@ -126,7 +134,7 @@ class Caller:
         return client
 
     def _wait(self, service: str) -> None:
-        """Before every request, so later pages and retries count too."""
+        """Keep the pace. It runs before every request, so later pages and retries count too."""
         with self._budget.paced((self.account, self.region, service), INTERVAL):
             self._check_time()
 
@@ -136,4 +144,4 @@ class Caller:
 
 
 class _OutOfTimeError(Exception):
-    """Raised inside botocore, where it is not known which call was being made."""
+    """The time budget is spent. It is raised inside botocore, where it is not known which call is being made."""

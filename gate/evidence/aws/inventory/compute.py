@@ -1,4 +1,4 @@
-"""Machines, functions, images and their logs."""
+"""The listings of instances, volumes, scaling groups, functions, image repositories and log groups."""
 
 import re
 from datetime import UTC, datetime
@@ -85,11 +85,11 @@ def _log_group(item: ApiObject) -> LiveObject:
     )
 
 
-def _of_writer(caller: Caller, found: LiveObject) -> LiveObject:
+def _of_writer(caller: Caller, log_group: LiveObject) -> LiveObject:
     for pattern, call, key in _WRITERS:
-        if named := re.fullmatch(pattern, found.id):
-            return replace(found, left_out=because(parent=named[1] in caller.names(call, key)))
-    return found
+        if named := re.fullmatch(pattern, log_group.id):
+            return replace(log_group, left_out=because(parent=named[1] in caller.names(call, key)))
+    return log_group
 
 
 LISTINGS = (

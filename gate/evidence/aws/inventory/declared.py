@@ -1,4 +1,4 @@
-"""What the plans hold, in the terms in which it is listed, and where."""
+"""Reads from plans which AWS resources they manage, and where, in the terms in which the inventory lists them."""
 
 import re
 from collections import defaultdict
@@ -17,17 +17,20 @@ _MODULE = re.compile(rf"(?:module\.[^.\[]+(?:{INSTANCE_KEY})?\.)*")
 _IDENTIFIER = re.compile(r"arn:\S+|[a-z]+-[0-9a-f]{8,17}|[0-9a-f-]{36}")
 # The arguments that name another object by its plain name.
 _NAMING = ("bucket", "role", "user", "function_name", "log_group_name", "repository", "queue_url", "table_name")
-_LISTED_AS = {alias: one.type for one in LISTINGS.values() for alias in (one.type, *one.aliases)}
+_LISTED_AS = {alias: listing.type for listing in LISTINGS.values() for alias in (listing.type, *listing.aliases)}
 # The awscc provider spells CloudFormation's names with underscores.
 _BY_CLOUD_CONTROL = {
-    name.replace(":", "").lower(): one.type for one in LISTINGS.values() for name in one.cloudformation
+    name.replace(":", "").lower(): listing.type for listing in LISTINGS.values() for name in listing.cloudformation
 }
 _PROVIDERS = ("aws_", "awscc_")
 _HELD_AT = [(*alias.split(".", 1), type) for alias, type in _LISTED_AS.items() if "." in alias]
 
 
 def declared_in(stack: str, plan: Plan) -> Iterator[Declared]:
-    """Deposed objects and those being imported count. A data source manages nothing."""
+    """Yield the AWS resources that the plan manages, forgets or would create.
+
+    Deposed resources and those being imported count. A data source manages nothing.
+    """
     for row in plan.changes:
         if not row.type.startswith(_PROVIDERS):
             continue
@@ -45,22 +48,23 @@ def declared_in(stack: str, plan: Plan) -> Iterator[Declared]:
 
 
 def places_of(plan: Plan, declared: Iterable[Declared]) -> dict[str | None, set[str]]:
-    """A stack's regions, by account. The account is None only where the plan names none at all."""
+    """Return a stack's regions, by account. The account is None only if the plan names none at all."""
     own = list(declared)
     # Other types, such as the accepter of a share, can have another account's ARN.
-    accounts = {one.account for one in own if one.type in LISTINGS} - {None} or _signed_in(plan)
-    accounts = accounts or {one.account for one in own} - {None} or {None}
-    anywhere = {one.region for one in own if one.region and not one.account}
-    places = {account: set(anywhere) if len(accounts) == 1 else set() for account in accounts}
-    for one in own:
-        if one.region and one.account in places:
-            places[one.account].add(one.region)
-    return places
+    accounts = {resource.account for resource in own if resource.type in LISTINGS} - {None} or _signed_in(plan)
+    accounts = accounts or {resource.account for resource in own} - {None} or {None}
+    anywhere = {resource.region for resource in own if resource.region and not resource.account}
+    regions = {account: set(anywhere) if len(accounts) == 1 else set() for account in accounts}
+    for resource in own:
+        if resource.region and resource.account in regions:
+            regions[resource.account].add(resource.region)
+    return regions
 
 
-def regions_by_account(places: Mapping[str, Mapping[str | None, set[str]]]) -> dict[str | None, set[str]]:
+def regions_by_account(by_stack: Mapping[str, Mapping[str | None, set[str]]]) -> dict[str | None, set[str]]:
+    """Merge the cloud locations of all stacks into the regions of each account."""
     merged: dict[str | None, set[str]] = defaultdict(set)
-    for of_stack in places.values():
+    for of_stack in by_stack.values():
         for account, regions in of_stack.items():
             merged[account] |= regions
     return dict(merged)
@@ -80,7 +84,7 @@ def _declared(
     values: Values,
     identity: Raw,
 ) -> Declared:
-    place, module = place_of(values, identity), _MODULE.match(address)
+    location, module = place_of(values, identity), _MODULE.match(address)
     tags = values.get("tags_all") if isinstance(values.get("tags_all"), dict) else values.get("tags")
     return Declared(
         stack=stack,
@@ -88,9 +92,11 @@ def _declared(
         module=module[0].removesuffix(".") if module else "",
         type=_LISTED_AS.get(type, type),
         status=status,
-        account=place.account,
-        region=place.region,
-        holds=tuple(one for one in _holds(type, values, status == "planned") if one[1] and isinstance(one[1], str)),
+        account=location.account,
+        region=location.region,
+        holds=tuple(
+            (listed, key) for listed, key in _holds(type, values, status == "planned") if key and isinstance(key, str)
+        ),
         mentions=frozenset(_mentions(values, "")),
         tags={key: text for key, text in tags.items() if isinstance(text, str)} if isinstance(tags, dict) else {},
         takes_region=("region" in values and type != "aws_s3_bucket") or "bucket_region" in values,
@@ -98,6 +104,7 @@ def _declared(
 
 
 def _holds(type: str, values: Values, planned: bool) -> Iterator[tuple[str, Any]]:
+    """Yield the listed type and a key of each live object that this resource stands for."""
     if listed := _LISTED_AS.get(type):
         for name in [LISTINGS[listed].named_by or ""] if planned else ["id", "arn"]:
             yield listed, values.get(name)

@@ -1,4 +1,4 @@
-"""Roles, users, policies, keys and secrets."""
+"""The listings of roles, users, policies, keys and secrets."""
 
 import re
 from collections.abc import Iterator
@@ -26,11 +26,11 @@ def _role(item: ApiObject) -> LiveObject:
     return LiveObject(id=item["RoleName"], arn=item["Arn"], created=item["CreateDate"], left_out=because(aws=reserved))
 
 
-def _described_key(caller: Caller, found: LiveObject) -> LiveObject:
-    key = caller.about(_KEY, KeyId=found.id)
+def _described_key(caller: Caller, live_object: LiveObject) -> LiveObject:
+    key = caller.about(_KEY, KeyId=live_object.id)
     replica = key.get("MultiRegionConfiguration", {}).get("MultiRegionKeyType") == "REPLICA"
     return replace(
-        found,
+        live_object,
         created=key.get("CreationDate"),
         left_out=because(aws=key["KeyManager"] == "AWS", being_deleted=key["KeyState"].endswith("Deletion")),
         import_as=_KEY_TYPES.get((replica, key["Origin"] == "EXTERNAL")),

@@ -1,4 +1,4 @@
-"""What the entry for one type says, and the pieces that entries share."""
+"""The description of how one type is listed, and the helpers that such descriptions share."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -20,12 +20,15 @@ class Detail(NamedTuple):
 
 
 class Listing(NamedTuple):
+    """How to list the live objects of one Terraform type."""
+
     type: str
     # CloudFormation's names for it, without `AWS::`.
     cloudformation: tuple[str, ...]
     call: Call
+    # Turns one listed item into a live object.
     describe: Callable[[Any], LiveObject]
-    # Arguments of the AWS CLI. `{}` is the id.
+    # The arguments with which the AWS CLI shows such an object. `{}` is the id.
     read_with: tuple[str, ...]
     details: tuple[Detail, ...] = ()
     # Other Terraform types that manage such an object. `type.path` where their `id` is not the object's.
@@ -34,7 +37,7 @@ class Listing(NamedTuple):
     named_by: str | None = None
     severity: Severity = "medium"
     regional: bool = True
-    # Where the items are more than the pages of the call, as it is without arguments.
+    # Lists the items. Set it if the call needs arguments, or if its items need more work.
     items: Callable[[Caller, Call], Iterable[Any]] = Caller.every
 
     @property
@@ -43,27 +46,32 @@ class Listing(NamedTuple):
 
 
 def tags_of(tags: Any) -> dict[str, str]:
+    """Return tags as a map, from any of the forms in which AWS gives them."""
     if isinstance(tags, dict):
         return tags
     return {tag.get("Key") or tag["TagKey"]: tag.get("Value") or tag.get("TagValue", "") for tag in tags or ()}
 
 
 def tags_from(call: Call, argument: str, field: str = "id") -> Detail:
-    def add(caller: Caller, found: LiveObject) -> LiveObject:
-        return replace(found, tags=tags_of(caller.about(call, **{argument: getattr(found, field)})))
+    """Return a detail that reads an object's tags, by passing its `field` to the call as `argument`."""
+
+    def add(caller: Caller, live_object: LiveObject) -> LiveObject:
+        return replace(live_object, tags=tags_of(caller.about(call, **{argument: getattr(live_object, field)})))
 
     return Detail(add, (call,))
 
 
 def needs(**ids: str | Iterable[str] | None) -> tuple[Reference, ...]:
-    """By type, without `aws_`."""
+    """Return references to the objects that another depends on. Each keyword is a type without `aws_`."""
     return tuple(
-        (f"aws_{type}", id) for type, some in ids.items() for id in ([some] if isinstance(some, str) else some or ())
+        (f"aws_{type}", id)
+        for type, given in ids.items()
+        for id in ([given] if isinstance(given, str) else given or ())
     )
 
 
 def because(**reasons: object) -> Reason | None:
-    """The first reason that holds."""
+    """Return the name of the first keyword whose value is true, as the reason to leave an object out."""
     found: Any = next((reason for reason, holds in reasons.items() if holds), None)
     reason: Reason | None = found
     return reason

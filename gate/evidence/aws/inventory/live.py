@@ -1,4 +1,4 @@
-"""Lists every type in every place. A type that was read only in part gives no objects."""
+"""Lists every type in every cloud location. A type that was read only in part gives no objects."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -21,7 +21,10 @@ _ANY_REGION = "us-east-1"
 
 
 class Lister:
-    """`is_open` says whether an object would be reported. Only such objects are worth further calls."""
+    """One run of the inventory, which collects the live `objects`, the `coverage` of each type, and `notes`.
+
+    `is_open` says whether an object would be reported. Only such objects are worth further calls.
+    """
 
     def __init__(self, aws: Aws, budget: Budget, is_open: Callable[[LiveObject], bool], progress: Progress) -> None:
         self._caller = cache(partial(Caller, aws, budget))
@@ -32,6 +35,7 @@ class Lister:
         self.notes: list[str] = []
 
     def read(self, regions_by_account: Mapping[str, Sequence[str]]) -> None:
+        """List the regional types in each of these regions, and the global types once for each account."""
         for account, regions in regions_by_account.items():
             for region in (*regions, GLOBAL):
                 self._progress(f"Inventory: {account} {region}")
@@ -41,6 +45,7 @@ class Lister:
                         self._read(listing, caller, account, region, regions)
 
     def read_own_account(self, regions: Sequence[str]) -> None:
+        """List these regions of the account that the credentials are for."""
         try:
             account = self._caller(None, _home(regions)).about(_IDENTITY)
         except CallFailedError as error:
@@ -60,8 +65,8 @@ class Lister:
                     live_object.id: live_object
                     for live_object in map(listing.describe, listing.items(caller, listing.call))
                 }
-                placed = [_placed(live_object, listing, account, region) for live_object in listed.values()]
-            found = list(self._detailed(placed, listing, caller))
+                located = [_located(live_object, listing, account, region) for live_object in listed.values()]
+            found = list(self._detailed(located, listing, caller))
             if any(self._is_open(_without_stack_tags(live_object)) for live_object in found):
                 held = self._in_region(caller) if listing.regional else self._in_account(caller, covered)
                 # What a deleted stack retained keeps its tags, and is nobody's.
@@ -103,28 +108,30 @@ def _home(regions: Sequence[str]) -> str:
     return regions[0] if regions else _ANY_REGION
 
 
-def _placed(found: LiveObject, listing: Listing, account: str, region: str) -> LiveObject:
-    texts = (found.id, *found.keys, *found.tags, *found.tags.values())
-    if not found.id or not all(isinstance(text, str) for text in texts):
+def _located(live_object: LiveObject, listing: Listing, account: str, region: str) -> LiveObject:
+    texts = (live_object.id, *live_object.keys, *live_object.tags, *live_object.tags.values())
+    if not live_object.id or not all(isinstance(text, str) for text in texts):
         raise TypeError
     where = [f"--region={region}"] * listing.regional
-    commands = (("aws", *(word.format(found.id) for word in line.split()), *where) for line in listing.read_with)
-    severity = "high" if found.exposure else listing.severity
+    commands = (("aws", *(word.format(live_object.id) for word in line.split()), *where) for line in listing.read_with)
+    severity = "high" if live_object.exposure else listing.severity
     return replace(
-        found, type=listing.type, account=account, region=region, severity=severity, read_with=tuple(commands)
+        live_object, type=listing.type, account=account, region=region, severity=severity, read_with=tuple(commands)
     )
 
 
-def _without_stack_tags(found: LiveObject) -> LiveObject:
-    if cloudformation.STACK_TAG not in found.tags:
-        return found
-    tags = {key: value for key, value in found.tags.items() if not key.startswith("aws:cloudformation:")}
-    return replace(found, tags=tags)
+def _without_stack_tags(live_object: LiveObject) -> LiveObject:
+    if cloudformation.STACK_TAG not in live_object.tags:
+        return live_object
+    tags = {key: value for key, value in live_object.tags.items() if not key.startswith("aws:cloudformation:")}
+    return replace(live_object, tags=tags)
 
 
-def _with_stack(found: LiveObject, listing: Listing, held: cloudformation.StackMembers) -> LiveObject:
-    owned = not found.left_out and any((type, key) in held for type in listing.cloudformation for key in found.keys)
-    return replace(found, left_out="cloudformation") if owned else found
+def _with_stack(live_object: LiveObject, listing: Listing, held: cloudformation.StackMembers) -> LiveObject:
+    owned = not live_object.left_out and any(
+        (type, key) in held for type in listing.cloudformation for key in live_object.keys
+    )
+    return replace(live_object, left_out="cloudformation") if owned else live_object
 
 
 def _unreachable(account: str, region: str, listing: Listing, error: CallFailedError) -> Coverage:

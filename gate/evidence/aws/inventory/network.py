@@ -1,4 +1,4 @@
-"""Networks, and load balancers."""
+"""The listings of networks, their parts and load balancers."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,25 +15,27 @@ _BALANCER_TAGS = Call("elbv2", "DescribeTags", "TagDescriptions")
 
 
 def _own(caller: Caller, call: Call) -> Iterator[ApiObject]:
-    """Marks what another account shares with this one."""
+    """List the items, and mark those that another account shares with this one."""
     return (item | {"shared": item.get("OwnerId", caller.account) != caller.account} for item in caller.every(call))
 
 
 def _part(item: ApiObject, id: str, *, aws: object = False, parent: object = False, **more: Any) -> LiveObject:
     left_out = because(other_account=item["shared"], aws=aws, parent=parent)
-    found = LiveObject(
+    live_object = LiveObject(
         id=item[id], tags=tags_of(item.get("Tags")), left_out=left_out, needs=needs(vpc=item.get("VpcId"))
     )
-    return replace(found, **more)
+    return replace(live_object, **more)
 
 
 def _gateway(item: ApiObject) -> LiveObject:
-    return _part(item, "InternetGatewayId", needs=needs(vpc=[one["VpcId"] for one in item.get("Attachments", ())]))
+    return _part(
+        item, "InternetGatewayId", needs=needs(vpc=[attachment["VpcId"] for attachment in item.get("Attachments", ())])
+    )
 
 
-def _of_default_vpc(caller: Caller, found: LiveObject) -> LiveObject:
+def _of_default_vpc(caller: Caller, live_object: LiveObject) -> LiveObject:
     defaults = needs(vpc=[vpc["VpcId"] for vpc in caller.every(_VPCS) if vpc["IsDefault"]])
-    return replace(found, left_out=because(aws=set(defaults) & set(found.needs)))
+    return replace(live_object, left_out=because(aws=set(defaults) & set(live_object.needs)))
 
 
 def _route_table(item: ApiObject) -> LiveObject:
@@ -41,7 +43,7 @@ def _route_table(item: ApiObject) -> LiveObject:
     return _part(
         item,
         "RouteTableId",
-        parent=any(one.get("Main") for one in item.get("Associations", ())),
+        parent=any(association.get("Main") for association in item.get("Associations", ())),
         needs=needs(
             vpc=item["VpcId"],
             internet_gateway=[route["GatewayId"] for route in routes if "GatewayId" in route],
@@ -61,7 +63,9 @@ def _group(item: ApiObject) -> LiveObject:
 
 
 def _nat_gateway(item: ApiObject) -> LiveObject:
-    addresses = [one["AllocationId"] for one in item.get("NatGatewayAddresses", ()) if "AllocationId" in one]
+    addresses = [
+        address["AllocationId"] for address in item.get("NatGatewayAddresses", ()) if "AllocationId" in address
+    ]
     return LiveObject(
         id=item["NatGatewayId"],
         tags=tags_of(item.get("Tags")),
@@ -92,9 +96,9 @@ def _balancer(item: ApiObject) -> LiveObject:
     )
 
 
-def _balancer_tags(caller: Caller, found: LiveObject) -> LiveObject:
-    [described] = caller.about(_BALANCER_TAGS, ResourceArns=[found.id])
-    return replace(found, tags=tags_of(described.get("Tags")))
+def _balancer_tags(caller: Caller, live_object: LiveObject) -> LiveObject:
+    [described] = caller.about(_BALANCER_TAGS, ResourceArns=[live_object.id])
+    return replace(live_object, tags=tags_of(described.get("Tags")))
 
 
 LISTINGS = (

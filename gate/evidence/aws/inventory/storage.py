@@ -1,4 +1,4 @@
-"""Buckets, databases, queues and topics."""
+"""The listings of buckets, databases, queues and topics."""
 
 from collections.abc import Iterator
 
@@ -51,10 +51,10 @@ def _tables(caller: Caller, call: Call) -> Iterator[LiveObject]:
     return (LiveObject(id=name, arn=caller.arn("dynamodb", f"table/{name}")) for name in caller.every(call))
 
 
-def _described_table(caller: Caller, found: LiveObject) -> LiveObject:
-    table = caller.about(_TABLE, TableName=found.id)
+def _described_table(caller: Caller, live_object: LiveObject) -> LiveObject:
+    table = caller.about(_TABLE, TableName=live_object.id)
     return replace(
-        found,
+        live_object,
         created=table.get("CreationDateTime"),
         needs=needs(kms_key=table.get("SSEDescription", {}).get("KMSMasterKeyArn")),
         left_out=because(being_deleted=table["TableStatus"] == "DELETING"),
@@ -100,7 +100,7 @@ LISTINGS = (
         "aws_dynamodb_table",
         ("DynamoDB::Table", "DynamoDB::GlobalTable"),
         Call("dynamodb", "ListTables", "TableNames"),
-        lambda found: found,
+        lambda live_object: live_object,
         tuple(
             f"dynamodb describe-{part} --table-name={{}}" for part in ("table", "time-to-live", "continuous-backups")
         ),
@@ -116,7 +116,7 @@ LISTINGS = (
         "aws_sqs_queue",
         ("SQS::Queue",),
         Call("sqs", "ListQueues", "QueueUrls", 1000, optional=True),
-        lambda found: found,
+        lambda live_object: live_object,
         ("sqs get-queue-attributes --attribute-names=All --queue-url={}",),
         details=(tags_from(Call("sqs", "ListQueueTags", "Tags", optional=True), "QueueUrl"),),
         named_by="name",

@@ -1,4 +1,4 @@
-"""Every type that is listed."""
+"""The listing of every type that the inventory knows, by its Terraform type."""
 
 from gate.evidence.aws.inventory import compute, identity, network, storage
 

@@ -1,4 +1,4 @@
-"""Reads the controls of an object straight from AWS.
+"""Reads the controls of a resource straight from AWS.
 
 A difference from the plan blocks a merge. So wherever the provider keeps the code's spelling of a value that AWS
 spells otherwise, a reader keeps the plan's.

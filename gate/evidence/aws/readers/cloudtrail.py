@@ -1,4 +1,4 @@
-"""Trails."""
+"""Reads the live controls of CloudTrail trails."""
 
 from gate.evidence.aws.readers.interface import Client, Reader, unless, within
 from gate.model.plan import Values

@@ -1,4 +1,7 @@
-"""Policy documents. AWS respells them, and the provider stores the code's text for as long as it means the same."""
+"""Spells a live policy document as the provider would store it.
+
+AWS respells documents, and the provider keeps the code's text for as long as it means the same.
+"""
 
 import json
 import re
@@ -8,7 +11,10 @@ _ACCOUNT_ROOT = re.compile(r"arn:[a-z-]+:iam::(\d{12}):root")
 
 
 def document(live: Any, stored: Any) -> str:
-    """The text that the provider would store. `live` is text, or for IAM what boto3 has already decoded."""
+    """Return the `stored` text if it means the same as `live`, and otherwise the live text.
+
+    `live` is text, or for IAM what boto3 has already decoded.
+    """
     text = live if isinstance(live, str) else json.dumps(live, separators=(",", ":"))
     if not isinstance(json.loads(text), dict):
         raise ValueError
@@ -21,7 +27,10 @@ def document(live: Any, stored: Any) -> str:
 
 
 def _meaning(value: Any, in_principal: bool = False) -> frozenset[Any]:
-    """Every value is a set, since a list has no order and a list of one is its element."""
+    """Return a form of the document that is equal for all of its spellings.
+
+    Every value becomes a set, since a list has no order and a list of one is the same as its element.
+    """
     if isinstance(value, list):
         return frozenset().union(*(_meaning(item, in_principal) for item in value))
     if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Security groups and their rules."""
+"""Reads security groups and their rules as they are live."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -59,7 +59,7 @@ def _peer(pair: Values, owner: str) -> str:
 
 
 def _bare(grant: _Grant) -> _Grant:
-    """A group's id is unique without its account, which the code may or may not give."""
+    """Drop the account from a peer group's id. The id is unique without it, and the code may or may not give it."""
     return grant._replace(peer=grant.peer.rpartition("/")[2]) if grant.field == "security_groups" else grant
 
 
@@ -77,14 +77,14 @@ def _blocks(group: Values, direction: str, stored: list[Values]) -> list[Values]
     live = list(_live_grants(group, direction))
     present = set(map(_bare, live))
     kept: list[Values] = []
-    covered: set[_Grant] = set()
+    in_kept: set[_Grant] = set()
     for block in stored:
         if (grants := _stored_grants(block, group["GroupId"])) <= present:
             kept.append(block)
-            covered |= grants
+            in_kept |= grants
     rest: dict[tuple[str, int, int, str], Values] = {}
     for grant in live:
-        if _bare(grant) in covered:
+        if _bare(grant) in in_kept:
             continue
         head = dict(zip(("protocol", "from_port", "to_port", "description"), grant[:4], strict=True))
         block = rest.setdefault(grant[:4], head | {field: [] for field in _LISTS} | {"self": False})
@@ -104,7 +104,10 @@ def _group(client: Client, values: Values) -> Values | None:
 
 
 def _group_rule(client: Client, values: Values) -> Values | None:
-    """This type has no identity but its traffic and peers. For the provider it is gone once any peer is."""
+    """Read an aws_security_group_rule, which has no identity but its traffic and its peers.
+
+    For the provider, it is gone once any of its peers is.
+    """
     if (group := _find_group(client, values["security_group_id"])) is None:
         return None
     source = values.get("source_security_group_id")

@@ -1,4 +1,4 @@
-"""Roles and their policies."""
+"""Reads IAM roles, policies and attachments as they are live."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -5,20 +5,25 @@ from typing import Any, NamedTuple
 
 from gate.model.plan import Values
 
-# Gives a boto3 client for a service, in the object's account and region.
+# Gives a boto3 client for a service, in the resource's account and region.
 Client = Callable[[str], Any]
 
 
 class Reader(NamedTuple):
-    # From an object's attributes in the plan to the top-level attributes that AWS has now, spelled as the AWS
-    # provider 6.x stores them. None means that the object is gone.
+    """How to read one type of resource from AWS, and the permissions that this needs."""
+
+    # From a resource's attributes in the plan to the top-level attributes that AWS has now, spelled as the AWS
+    # provider 6.x stores them. None means that the resource is gone.
     read: Callable[[Client, Values], Values | None]
     # Every IAM action that `read` calls. All are read-only.
     permissions: tuple[str, ...]
 
 
 def unless(codes: set[str], call: Callable[..., Any], /, **arguments: Any) -> Any:
-    """The answer, or None on one of these codes. Any other error, a denial above all, is no proof of absence."""
+    """Make the call and return its answer, or None if it fails with one of these error codes.
+
+    Any other error is raised, because it does not prove that the resource is gone. That is true above all of a denial.
+    """
     from botocore.exceptions import ClientError  # a run without AWS does not need botocore
 
     try:
@@ -30,15 +35,17 @@ def unless(codes: set[str], call: Callable[..., Any], /, **arguments: Any) -> An
 
 
 def every(service: Any, operation: str, key: str, /, **arguments: Any) -> Iterator[Any]:
+    """Yield the items under `key` from all pages of an operation."""
     for page in service.get_paginator(operation).paginate(**arguments):
         yield from page.get(key, ())
 
 
 def first(codes: set[str], items: Iterator[Values]) -> Values | None:
+    """Return the first item, or None if there is none or the call fails with one of these error codes."""
     found: Values | None = unless(codes, lambda: next(items, None))
     return found
 
 
 def within(values: Values, live: Values) -> Values:
-    """Leaves out what the plan's provider version does not store."""
+    """Return the live attributes that the plan has too, since its version of the provider may not store them all."""
     return {name: value for name, value in live.items() if name in values}

@@ -1,4 +1,4 @@
-"""Keys."""
+"""Reads the live controls of KMS keys."""
 
 from gate.evidence.aws.readers.documents import document
 from gate.evidence.aws.readers.interface import Client, Reader, unless, within

@@ -1,4 +1,4 @@
-"""Log groups."""
+"""Reads the live controls of CloudWatch log groups."""
 
 from gate.evidence.aws.readers.interface import Client, Reader, every, within
 from gate.model.plan import Values

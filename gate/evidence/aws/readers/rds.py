@@ -1,4 +1,4 @@
-"""Database instances."""
+"""Reads the live controls of RDS database instances."""
 
 from typing import Any
 

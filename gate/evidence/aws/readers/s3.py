@@ -1,4 +1,4 @@
-"""Buckets, and the resources that each hold one part of a bucket's configuration."""
+"""Reads the live controls of S3 buckets, and of the resources that each hold one part of a bucket's configuration."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def _get(client: Client, values: Values, operation: str, *unset: str) -> Any:
 
 
 def _block(values: Values, name: str) -> Values:
-    """The stored block, whose fields stand wherever they are not read."""
+    """Return the stored block of this name, which supplies the fields that are not read from AWS."""
     block: Values = (values.get(name) or [{}])[0] or {}
     return block
 
