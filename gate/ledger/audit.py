@@ -26,28 +26,32 @@ _WORKERS, _BATCH = min(os.cpu_count() or 1, 8), 200
 def audit(
     store: Store, trusted: Collection[str] = (), heads: Sequence[Head] = (), timestamp_roots: bytes | None = None
 ) -> LedgerAudit:
-    """`trusted` holds public keys; with none, signers are not checked. `timestamp_roots` is certificates in PEM."""
+    """Check every record of a ledger, and that it still holds each of `heads`.
+
+    `trusted` holds public keys. With none, signers are not checked. `timestamp_roots` holds certificates in PEM.
+    """
     check = timestamp_check(timestamp_roots)
-    survey = store.survey()
-    stored = _stored(store, survey.last)
-    if timestamp_roots and survey.last >= MANY:
+    contents = store.survey()
+    stored = _stored(store, contents.last)
+    if timestamp_roots and contents.last >= MANY:
         files = _on_every_core(stored, timestamp_roots)
     else:
         files = [_examine(place, data, check) for place, data in stored]
     witnesses = [Witness(head, "the head that was given") for head in heads]
-    witnesses += [Witness(survey.noted, "the head that the store noted")] if survey.noted else []
-    verdict = judge(files, frozenset(trusted), witnesses)
-    faults = [*verdict.faults, *(Fault("store", None, None, fault) for fault in survey.faults)]
-    if survey.last - (files[-1].place if files else 0) >= LONGEST_GAP:
-        detail = f"there is a file numbered {survey.last}, but none was read beyond a gap of {LONGEST_GAP:,}."
+    if contents.noted:
+        witnesses.append(Witness(contents.noted, "the head that the store noted"))
+    chain = judge(files, frozenset(trusted), witnesses)
+    faults = [*chain.faults, *(Fault("store", None, None, fault) for fault in contents.faults)]
+    if contents.last - (files[-1].place if files else 0) >= LONGEST_GAP:
+        detail = f"there is a file numbered {contents.last}, but none was read beyond a gap of {LONGEST_GAP:,}."
         faults.append(Fault("store", None, None, detail))
     digests = {file.digest for file in files}
     return LedgerAudit(
         ledger=store.name,
         records=len(files),
-        head=verdict.head,
+        head=chain.head,
         faults=tuple(faults),
-        notes=verdict.notes,
+        notes=chain.notes,
         signers_checked=bool(trusted),
         keys=_keys(files, trusted),
         unsigned=sum(file.id is not None and not file.signer and not file.flaw for file in files),
@@ -58,7 +62,10 @@ def audit(
 
 
 def _on_every_core(stored: Iterator[tuple[int, bytes]], timestamp_roots: bytes) -> list[LedgerFile]:
-    """Checking an authority's chain costs five times all the rest, and its library holds the interpreter's lock."""
+    """Examine the files in several processes.
+
+    Checking an authority's chain costs five times all the rest, and its library holds the interpreter's lock.
+    """
     files: list[LedgerFile] = []
     waiting: deque[Future[list[LedgerFile]]] = deque()
     # A fork would copy the locks of the store's own threads.
@@ -67,7 +74,7 @@ def _on_every_core(stored: Iterator[tuple[int, bytes]], timestamp_roots: bytes) 
             waiting.append(pool.submit(_examine_all, batch, timestamp_roots))
             if len(waiting) > 2 * _WORKERS:
                 files += waiting.popleft().result()
-        return files + [file for one in waiting for file in one.result()]
+        return files + [file for future in waiting for file in future.result()]
 
 
 def _examine_all(batch: Sequence[tuple[int, bytes]], timestamp_roots: bytes) -> list[LedgerFile]:

@@ -1,4 +1,7 @@
-"""A record as a file: an in-toto statement, in a DSSE envelope, in a Sigstore bundle, on one line."""
+"""Turns a record into a file, and back.
+
+The file is an in-toto statement, in a DSSE envelope, in a Sigstore bundle, on one line.
+"""
 
 import hashlib
 from collections.abc import Callable
@@ -20,11 +23,15 @@ MOST_SUBJECTS = 1024
 
 
 class Subject(Struct, frozen=True):
+    """Something that a record is about, with its digest: the record's own id, a commit, a stack's plan or a file."""
+
     name: str
     digest: dict[str, str]
 
 
 class Statement(Struct, frozen=True, rename="camel"):
+    """The in-toto statement that holds a record as its predicate."""
+
     type: Literal["https://in-toto.io/Statement/v1"] = field(name="_type")
     subject: tuple[Subject, ...]
     predicate_type: Literal["urn:drift-gate:record:v1"]
@@ -98,7 +105,7 @@ class Sealed(Struct, frozen=True):
         return [timestamp.signed_timestamp for timestamp in stamps.listed] if stamps else []
 
     def flaw(self) -> str | None:
-        """What shows, from this file alone, that it is not as `seal` made it."""
+        """Return the sign, in this file alone, that it is not as `seal` made it, or None if there is none."""
         record, material = self.record, self.bundle.verification_material
         if record.signed or record.public_key or self.bundle.dsse_envelope.signatures or material != _Material():
             if not (record.signed and record.public_key and self.has_valid_signature()):
@@ -110,7 +117,10 @@ class Sealed(Struct, frozen=True):
         return None
 
     def has_valid_signature(self) -> bool:
-        """Under the key that the record itself names, which says nothing about whose key that is."""
+        """Return whether the key that the record itself names has signed it.
+
+        That says nothing about whose key it is.
+        """
         envelope, public = self.bundle.dsse_envelope, self.record.public_key
         if not public or len(envelope.signatures) != 1:
             return False
@@ -118,6 +128,7 @@ class Sealed(Struct, frozen=True):
 
 
 def seal(record: Record, key: SigningKey | None, timestamper: Timestamper | None = None) -> Sealed:
+    """Make the record's file. It is signed if there is a key, and timestamped if there is a timestamper too."""
     if timestamper and not key:
         raise LedgerError(
             "the policy sets ledger.timestamp_url, but there is no signature to timestamp. Set GATE_SIGNING_KEY, or "
@@ -136,7 +147,7 @@ def seal(record: Record, key: SigningKey | None, timestamper: Timestamper | None
 
 
 def unseal(data: bytes) -> Sealed | None:
-    """None for what is no record. It checks no signature."""
+    """Read the record in a file, or return None if it holds none. No signature is checked."""
     try:
         bundle = msgspec.json.decode(data, type=_Bundle)
         return Sealed(msgspec.json.decode(bundle.dsse_envelope.payload, type=Statement).predicate, data, bundle)
@@ -145,6 +156,7 @@ def unseal(data: bytes) -> Sealed | None:
 
 
 def statement_schema() -> dict[str, Any]:
+    """Return the JSON Schema of a record's statement, as `gate ledger schema` prints it."""
     # msgspec cannot write a Raw default into a schema.
     record = msgspec.defstruct("Record", [("memory", Any, None)], bases=(Record,), kw_only=True)
     statement = msgspec.defstruct("Statement", [("predicate", record)], bases=(Statement,))
@@ -158,7 +170,8 @@ def _as_file(bundle: _Bundle) -> bytes:
 
 def _subjects(record: Record) -> tuple[Subject, ...]:
     subjects = [Subject(f"record {record.id}", {"sha256": hashlib.sha256(record.id.encode()).hexdigest()})]
-    subjects += [Subject(record.repository or "commit", {"gitCommit": record.commit})] if record.commit else []
+    if record.commit:
+        subjects.append(Subject(record.repository or "commit", {"gitCommit": record.commit}))
     subjects += [Subject(f"stack {planned.name}", {"sha256": planned.plan_digest}) for planned in record.stacks]
     subjects += [Subject(name, {"sha256": digest}) for name, digest in record.files.items()]
     return tuple(subjects[:MOST_SUBJECTS])

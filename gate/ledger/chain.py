@@ -1,7 +1,7 @@
 """Adds records to a store, each linked to the one before.
 
-1. A record's number is its place. A store creates each number once, so the chain cannot fork.
-2. A writer that loses a place reads what it missed, then chains and signs its record again.
+1. A record's number is its position in the store. A store creates each number once, so the chain cannot fork.
+2. A writer that loses a number to another writer reads what it missed, then chains and signs its record again.
 3. After a write with no answer, a writer looks for its record before it writes again.
 """
 
@@ -30,6 +30,12 @@ _T = TypeVar("_T")
 
 
 class Chain:
+    """A reader and writer of one ledger, which checks the links and folds the records into a memory.
+
+    A record is believed if it is validly signed by `key` or by one of the `trusted` public keys. With neither, every
+    record is believed.
+    """
+
     def __init__(
         self,
         store: Store,
@@ -37,7 +43,6 @@ class Chain:
         trusted: Collection[str] = (),
         timestamper: Timestamper | None = None,
     ) -> None:
-        """With neither a key nor `trusted` public keys, every record is believed."""
         self.store, self._key, self._timestamper = store, key, timestamper
         self._trusted = frozenset([*trusted, key.public] if key else trusted)
         self._last: Sealed | None = None
@@ -46,47 +51,59 @@ class Chain:
         self._recent: dict[str, Sealed] = {}
 
     def start(self, first: Record) -> Sealed:
+        """Create the ledger, with `first` as record 0."""
         sealed = seal(first, self._key, self._timestamper)
         self.store.start(sealed.data)
         return sealed
 
     def memory(self) -> Memory:
+        """Return what is folded from the records. It reads the store only if this chain has not done so yet."""
         if not self._caught_up:
-            _answered(self._catch_up)
+            _with_retries(self._catch_up)
         return self._memory
 
     def expect(self, head: Head, witness: str) -> Record | None:
-        """Raises unless the chain still holds a head that it once had. Returns that record, if it is believed."""
+        """Check that the chain still holds a head that it once had, and return that record if it is believed.
+
+        `witness` says where the head was kept, for the message of the error.
+        """
         self.memory()
         assert self._last
         # Another job may have recorded and published that head since this one looked.
-        last = self._last if head.number <= self._last.record.number else _answered(self._catch_up)
+        last = self._last if head.number <= self._last.record.number else _with_retries(self._catch_up)
         held = 0 <= head.number <= last.record.number
-        found = _answered(lambda: next(self._read(head.number, head.number))) if held else None
+        found = _with_retries(lambda: next(self._read(head.number, head.number))) if held else None
         if found is None or found.head != head:
             raise rewound(self.store.name, f"{witness} shows record {head}, which it no longer holds")
         return found.record if self._believed(found) else None
 
     def record_at(self, number: int) -> Record:
-        """For a number that the memory gives."""
-        sealed = _answered(lambda: next(self._read(number, number)))
+        """Return the record with a number that the memory gives. Raise if it is not believed."""
+        sealed = _with_retries(lambda: next(self._read(number, number)))
         if not self._believed(sealed):
             raise DamagedLedgerError(f"record {number} of the ledger {self.store.name} was changed. {INSPECT}")
         return sealed.record
 
     def holds(self, record: Record) -> bool:
-        """Reads back, a folder at a time, to well before the record was made."""
-        last = _answered(self._catch_up).record.number
+        """Return whether the ledger has a record with the same id.
+
+        It reads backwards, a folder at a time, until it is well before the time at which the record was made.
+        """
+        last = _with_retries(self._catch_up).record.number
         for first in range(last - last % RECORDS_PER_FOLDER, -1, -RECORDS_PER_FOLDER):
             found = [sealed.record for sealed in self._read(first, min(last, first + RECORDS_PER_FOLDER - 1))]
-            if any(one.id == record.id for one in found):
+            if any(stored.id == record.id for stored in found):
                 return True
-            if max(one.recorded_at or one.time for one in found) < record.time - _CLOCKS_DIFFER:
+            if max(stored.recorded_at or stored.time for stored in found) < record.time - _CLOCKS_DIFFER:
                 break
         return False
 
     def append(self, record: Record, still_true: Callable[[Memory], bool] = lambda memory: True) -> Sealed:
-        """A record whose id is already among the latest is not stored again."""
+        """Number, link, sign and store the record, after a checkpoint if one is due.
+
+        Before each try, `still_true` gets the latest memory, and OvertakenError is raised if it returns False. A record
+        whose id is already among the latest is not stored again.
+        """
         if self._trusted and not self._key:
             raise LedgerError(
                 "the policy lists ledger.keys, and there is no key here. An unsigned record would not count, and would "
@@ -128,14 +145,15 @@ class Chain:
             # A newer record's link vouches for the known one. With none, only the file itself can.
             if last < number or (last == number and next(self.store.read(last, last)) != known.data):
                 raise rewound(self.store.name, f"this job saw record {known.head}, which it no longer holds")
-        for sealed in self._read(self._last.record.number + 1 if self._last else self._recall(last), last):
+        first = self._last.record.number + 1 if self._last else self._resume_from_checkpoint(last)
+        for sealed in self._read(first, last):
             self._take(sealed)
         assert self._last
         self._caught_up = True
         return self._last
 
-    def _recall(self, last: int) -> int:
-        """Starts from the newest checkpoint that can be believed, and returns the first number still to be read."""
+    def _resume_from_checkpoint(self, last: int) -> int:
+        """Load the newest checkpoint that is believed, and return the first number still to be read."""
         for number in range(last - last % RECORDS_PER_FOLDER, 0, -RECORDS_PER_FOLDER):
             sealed = next(self._read(number, number))
             memory = Memory.stored(sealed.record.memory) if self._believed(sealed) else None
@@ -185,7 +203,7 @@ class Chain:
         )
 
 
-def _answered(ask: Callable[[], _T]) -> _T:
+def _with_retries(ask: Callable[[], _T]) -> _T:
     for attempt in range(1, _MOST_UNANSWERED):
         try:
             return ask()
@@ -195,5 +213,5 @@ def _answered(ask: Callable[[], _T]) -> _T:
 
 
 def _pause(attempt: int) -> None:
-    """Of random length, so that writers who collided do not collide again."""
+    """Wait for a random time, so that writers who collided do not collide again."""
     time.sleep(random.uniform(0, min(0.05 * 2**attempt, 4)))

@@ -12,7 +12,7 @@ class UnreachableLedgerError(LedgerError):
 
 
 class DamagedLedgerError(LedgerError):
-    """It was reached, and is not as it was written. That is no outage."""
+    """The ledger was reached, but is not as it was written. This never counts as an outage."""
 
 
 class OvertakenError(LedgerError):

@@ -32,23 +32,26 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class Index:
+    """The local SQLite file for one ledger, which `gate log` and `gate report` search."""
+
     def __init__(self, store: Store, folder: Path, trusted: Collection[str] = ()) -> None:
         """With no `trusted` public keys, every record is believed unless its signature is bad."""
         self._store, self._trusted = store, frozenset(trusted)
         self.file = folder / f"{hashlib.sha256(store.name.encode()).hexdigest()[:32]}.{rows.LAYOUT}.sqlite"
 
     def drop(self) -> None:
+        """Delete the file. The next update builds it again."""
         try:
             self.file.unlink(missing_ok=True)
         except OSError as error:
             raise self._unusable(error.strerror) from None
 
     def update(self, *, afresh: bool = False) -> None:
-        """Reads the records that are new. Call it before asking anything."""
+        """Read the new records, or with `afresh` all of them. Call this before `find`."""
         self._using(partial(self._catch_up, afresh=afresh))
 
     def find(self, query: LogFilter, limit: int | None = None) -> tuple[Iterator[Logged], bool]:
-        """The newest `limit` rows, oldest first, and whether there are older ones."""
+        """Return the records of the newest `limit` matching rows, oldest first, and whether older rows match."""
         where, values = rows.condition(query)
         sql = f"SELECT number, place FROM items WHERE {where} ORDER BY number DESC, place DESC LIMIT ?"
         found = self._using(lambda db: db.execute(sql, [*values, limit + 1 if limit else -1]).fetchall())
@@ -110,6 +113,7 @@ class Index:
         db.execute("COMMIT")
 
     def _using(self, job: Callable[[sqlite3.Connection], T], *, rebuilt: bool = False) -> T:
+        """Run `job` on a connection. If the file is damaged, rebuild it and try once more."""
         try:
             with closing(self._connect()) as db:
                 if rebuilt:

@@ -21,6 +21,8 @@ _FILE_NAME = re.compile(r"(?!-----).*(\.pem|\.key|/GATE_SIGNING_KEY)")
 
 
 class SigningKey(Struct, frozen=True):
+    """A public key, and a function that signs with its private key."""
+
     # Public keys are DER in base64, here and in records.
     public: str
     sign: Callable[[bytes], bytes]
@@ -49,6 +51,7 @@ def pem_key(setting: str) -> SigningKey:
 
 
 def public_keys(pem: str, origin: str) -> list[str]:
+    """Return the P-256 public keys in a PEM text, as DER in base64. `origin` names the text in errors."""
     try:
         keys = [serialization.load_der_public_key(der) for der in _blocks(pem, "PUBLIC KEY")]
     except _UNREADABLE:
@@ -60,6 +63,7 @@ def public_keys(pem: str, origin: str) -> list[str]:
 
 
 def public_key(pem: str, origin: str) -> str:
+    """Return the only public key in a PEM text. Raise if it holds several."""
     key, *others = public_keys(pem, origin)
     if others:
         raise GateError(f"{origin} holds several keys. Give each one by itself.")
@@ -67,22 +71,26 @@ def public_key(pem: str, origin: str) -> str:
 
 
 def pem_text(data: bytes) -> str:
-    """PowerShell's `>` writes UTF-16."""
+    """Decode the bytes of a PEM file. They may be UTF-16, which PowerShell's `>` writes."""
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
 @lru_cache(maxsize=64)
 def key_hint(public: str) -> str:
-    """How Sigstore names a key."""
+    """Return the name that Sigstore gives a public key: its SHA-256 digest in base64."""
     return base64.b64encode(hashlib.sha256(base64.b64decode(public)).digest()).decode()
 
 
 def signed_by(keys: Iterable[str], data: bytes, signature: bytes) -> bool:
+    """Return whether any of these public keys verifies the signature."""
     return any(_verifies(public, data, signature) for public in keys)
 
 
 def _blocks(pem: str, label: str) -> list[bytes]:
-    """A pasted key may have been indented, joined into one line, or had its line ends written as \\n."""
+    """Return the bytes of each PEM block whose label ends like this.
+
+    A pasted key may have been indented, joined into one line, or had its line ends written as \\n.
+    """
     blocks = _BLOCK.findall(re.sub(r"\\[rn]", "", pem))
     return [base64.b64decode("".join(body.split()), validate=True) for name, body in blocks if name.endswith(label)]
 

@@ -30,6 +30,7 @@ _NOT_SET_UP = (NoCredentialsError, NoRegionError, PartialCredentialsError, Profi
 
 
 def kms_key(setting: str) -> SigningKey:
+    """Return the signing key that an awskms:// setting names. Raise unless it is a P-256 key for signing."""
     named = _KEY.fullmatch(setting)
     if not named:
         raise LedgerError(

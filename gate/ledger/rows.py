@@ -21,7 +21,7 @@ UNSIGNED, BAD_SIGNATURE = "", "!"
 TABLES = {
     "records": "(number INTEGER PRIMARY KEY, id, digest, kind, outcome, refers_to, signer)",
     "bodies": "(number INTEGER PRIMARY KEY, body)",
-    # One row an item, or one for a record with none. The last five columns are lists.
+    # There is a row for each item, or one for a record with none. The last five columns are lists.
     "items": "(number INTEGER, place INTEGER, time, record_kind, kind, stack, resource, "
     "cloud_ids, rules, principals, approvers, pulls, PRIMARY KEY (number, place)) WITHOUT ROWID",
 }
@@ -31,7 +31,10 @@ _SEPARATOR = "\x1f"
 
 
 def believed(table: str) -> str:
-    """The connection's `trusted` table holds the trusted keys."""
+    """Return the SQL condition that a record in `table` is believed.
+
+    The connection's `trusted` table holds the trusted keys. If it is empty, only a bad signature is disbelieved.
+    """
     return (
         f"({table}.signer IN trusted OR ({table}.signer != '{BAD_SIGNATURE}' AND NOT EXISTS (SELECT 1 FROM trusted)))"
     )
@@ -52,6 +55,7 @@ SEQUEL = (
 
 
 def add(db: sqlite3.Connection, sealed: Sealed) -> None:
+    """Write a record and its items into the index."""
     record = sealed.record
     signer = BAD_SIGNATURE if sealed.flaw() else record.public_key or UNSIGNED
     db.execute(
@@ -77,15 +81,17 @@ def add(db: sqlite3.Connection, sealed: Sealed) -> None:
 
 
 def record_of(body: bytes) -> Record:
+    """Decode a record from the `bodies` table."""
     return msgspec.json.decode(zlib.decompress(body), type=Record)
 
 
 def any_matches(values: str, pattern: str) -> bool:
+    """Return whether any value in a list column matches the pattern. SQL calls this function."""
     return any(matches(value, [pattern]) for value in _split(values))
 
 
 def condition(query: LogFilter) -> tuple[str, list[Any]]:
-    """Over the table `items`."""
+    """Return the filter as a WHERE clause over the table `items`, and the values to bind to it."""
     parts: list[tuple[str, list[Any]]] = [
         ("? IN (record_kind, kind)", [query.kind]) if query.kind else ("1", []),
         ("1", []) if query.kind or query.id else ("record_kind != 'checkpoint'", []),
@@ -104,9 +110,12 @@ def condition(query: LogFilter) -> tuple[str, list[Any]]:
             plain = max(re.split(r"\\?\*", pattern), key=len)
             either = " OR ".join(f"(instr({column}, ?) AND any_matches({column}, ?))" for column in columns)
             parts.append((f"({either})", [plain, pattern] * len(columns)))
-    parts += [("time >= ?", [query.since.timestamp()])] if query.since else []
-    parts += [("time < ?", [query.before.timestamp()])] if query.before else []
-    parts += [("number IN (SELECT number FROM records WHERE id = ?)", [query.id])] if query.id else []
+    if query.since:
+        parts.append(("time >= ?", [query.since.timestamp()]))
+    if query.before:
+        parts.append(("time < ?", [query.before.timestamp()]))
+    if query.id:
+        parts.append(("number IN (SELECT number FROM records WHERE id = ?)", [query.id]))
     if query.open:
         settled = f"SELECT 1 FROM records s WHERE {SEQUEL} AND (s.kind = 'outcome' OR s.outcome = 'withdrawn')"
         intents = f"SELECT number FROM records r WHERE r.kind = 'apply' AND r.outcome IN {INTENTS}"
@@ -120,12 +129,15 @@ def _lists(record: Record, entry: Entry) -> list[Iterable[str]]:
         [versioned.name for versioned in entry.rules],
         principals(entry),
         [approver.login.lower() for approver in entry.approvers],
-        [str(one) for one in (record.pull_request, entry.basis_pull_request) if one],
+        [str(number) for number in (record.pull_request, entry.basis_pull_request) if number],
     ]
 
 
 def _inherited(db: sqlite3.Connection, record: Record) -> dict[tuple[str, str] | None, list[list[list[str]]]]:
-    """Whatever finds a decision also finds the apply that rests on it, and that apply's outcome."""
+    """Return the list columns of the records that this one rests on or refers to.
+
+    With them, a filter that finds a decision also finds the apply that rests on it, and that apply's outcome.
+    """
     found = defaultdict(list)
     if record.kind in ("apply", "outcome", "correction"):
         for id in {record.refers_to, *(entry.basis for entry in record.items)} - {None}:
@@ -134,12 +146,15 @@ def _inherited(db: sqlite3.Connection, record: Record) -> dict[tuple[str, str] |
                 "WHERE number IN (SELECT number FROM records WHERE id = ?)",
                 (id,),
             ):
-                found[(stack, resource) if record.items else None].append([_split(one) for one in lists])
+                found[(stack, resource) if record.items else None].append([_split(column) for column in lists])
     return found
 
 
 def _name_authorizations(db: sqlite3.Connection, record: Record) -> None:
-    """One that gives only a cloud id is also found by the address of what rests on it."""
+    """Add each item's address and cloud ids to the authorization that it rests on.
+
+    An authorization that gives only a cloud id can then be found by the address too.
+    """
     for entry in (item for item in record.items if item.basis and not item.basis_pull_request):
         for number, place, names in db.execute(
             "SELECT number, place, cloud_ids FROM items "

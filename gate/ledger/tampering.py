@@ -1,8 +1,12 @@
-"""Names what was done to a ledger, from what is left of it. No I/O.
+"""Works out what was done to a ledger, from the files that are left of it. It does no I/O.
+
+A file's place is the number in its name. A witness is a head that the ledger once had.
 
 1. A file's name proves nothing. Each file is given the number that its links and its neighbours agree on.
-2. Of several files with one number, the record is the one that the next record links to. The others were inserted.
-3. Only a record with no fault of its own can accuse the one before it, so one change is one fault.
+2. Of several files with one number, the record is the one that a witness shows, or else the one that the next record
+   links to. The others were inserted.
+3. A record can accuse the one before it only if it is sound, or if the next record vouches for it. So one change is one
+   fault.
 """
 
 from bisect import bisect_left
@@ -42,26 +46,31 @@ class Witness(Struct, frozen=True):
 
 
 class ChainAudit(Struct, frozen=True):
+    """The chain's head and its faults. `notes` are the faults of records that a trusted record has withdrawn."""
+
     head: Head | None
     faults: tuple[Fault, ...]
     notes: tuple[Fault, ...]
 
 
 def judge(files: Sequence[LedgerFile], trusted: frozenset[str], witnesses: Sequence[Witness]) -> ChainAudit:
-    """`files` are in the order of their places."""
+    """Rebuild the chain from the files, and name its faults. `files` must be in the order of their places."""
     chain, inserted = _chain(files, trusted, witnesses)
     moved = [*inserted, *_removed(chain, witnesses), *_reordered(chain)]
     changed, notes = _changed(chain, trusted, witnesses)
     # Files that were renamed to close a gap, or to make room, are no fault of their own.
     faults = [*(moved or _misfiled(chain)), *changed, *_repeated(chain, {fault.number for fault in (*changed, *notes)})]
     head = Head(max(chain), chain[max(chain)].digest) if chain else None
-    return ChainAudit(head, tuple(sorted(faults, key=lambda one: one.number or 0)), tuple(reversed(notes)))
+    return ChainAudit(head, tuple(sorted(faults, key=lambda fault: fault.number or 0)), tuple(reversed(notes)))
 
 
 def _numbers(files: Sequence[LedgerFile], witnesses: Sequence[Witness]) -> Iterator[int]:
-    confirmed = {one.previous.digest for one in files if one.previous} | {witness.head.digest for witness in witnesses}
-    by_id = {one.id: one.number for one in files if one.number is not None}
-    by_successor = {one.previous.id: one.number - 1 for one in files if one.previous and one.number}
+    """Yield the number that each file most likely had (rule 1)."""
+    confirmed = {file.previous.digest for file in files if file.previous} | {
+        witness.head.digest for witness in witnesses
+    }
+    by_id = {file.id: file.number for file in files if file.number is not None}
+    by_successor = {file.previous.id: file.number - 1 for file in files if file.previous and file.number}
     shift = 0
     for file in files:
         if file.number is not None and file.number >= 0 and (file.signer or file.digest in confirmed):
@@ -69,7 +78,7 @@ def _numbers(files: Sequence[LedgerFile], witnesses: Sequence[Witness]) -> Itera
         else:
             before = by_id.get(file.previous.id) if file.previous else -1 if file.id else None
             votes = file.number, None if before is None else before + 1, by_successor.get(file.id or "")
-            counted = Counter(one for one in (*votes, max(file.place + shift, 0)) if one is not None and one >= 0)
+            counted = Counter(vote for vote in (*votes, max(file.place + shift, 0)) if vote is not None and vote >= 0)
             number = counted.most_common(1)[0][0]
         shift = number - file.place
         yield number
@@ -78,19 +87,19 @@ def _numbers(files: Sequence[LedgerFile], witnesses: Sequence[Witness]) -> Itera
 def _chain(
     files: Sequence[LedgerFile], trusted: frozenset[str], witnesses: Sequence[Witness]
 ) -> tuple[dict[int, LedgerFile], list[Fault]]:
-    """The records by number, newest first, and the files that are none of them."""
+    """Return the records by number, newest first, and a fault for each file that is none of them (rule 2)."""
     claims: dict[int, list[LedgerFile]] = defaultdict(list)
     for number, file in zip(_numbers(files, witnesses), files, strict=True):
         claims[number].append(file)
-    digests, witnessed = {one.digest for one in files}, {witness.head.digest for witness in witnesses}
+    digests, witnessed = {file.digest for file in files}, {witness.head.digest for witness in witnesses}
 
     def follows(file: LedgerFile) -> bool:
         return file.previous is not None and file.previous.digest in digests
 
-    def standing(file: LedgerFile, number: int, link: Link | None) -> tuple[int, ...]:
+    def rank(file: LedgerFile, number: int, link: Link | None) -> tuple[int, ...]:
         linked = (file.digest == link.digest, file.id == link.id) if link else ()
-        # Of two copies, the one in its place. Of two rivals, the one that was pushed aside.
-        is_original = file.place == number and sum(one.digest == file.digest for one in claims[number]) > 1
+        # Of two copies, the one in its place wins. Of two rivals, the one that was pushed aside wins.
+        is_original = file.place == number and sum(claim.digest == file.digest for claim in claims[number]) > 1
         sound = file.signer in trusted, not file.flaw, follows(file)
         return file.digest in witnessed, *linked, *sound, is_original, file.place
 
@@ -100,11 +109,11 @@ def _chain(
         best, *rivals = claims[number]
         if rivals:
             link = chain[number + 1].previous if number + 1 in chain else None
-            best = max(claims[number], key=lambda file: standing(file, number, link))
+            best = max(claims[number], key=lambda file: rank(file, number, link))
         # A record from some other ledger can have a number beyond the end of this one.
         if chain or best is files[-1] or best.place == number or follows(best) or best.digest in witnessed:
             chain[number] = best
-        extra += (one for one in claims[number] if one is not chain.get(number))
+        extra += (claim for claim in claims[number] if claim is not chain.get(number))
     originals = {file.digest: number for number, file in chain.items()}
     return chain, [_inserted(file, originals.get(file.digest)) for file in extra]
 
@@ -169,7 +178,7 @@ def _longest_rising(numbers: Sequence[int]) -> set[int]:
 def _changed(
     chain: dict[int, LedgerFile], trusted: frozenset[str], witnesses: Sequence[Witness]
 ) -> tuple[list[Fault], list[Fault]]:
-    """Faults and notes, at most one a record, newest first."""
+    """Return the faults and the notes of changed records, newest first, and at most one for each record."""
     heads: dict[int, list[Witness]] = defaultdict(list)
     for witness in witnesses:
         heads[witness.head.number].append(witness)
@@ -202,14 +211,16 @@ _Wrong = tuple[FaultKind, str] | None
 
 
 def _rewritten(number: int, file: LedgerFile, link: Link | None, heads: Sequence[Witness]) -> _Wrong:
-    """By the word of the next record, or of a head."""
+    """Return a fault if the next record's link, or a witness, shows another file at this number."""
     denier = next((witness for witness in heads if witness.head.digest != file.digest), None)
     if link and link.digest != file.digest:
         detail = f"it is not the file that record {number + 1} links to."
-        detail += f" It now has the id {file.id}." if file.id not in (None, link.id) else ""
+        if file.id not in (None, link.id):
+            detail += f" It now has the id {file.id}."
     elif denier:
         detail = f"it is not the record in {denier.name}, {denier.head}."
-        detail += "" if file.flaw else " The change may have begun at an earlier record, or that head may be wrong."
+        if not file.flaw:
+            detail += " The change may have begun at an earlier record, or that head may be wrong."
     else:
         return None
     if file.signer and not file.timestamp_flaw:
@@ -226,6 +237,7 @@ def _doubt(number: int, file: LedgerFile, before: LedgerFile | None) -> str:
 def _flaw(
     number: int, file: LedgerFile, before: LedgerFile | None, heads: Sequence[Witness], *, linked: bool
 ) -> _Wrong:
+    """Return a fault that shows in the file itself, or in its link to the record before."""
     if file.flaw:
         return "unreadable" if linked and file.id is None else "edited", file.flaw
     if file.number != number:
@@ -241,6 +253,7 @@ def _flaw(
 
 
 def _stranger(number: int, file: LedgerFile, trusted: frozenset[str], *, linked: bool) -> _Wrong:
+    """Return a fault if the record needs a trusted signature and has none."""
     if not trusted or file.signer in trusted:
         return None
     if linked and file.kind in ("init", "checkpoint") and number % RECORDS_PER_FOLDER == 0:

@@ -1,4 +1,4 @@
-"""RFC 3161: an authority's signed word on when a record's signature existed."""
+"""Gets and checks RFC 3161 timestamps, in which an authority attests when a record's signature existed."""
 
 import hashlib
 import re
@@ -18,7 +18,7 @@ from gate.ledger.errors import LedgerError, UnreachableLedgerError
 from gate.model.errors import GateError
 from gate.model.urls import without_url_secrets
 
-# Takes an authority's reply and the signature that it should cover, and says what is wrong.
+# Takes an authority's reply and the signature that it should be for, and says what is wrong.
 TimestampCheck = Callable[[bytes, bytes], str | None]
 TIMEOUT_SECONDS = 15
 _ATTEMPTS = 3
@@ -26,13 +26,16 @@ _LARGEST_REPLY = 100_000
 
 
 def timestamp(url: str, signature: bytes) -> bytes:
-    """The authority's whole reply. Whether to trust the authority is for the reader of the ledger to say."""
+    """Ask the authority at `url` to timestamp a signature, and return its whole reply.
+
+    Whether to trust the authority is for the reader of the ledger to say.
+    """
     request = TimestampRequestBuilder().data(signature).build()
     # The rest of the address may hold a password or a token.
     authority = "the timestamp authority " + re.split("[/?#]", without_url_secrets(url).partition("//")[2])[0]
     reply = _ask(url, request.as_bytes(), authority)
     response = _granted(reply)
-    if not response or not _covers(response, signature) or response.tst_info.nonce != request.nonce:
+    if not response or not _is_for(response, signature) or response.tst_info.nonce != request.nonce:
         raise UnreachableLedgerError(
             f"{authority} did not answer with a timestamp for this request. Check ledger.timestamp_url, and run the "
             "job again."
@@ -41,7 +44,7 @@ def timestamp(url: str, signature: bytes) -> bytes:
 
 
 def timestamp_check(roots: bytes | None) -> TimestampCheck:
-    """Without `roots`, any authority will do."""
+    """Return a check that accepts timestamps from authorities under `roots`, or without them from any."""
     try:
         verifier = None if roots is None else VerifierBuilder(roots=x509.load_pem_x509_certificates(roots)).build()
     except ValueError:
@@ -49,7 +52,7 @@ def timestamp_check(roots: bytes | None) -> TimestampCheck:
 
     def check(reply: bytes, signature: bytes) -> str | None:
         response = _granted(reply)
-        if not response or not _covers(response, signature):
+        if not response or not _is_for(response, signature):
             return "its timestamp is damaged, or is for another signature."
         try:
             if verifier:
@@ -100,19 +103,22 @@ def _granted(reply: bytes) -> TimeStampResponse | None:
         return None
 
 
-def _covers(response: TimeStampResponse, signature: bytes) -> bool:
+def _is_for(response: TimeStampResponse, signature: bytes) -> bool:
     return response.tst_info.message_imprint.message == hashlib.sha512(signature).digest()
 
 
 def _with_sorted_certificates(reply: bytes) -> bytes:
-    """Authorities, OpenSSL among them, send them in any order, but rfc3161-client reads only DER's."""
+    """Return the reply with its certificates in DER's order, the only one that rfc3161-client reads.
+
+    Authorities, OpenSSL among them, send them in any order.
+    """
     signed_data = _parts(_parts(_parts(reply)[1])[1])[0]
-    certificates = next((_parts(one) for one in _parts(signed_data) if one[0] == 0xA0), [])
+    certificates = next((_parts(part) for part in _parts(signed_data) if part[0] == 0xA0), [])
     return reply.replace(b"".join(certificates), b"".join(sorted(certificates)), 1)
 
 
 def _parts(element: bytes) -> list[bytes]:
-    """The DER elements inside one."""
+    """Return the DER elements inside this one."""
     parts, (at, end) = [], _contents(element, 0)
     while at < end:
         after = _contents(element, at)[1]

@@ -1,4 +1,4 @@
-"""From --ledger, or the policy's ledger.store, to a store."""
+"""Chooses the store that --ledger, or the policy's ledger.store, names."""
 
 import re
 from collections.abc import Mapping
@@ -15,13 +15,16 @@ def is_folder(where: str) -> bool:
 
 
 def is_mistyped_url(where: str) -> bool:
-    """Of what is neither a git nor an S3 ledger. Taken for a folder, it would be named in messages and comments."""
+    """Return whether a name that is neither a git nor an S3 ledger looks like a URL or holds a credential.
+
+    If it were taken for a folder, it would be shown in messages and comments.
+    """
     url = re.match(r"[\w+:.-]+://|[\w.-]+@[\w.-]+:", where)
     return bool(url) or (not where.startswith("/") and may_hold_credential(where))
 
 
 def open_store(where: str, settings: LedgerSettings, checkout: Path, environ: Mapping[str, str]) -> Store:
-    """`checkout` is the repository whose remote `git:BRANCH` means."""
+    """Return the store that `where` names. `checkout` is the repository whose remote `git:BRANCH` means."""
     if where.startswith("git:"):
         from gate.ledger.stores.git import GitStore
         from gate.ledger.stores.git_remote import find_remote

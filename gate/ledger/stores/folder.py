@@ -53,7 +53,7 @@ class FolderStore:
         return file.read_bytes() if file.is_file() else None
 
     def _paths(self, folder: str = "records") -> Iterator[str]:
-        """Newest first, and a folder is opened only when it is reached."""
+        """Yield the files' paths, newest first. A folder is opened only when it is reached."""
         if not (self._folder / folder).is_dir():
             return
         for entry in sorted(os.scandir(self._folder / folder), key=lambda entry: entry.name, reverse=True):
@@ -89,7 +89,10 @@ class FolderStore:
 
     @contextmanager
     def _draft(self, data: bytes) -> Iterator[Path]:
-        """Outside `records`, where one that a killed writer leaves is in nobody's way."""
+        """Write the data to a temporary file.
+
+        It lies outside `records`, so one that a killed writer leaves behind is in nobody's way.
+        """
         draft = self._folder / f".draft-{uuid.uuid4().hex}"
         try:
             with draft.open("xb") as file:

@@ -1,4 +1,4 @@
-"""A ledger on an orphan git branch: one commit a record, and only fast-forwards.
+"""A ledger on an orphan git branch: each record is one commit, and each push is a fast-forward.
 
 Each push also moves a marker, a ref that is no branch. Whoever force-pushes or deletes the branch leaves it behind.
 """
@@ -67,9 +67,9 @@ class GitStore:
         for numbers in _batches(range(first, last + 1), _FOLDERS_PER_FETCH):
             if len(trees := self._trees(numbers)) > _FOLDERS_IN_MEMORY:
                 self._scratch.need(trees.values(), WHOLE)
-            for some in _batches(numbers, _FOLDERS_IN_MEMORY):
-                files = self._files(self._trees(some))
-                ids = [files.get(record_path(number)) for number in some]
+            for batch in _batches(numbers, _FOLDERS_IN_MEMORY):
+                files = self._files(self._trees(batch))
+                ids = [files.get(record_path(number)) for number in batch]
                 blobs = self._scratch.objects({id for id in ids if id}, WHOLE)
                 yield from (blobs[id] if id else None for id in ids)
 
@@ -159,8 +159,9 @@ class GitStore:
 
     def _write(self, parent: str | None, number: int, data: bytes) -> bool:
         files = {record_path(number): data, NOTE: layout.note_for(number, data)}
-        # Or a clone on Windows would change each file's line ending, and so its digest.
-        files |= {} if parent else {".gitattributes": b"* -text\n"}
+        if not parent:
+            # Without this, a clone on Windows would change each file's line ending, and so its digest.
+            files[".gitattributes"] = b"* -text\n"
         commit = self._scratch.commit(parent, f"Record {number}", files)
         try:
             self._push(commit)
@@ -186,7 +187,7 @@ class GitStore:
 
 
 def _let_pushes_finish() -> None:
-    """Even an atomic push shows its refs one at a time. A moment later, the branch has reached the marker."""
+    """Wait for the branch to reach the marker. Even an atomic push shows its refs one at a time."""
     time.sleep(0.5)
 
 

@@ -26,7 +26,10 @@ Ran = subprocess.CompletedProcess[bytes]
 def run_git(
     arguments: Sequence[str], environ: Mapping[str, str], stdin: bytes = b"", patience: int = 1, **variables: str
 ) -> Ran:
-    """A time-out, after `patience` times SECONDS, comes back as a failure like any other."""
+    """Run git, with `variables` added to its environment, and return the result.
+
+    A time-out, after `patience` times SECONDS, comes back as a failure like any other.
+    """
     environment = {
         name: value
         for name, value in {**os.environ, **environ}.items()

@@ -1,4 +1,4 @@
-"""Which repository and branch `git:...` means, and what signs in to it."""
+"""Works out which repository and branch `git:...` means, and which login to use for it."""
 
 import re
 from collections.abc import Mapping
@@ -18,6 +18,8 @@ _SSH = re.compile(r"ssh://(\w[\w.-]*@)?[\w\[][^@]*|(\w[\w.-]*@)?\w[\w.-]*:(?!:|/
 
 
 class Remote(Struct, frozen=True):
+    """The repository and the branch that hold a git ledger. Its repr shows no secret."""
+
     # It holds no password: git puts a URL on its helpers' command lines.
     url: str
     branch: str
@@ -29,7 +31,10 @@ class Remote(Struct, frozen=True):
 
 
 def find_remote(where: str, checkout: Path, environ: Mapping[str, str]) -> Remote:
-    """`where` is what follows `git:`. No message quotes it, since it may hold a password."""
+    """Return the remote that `where`, the text after `git:`, names.
+
+    No message quotes that text, since it may hold a password.
+    """
     named, _, branch = where.rpartition("#")
     if not _BRANCH.fullmatch(branch):
         raise LedgerError(f"the git ledger names no valid branch. {_FORMS}")

@@ -42,6 +42,8 @@ class DeclinedError(LedgerError):
 
 
 class Scratch:
+    """A temporary bare repository that fetches from the ledger's remote and pushes to it."""
+
     def __init__(self, remote: Remote, environ: Mapping[str, str]) -> None:
         self._remote, self._environ = remote, dict(environ)
         try:
@@ -53,15 +55,17 @@ class Scratch:
         if remote.login:
             # Unlike a header, a helper for one server is not asked after a redirect to another.
             server = "/".join(remote.url.split("/")[:3])
-            # The user's own helpers must not save a token, but may know the password for a bare user name.
-            # Signing in before being asked saves a request, and git 2.56 stalls on a 429 that follows a 401.
-            settings += ["credential.helper=", "http.proactiveAuth=basic"] if remote.login[1] else []
-            settings += [f"credential.{server}.helper={_HELPER}"]
+            if remote.login[1]:
+                # The user's own helpers must not save a token, but may know the password for a bare user name.
+                # Signing in before being asked saves a request, and git 2.56 stalls on a 429 that follows a 401.
+                settings += ["credential.helper=", "http.proactiveAuth=basic"]
+            settings.append(f"credential.{server}.helper={_HELPER}")
             self._environ["LEDGER_USER"], self._environ["LEDGER_PASSWORD"] = remote.login
         self._options = [f"--git-dir={folder}", *(part for setting in settings for part in ("-c", setting))]
         self.local("init", "--bare", "--quiet", "--template=", "--object-format=sha1")
 
     def local(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Run a git command that needs no network, and return its output."""
         ran = self._run(arguments, stdin, _LONG)
         if ran.returncode:
             raise LedgerError(
@@ -71,6 +75,7 @@ class Scratch:
         return ran.stdout
 
     def refs(self, *names: str) -> list[str | None]:
+        """Ask the remote for the commit of each ref. None stands for a ref that it does not have."""
         ran = run_git([*self._options, "ls-remote", "ledger", *names], self._environ, GIT_TRACE_PACKET="1")
         # git takes a proxy's web page for a repository with no refs. Only a git server answers in packets.
         ran.returncode = ran.returncode or b"packet:" not in ran.stderr
@@ -79,15 +84,18 @@ class Scratch:
         return [found.get(name) for name in names]
 
     def fetch(self, ids: Collection[str], *options: str, long: bool = False) -> None:
+        """Fetch these objects from the remote. `long` allows it more time."""
         command = [*_PARTIAL, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"]
         self._answer(self._run([*command, *options, "--stdin", "ledger"], _lines(ids), _LONG if long else 1), "read")
 
     def need(self, ids: Collection[str], filter: str) -> None:
+        """Fetch those of the objects that are not here yet."""
         listed = self.local("cat-file", "--batch-check", stdin=_lines(ids)).decode()
         if absent := re.findall(r"^(\w+) missing$", listed, re.MULTILINE):
             self.fetch(absent, f"--filter={filter}", long=len(absent) > 2)
 
     def objects(self, ids: Collection[str], filter: str) -> dict[str, bytes]:
+        """Return the contents of these objects by id, and fetch those that are not here yet."""
         found = self._held(ids)
         if absent := set(ids) - found.keys():
             self.fetch(absent, f"--filter={filter}")
@@ -97,10 +105,14 @@ class Scratch:
         return found
 
     def descends(self, commit: str, ancestor: str) -> bool:
+        """Return whether the history fetched so far shows that `commit` is `ancestor` or descends from it."""
         return self._run(["merge-base", "--is-ancestor", ancestor, commit], patience=_LONG).returncode == 0
 
     def commit(self, parent: str | None, message: str, files: Mapping[str, bytes]) -> str:
-        """fast-import needs no index and no identity, and opens only the trees that it changes."""
+        """Make a local commit that writes these files on top of `parent`, and return its id.
+
+        It uses fast-import, which needs no index and no identity, and opens only the trees that it changes.
+        """
         script = b"commit refs/draft\nmark :1\ncommitter Drift Gate <drift-gate@invalid> %d +0000\n" % time.time()
         script += _data(f"{message}\n".encode()) + (f"from {parent}\n".encode() if parent else b"")
         script += b"".join(f"M 100644 inline {path}\n".encode() + _data(data) for path, data in files.items())
@@ -109,9 +121,10 @@ class Scratch:
         )
 
     def push(self, commit: str, refs: Sequence[str]) -> None:
-        """Fast-forwards all of the refs, or raises."""
+        """Fast-forward all of the refs to the commit, or raise."""
         options = ["--porcelain", "--signed=no", "--no-follow-tags", "--recurse-submodules=no"]
-        options += ["--atomic"] if len(refs) > 1 else []
+        if len(refs) > 1:
+            options.append("--atomic")
         ran = self._run(["push", *options, "ledger", *(f"{commit}:{ref}" for ref in refs)])
         if ran.returncode and (_DECLINED.search(ran.stdout) or b"does not support --atomic" in ran.stderr):
             raise DeclinedError(
@@ -132,7 +145,10 @@ class Scratch:
         return run_git([*self._options, *arguments], self._environ, stdin, patience)
 
     def _answer(self, ran: Ran, verb: str) -> bytes:
-        """What a server says can quote the request, so only the status is passed on."""
+        """Return a command's output, or raise if it failed.
+
+        What a server says can quote the request, so only the status is passed on.
+        """
         if ran.returncode == 0:
             return ran.stdout
         status = re.search(rb"(?:returned error: |HTTP )([0-9]{3})\b", ran.stderr)
@@ -150,7 +166,7 @@ class Scratch:
 
 
 def entries(tree: bytes, *, folders: bool) -> dict[str, str]:
-    """The ids of a tree's folders, or else of its plain files, by name."""
+    """Return the ids of a tree's folders, or else of its plain files, by name."""
     kind = b"40" if folders else b"10"
     listed = _TREE_ENTRY.findall(tree)
     return {name.decode(errors="replace"): id.hex() for mode, name, id in listed if mode.startswith(kind)}

@@ -12,7 +12,7 @@ RECORDS_PER_FOLDER = 100
 
 
 def record_path(number: int) -> str:
-    """The same in every store, so that a copy of any ledger is a folder ledger."""
+    """Return a record's path. It is the same in every store, so that a copy of any ledger is a folder ledger."""
     return f"records/{number // RECORDS_PER_FOLDER:08}/{number:010}.json"
 
 
@@ -28,20 +28,25 @@ class StoreContents(Struct, frozen=True):
 
 
 class Store(Protocol):
+    """The storage of one ledger. It keeps each record's bytes, and does not check links or signatures."""
+
     # For messages, and to name the local index. It holds no credential.
     name: str
 
     def start(self, first: bytes) -> None:
-        """Creates the ledger, with record 0. Raises if there is one, or are traces of one."""
+        """Create the ledger, with record 0. Raise if there is a ledger already, or traces of one."""
 
     def last(self) -> int:
-        """The newest record's number, asked afresh. Raises if the ledger is missing or rewound, or hides records."""
+        """Ask for the newest record's number. Raise if the ledger is missing or rewound, or hides records."""
 
     def read(self, first: int, last: int) -> Iterator[bytes | None]:
-        """These records, both included, in order. None for one that is not there. Call `last` or `survey` first."""
+        """Yield the records from `first` to `last`, both included, with None for one that is not there.
+
+        Call `last` or `survey` before this.
+        """
 
     def append(self, number: int, data: bytes) -> bool:
-        """Creates the record after the `last` one, whole or not at all. False when another writer was first."""
+        """Create the record after the newest, whole or not at all. Return False if another writer was first."""
 
     def survey(self) -> StoreContents:
-        """Looks at everything. Raises only if there is no ledger, or it cannot be reached."""
+        """Look at all that the store holds. Raise only if there is no ledger, or it cannot be reached."""

@@ -102,7 +102,7 @@ class S3Store:
                 waiting.append(pool.submit(self._get, record_path(number)))
                 if len(waiting) > 2 * READERS:
                     yield waiting.popleft().result().data
-            yield from (one.result().data for one in waiting)
+            yield from (future.result().data for future in waiting)
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -119,7 +119,10 @@ class S3Store:
         return layout.surveyed(self.name, listing.last, layout.noted_head(note.data), faults)
 
     def _caution(self) -> str | None:
-        """Raises if the policy asks for a retention that the bucket cannot give."""
+        """Return a warning if records may not be locked.
+
+        Raise if the policy asks for a retention that the bucket cannot give.
+        """
         days = self._settings.retention_days
         with self._trying("look at the bucket of", "s3:GetBucketObjectLockConfiguration"):
             try:
@@ -220,7 +223,10 @@ class S3Store:
         return _Listing(max([*versions, *deleted], default=None), hidden, sorted(map(layout.stray, strays)))
 
     def _versions(self, under: str, first: int = 0) -> Iterator[tuple[str, bool, bool]]:
-        """From this record on: each version's path, whether it is a delete marker, and whether it is the latest."""
+        """Yield each version's path, whether it is a delete marker, and whether it is the latest.
+
+        The listing starts at the record numbered `first`.
+        """
         after = {"KeyMarker": self._prefix + record_path(first - 1)} if first else {}
         with self._trying("list", "s3:ListBucketVersions"):
             pages = self._s3.get_paginator("list_object_versions")
@@ -229,8 +235,8 @@ class S3Store:
                 if "IsTruncated" not in page:
                     raise ResponseParserError
                 for kind in ("Versions", "DeleteMarkers"):
-                    for one in page.get(kind, ()):
-                        yield one["Key"].removeprefix(self._prefix), kind == "DeleteMarkers", one["IsLatest"]
+                    for version in page.get(kind, ()):
+                        yield version["Key"].removeprefix(self._prefix), kind == "DeleteMarkers", version["IsLatest"]
 
     @contextmanager
     def _trying(self, verb: str, needs: str) -> Iterator[None]:
