@@ -1,1 +1,1 @@
-"""Where pull requests live."""
+"""Reads and writes the forge, which is the service that hosts the pull requests: GitHub or GitLab."""

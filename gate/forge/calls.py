@@ -31,6 +31,8 @@ class _QueryError(Struct):
 
 
 class QueryAnswer(Struct):
+    """The reply to a GraphQL query."""
+
     data: Any = None
     errors: list[_QueryError] = []
 
@@ -82,7 +84,10 @@ class ForgeApi(ABC):
 
 
 def in_time(call: Callable[[], _Found]) -> _Found:
-    """Raises TimeoutError. A socket's own time-out starts again with every byte, so a reply could drip for ever."""
+    """Return what `call` returns, or raise TimeoutError after LONGEST_CALL_SECONDS.
+
+    A socket's own time-out starts again with every byte, so without this a reply could drip for ever.
+    """
     outcome: Future[_Found] = Future()
 
     def run() -> None:
@@ -99,7 +104,10 @@ def in_time(call: Callable[[], _Found]) -> _Found:
 
 
 def in_path(name: str, safe: str = "/") -> str:
-    """An HTTP client resolves dots in a path, quoted or not, and would then ask for something else."""
+    """Quote a name for use in a URL's path.
+
+    A `.` or `..` segment is refused: an HTTP client resolves it, quoted or not, and would ask for something else.
+    """
     escaped = quote(name, safe=safe)
     if {".", ".."}.intersection(escaped.split("/")):
         raise ForgeError(f"{name!r} is not the name of a ref, an account or a team. Check it.")
@@ -107,7 +115,10 @@ def in_path(name: str, safe: str = "/") -> str:
 
 
 def unless_refused_twice(ask: Callable[[], _Found]) -> _Found:
-    """Callers do without GraphQL where it is closed, so one refusal is too little to go by."""
+    """Call `ask`, and call it once more if the forge refuses.
+
+    Callers do without GraphQL where it is closed, so one refusal is too little to go by.
+    """
     try:
         return ask()
     except RefusedError:
@@ -115,5 +126,5 @@ def unless_refused_twice(ask: Callable[[], _Found]) -> _Found:
 
 
 def quoted(message: object, token: str) -> str:
-    """A server's own words, on one line. A proxy can repeat the request's headers in them."""
+    """Return a server's message on one short line, with the token masked. A proxy can repeat the request's headers."""
     return " ".join(str(message).replace(token, "***").split())[:200]

@@ -1,4 +1,4 @@
-"""What comments have in common on every forge."""
+"""Reads approvals from comments, and creates a comment without doubling it, on any forge."""
 
 import re
 from collections.abc import Callable
@@ -14,6 +14,8 @@ _WITH_CODE = re.compile(r"([`\s]*+)gate\s++approve[`\s]++([0-9a-f]{20})([`\s]*+)
 
 
 class Stated(Struct, frozen=True):
+    """What a `gate approve` comment gives: a reason and a code, either of which may be empty."""
+
     reason: str
     code: str = ""
 
@@ -22,7 +24,7 @@ class Stated(Struct, frozen=True):
 
 
 def approval_in(comment: str) -> Stated | None:
-    """None unless the whole comment is an approval."""
+    """Return the approval that a comment gives, or None unless the whole comment is one."""
     if found := _WITH_CODE.fullmatch(comment):
         opening, code, closing, reason = found.groups("")
         # Backticks around the whole line close after the reason.
@@ -33,6 +35,10 @@ def approval_in(comment: str) -> Stated | None:
 
 
 def create_once(create: Callable[[], str], written: Callable[[], list[int]], edit: Callable[[int], str]) -> str:
+    """Create a comment, and return its address.
+
+    If that fails, edit the comment that `written` finds, and create it again only if there is none.
+    """
     try:
         return create()
     except ReadOnlyError:

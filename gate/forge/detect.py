@@ -11,28 +11,32 @@ FORGES = {"github": github, "gitlab": gitlab}
 
 
 def provenance(environ: Mapping[str, str]) -> Provenance:
-    """Any pipeline job, as its runner describes it. Outside one, the defaults."""
-    return next(filter(None, (one.provenance(_as_text(environ)) for one in FORGES.values())), Provenance())
+    """Describe the pipeline job as its runner's variables do. Outside a pipeline, return the defaults."""
+    return next(filter(None, (forge.provenance(_as_text(environ)) for forge in FORGES.values())), Provenance())
 
 
 def pipeline_commit(environ: Mapping[str, str]) -> tuple[str, str] | None:
-    """The repository's name, and the commit that the job runs on: for a pull request, that can be a test merge."""
-    running = [one for one in FORGES.values() if one.provenance(environ)]
+    """Return the repository's name and the commit that the job runs on, or None if they are not known.
+
+    For a pull request, the commit can be a test merge.
+    """
+    running = [forge for forge in FORGES.values() if forge.provenance(environ)]
     name, commit = running[0].pipeline_commit(_as_text(environ)) if running else ("", "")
     return (name, commit) if name and re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", commit) else None
 
 
 def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
-    """None outside a pull request, merge queue or merge train."""
+    """Return the job that the gate runs in, or None outside a pull request, merge queue or merge train."""
     job: PullJob | QueueJob | None = next(filter(None, (forge.find_job(environ) for forge in FORGES.values())), None)
     return job
 
 
 def find_repository(environ: Mapping[str, str], name: str | None, forge: str | None) -> Repository:
-    usable = [one for key, one in FORGES.items() if forge in (None, key) and environ.get(one.TOKEN)]
-    usable = [one for one in usable if environ.get(one.REPOSITORY)] or usable
+    """Open a repository on the forge whose token is set. `name` and `forge` are --repo and --forge."""
+    usable = [module for key, module in FORGES.items() if forge in (None, key) and environ.get(module.TOKEN)]
+    usable = [module for module in usable if environ.get(module.REPOSITORY)] or usable
     if len(usable) != 1:
-        tokens = " or ".join(one.TOKEN for one in FORGES.values())
+        tokens = " or ".join(module.TOKEN for module in FORGES.values())
         raise ForgeError(f"it is not clear which forge to ask. Set {tokens}, and with both, --forge.")
     if not (name := name or environ.get(usable[0].REPOSITORY)):
         raise ForgeError("it is not clear which repository to ask about. Give --repo OWNER/NAME.")
@@ -41,5 +45,5 @@ def find_repository(environ: Mapping[str, str], name: str | None, forge: str | N
 
 
 def _as_text(environ: Mapping[str, str]) -> dict[str, str]:
-    """A variable can hold bytes that are not UTF-8, which a record cannot."""
+    """Return the variables as valid UTF-8. A variable can hold other bytes, but a record cannot."""
     return {name: value.encode(errors="replace").decode() for name, value in environ.items()}

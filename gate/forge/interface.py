@@ -44,11 +44,12 @@ class UnknownPullError(ForgeError):
 
 
 class UnknownPullOutageError(UnknownPullError, OutageError):
-    """The same, because the forge gave no answer."""
+    """The job's pull request could not be looked up, because the forge gave no answer."""
 
 
 @contextmanager
 def needs(permission: str) -> Iterator[None]:
+    """Turn a refusal in the block into a ReadOnlyError that names this permission."""
     try:
         yield
     except RefusedError:
@@ -56,6 +57,7 @@ def needs(permission: str) -> Iterator[None]:
 
 
 def if_found(read: Callable[[], _Found]) -> _Found | None:
+    """Return what `read` returns, or None if the forge answers 404."""
     try:
         return read()
     except RefusedError as error:
@@ -68,13 +70,14 @@ def no_such_ref(repository: str, ref: str) -> ForgeError:
     return ForgeError(f"{repository} has no commit, branch or tag {ref!r}. Check the name, and that it was pushed.")
 
 
-def first_codeowners(code: "Code", places: Sequence[str]) -> str:
-    data = next((found for path in places if (found := code.read_base(path)) is not None), b"")
+def first_codeowners(code: "Code", paths: Sequence[str]) -> str:
+    """Return the text of the first of these files that the base branch has, or "" if it has none."""
+    data = next((found for path in paths if (found := code.read_base(path)) is not None), b"")
     return data.decode("utf-8-sig", errors="replace")
 
 
 class Comment(Struct, frozen=True):
-    """The gate's own comment, by its author."""
+    """The gate's own comment, which is recognised by its author and its marker."""
 
     id: int
     body: str
@@ -102,24 +105,34 @@ class Starter(Struct, frozen=True):
 
 
 class Code(Protocol):
+    """The files and commits of one pull request."""
+
     def diff(self, watched: Sequence[str]) -> Diff:
-        """A token that may not list the changed files compares the `watched` ones instead."""
+        """Return the changed files. With a token that may not list them, only the `watched` paths are compared."""
 
     def read_base(self, path: str, most: int | None = None) -> bytes | None:
-        """None when the base branch has no such file. One of over `most` bytes is refused, and not downloaded."""
+        """Return a file from the tip of the base branch, or None if there is no such file.
 
-    def read_head(self, path: str, most: int | None = None) -> bytes | None: ...
+        A file of over `most` bytes raises OversizedError, and is not downloaded whole.
+        """
 
-    def codeowners(self) -> str: ...
+    def read_head(self, path: str, most: int | None = None) -> bytes | None:
+        """Return a file from the pull request's head, in the same way as `read_base`."""
 
-    def contributors(self) -> frozenset[str] | None: ...
+    def codeowners(self) -> str:
+        """Return the base branch's CODEOWNERS file, or "" if it has none."""
+
+    def contributors(self) -> frozenset[str] | None:
+        """Return those who added something of their own to the pull request, or None if that is not known."""
 
 
 class Conversation(Protocol):
+    """The comments and reviews of one pull request."""
+
     comment_limit: int
 
     def read(self, marker: str, accounts: Sequence[str]) -> tuple[Comment | None, tuple[Review, ...]]:
-        """The comment by one of these accounts that starts with `marker`, and then the reviews."""
+        """Return the first comment by one of these accounts that starts with `marker`, and the reviews."""
 
     def reviews(self) -> tuple[Review, ...]:
         """Return the reviews, and the approvals that were given by comment."""
@@ -128,26 +141,33 @@ class Conversation(Protocol):
         """Return the same comment as `read`, without the reviews."""
 
     def comments(self) -> list[tuple[str, str]]:
-        """The author and the text of each."""
+        """Return the author and the text of every comment."""
 
     def write_comment(self, marker: str, existing: Comment | None, body: str) -> str:
-        """Returns the comment's address."""
+        """Edit the `existing` comment or create one, and return its address.
+
+        Any duplicates that the last `read` or `comment` found are deleted, if the token may.
+        """
 
 
 class BranchHistory(Protocol):
+    """A repository's pull requests and commits."""
+
     def default_branch(self) -> str: ...
 
     def pull(self, number: int) -> PullRequest: ...
 
     def open_pulls(self) -> list[PullRequest]: ...
 
-    def pulls_with(self, commit: str) -> list[PullRequest]: ...
+    def pulls_with(self, commit: str) -> list[PullRequest]:
+        """Return the pull requests that the forge links to this commit."""
 
     def commit(self, ref: str) -> Commit: ...
 
     def has_commit(self, id: str) -> bool: ...
 
-    def commits_between(self, start: str, end: str) -> list[Commit]: ...
+    def commits_between(self, start: str, end: str) -> list[Commit]:
+        """Return the commits that `end` has and `start` does not."""
 
 
 class GitServer(Struct, frozen=True):
@@ -163,31 +183,38 @@ class GitServer(Struct, frozen=True):
 
 
 class TrackedIssue(Struct, frozen=True):
+    """The address of an issue that was just written, and who could not be assigned to it."""
+
     url: str
     # Those who cannot be assigned here, or for whom there was no room.
     not_assigned: tuple[str, ...]
 
 
 class Tracker(Protocol):
-    """The one issue that the token's account opened with `marker`, a line that the tracker puts above the body."""
+    """The keeper of one issue for each `marker`, a line that it puts above the body.
+
+    Only issues that the token's account opened count.
+    """
 
     # In bytes.
     body_limit: int
 
     def keep(self, marker: str, title: str, body: str, assignees: Sequence[str]) -> TrackedIssue:
-        """Updates, reopens or creates it. The first assignees that can be assigned replace the present ones."""
+        """Update, reopen or create the issue. The first assignees that can be assigned replace the present ones."""
 
     def body(self, marker: str) -> str:
-        """As it was last written. Empty if there is no such issue."""
+        """Return the issue's body as it was last written, or "" if there is no such issue."""
 
     def close(self, marker: str, title: str, body: str) -> str | None:
-        """Returns its address, or None if there is no such issue."""
+        """Write and close the issue. Return its address, or None if there is no such issue."""
 
     def members(self, team: str) -> tuple[str, ...] | None:
-        """None when the token cannot read the team."""
+        """Return the logins of a team's members, or None if the token cannot read the team."""
 
 
 class Repository(Struct, frozen=True, kw_only=True):
+    """All that the gate can ask of one repository on a forge, with one token."""
+
     forge: ForgeName
     name: str
     # The token's own account, or "" if it has none.
@@ -220,6 +247,8 @@ class Job(Struct, frozen=True, kw_only=True):
 
 
 class PullJob(Job, frozen=True, kw_only=True):
+    """A job that runs for one pull request. `run` and `attempt` put the jobs for one commit in order."""
+
     number: int
     workflow: str
     run: int
@@ -228,7 +257,7 @@ class PullJob(Job, frozen=True, kw_only=True):
     layer_below: str | None = None
 
     def bare_pull(self) -> PullRequest:
-        """As far as the job itself says, which is enough to read its code."""
+        """Return the pull request as far as the job itself describes it, which is enough to read its code."""
         return PullRequest(self.repository.name, self.number, "", self.base, self.head)
 
 

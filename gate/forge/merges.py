@@ -1,4 +1,4 @@
-"""Whether a merge of the base, or a rebase, adds anything of its maker's own.
+"""Decides whether a merge of the base, or a rebase, adds anything of its maker's own.
 
 It adds nothing if each file is what merging without a conflict gives. Where that cannot be told, it adds something.
 """
@@ -20,6 +20,8 @@ Read = Callable[[str, str, int], bytes | None]
 
 
 class Patch(NamedTuple):
+    """The change to one file."""
+
     path: str
     # The same as the path, unless the file is renamed.
     old_path: str
@@ -43,7 +45,7 @@ class _Edit(NamedTuple):
 
 
 def same_changes(before: Changes, after: Changes, read: Read) -> bool:
-    """Whether `after` is just `before`, carried over to a later commit of the base."""
+    """Return whether `after` is just `before`, carried over to a later commit of the base."""
     if before.patches is None or after.patches is None:
         return False
     alike = {patch for patch in before.patches if patch.text is not None}.intersection(after.patches)
@@ -80,6 +82,7 @@ def same_changes(before: Changes, after: Changes, read: Read) -> bool:
 
 
 def _is_merge(start: bytes | None, ours: bytes | None, theirs: bytes | None, result: bytes | None) -> bool:
+    """Return whether `result` is what a three-way merge gives without a conflict. None stands for no file."""
     if theirs in (start, ours):
         return result == ours
     if ours == start:

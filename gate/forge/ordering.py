@@ -1,4 +1,4 @@
-"""Which of two runs on the same commit may publish."""
+"""Decides which of two runs on the same commit may publish."""
 
 import hashlib
 from collections.abc import Iterable
@@ -11,16 +11,21 @@ from gate.forge.state import Writer
 
 
 def stack_mark(name: str) -> bytes:
+    """Return the short digest that stands for a stack's name in the comment's state."""
     return hashlib.sha256(name.encode()).digest()[:4]
 
 
 def writer_of(job: PullJob, planned_at: datetime | None, stacks: Iterable[str]) -> Writer:
+    """Describe this job as the writer of the comment."""
     names = frozenset(map(stack_mark, stacks))
     return Writer(job.workflow, job.run, job.attempt, job.rerun, planned_at, names)
 
 
 def is_older(ours: Writer, theirs: Writer, *, stricter: bool) -> bool:
-    """`stricter` says that ours would take a pass back."""
+    """Return whether our run is older than the one that last published, and so must not replace its result.
+
+    `stricter` says that ours would take a pass back.
+    """
     if ours.run == theirs.run:
         return ours.attempt < theirs.attempt
     if ours.planned_at and theirs.planned_at and ours.planned_at != theirs.planned_at:
@@ -35,11 +40,12 @@ def is_older(ours: Writer, theirs: Writer, *, stricter: bool) -> bool:
 
 
 def clashes(ours: Writer, theirs: Writer) -> bool:
-    """Whether publishing would wipe out what another job found in other stacks."""
+    """Return whether publishing would wipe out what another job found in other stacks."""
     side_by_side = theirs.clash or ours.run == theirs.run or ours.workflow != theirs.workflow
     return side_by_side and not theirs.stacks <= ours.stacks
 
 
 def following(ours: Writer, theirs: Writer | None) -> Writer:
-    run, attempt = max((one.run, one.attempt) for one in (ours, theirs) if one)
+    """Return our writer with the later run and attempt of the two, so that the stored order never goes back."""
+    run, attempt = max((writer.run, writer.attempt) for writer in (ours, theirs) if writer)
     return replace(ours, run=run, attempt=attempt)

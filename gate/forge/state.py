@@ -1,6 +1,7 @@
-"""What one run leaves for the next, for the merge queue and for `gate status`, in the first line of the comment.
+"""Reads and writes the state in the first line of the gate's comment.
 
-It is MessagePack, because most of it is digests and it shares the comment's size limit.
+The state is what one run leaves for the next, for the merge queue and for `gate status`. It is MessagePack, because
+most of it is digests and it shares the comment's size limit.
 """
 
 import base64
@@ -18,12 +19,16 @@ from gate.model.record import Time
 
 
 class Signer(Protocol):
+    """What signs the state, and checks the signature of a state that is read back."""
+
     def sign(self, data: bytes) -> bytes: ...
 
     def verifies(self, data: bytes, signature: bytes) -> bool: ...
 
 
 class FirstShown(Struct, frozen=True):
+    """The fingerprints that the comment first showed at one time."""
+
     # None for those that this very edit shows first: their time is the comment's own, by the forge's clock.
     since: Time | None
     fingerprints: tuple[bytes, ...]
@@ -44,6 +49,8 @@ class Writer(Struct, frozen=True):
 
 
 class State(Struct, frozen=True, kw_only=True):
+    """What the gate last published on one pull request, under one key."""
+
     version: Literal[1] = 1
     repository: str
     number: int
@@ -59,6 +66,7 @@ class State(Struct, frozen=True, kw_only=True):
     applied: frozenset[str] = frozenset()
 
     def published(self, comment: Comment) -> dict[str, datetime]:
+        """Return when each fingerprint was first shown, by the fingerprint in hex."""
         return {
             fingerprint.hex(): shown.since or comment.updated_at
             for shown in self.shown
@@ -67,27 +75,34 @@ class State(Struct, frozen=True, kw_only=True):
 
 
 def marker(key: str) -> str:
+    """Return the text with which the comment of the gate with this key starts."""
     return f"<!-- drift-gate{f':{key}' if key else ''} "
 
 
 def key_of(comment: str) -> str | None:
-    """None unless the comment starts like one of the gate's."""
+    """Return the key in a comment's marker, or None if it has no marker. The default key is ""."""
     found = re.match(r"<!-- drift-gate(?::([a-z0-9._/-]+))? ", comment)
     return found[1] or "" if found else None
 
 
 def write_state(state: State, signer: Signer | None) -> str:
+    """Return the comment's first line: an HTML comment with the marker, the state and any signature."""
     data = msgspec.msgpack.encode(state, order="deterministic")
     parts = [data, signer.sign(data)] if signer else [data]
     return f"{marker(state.key)}{' '.join(base64.b64encode(part).decode() for part in parts)} -->"
 
 
 def is_signed(comment: Comment) -> bool:
+    """Return whether the state line has a signature. The signature is not checked."""
     return re.match(r"<!-- \S+ \S+ \S+ -->", comment.body) is not None
 
 
 def read_state(comment: Comment | None, repository: str, number: int, key: str, signer: Signer | None) -> State | None:
-    """None unless the state is there, whole, for this gate of this pull request, and the gate's own."""
+    """Return the state in the comment, or None if it cannot be trusted.
+
+    It must be whole, be for this key and this pull request, and not have been edited by another account. With a
+    `signer`, its signature must hold too.
+    """
     if comment is None or comment.edited_by_other:
         return None
     line = re.match(rf"{re.escape(marker(key))}([A-Za-z0-9+/=]+)(?: ([A-Za-z0-9+/=]+))? -->", comment.body)

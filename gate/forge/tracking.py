@@ -11,6 +11,8 @@ _LONGEST_TITLE = 255
 
 
 class Issue(Struct, frozen=True):
+    """An issue as the forge has it. `text` includes the marker."""
+
     number: int
     url: str
     text: str
@@ -18,20 +20,24 @@ class Issue(Struct, frozen=True):
 
 
 class Issues(Protocol):
+    """The calls on issues that each forge supplies to `IssueTracker`."""
+
     body_limit: int
 
     def own(self) -> Iterator[Issue]:
-        """Those that the token's account opened, the last updated first. A page is read when it is reached."""
+        """Yield the issues that the token's account opened, the last updated first. Pages are read as needed."""
 
     def create(self, title: str, text: str) -> Issue: ...
 
     def update(self, issue: Issue, title: str, text: str, *, is_open: bool) -> Issue: ...
 
     def assign(self, issue: Issue, logins: Sequence[str]) -> Issue:
-        """In place of the present ones, as many as can be. If none can, it changes nothing."""
+        """Replace the assignees with as many of these as can be assigned. If none can, change nothing."""
 
 
 class IssueTracker:
+    """The `Tracker` of any forge, built on that forge's `Issues`."""
+
     def __init__(self, issues: Issues, members: Callable[[str], tuple[str, ...] | None]) -> None:
         self._issues, self._members, self.body_limit = issues, members, issues.body_limit
 

@@ -30,6 +30,8 @@ _NOT_ALLOWED = {"FORBIDDEN", "INSUFFICIENT_SCOPES"}
 
 
 class GitHubApi(ForgeApi):
+    """A client for GitHub's REST and GraphQL APIs, with one token."""
+
     def __init__(self, url: str, token: str) -> None:
         retry = GithubRetry(
             total=RETRIES,
@@ -54,11 +56,15 @@ class GitHubApi(ForgeApi):
         )
 
     def send(self, method: str, path: str, body: Any, shape: type[_Shape], *, repeatable: bool = True) -> _Shape:
+        """Send a write, and return the reply. It is retried only if it is `repeatable`."""
         send = (self._retrying if repeatable else self._once).requestJsonAndCheck
         return self._call(f"{method} {path}", lambda: msgspec.convert(send(method, path, input=body)[1], shape))
 
     def query(self, query: str, shape: type[_Shape], **variables: str) -> _Shape:
-        """Raises RefusedError only if the token may not ask this, and never for a query that merely failed."""
+        """Run a GraphQL query, and return its data.
+
+        It raises RefusedError only if the token may not ask this, and never for a query that merely failed.
+        """
 
         def ask() -> _Shape:
             question = {"query": query, "variables": variables}
@@ -88,11 +94,11 @@ class GitHubApi(ForgeApi):
             raise OutageError(f"GitHub's answer to {name} was malformed. Run the job again.") from None
 
     def _explained(self, name: str, error: GithubException) -> ForgeError:
-        said = quoted(error.data.get("message", "") if isinstance(error.data, dict) else "", self._token)
-        if isinstance(error, RateLimitExceededException) or error.status == 429 or "rate limit" in said.lower():
+        message = quoted(error.data.get("message", "") if isinstance(error.data, dict) else "", self._token)
+        if isinstance(error, RateLimitExceededException) or error.status == 429 or "rate limit" in message.lower():
             return OutageError(f"GitHub's rate limit stopped {name}. Run the job again later.")
-        answer = f"GitHub answered {error.status} ({said}) to {name}."
-        if error.status == 422 and said.startswith("No commit found"):
+        answer = f"GitHub answered {error.status} ({message}) to {name}."
+        if error.status == 422 and message.startswith("No commit found"):
             return RefusedError(answer, 404)
         if error.status in (403, 404):
             wanted = "contents: read, pull-requests: write and statuses: write"

@@ -1,4 +1,4 @@
-"""Who added something of their own to a pull request."""
+"""Finds who added something of their own to a pull request."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -45,6 +45,11 @@ class _Comparison(Struct):
 
 
 class Contributors:
+    """A search of one pull request's commits and pushes for the accounts that added to it.
+
+    Someone who could approve does not count for a merge of the base, or a rebase, that changes nothing else.
+    """
+
     def __init__(self, api: GitHubApi, repository: str, pull: Pull, read: Read) -> None:
         self._api, self._name, self._pull, self._read = api, repository, pull, read
         self._path = f"/repos/{repository}"
@@ -54,14 +59,14 @@ class Contributors:
         self._below = {pull.base.ref} if pull.layer_below else set()
 
     def logins(self) -> frozenset[str] | None:
-        """In lower case. None when GitHub does not list all the commits."""
+        """Return the contributors' logins in lower case, or None if GitHub does not list all the commits."""
         listed = self._api.pages(f"{self._path}/pulls/{self._pull.number}/commits", _Commit)
         self._commits = {commit.sha: commit for commit in listed}
         if len(self._commits) < self._pull.commits:
             return None
         found: set[str] = set()
         # Looking inside a merge costs calls, so first come those who added something else.
-        for account, merge in sorted(self._additions(), key=lambda one: one[1] is not None):
+        for account, merge in sorted(self._additions(), key=lambda addition: addition[1] is not None):
             if not (account and account.login) or account.login.lower() in found:
                 continue
             if not (merge and self._could_approve(account) and self._only_merges(merge)):
@@ -69,7 +74,7 @@ class Contributors:
         return frozenset(found)
 
     def _additions(self) -> Iterator[tuple[Account | None, str | None]]:
-        """Each account, with the merge of the base if that is all that it added there."""
+        """Yield each account that made or pushed a commit, with its id if it is only a merge of the base."""
         commits, merged_at, head = self._commits, self._pull.merged_at, self._pull.head
         rebased_by: dict[str, str] = {}
         # A commit names whom it likes. Who pushed it is GitHub's own record.
@@ -80,7 +85,7 @@ class Contributors:
             if push.actor and (earlier := self._before_rebase(push)):
                 rebased_by |= dict.fromkeys(self._line_to(push.after), push.actor.login)
                 # Those who made the commits that it replaced still count.
-                commits |= {one.sha: one for one in earlier}
+                commits |= {replaced.sha: replaced for replaced in earlier}
             else:
                 alone = self._merges_base(push.after) and commits[push.after].parents[0].sha == push.before
                 yield push.actor, push.after if alone else None
@@ -99,11 +104,11 @@ class Contributors:
         return [parent.sha in self._commits for parent in self._commits[sha].parents] == [True, False]
 
     def _read_only_merges(self, merge: str) -> bool:
-        own, base = (sha.sha for sha in self._commits[merge].parents)
+        own, base = (parent.sha for parent in self._commits[merge].parents)
         return self._same(base, own, base, merge)
 
     def _before_rebase(self, push: _Push) -> list[_Commit]:
-        """The commits that the push replaced, if it did nothing but rebase them."""
+        """Return the commits that the push replaced, if it did nothing but rebase them."""
         line = self._line_to(push.after)
         if push.activity_type != "force_push" or not (line and push.actor and self._could_approve(push.actor)):
             return []
@@ -120,7 +125,7 @@ class Contributors:
         return []
 
     def _line_to(self, sha: str) -> list[str]:
-        """The pull request's commits up to this one, newest first. Empty if a merge is among them."""
+        """Return the pull request's commits up to this one, newest first, or none if one is a merge."""
         line: list[str] = []
         while sha in self._commits and sha not in line:
             if len(self._commits[sha].parents) != 1:
@@ -135,7 +140,9 @@ class Contributors:
             pull.head.ref for pull in pulls if pull.merged_at and (pull.head.sha, pull.trunk) == (sha, self._pull.trunk)
         }
         self._below |= merged
-        return bool(merged) or any(push.after == sha for one in self._below for push in self._pushes(self._name, one))
+        return bool(merged) or any(
+            push.after == sha for branch in self._below for push in self._pushes(self._name, branch)
+        )
 
     def _same(self, old_base: str, old_head: str, base: str, head: str) -> bool:
         return same_changes(self._changes(old_base, old_head), self._changes(base, head), self._read)
@@ -150,7 +157,7 @@ class Contributors:
         return self._api.find(f"{self._path}/compare/{base}...{head}", _Comparison)
 
     def _pushes(self, repository: str, branch: str) -> list[_Push]:
-        """Newest first."""
+        """Return the pushes to a branch, newest first."""
         try:
             return self._api.pages(f"/repos/{repository}/activity", _Push, ref=f"refs/heads/{branch}")
         except RefusedError as error:

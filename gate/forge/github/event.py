@@ -56,6 +56,7 @@ class _Event(Struct):
 
 
 def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
+    """Return the job that the workflow's event is for, or None unless it is for a pull request or merge group."""
     if environ.get("GITHUB_ACTIONS") != "true" or not environ.get("GITHUB_EVENT_PATH"):
         return None
     try:
@@ -88,7 +89,7 @@ def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
         # The event names no pull request when it comes from a fork.
         head = earlier.head_sha if earlier else ""
         try:
-            pulls = [one for one in repository.history.open_pulls() if one.head == head]
+            pulls = [open_pull for open_pull in repository.history.open_pulls() if open_pull.head == head]
         except ForgeError as error:
             raise UnknownPullError(str(error), Job(repository=repository, head=head, base="", url=url)) from None
         if len(pulls) != 1:
@@ -113,7 +114,10 @@ def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
 
 
 def _with_its_stack(repository: Repository, named: Pull, url: str) -> PullRequest:
-    """A pull request joins its stack after it is opened, so the event need not name the stack."""
+    """Return the pull request with the base branch of the stack of pull requests that it is in, if any.
+
+    A pull request joins its stack after it is opened, so the event need not name the stack.
+    """
     pull = named.in_repository(repository.name)
     try:
         now = repository.history.pull(named.number)

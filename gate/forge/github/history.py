@@ -27,7 +27,9 @@ class _Commit(Struct):
 
     def summary(self) -> Commit:
         time = self.commit.committer.date if self.commit.committer else None
-        return Commit(self.sha, self.commit.message.partition("\n")[0], tuple(sha.sha for sha in self.parents), time)
+        return Commit(
+            self.sha, self.commit.message.partition("\n")[0], tuple(parent.sha for parent in self.parents), time
+        )
 
 
 class GitHubHistory:

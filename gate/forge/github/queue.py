@@ -1,4 +1,4 @@
-"""Which pull requests a merge group holds."""
+"""Finds the pull requests that a merge group holds."""
 
 from msgspec import Struct
 
@@ -45,11 +45,11 @@ class _Reply(Struct):
 
 
 def queued_numbers(api: GitHubApi, repository: str, base: str, head: str) -> list[int]:
-    """The entry that this commit was built for, and those ahead of it."""
+    """Return the numbers of the pull request that `head` was built for and of those ahead of it, in order."""
     owner, _, name = repository.partition("/")
     queue = api.query(_QUERY, _Reply, owner=owner, name=name, branch=base).repository.merge_queue
     entries = sorted(queue.entries.nodes if queue else (), key=lambda entry: entry.position)
-    for place, entry in enumerate(entries):
+    for index, entry in enumerate(entries):
         if entry.head_commit and entry.head_commit.oid == head:
-            return [one.pull_request.number for one in entries[: place + 1]]
+            return [queued.pull_request.number for queued in entries[: index + 1]]
     raise ForgeError(f"this commit is no longer in the merge queue of {base}. Queue the pull request again.")

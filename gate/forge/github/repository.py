@@ -29,8 +29,9 @@ class _Status(Struct):
     state: str
 
 
-def connect(environ: Mapping[str, str], token: str) -> GitHubApi:
-    return GitHubApi(environ.get("GITHUB_API_URL") or "https://api.github.com", environ[token].strip())
+def connect(environ: Mapping[str, str], variable: str) -> GitHubApi:
+    """Return a client that uses the token in the variable with this name."""
+    return GitHubApi(environ.get("GITHUB_API_URL") or "https://api.github.com", environ[variable].strip())
 
 
 def github_repository(environ: Mapping[str, str], name: str) -> Repository:

@@ -26,6 +26,7 @@ class _Event(Struct):
 
 
 def provenance(environ: Mapping[str, str]) -> Provenance | None:
+    """Describe the job, or return None outside GitHub Actions."""
     if environ.get("GITHUB_ACTIONS") != "true":
         return None
     return Provenance(
@@ -41,6 +42,7 @@ def provenance(environ: Mapping[str, str]) -> Provenance | None:
 
 
 def pipeline_commit(environ: Mapping[str, str]) -> tuple[str, str]:
+    """Return the repository's name and the commit that the job runs on."""
     return environ.get("GITHUB_REPOSITORY", ""), environ.get("GITHUB_SHA", "")
 
 

@@ -21,7 +21,7 @@ class Ref(Struct):
 
 
 class Settings(Struct):
-    """A repository's."""
+    """A repository's settings."""
 
     default_branch: str
 
@@ -37,6 +37,8 @@ class _Branch(Struct):
 
 
 class DiffEntry(Struct):
+    """One changed file of a pull request or a comparison."""
+
     filename: str
     status: str
     sha: str | None = None
@@ -68,14 +70,16 @@ class Pull(Struct):
 
     @property
     def trunk(self) -> str:
-        """The branch whose rules GitHub holds it to. In a stack, `base` is only the layer below."""
+        """The branch whose rules GitHub holds the pull request to. In a stack, `base` is only the layer below."""
         return self.stack.base.ref if self.stack else self.base.ref
 
     @property
     def layer_below(self) -> str | None:
+        """The branch of the pull request below this one in a stack, or None if there is none."""
         return self.base.ref if self.base.ref != self.trunk else None
 
     def in_repository(self, repository: str) -> PullRequest:
+        """Return this in the form that the gate uses for every forge."""
         return PullRequest(
             repository,
             self.number,

@@ -1,4 +1,4 @@
-"""Who started the workflow run."""
+"""Asks GitHub who started the workflow run."""
 
 from urllib.parse import quote
 
@@ -43,7 +43,10 @@ def started_by(api: GitHubApi, repository: str, run_id: str) -> Starter:
 
 
 def _on_its_branch(api: GitHubApi, repository: str, run: _Run) -> bool:
-    """`head_branch` also holds the name of a tag, or of a fork's branch."""
+    """Return whether the run's commit is on this repository's branch of the name in `head_branch`.
+
+    That field can also hold the name of a tag, or of a fork's branch.
+    """
     name = quote(run.head_branch or "")
     branch = api.find(f"{repository}/git/ref/heads/{name}", Ref) if name else None
     if branch is None or branch.object.sha == run.head_sha:

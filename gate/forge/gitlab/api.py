@@ -32,10 +32,13 @@ NEEDED_TOKEN = "Set GITLAB_TOKEN to an access token with the api scope and the D
 
 
 def segment(name: str) -> str:
+    """Quote a name, slashes included, as one segment of a URL's path."""
     return in_path(name, safe="")
 
 
 class GitLabApi(ForgeApi):
+    """A client for GitLab's REST and GraphQL APIs, with an access token or a job token."""
+
     def __init__(self, server: str, token: str, *, job_token: bool = False) -> None:
         self.server, self._token = server.rstrip("/"), token
         # A job token reads files and merge requests, but no approvals, diffs or members, and writes nothing.
@@ -62,7 +65,7 @@ class GitLabApi(ForgeApi):
         self._request = partial(client.http_request, obey_rate_limit=False)
 
     def file(self, path: str, ref: str, most: int | None) -> bytes | None:
-        """The download stops once it has over `most` bytes."""
+        """Download a file, or return None if there is no such file. It stops once it has over `most` bytes."""
 
         def read() -> bytes:
             with self._request("GET", path, query_data={"ref": ref}, streamed=True) as reply:
@@ -89,17 +92,21 @@ class GitLabApi(ForgeApi):
             return None
 
     def send(self, method: str, path: str, body: Any, shape: type[_Shape]) -> _Shape:
+        """Send a write, and return the reply. A POST that may have arrived is not repeated."""
         return self._call(f"{method} {path}", lambda: _decoded(self._request(method, path, post_data=body), shape))
 
     def query(self, query: str, shape: type[_Shape], **variables: str) -> _Shape:
-        """Raises RefusedError only if the token may not ask this or the server is too old to know it."""
+        """Run a GraphQL query, and return its data.
+
+        It raises RefusedError only if the token may not ask this, or the server is too old to know the query.
+        """
 
         def ask() -> _Shape:
             question = {"query": query, "variables": variables}
             answer = _decoded(self._request("POST", self._graphql, post_data=question), QueryAnswer)
             if answer.errors:
-                said = answer.errors[0].message
-                raise gitlab.GitlabHttpError(said, 404 if "doesn't exist on type" in said else 200)
+                message = answer.errors[0].message
+                raise gitlab.GitlabHttpError(message, 404 if "doesn't exist on type" in message else 200)
             return msgspec.convert(answer.data, shape)
 
         return unless_refused_twice(lambda: self._call("POST /api/graphql", ask))

@@ -88,7 +88,7 @@ class GitLabConversation:
             return write("PUT", f"notes/{id}")
 
         def written() -> list[int]:
-            return [one.id for one in _own(self._notes(), marker, [self._account()])]
+            return [note.id for note in _own(self._notes(), marker, [self._account()])]
 
         url = edit(existing.id) if existing else create_once(lambda: write("POST", "notes"), written, edit)
         for extra in self._surplus:
@@ -109,44 +109,53 @@ class GitLabConversation:
     def _reviews(self, notes: Sequence[Note]) -> Iterator[Review]:
         # Anyone can type these words, so only GitLab's own notes count.
         approved, objected = (
-            {one.author.id: one for one in notes if one.system and one.body == words}
+            {note.author.id: note for note in notes if note.system and note.body == words}
             for words in (_APPROVED, _REQUESTED_CHANGES)
         )
-        written = [one for one in notes if not (one.system or one.internal or one.confidential)]
-        standing = self._api.get(f"{self._path}/approvals", _Approvals).approved_by
-        said = self._reasons(written, {approval.user.id for approval in standing})
-        for approval in standing:
-            user, note = approval.user, said.get(approval.user.id)
+        written = [note for note in notes if not (note.system or note.internal or note.confidential)]
+        in_force = self._api.get(f"{self._path}/approvals", _Approvals).approved_by
+        reasons = self._reasons(written, {approval.user.id for approval in in_force})
+        for approval in in_force:
+            user, note = approval.user, reasons.get(approval.user.id)
             if time := approval.approved_at or (approved[user.id].created_at if user.id in approved else None):
                 reason, reason_time = (
                     (note.body.strip(), note.created_at) if note and self._unedited(note) else ("", None)
                 )
                 person = self._is_person(user.id)
                 yield Review(user.username, person, "approved", time, reason, reason_time=reason_time, name=user.name)
-        for id in sorted(approved.keys() - {approval.user.id for approval in standing}):
+        for id in sorted(approved.keys() - {approval.user.id for approval in in_force}):
             login, time = approved[id].author.username, approved[id].created_at
             if login == "ghost":  # It takes over the notes of every deleted account.
                 continue
             yield Review(login, True, "revoked", time, "")
             if id in objected and objected[id].created_at >= time:
                 yield Review(login, True, "changes_requested", objected[id].created_at, "")
-        for one in written:
-            if (stated := approval_in(one.body)) and self._unedited(one):
-                author = one.author
-                yield stated.review(author.username, self._is_person(author.id), one.created_at, author.name)
+        for comment in written:
+            if (given := approval_in(comment.body)) and self._unedited(comment):
+                author = comment.author
+                yield given.review(author.username, self._is_person(author.id), comment.created_at, author.name)
 
     def _reasons(self, written: Sequence[Note], approvers: set[int]) -> dict[int, Note]:
-        """Each approver's last note. One with a code, or from after the merge, is about something else."""
+        """Return each approver's last note, by user id, as the reason for the approval.
+
+        A note with a code, or from after the merge, is about something else and is passed over.
+        """
         notes = [note for note in written if note.author.id in approvers and not _has_code(note)]
         merged_at = self._api.get(self._path, MergeRequest).merged_at if notes else None
         return {note.author.id: note for note in notes if not (merged_at and note.created_at > merged_at)}
 
     def _unedited(self, note: Note) -> bool:
-        """A Maintainer can edit anyone's note, so an edited one is nobody's words."""
+        """Return whether the note is as its author first wrote it.
+
+        A Maintainer can edit anyone's note, so an edited one is nobody's words.
+        """
         return self._last_edit(note) == (None, note.created_at)
 
     def _last_edit(self, note: Note) -> tuple[str | None, datetime]:
-        """Who last edited the text, and when it was written. `updated_at` also moves with every emoji."""
+        """Return who last edited the note's text, if anyone, and when that text was written.
+
+        `updated_at` cannot tell, because it also moves with every emoji.
+        """
         if note.updated_at == note.created_at:
             return None, note.created_at
         try:
@@ -160,8 +169,8 @@ class GitLabConversation:
 
 
 def _has_code(note: Note) -> bool:
-    stated = approval_in(note.body)
-    return bool(stated and stated.code)
+    approval = approval_in(note.body)
+    return bool(approval and approval.code)
 
 
 def _own(notes: Sequence[Note], marker: str, accounts: Sequence[str]) -> list[Note]:

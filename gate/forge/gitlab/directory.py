@@ -53,7 +53,7 @@ class GitLabDirectory:
         )
 
     def member_id(self, login: str) -> int | None:
-        """None unless it is a member of the project."""
+        """Return the user's id, or None unless the user is a member of the project."""
         user = self._user(login)
         return user.id if user and self._level(self._api, self._project, login) >= _GUEST else None
 

@@ -44,7 +44,7 @@ class GitLabHistory:
 
     def commits_between(self, start: str, end: str) -> list[Commit]:
         comparison = self._api.get(f"{self._path}/repository/compare", _Comparison, **{"from": start, "to": end})
-        return [git_commit.summary() for git_commit in comparison.commits]
+        return [commit.summary() for commit in comparison.commits]
 
     def _pulls(self, path: str, **query: str) -> list[PullRequest]:
         return [merge_request.in_project(self._name) for merge_request in self._api.pages(path, MergeRequest, **query)]

@@ -60,5 +60,8 @@ class GitLabIssues:
 
 
 def _without_quick_actions(text: str) -> str:
-    """GitLab drops carriage returns, and then runs a line that starts with a slash as the token's user."""
+    """Indent each line that starts with a slash, and drop carriage returns.
+
+    GitLab drops them too, and then runs such a line as a command from the token's user.
+    """
     return re.sub(r"^/", " /", text.replace("\r", ""), flags=re.MULTILINE)

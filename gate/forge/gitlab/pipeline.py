@@ -12,6 +12,7 @@ _CHECK_OUT_THE_MERGE_REQUEST = {"merge_request_event", "parent_pipeline"}
 
 
 def find_job(environ: Mapping[str, str]) -> PullJob | QueueJob | None:
+    """Return the job of a merge request or a merge train, or None in any other pipeline and outside GitLab CI."""
     if not environ.get("GITLAB_CI") or not environ.get("CI_MERGE_REQUEST_IID"):
         return None
     try:

@@ -27,6 +27,7 @@ class _Car(Struct):
 
 
 def connect(environ: Mapping[str, str], variable: str = "GITLAB_TOKEN") -> GitLabApi:
+    """Return a client that uses the token in this variable, or else CI_JOB_TOKEN."""
     server = (
         environ.get("CI_API_V4_URL", "").removesuffix("/api/v4") or environ.get("CI_SERVER_URL") or "https://gitlab.com"
     )
@@ -37,6 +38,7 @@ def connect(environ: Mapping[str, str], variable: str = "GITLAB_TOKEN") -> GitLa
 
 
 def gitlab_repository(environ: Mapping[str, str], name: str, id: str) -> Repository:
+    """Open a project. `name` is its path, and `id` is the number or path by which the API is asked."""
     api, project = connect(environ), f"/projects/{segment(id)}"
     groups = connect(environ, "GATE_TEAM_TOKEN") if environ.get("GATE_TEAM_TOKEN", "").strip() else api
     account = cache(lambda: "" if api.limited else api.get("/user", User).username)
@@ -59,7 +61,7 @@ def gitlab_repository(environ: Mapping[str, str], name: str, id: str) -> Reposit
 
 
 def train_numbers(api: GitLabApi, project: str, base: str, number: int) -> list[int]:
-    """This merge request, and those ahead of it."""
+    """Return the numbers of this merge request and of those ahead of it on the merge train, in order."""
     if api.limited:
         raise ForgeError(f"CI_JOB_TOKEN cannot read the merge train or its decisions. {NEEDED_TOKEN}")
     cars = api.pages(f"/projects/{segment(project)}/merge_trains/{segment(base)}", _Car, scope="active")

@@ -9,6 +9,7 @@ _RUN_THEIR_BRANCH = {"push", "schedule", "web", "api", "trigger", "pipeline"}
 
 
 def provenance(environ: Mapping[str, str]) -> Provenance | None:
+    """Describe the job, or return None outside GitLab CI."""
     if not environ.get("GITLAB_CI"):
         return None
     source, ref = environ.get("CI_PIPELINE_SOURCE"), _ref(environ)
@@ -25,6 +26,7 @@ def provenance(environ: Mapping[str, str]) -> Provenance | None:
 
 
 def pipeline_commit(environ: Mapping[str, str]) -> tuple[str, str]:
+    """Return the project's path and the commit that the job runs on."""
     # CI_PROJECT_PATH can be a fork's.
     name = environ.get("CI_MERGE_REQUEST_PROJECT_PATH") or environ.get("CI_PROJECT_PATH", "")
     return name, environ.get("CI_COMMIT_SHA", "")

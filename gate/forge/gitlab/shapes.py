@@ -15,6 +15,8 @@ class User(Struct):
 
 
 class Note(Struct):
+    """A comment on a merge request. `system` marks one that GitLab wrote itself, to record an event."""
+
     id: int
     body: str
     author: User
@@ -58,6 +60,7 @@ class MergeRequest(Struct):
     diff_refs: _DiffRefs | None = None
 
     def in_project(self, project: str) -> PullRequest:
+        """Return this in the form that the gate uses for every forge."""
         return PullRequest(
             project,
             self.iid,

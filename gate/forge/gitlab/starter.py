@@ -1,4 +1,4 @@
-"""Who started the job."""
+"""Asks GitLab who started the job."""
 
 from urllib.parse import urlsplit
 
