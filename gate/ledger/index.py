@@ -32,7 +32,7 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class Index:
-    """The local SQLite file for one ledger, which `gate log` and `gate report` search."""
+    """The local SQLite file for one ledger, which `gate log` searches."""
 
     def __init__(self, store: Store, folder: Path, trusted: Collection[str] = ()) -> None:
         """With no `trusted` public keys, every record is believed unless its signature is bad."""

@@ -95,7 +95,8 @@ def sighting(record: TrailRecord, time: datetime, automation: Sequence[str]) -> 
     session = re.fullmatch(r"arn:([^:]*):sts::(\d+):(?:assumed-role/([^/]+)|federated-user)/(.+)", arn)
     # A session's name is the caller's choice, so only the role says whether this is automation.
     own = [f"arn:{session[1]}:iam::{session[2]}:role/{session[3]}", session[3] or ""] if session else [arn]
-    own += [arn.rpartition("/")[2]] if kind == "IAMUser" else []
+    if kind == "IAMUser":
+        own.append(arn.rpartition("/")[2])
     names = [name for name in (*own, str(issuer.get("arn") or "")) if name]
     actor: Actor = (
         "person"
