@@ -7,7 +7,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from tests.plans import ROOT
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()

@@ -130,7 +130,7 @@ class _VerifyRun:
             if not verifier.rest:
                 break
         if verifier.rest:
-            reviews = repository.conversation(this.number).read("", ())[1] if this else ()
+            reviews = repository.conversation(this.number).reviews() if this else ()
             verifier.approve_rest(reviewing_of(repository, this, policy, reviews) if this else None)
         if verifier.rest:
             verifier.notices += search.notices

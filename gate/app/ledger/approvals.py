@@ -28,7 +28,7 @@ def with_approvals_in_force(memory: Memory, report: Report, repository: Reposito
 
     @cache
     def reviews(number: int) -> tuple[Review, ...]:
-        return repository.conversation(number).read("", ())[1]
+        return repository.conversation(number).reviews()
 
     def is_in_force(approver: Approver, number: int) -> bool:
         own = [review for review in reviews(number) if review.login == approver.login and review.time >= approver.time]

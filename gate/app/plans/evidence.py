@@ -14,7 +14,7 @@ from gate.evidence.attribution import source_conflict, with_attributions
 from gate.evidence.audit_log import Query, Question, Search
 from gate.evidence.aws.cloudtrail.files import local_files, read_trail, s3_files
 from gate.evidence.aws.cloudtrail.match import Sieve
-from gate.evidence.aws.locations import CloudLocation, place_of, usual_place
+from gate.evidence.aws.locations import CloudLocation, location_of, usual_location
 from gate.evidence.budget import Budget
 from gate.evidence.errors import UnreachableError
 from gate.evidence.live import staleness, unread, view_of
@@ -67,11 +67,11 @@ class Evidence:
 
     def attribute(self, inquiries: Sequence[Inquiry], audit_log: str) -> None:
         """Search the audit log, and add who made each difference."""
-        sieve, usual = Sieve(self._policy.evidence.automation), cache(lambda stack: usual_place(self._plans[stack]))
+        sieve, usual = Sieve(self._policy.evidence.automation), cache(lambda stack: usual_location(self._plans[stack]))
         questions = []
         for inquiry in sorted((*inquiries, *self._stale), key=lambda inquiry: inquiry.finding.order):
             resource = inquiry.resource
-            place = place_of(resource.live or resource.recorded, resource.row.change.before_identity)
+            place = location_of(resource.live or resource.recorded, resource.row.change.before_identity)
             if None in place and resource.type.startswith("aws_"):
                 place = CloudLocation(*(own or stack for own, stack in zip(place, usual(resource.stack), strict=True)))
             for difference in inquiry.differences or (None,):

@@ -33,7 +33,7 @@ def take_inventory(
     is in the inventory's coverage.
     """
     # Imported here, because boto3 is slow to load.
-    from gate.evidence.aws.inventory.declared import declared_in, places_of, regions_by_account
+    from gate.evidence.aws.inventory.declared import declared_in, locations_of, regions_by_account
     from gate.evidence.aws.inventory.live import Lister
     from gate.evidence.aws.session import Aws
 
@@ -44,7 +44,7 @@ def take_inventory(
             # Finding drift did not have to decode every value.
             with reading(Path(stack)):
                 own = list(declared_in(stack, plan))
-                places[stack] = places_of(plan, own)
+                places[stack] = locations_of(plan, own)
             declared += own
         except GateError as error:
             broken(stack, f"The plan of {error}")

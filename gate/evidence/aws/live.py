@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec import Raw
 
-from gate.evidence.aws.locations import CloudLocation, place_of, usual_place
+from gate.evidence.aws.locations import CloudLocation, location_of, usual_location
 from gate.evidence.aws.readers import READERS
 from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.budget import Budget, Progress
@@ -22,12 +22,12 @@ def read_targets(plan: Plan, aws: Aws, budget: Budget, progress: Progress) -> tu
     changed = {row.address for row in plan.changes if not row.deposed and (row.action or row.imported)}
     targets = [own[address] for address in sorted(changed & own.keys())]
     readable = [item for item in targets if item.type in READERS]
-    usual = usual_place(plan) if readable else CloudLocation(None, None)
+    usual = usual_location(plan) if readable else CloudLocation(None, None)
     view: dict[str, Raw | None] = {}
     failures = []
     for number, item in enumerate(readable, 1):
         reader, values = READERS[item.type], item.live()
-        location = place_of(values, item.identity)
+        location = location_of(values, item.identity)
         try:
             budget.check("read live state", "")
             progress(f"Live {number} of {len(readable)}: {item.address}")

@@ -19,7 +19,7 @@ class CloudLocation(NamedTuple):
     region: str | None
 
 
-def place_of(values: Values, identity: Raw) -> CloudLocation:
+def location_of(values: Values, identity: Raw) -> CloudLocation:
     """Return the cloud location that a resource's own values and identity give."""
     stated = msgspec.json.decode(identity)
     stated = stated if isinstance(stated, dict) else {}
@@ -30,12 +30,12 @@ def place_of(values: Values, identity: Raw) -> CloudLocation:
     )
 
 
-def usual_place(plan: Plan) -> CloudLocation:
+def usual_location(plan: Plan) -> CloudLocation:
     """Return the account and the region that the stack's AWS resources agree on, each None if they do not.
 
     It stands in for the location of a resource that does not give its own.
     """
-    locations = [place_of(item.live(), item.identity) for item in plan.state if _is_own(item.mode, item.type)]
+    locations = [location_of(item.live(), item.identity) for item in plan.state if _is_own(item.mode, item.type)]
     accounts, regions = ({location[part] for location in locations} - {None} for part in (0, 1))
     return CloudLocation(accounts.pop() if len(accounts) == 1 else None, regions.pop() if len(regions) == 1 else None)
 

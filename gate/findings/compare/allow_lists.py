@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gate.findings.compare.edit import Edit, added, removed
-from gate.findings.compare.ip_ranges import covers, joined, span
+from gate.findings.compare.ip_ranges import contains, joined, span
 from gate.findings.compare.values import describe, elements, is_empty
 from gate.model.catalog import Control
 from gate.model.plan import UNKNOWN
@@ -65,7 +65,7 @@ def _decided(entry: _Entry, others: list[_Entry], own: list[_Entry]) -> bool:
     alike = [other for other in others if other.allow == entry.allow and other.headers in ("", entry.headers)]
     same = [other for other in alike if other.caller in (entry.caller, "*") and entry.caller != UNKNOWN.value]
     spans = joined(found for other in alike if (found := span(other.caller)))
-    if not same and not (peer and covers(spans, peer)):
+    if not same and not (peer and contains(spans, peer)):
         return False
     if entry.allow:
         return True

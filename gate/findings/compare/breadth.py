@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from gate.findings.compare.ip_ranges import covers, span
+from gate.findings.compare.ip_ranges import contains, span
 from gate.findings.compare.values import is_empty
 from gate.model.holes import has_hole
 from gate.model.paths import matches
@@ -65,7 +65,7 @@ def _holds(wide: Any, narrow: Any) -> bool:
     if wide.startswith("/") and narrow.startswith(wide.rstrip("/") + "/") and ".." not in narrow:
         return True
     if (outer := span(wide)) and (inner := span(narrow)):
-        return covers([outer], inner)
+        return contains([outer], inner)
     return wide != narrow and _outranks(wide.lower(), narrow.lower())
 
 

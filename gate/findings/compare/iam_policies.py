@@ -12,7 +12,7 @@ from typing import Any
 
 from gate.findings.compare.edit import Edit, added, removed
 from gate.findings.compare.exposure import is_administration, is_public
-from gate.findings.compare.ip_ranges import covers, joined, span
+from gate.findings.compare.ip_ranges import contains, joined, span
 from gate.findings.compare.prefix_index import Fields, PrefixIndex
 from gate.findings.compare.statements import IamStatement, Patterns
 from gate.findings.compare.values import describe, embedded_json, is_empty
@@ -147,7 +147,7 @@ def _admits(test: str, wide: frozenset[str], narrow: frozenset[str]) -> bool:
     if "IpAddress" in test:
         ranges = joined(found for text in wide if (found := span(text)))
         return all(
-            text in wide or ((addresses := span(text)) is not None and covers(ranges, addresses)) for text in narrow
+            text in wide or ((addresses := span(text)) is not None and contains(ranges, addresses)) for text in narrow
         )
     return all(_within(value, wide) for value in narrow) if "Like" in test else narrow <= wide
 

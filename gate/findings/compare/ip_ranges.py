@@ -46,7 +46,7 @@ _PRIVATE = [found for text in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", 
 
 
 def is_private(peer: Span | None) -> bool:
-    return peer is not None and covers(_PRIVATE, peer)
+    return peer is not None and contains(_PRIVATE, peer)
 
 
 def is_world(peer: Span | None) -> bool:
@@ -70,7 +70,7 @@ def joined(spans: Iterable[Span]) -> list[Span]:
     return result
 
 
-def covers(spans: list[Span], wanted: Span) -> bool:
+def contains(spans: list[Span], wanted: Span) -> bool:
     """Return whether one of `spans`, which must be `joined`, contains all of `wanted`."""
     index = bisect_right(spans, wanted.low, key=lambda piece: piece.low)
     return index > 0 and wanted.high <= spans[index - 1].high

@@ -11,7 +11,7 @@ from gate.findings.compare.allow_lists import allow_list_edits
 from gate.findings.compare.breadth import is_within
 from gate.findings.compare.edit import Edit, added, removed
 from gate.findings.compare.iam_policies import read_statements, statement_edits
-from gate.findings.compare.ip_ranges import covers, is_private, is_world, joined, span
+from gate.findings.compare.ip_ranges import contains, is_private, is_world, joined, span
 from gate.findings.compare.kubernetes import network_policy_edits, rbac_edits
 from gate.findings.compare.network_rules import read_rules, rule_edits
 from gate.findings.compare.rule_sets import RuleSet
@@ -197,7 +197,7 @@ def _addresses(control: Control, old: Any, new: Any) -> list[Edit]:
 
     def weigh(entry: Any) -> Severity:
         peer = span(describe(entry))
-        if (peer and covers(admitted, peer)) or (is_private(peer) and drops_public):
+        if (peer and contains(admitted, peer)) or (is_private(peer) and drops_public):
             return "medium"
         return "critical" if is_world(peer) else "medium" if may_be_open and is_empty(old) else "high"
 

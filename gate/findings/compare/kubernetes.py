@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gate.catalog.knowledge import snake_case
 from gate.findings.compare.edit import Edit, added, removed
-from gate.findings.compare.ip_ranges import covers, is_world, span
+from gate.findings.compare.ip_ranges import contains, is_world, span
 from gate.findings.compare.values import describe, elements, is_empty
 from gate.model.paths import matches
 from gate.model.plan import has_unknown
@@ -44,7 +44,7 @@ class _Flow(NamedTuple):
 
     def holds(self, other: "_Flow") -> bool:
         outer, inner = (span(flow.cidr or "") for flow in (self, other))
-        by_address = outer and inner and covers([outer], inner) and set(self.excepted) <= set(other.excepted)
+        by_address = outer and inner and contains([outer], inner) and set(self.excepted) <= set(other.excepted)
         if not (self.peer is None or self.peer == other.peer or by_address):
             return False
         if isinstance(self.ports, tuple) and isinstance(other.ports, tuple):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gate.findings.compare.ip_ranges import Span, covers, joined
+from gate.findings.compare.ip_ranges import Span, contains, joined
 from gate.model.plan import UNKNOWN
 
 # The place of a rule among the others. Where two have one number, as Google allows, the deny comes first.
@@ -51,9 +51,9 @@ class RuleSet:
         if key not in self._reach:
             self._reach[key] = self._find_reach(*key)
         return all(
-            covers(spans, rule.peer)
+            contains(spans, rule.peer)
             if isinstance(rule.peer, Span)
-            else rule.peer in names or (rule.allow and covers(spans, _EVERY_HOST))
+            else rule.peer in names or (rule.allow and contains(spans, _EVERY_HOST))
             for spans, names in self._reach[key]
         )
 

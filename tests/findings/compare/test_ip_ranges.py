@@ -1,6 +1,6 @@
 import pytest
 
-from gate.findings.compare.ip_ranges import covers, is_world, span
+from gate.findings.compare.ip_ranges import contains, is_world, span
 
 
 @pytest.mark.parametrize("text", ["200.0.0.0-10.0.0.1", "fc00::1-c00::5", "1.1.0.14-::", "::-1.1.0.14"])
@@ -34,4 +34,4 @@ def test_how_much_counts_as_the_world(text, world):
 
 
 def test_everywhere_holds_the_first_and_the_last_address():
-    assert all(covers([span("*")], span(text)) for text in ("0.0.0.0/0", "::/0"))
+    assert all(contains([span("*")], span(text)) for text in ("0.0.0.0/0", "::/0"))

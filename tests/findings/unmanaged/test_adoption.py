@@ -7,7 +7,7 @@ import pytest
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from gate.evidence.aws.inventory.declared import declared_in, places_of
+from gate.evidence.aws.inventory.declared import declared_in, locations_of
 from gate.findings.unmanaged.classify import Holdings, Sorter, as_finding, doubts, finding_id, showable, why_withheld
 from gate.findings.unmanaged.import_plan import adopt, import_block
 from gate.model.inventory import LiveObject
@@ -30,7 +30,7 @@ def live(type="aws_subnet", id="subnet-0000000a", **fields):
 def read(plans):
     plans = {name: read_plan(json.dumps(one).encode()) for name, one in plans.items()}
     declared = {name: list(declared_in(name, one)) for name, one in plans.items()}
-    places = {name: places_of(one, declared[name]) for name, one in plans.items()}
+    places = {name: locations_of(one, declared[name]) for name, one in plans.items()}
     return plans, [one for own in declared.values() for one in own], places
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from msgspec import Raw
 
 from gate.evidence.aws.inventory.types import LISTINGS
-from gate.evidence.aws.locations import place_of
+from gate.evidence.aws.locations import location_of
 from gate.model.inventory import Declared
 from gate.model.paths import INSTANCE_KEY, values_at
 from gate.model.plan import Plan, Values
@@ -47,7 +47,7 @@ def declared_in(stack: str, plan: Plan) -> Iterator[Declared]:
             yield _declared(stack, item.address, item.type, "managed", item.live(), item.identity)
 
 
-def places_of(plan: Plan, declared: Iterable[Declared]) -> dict[str | None, set[str]]:
+def locations_of(plan: Plan, declared: Iterable[Declared]) -> dict[str | None, set[str]]:
     """Return a stack's regions, by account. The account is None only if the plan names none at all."""
     own = list(declared)
     # Other types, such as the accepter of a share, can have another account's ARN.
@@ -72,7 +72,7 @@ def regions_by_account(by_stack: Mapping[str, Mapping[str | None, set[str]]]) ->
 
 def _signed_in(plan: Plan) -> set[str | None]:
     return {
-        place_of(item.live(), item.identity).account for item in plan.state if item.type == "aws_caller_identity"
+        location_of(item.live(), item.identity).account for item in plan.state if item.type == "aws_caller_identity"
     } - {None}
 
 
@@ -84,7 +84,7 @@ def _declared(
     values: Values,
     identity: Raw,
 ) -> Declared:
-    location, module = place_of(values, identity), _MODULE.match(address)
+    location, module = location_of(values, identity), _MODULE.match(address)
     tags = values.get("tags_all") if isinstance(values.get("tags_all"), dict) else values.get("tags")
     return Declared(
         stack=stack,
