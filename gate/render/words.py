@@ -348,7 +348,7 @@ def accepted(ruling: Ruling, quote: Quote) -> str | None:
         return None
     people = some(ruling.decided_by if ruling.basis or not ruling.acceptance else [ruling.owner], quote, 5)
     why = f": {quote(ruling.acceptance.reason)}" if ruling.acceptance else ", by approving with a reason"
-    return f"Accepted by {people} until {ruling.accepted_until}{why}."
+    return f"Accepted by {people} until {ruling.accepted_until}{why}".removesuffix(".") + "."
 
 
 def arguments(change: PlannedChange) -> str:

@@ -34,7 +34,8 @@ def markdown(text):
 
 def shape(value):
     if isinstance(value, dict):
-        return {key: shape(item) for key, item in value.items()}
+        # A kept tag is stored under its own key.
+        return {"a tag" if key.startswith("a ") else key: shape(item) for key, item in value.items()}
     return [shape(item) for item in value] if isinstance(value, list) else type(value)
 
 

@@ -68,8 +68,8 @@ class _VerifyRun:
         check_sources(report, self._policy)
         check_fresh(report, self._policy, clock.now())
         try:
-            verifier, override = self._covered(report, memory), None
-        except (OutageError, LedgerError) as error:
+            verifier, override = self._covered_despite_the_ledger(report, memory), None
+        except OutageError as error:
             self._bear(error)
             verifier = ApplyVerifier(report, self._policy, self._in_force.acceptances, new_run(None, ""), memory)
             override = self._request.override
@@ -95,6 +95,15 @@ class _VerifyRun:
             self._bear(error)
             return None
         return memory
+
+    def _covered_despite_the_ledger(self, report: Report, memory: Memory | None) -> ApplyVerifier:
+        """Cover the items. If the ledger fails half way, start again without it: the forge can still be asked."""
+        try:
+            return self._covered(report, memory)
+        except LedgerError as error:
+            self._bear(error)
+        self._ledger = None
+        return self._covered(report, None)
 
     def _covered(self, report: Report, memory: Memory | None) -> ApplyVerifier:
         """Cover the plan's items with earlier decisions, and what is left with approvals by code."""

@@ -8,6 +8,7 @@ import pytest
 from gate.app.ledger.open import required_ledger
 from gate.app.ledger.records import new_record
 from gate.app.run_context import RunContext
+from gate.ledger.errors import UnreachableLedgerError
 from tests.render.test_snapshots import assert_snapshot
 from tests.support.forges import both_forges
 from tests.support.plans import UNKNOWN, plan, recorded_case, resource
@@ -244,6 +245,18 @@ def test_the_override_lifts_nothing_while_the_forge_answers(team):
     assert (result.exit, result.report["override"]) == (3, None)
     assert team.verify(created("a"), "--override=Please").exit == 0
     assert team.records("apply")[-1].outcome == "intended"
+
+
+def test_nor_does_it_when_the_ledger_fails_half_way(team, monkeypatch):
+    def fail(*arguments):
+        raise UnreachableLedgerError("the store gave no answer")
+
+    team.merge(created("a"))
+    monkeypatch.setattr("gate.ledger.chain.Chain.expect", fail)
+    refused = team.verify(deleted("b"), "--override=Please")
+    assert (refused.exit, refused.report["override"]) == (3, None)
+    passed = team.verify(created("a"), "--override=Please")
+    assert (passed.exit, passed.report["override"]) == (0, "Please")
 
 
 @pytest.mark.parametrize("back_in_time", [True, False])
