@@ -39,6 +39,21 @@ def test_links_lead_somewhere(file):
             ]
 
 
+def test_the_tree_is_the_real_one():
+    [tree] = re.findall(r"```text\n(.*?)```", page("architecture.md"), re.S)
+    listed, above = set(), []
+    for indent, name in re.findall(r"(?m)^( *)(\w+)/ *", tree):
+        above[len(indent) // 2 :] = [name]
+        listed.add("/".join(above))
+    packages = {file.parent.relative_to(ROOT).as_posix() for file in (ROOT / "gate").rglob("__init__.py")}
+    assert listed <= packages
+    assert {package for package in packages - listed if package.count("/") < 3} == {
+        "gate/forge/github",
+        "gate/forge/gitlab",
+        "gate/ledger/stores",
+    }
+
+
 def test_policies_in_the_docs_load():
     policies = [text for file in PAGES for text in re.findall(r"```yaml\n(version: 1.*?)```", file.read_text(), re.S)]
     assert len([load_policy("docs", text.encode()) for text in policies]) >= 2

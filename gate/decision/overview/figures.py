@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gate.decision.acceptances import WARNING
 from gate.decision.overview.applies import Applies
-from gate.decision.overview.cases import Cases
+from gate.decision.overview.episodes import FindingEpisodes
 from gate.decision.overview.held import HeldItems
 from gate.decision.overview.open_findings import Key, OpenFindings, key_of
 from gate.decision.overview.timelines import Timelines
@@ -38,7 +38,7 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
     """
     memory = Memory()
     unmanaged, held = UnmanagedResources(memory.episodes), HeldItems()
-    open_findings, episodes = OpenFindings(memory, unmanaged), Cases(memory.episodes)
+    open_findings, episodes = OpenFindings(memory, unmanaged), FindingEpisodes(memory.episodes)
     applies, timelines = Applies(), Timelines()
     bare_records: list[Record] = []
     exceptions: list[Record] = []

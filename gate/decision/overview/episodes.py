@@ -30,7 +30,7 @@ class _Story(Struct):
     outcomes: list[TimelineStep] = []
 
 
-class Cases:
+class FindingEpisodes:
     """Collects what the records say about each episode."""
 
     def __init__(self, episodes: Episodes) -> None:
