@@ -18,13 +18,8 @@ from gate.policy.load import load_policy
 from gate.policy.schema import PolicyFile, WhenEntry
 from tests.estate.changes import CHANGES
 from tests.support.action import ACTION
+from tests.support.manual import PAGES, page
 from tests.support.plans import ROOT
-
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text()
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)

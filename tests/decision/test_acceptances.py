@@ -5,23 +5,9 @@ import shlex
 
 import pytest
 
+from tests.support.acceptances import ACCEPTED, ENTRY, ID, SECURITY, accept, kept
 from tests.support.forges import both_forges
-from tests.support.plans import ROOT, plan, resource, rule
-
-ACCEPTED = ".gate/accepted.yml"
-SECURITY = """version: 1
-approvers: {security: {users: admin}}
-rules: [{name: security-drift, when: {kind: drift, min_severity: high}, require: {from: security}}]
-"""
-
-
-def kept(*ports, planned=None):
-    live = {"ingress": [rule(port, "0.0.0.0/0") for port in ports]}
-    return plan(resource("aws_security_group.a", {"ingress": []}, live, planned or live))
-
-
-def accept(here, id, until="2026-02-01"):
-    return here.gate("accept", id, "--owner", "platform", "--reason", 'Vendor: "fix" #1 is due', "--until", until)
+from tests.support.plans import ROOT, plan, resource
 
 
 def test_the_comments_line_accepts_the_finding(here):
@@ -99,10 +85,6 @@ def test_one_on_the_base_branch_needs_nobody(run, hub, here):
     assert run().exit == 0
     hub.push({ACCEPTED: hub.base_files[ACCEPTED].replace("2026-02-01", "2099-01-01")})
     assert run().findings[0]["status"] == "needs_approval"
-
-
-ID = "0" * 12 + "-" + "1" * 16
-ENTRY = f"id: {ID}, owner: a, reason: b, until: 2026-03-01"
 
 
 @pytest.mark.parametrize(

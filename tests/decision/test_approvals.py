@@ -5,8 +5,9 @@ import random
 
 import pytest
 
+from tests.support.approvals import opened, policy
 from tests.support.forges import both_forges, on_gitlab
-from tests.support.plans import UNKNOWN, plan, recorded_case, resource, rule
+from tests.support.plans import UNKNOWN, plan, recorded_case, resource
 
 DRIFTED = "port-opened-reverted"
 
@@ -14,18 +15,6 @@ DRIFTED = "port-opened-reverted"
 def too_early(hub):
     again = "revoke the approval and approve again" if on_gitlab(hub) else "approve again"
     return f"given before these findings and changes were shown: {again}"
-
-
-def policy(hub, approvers, require=""):
-    hub.base_files[".gate/policy.yml"] = (
-        f"version: 1\napprovers: {{them: {approvers}}}\ndefault_approvers: them\n"
-        f"rules: [{{name: serious-drift, require: {{from: them, {require}}}}}]"
-    )
-
-
-def opened(*ports, other=()):
-    live = {"ingress": [rule(port, "0.0.0.0/0") for port in ports]}
-    return plan(resource("aws_security_group.a", {"ingress": []}, live, {"ingress": []}), *other)
 
 
 @both_forges

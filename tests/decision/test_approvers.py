@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.decision.test_acceptances import ACCEPTED, ID, SECURITY, accept, kept
-from tests.decision.test_approvals import opened, policy
+from tests.support.acceptances import ACCEPTED, ID, SECURITY, accept, kept
+from tests.support.approvals import opened, policy
 from tests.support.forges import gitlab_only
 from tests.support.plans import plan, resource
 

@@ -11,7 +11,7 @@ from gate.model.memory import Memory, safe_use
 from gate.model.policy import Group, Policy, Require, Rule, SafeEntry, Selector, When
 from gate.model.report import Attribute, Attribution
 from gate.model.review import PullRequest, Review, Reviewing, display_name
-from tests.decision.test_fewer_approvals import NO_ACCEPTANCES, RUN, SHOWN, Directory, report_of
+from tests.support.deciding import NO_ACCEPTANCES, RUN, SHOWN, Directory, report_of
 
 WRITERS, OWNERS = Group("writers", permission="write"), Group("codeowners", codeowners=True)
 APPROVAL = Review("reviewer", True, "approved", RUN.time, "Agreed.")

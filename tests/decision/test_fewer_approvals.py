@@ -1,26 +1,21 @@
 """Removing an approval never improves a decision, on the pull request or at the apply."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from gate.decision.acceptances import Acceptances
 from gate.decision.apply.verify import ApplyVerifier, EarlierDecision
 from gate.decision.decide import decide
 from gate.decision.entries import entries
 from gate.decision.summary import summarise
-from gate.model.decision import Run
-from gate.model.policy import PERMISSIONS, Group, Policy, Require, Rule, When
-from gate.model.report import Finding, PlannedChange, Report, Stack
+from gate.model.policy import Group, Policy, Require, Rule, When
+from gate.model.report import Report
 from gate.model.review import PullRequest, Review, Reviewing
+from tests.support.deciding import NO_ACCEPTANCES, PEOPLE, RUN, SHOWN, Directory, report_of
 
-SHOWN = datetime(2026, 1, 5, tzinfo=UTC)
-RUN = Run(id="run", time=SHOWN + timedelta(days=1), gate_version="1", repository="acme/estate", pull_request=1)
-NO_ACCEPTANCES = Acceptances((), (), RUN.time.date())
 OUTCOMES = ["block", "needs_approval", "pass"]
-PEOPLE = {"reviewer": "write", "lead": "maintain", "admin": "admin", "author": "admin", "stranger": None}
 GROUPS = [
     Group("writers", permission="write"),
     Group("maintainers", permission="maintain"),
@@ -31,34 +26,6 @@ GROUPS = [
 CONDITIONS = [When(), When(kind=("drift",)), When(kind=("destroy",)), When(action=("update",)), When(stack=("a",))]
 # Each way in which an approval goes. None deletes it.
 REMOVALS = [None, "dismissed", "revoked", "changes_requested"]
-
-
-class Directory:
-    def has_permission(self, login, permission):
-        return PEOPLE[login] in PERMISSIONS[PERMISSIONS.index(permission) :]
-
-    def can_read_team(self, team):
-        return True
-
-    def in_team(self, login, team):
-        return login in ("lead", "admin")
-
-
-def report_of(stack, stories):
-    findings, changes = [], []
-    for story in stories:
-        item = {"stack": stack, "address": f"acme_thing.{story}", "type": "acme_thing"}
-        action = {"keeps": None, "destroy": "delete"}.get(story, "update")
-        if action:
-            changes.append(PlannedChange(**item, action=action, digest=f"{stack} change {story}"))
-        if story != "plain":
-            what = {"kind": "destroy"} if story == "destroy" else {"kind": "drift", "effect": story}
-            name = f"{stack} {story}"
-            findings.append(Finding(**item, **what, id=name, digest=name, severity="high", summary="", action=action))
-    unused = {"tool_version": None, "planned_at": None, "settings_digest": "", "types": (), "noise": {}, "gaps": ()}
-    return Report(
-        (Stack(name=stack, plan_digest=f"{stack} {stories}", resources=4, **unused),), (*findings,), (*changes,)
-    )
 
 
 def together(reports):

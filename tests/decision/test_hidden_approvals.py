@@ -1,27 +1,16 @@
 """An approval of a hidden difference covers that difference, and nothing published tells what it is."""
 
-import json
-
 import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.forges import both_forges
-from tests.support.plans import ROOT, plan, resource
-
-FIRST, SECOND = (
-    json.loads((ROOT / f"tests/inputs/hidden-ingress-{order}.json").read_text()) for order in ("first", "second")
-)
+from tests.support.hidden_drift import FIRST, SECOND, by_hand
 
 
 def new_key_pem():
     form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     return ec.generate_private_key(ec.SECP256R1()).private_bytes(*form).decode()
-
-
-def by_hand(name, value, marked=True):
-    recorded = {name: "older"}
-    return plan(resource("acme_thing.a", recorded, {name: value}, recorded, marks={name: marked}))
 
 
 @both_forges

@@ -11,8 +11,8 @@ import pytest
 
 from tests.end_to_end.test_pipelines import CODE, shell, succeeded
 from tests.support.lab import TOOLS, Lab, offline_environment
+from tests.support.manual import PAGES
 from tests.support.plans import ROOT
-from tests.test_docs import PAGES
 
 pytestmark = pytest.mark.tools
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.findings.compare.test_iam_policies import READ, ROOT, compare, when
+from tests.support.iam_statements import READ, ROOT, compare, when
 from tests.support.plans import UNKNOWN, plan, resource
 
 CONTROLS = "catalog: {acme_vault: {controls: {sealed: {judge: 'on'}, public: {judge: 'off'}}}}\n"

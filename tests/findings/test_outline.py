@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gate.findings.scan_facts import Outline
 from gate.plan.read import read_plan
 from gate.policy.builtin import default_policy
-from tests.plan.test_masking import SECRET, with_variable
+from tests.support.masking import SECRET, with_variable
 from tests.support.plans import plan, resource, rule
 
 ROLE = "arn:aws:iam::123456789012:role/app"

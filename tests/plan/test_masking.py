@@ -4,19 +4,12 @@ import json
 
 import pytest
 
+from tests.support.masking import SECRET, published, with_variable
 from tests.support.plans import UNKNOWN, plan, recorded_case, resource, rule
-
-SECRET = "CANARY-7f3a"
 
 
 def drifted(values, type="acme_thing", **options):
     return resource(f"{type}.a", {"id": "a", **dict.fromkeys(values, "old")}, {"id": "a", **values}, **options)
-
-
-def with_variable(*resources, value=SECRET):
-    made = plan(*resources, variables={"key": {"value": value}})
-    made["configuration"]["root_module"]["variables"] = {"key": {"sensitive": True}}
-    return made
 
 
 def assert_hidden(result, secret="CANARY"):
@@ -130,12 +123,6 @@ def test_the_policy_switch_hides_every_value(here):
     result = here.check("port-opened-reverted", policy="hide_values: true")
     assert_hidden(result, "0.0.0.0/0")
     assert result.only["severity"] == "critical"
-
-
-def published(result):
-    """All that the report says, but for the run's own id and time."""
-    report = result.report
-    return {**report, "record": {**report["record"], "id": None, "time": None}}
 
 
 def test_nothing_published_depends_on_a_masked_value(here):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.decision.test_acceptances import ACCEPTED, ENTRY, ID, kept
+from tests.support.acceptances import ACCEPTED, ENTRY, ID, kept
 from tests.support.plans import plan, resource
 
 ENVIRONMENTS = "environments: {production: ['**']}\n"

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from gate.render.formats import FORMATS
-from tests.render.test_safe import EVIL, hostile, to_html
+from tests.support.hostile_text import EVIL, hostile, to_html
 from tests.support.plans import plan, resource
 
 texts = st.tuples(st.sampled_from(["", "=", "+", "-", "@", "\t=", '"']), hostile, st.text(max_size=4)).map("".join)

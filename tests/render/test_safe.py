@@ -4,30 +4,14 @@ import html
 import json
 import re
 
-import cmarkgfm
 import pytest
-from cmarkgfm.cmark import Options
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.render.safe import code, plain, prose, table_row
 from tests.support.forges import both_forges, on_gitlab
+from tests.support.hostile_text import EVIL, hostile, outside_code, to_html
 from tests.support.plans import plan, resource
-
-PIECES = [
-    *"`|\\<>[]()*_~&!#@:/ \n\r\t\x1b\x00\x85\u2028\u202e$",
-    *("```", "</details>", "<img src=x>", "<!--", "-->", "@everyone", "#1", "GH-1", "::error::", "##[error]"),
-    *("/approve", "http://example.com", "www.example.com", "a@example.com", "&lt;", ":smile:", "word", "`" * 90),
-]
-hostile = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
-
-
-def to_html(markdown):
-    return cmarkgfm.github_flavored_markdown_to_html(markdown, options=Options.CMARK_OPT_UNSAFE)
-
-
-def outside_code(markdown):
-    return re.sub(r"<code[^>]*>.*?</code>", "", to_html(markdown), flags=re.DOTALL)
 
 
 @settings(max_examples=500)
@@ -49,9 +33,6 @@ def test_prose_has_only_words_outside_code(text):
 def test_plain_text_is_one_harmless_line(text):
     assert len(plain(text).splitlines()) <= 1
     assert not re.search(r"[\x00-\x1f\x7f-\x9f\u202e]|##\[", plain(text))
-
-
-EVIL = "x | y\r\n::error::EVIL\n/approve\n@EVIL </details><img src=EVIL> ``` ##[error]EVIL \x1b[2J [EVIL](//EVIL) %0A"
 
 
 @pytest.mark.parametrize("broken", [False, True])

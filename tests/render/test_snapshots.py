@@ -1,19 +1,8 @@
 """What users see. To rewrite the snapshots, run this with UPDATE_SNAPSHOTS=1, and read the difference."""
 
-import os
-import re
-from pathlib import Path
-
 import pytest
 
-SNAPSHOTS = Path(__file__).parent / "snapshots"
-
-
-def assert_snapshot(name, text):
-    text = re.sub(r"\b[0-9A-HJKMNP-TV-Z]{26}\b", "RECORD-ID", text)
-    if os.environ.get("UPDATE_SNAPSHOTS"):
-        (SNAPSHOTS / name).write_text(text)
-    assert text == (SNAPSHOTS / name).read_text()
+from tests.support.snapshots import assert_snapshot
 
 
 @pytest.mark.parametrize("case", ["needle", "port-opened-beside-rule", "import-replaces", "untouched"])

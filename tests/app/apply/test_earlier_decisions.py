@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.app.ledger.test_safe_list import POLICY as SAFE_LIST
-from tests.app.ledger.test_safe_list import service
 from tests.support.forges import both_forges
 from tests.support.plans import UNKNOWN, plan, resource
+from tests.support.safe_list import POLICY as SAFE_LIST
+from tests.support.safe_list import service
 from tests.support.stories import GROUP, closing, created, deleted, existing, group, in_state, opened
 
 EMERGENCY = "emergency: {from: writers}\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.decision.test_hidden_approvals import FIRST, SECOND, by_hand
+from tests.support.hidden_drift import FIRST, SECOND, by_hand
 from tests.support.plans import plan, resource
 from tests.support.stories import GROUP, created, existing, in_state, opened
 

@@ -9,9 +9,9 @@ from gate.app.ledger.open import required_ledger
 from gate.app.ledger.records import new_record
 from gate.app.run_context import RunContext
 from gate.ledger.errors import UnreachableLedgerError
-from tests.render.test_snapshots import assert_snapshot
 from tests.support.forges import both_forges
 from tests.support.plans import UNKNOWN, plan, recorded_case, resource
+from tests.support.snapshots import assert_snapshot
 from tests.support.stories import closing, created, deleted, existing, in_state, opened
 
 pytestmark = both_forges

@@ -2,15 +2,12 @@
 
 import pytest
 
+from tests.support.emergencies import POLICY
 from tests.support.forges import both_forges
 from tests.support.plans import plan, resource, rule
 from tests.support.stories import GROUP, closing, group, in_state, opened
 from tests.support.trail import event
 
-POLICY = """
-approvers: {oncall: {users: [reviewer]}, network: {users: [second-reviewer]}}
-emergency: {from: oncall, max_window: 12h}
-"""
 OWNED = POLICY + "owner: network\n"
 
 

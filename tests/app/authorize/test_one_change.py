@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.app.authorize.test_authorizations import POLICY
+from tests.support.emergencies import POLICY
 from tests.support.forges import both_forges
 from tests.support.plans import plan, resource, rule
 from tests.support.stories import GROUP, group, in_state, opened

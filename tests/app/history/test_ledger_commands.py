@@ -16,10 +16,10 @@ from gate.cli.log import log_command
 from gate.ledger.stores.interface import record_path
 from gate.model.record import Entry, Record
 from gate.render.log import COLUMNS
-from tests.app.history.test_log import WEB, Log, story
-from tests.render.test_snapshots import assert_snapshot
+from tests.support.logged_ledger import WEB, Log, story
 from tests.support.plans import ROOT
 from tests.support.records import NEXT, OURS, THEIRS, chained, decisions, edited, record, write_ledger
+from tests.support.snapshots import assert_snapshot
 
 
 @pytest.fixture

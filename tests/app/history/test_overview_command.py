@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from gate.cli.report import report_command
 from gate.ledger.stores.interface import record_path
 from tests.support.histories import Story, approved, drift
+from tests.support.manual import page as page_of
 from tests.support.records import OURS, THEIRS, chained, edited, record, write_ledger
-from tests.test_docs import page as page_of
 
 LEDGER = Path("ledger")
 

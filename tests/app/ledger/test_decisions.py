@@ -10,11 +10,11 @@ import pytest
 
 from gate.ledger.bundle import unseal
 from gate.ledger.stores.folder import FolderStore
-from tests.render.test_snapshots import assert_snapshot
 from tests.support.forges import both_forges
 from tests.support.lab import TOOLS
 from tests.support.plans import CASES, plan
 from tests.support.records import NEXT, OURS, THEIRS
+from tests.support.snapshots import assert_snapshot
 from tests.support.stories import closing, created, deleted, in_state, opened
 
 SECURITY = """

@@ -4,17 +4,8 @@ import pytest
 
 from gate.ledger.chain import Chain
 from tests.support.plans import plan, resource
+from tests.support.safe_list import POLICY, service
 from tests.support.trail import ACCOUNT, drifted, event, timed
-
-POLICY = """
-environments: {production: [envs/prod], other: ["**"]}
-evidence: {automation: [patcher]}
-rules: [{name: changes, when: {action: [create, update, delete, replace]}, require: {from: writers}}]
-safe:
-  - {name: automation, allow: revert, per_day: 2}
-  - {name: replicas, allow: increase, type: aws_ecs_service, attribute: desired_count, up_to: 6}
-  - {name: readers, allow: increase, type: aws_rds_cluster_instance, attribute: count, up_to: 3}
-"""
 
 
 @pytest.fixture
@@ -22,11 +13,6 @@ def team(team):
     team.policy(POLICY)
     team.at("2026-01-05T11:00:00")
     return team
-
-
-def service(live, planned, recorded=None, **other):
-    sides = [{"desired_count": one, "name": "a"} for one in (recorded or live, live, planned)]
-    return plan(resource("aws_ecs_service.a", sides[0], sides[1], sides[2] | other))
 
 
 def reader(index, **values):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.app.ledger.test_safe_list import POLICY, service
 from tests.support.plans import UNKNOWN, plan, resource
+from tests.support.safe_list import POLICY, service
 from tests.support.trail import ACCOUNT, drifted, event, timed
 
 URL = f"https://sqs.us-east-1.amazonaws.com/{ACCOUNT}/a"

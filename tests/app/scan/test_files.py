@@ -8,10 +8,10 @@ import pytest
 from gate.cli.scan import scan_command
 from gate.model.scan import HALT_REASONS
 from gate.render.scan.documents import DOCUMENTS
-from tests.render.test_safe import outside_code
-from tests.render.test_snapshots import assert_snapshot
+from tests.support.hostile_text import outside_code
 from tests.support.plans import ROOT, plan, resource
 from tests.support.scanned_estate import AUTOMATION, calm, changed, group, logs, patching, queue, server
+from tests.support.snapshots import assert_snapshot
 from tests.support.trail import ACCOUNT, event, retention
 
 POLICY = """

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.render.test_snapshots import assert_snapshot
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.plans import plan, resource
+from tests.support.snapshots import assert_snapshot
 
 DELETED = plan(resource("aws_dynamodb_table.a", live={"name": "a"}, planned=None))
 

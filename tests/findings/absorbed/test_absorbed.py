@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.plan.test_masking import SECRET, with_variable
 from tests.support.finding import NOW, block, ignoring, only, report
+from tests.support.masking import SECRET, with_variable
 from tests.support.plans import SAME, plan, resource, rule
 
 THING = "acme_thing.a"

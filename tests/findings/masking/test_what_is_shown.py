@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.plan.test_masking import SECRET, published, with_variable
 from tests.support.finding import only, report
+from tests.support.masking import SECRET, published, with_variable
 from tests.support.plans import UNKNOWN, plan, resource, rule
 
 

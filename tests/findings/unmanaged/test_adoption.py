@@ -13,9 +13,9 @@ from gate.findings.unmanaged.import_plan import adopt, import_block
 from gate.model.inventory import LiveObject
 from gate.model.policy import ManagedElsewhere
 from gate.plan.read import read_plan
-from tests.render.test_snapshots import assert_snapshot
 from tests.support.lab import ACCOUNT, REGION
 from tests.support.plans import resource
+from tests.support.snapshots import assert_snapshot
 from tests.support.taking_inventory import OTHER, held, stack
 
 FAR = "eu-west-1"
