@@ -185,3 +185,11 @@ def test_accepting_one_ignored_attribute_does_not_accept_the_next(here):
 
     accept(here, ignoring("[retention_in_days]")["id"])
     assert (ignoring("[retention_in_days]")["status"], ignoring("all")["status"]) == ("accepted", "reported")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_accept_writes_as_the_file_is_written(here, newline):
+    here.write(ACCEPTED, before := f"version: 1\naccepted:\n- {{{ENTRY}}}\n".replace("\n", newline))
+    here.gate("accept", ID, "--owner=réseau", "--reason=b", "--until=2026-02-01")
+    added = f'- id: {ID}\n  owner: "réseau"\n  reason: "b"\n  until: 2026-02-01\n'.replace("\n", newline)
+    assert (here.root / ACCEPTED).read_bytes().decode() == before + added

@@ -3,9 +3,14 @@
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
+from gate.decision.decide import decide
+from gate.model.policy import Group, Require
+from gate.model.review import PullRequest, Review, Reviewing, display_name
 from tests.support.acceptances import ACCEPTED, ID, SECURITY, accept, kept
 from tests.support.approvals import opened, policy
+from tests.support.deciding import NO_ACCEPTANCES, OWNERS, RUN, SHOWN, WRITERS, Directory, policy_of, report_of
 from tests.support.forges import gitlab_only
 from tests.support.plans import plan, resource
 
@@ -143,3 +148,49 @@ def test_an_acceptance_that_cannot_apply_is_not_recorded_as_given(run, hub, here
     result = run()
     assert (result.findings[0]["status"], result.findings[0]["disposition"]) == ("approved", "revert")
     assert "does not apply: it covers a visible value that the apply leaves alone" in result.files["text"]
+
+
+APPROVAL = Review("reviewer", True, "approved", RUN.time, "Agreed.")
+
+
+def requirement(require, review=APPROVAL, **facts):
+    facts = {"contributors": frozenset(), "codeowners": "", "diff_digest": "", "directory": Directory()} | facts
+    pull = PullRequest("acme/estate", 1, "author", "main", "a")
+    published = {}
+    reviewing = Reviewing(pull=pull, reviews=(review,), published=published, **facts)
+
+    def decided():
+        return decide(report_of("a", ["plain"]), policy_of(require), NO_ACCEPTANCES, reviewing, RUN).requirements[0]
+
+    published[decided().fingerprint] = SHOWN
+    return decided()
+
+
+@pytest.mark.parametrize(("seconds", "met"), [(0, False), (1, True)])
+def test_a_reason_must_be_written_after_the_findings_were_shown(seconds, met):
+    review = replace(APPROVAL, reason_time=SHOWN + timedelta(seconds=seconds))
+    assert requirement(Require(WRITERS, reason=True), review).met == met
+
+
+@pytest.mark.parametrize(("name", "met"), [("First", False), ("Second", True)])
+def test_a_commit_that_bears_the_approvers_name_rules_them_out(name, met):
+    contributors = frozenset([display_name("First")])
+    assert requirement(Require(WRITERS), replace(APPROVAL, name=name), contributors=contributors).met == met
+
+
+@pytest.mark.parametrize(
+    ("owners", "permission", "met"),
+    [
+        ("@@owner", "admin", False),
+        ("@@owners @@maintainers", "maintain", False),
+        ("@@owner @@developer", "write", True),
+    ],
+)
+def test_of_the_roles_that_own_a_file_the_lowest_is_enough(owners, permission, met):
+    found = requirement(Require(OWNERS), forge="gitlab", codeowners=f"* {owners}")
+    assert (found.approvers, found.met) == (Group("codeowners", permission=permission), met)
+
+
+@pytest.mark.parametrize(("forge", "met"), [("gitlab", True), ("github", False)])
+def test_only_on_gitlab_can_an_owner_without_a_slash_be_a_group(forge, met):
+    assert requirement(Require(OWNERS), replace(APPROVAL, login="lead"), forge=forge, codeowners="* @acme").met == met

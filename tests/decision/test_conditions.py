@@ -3,7 +3,12 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
+from gate.decision.rules import mismatch
+from gate.model.policy import When
+from gate.model.report import Attribution
+from tests.support.deciding import attribute, report_of
 from tests.support.plans import plan, resource
 from tests.support.trail import retention, shortened
 
@@ -94,3 +99,19 @@ def test_any_kind_of_code_makes_the_root_stack_report(run, hub, file):
     hub.base_files[".gate/policy.yml"] = "version: 1\nstacks: {'.': []}"
     hub.push({file: "changed"})
     assert "did not report: ." in run(None, "reports/*.json", command="decide").stderr
+
+
+@pytest.mark.parametrize("kind", ["drift", "absorbed"])
+@pytest.mark.parametrize(("maker", "matches"), [("human", True), ("unattributable", True), ("automation", False)])
+def test_a_rule_on_who_made_it_looks_at_every_attribute(kind, maker, matches):
+    parts = (
+        attribute(attribution=Attribution("attributed", actor="human")),
+        attribute(attribution=Attribution("unattributable")),
+    )
+    finding = replace(report_of("a", ["keeps"]).findings[0], kind=kind, attributes=parts)
+    assert (mismatch(When(attribution=(maker,)), finding, set()) is None) == matches
+
+
+def test_an_expression_sees_the_stack():
+    [change] = report_of("a", ["plain"]).changes
+    assert mismatch(When(expression=lambda item: item["stack"] == "a"), change, set()) is None

@@ -189,3 +189,15 @@ def test_an_expression_that_fails_is_an_error(here, expression, resource_options
     assert result.exit == 2
     assert "policy.yml:6: the expression failed on acme_vm.a" in result.stderr
     assert "CANARY" not in result.stderr
+
+
+def test_an_expression_may_use_the_standard_functions_and_types(here):
+    holds = [
+        "item.type.contains('vm') && item.type.matches('^acme') && dyn(1) == 1",
+        "int('1') == 1 && uint(1) == 1u && double(1) == 1.0 && string(1) == '1' && size(bytes('a')) == 1",
+        "timestamp('2026-01-05T00:00:00Z') + duration('1h') > timestamp('2026-01-05T00:00:00Z')",
+        "type(item.type) in [string, int, uint, double, bool, bytes, list, map, null_type]",
+    ]
+    policy = f'rules: [{{name: a, block: No., when: {{expression: "{" && ".join(holds)}"}}}}]'
+    result = here.check(plan(resource("acme_vm.a", planned={"size": 1})), policy=policy)
+    assert result.exit == 1, result.stderr

@@ -177,3 +177,9 @@ def test_an_empty_tag_or_another_order_is_a_change_to_an_import(here, live, plan
         here.check(plan(resource("acme_thing.a", live=live, planned=planned, importing={}))).only["kind"]
         == "import_change"
     )
+
+
+def test_an_import_with_no_changes_is_still_a_planned_change(here):
+    made = plan(resource("acme_thing.a", live={"id": "a"}, importing={"id": "a"}))
+    result = here.check(made, policy="rules: [{name: a, when: {action: import}, require: {from: writers}}]")
+    assert (result.exit, [one["opaque"] for one in result.report["changes"]]) == (3, [False])

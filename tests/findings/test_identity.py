@@ -171,3 +171,9 @@ def test_a_revision_does_not_move_the_id_of_a_value_that_is_shown():
         return only(plan(resource("aws_ssm_parameter.a", *({"tier": tier, "version": version} for tier in "ab"))))
 
     assert shown(1).id == shown(2).id
+
+
+@pytest.mark.parametrize("value", [["a", UNKNOWN], ["a", {"b": UNKNOWN, "c": 1}]], ids=["in a list", "in a map"])
+def test_a_digest_does_not_tell_all_of_a_value_that_is_partly_unknown(here, value):
+    [change] = here.check(plan(resource("acme_thing.a", planned={"items": value}))).report["changes"]
+    assert change["opaque"]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.finding import block
-from tests.support.plans import document, plan, resource
+from tests.support.finding import CONTROLS, block
+from tests.support.plans import UNKNOWN, document, plan, resource
 
 DENY = document({"Effect": "Deny", "Action": "iam:*", "Resource": "*"})
 ARN = "arn:aws:iam::123456789012:policy/limits"
@@ -142,3 +142,14 @@ def test_a_route_table_that_is_attached_to_a_declared_subnet(here, declared):
 def test_a_detached_policy_that_the_plan_does_not_show_is_weighed_by_its_name(here, name, exit):
     live = {"role": "app", "policy_arn": f"arn:aws:iam::123456789012:policy/{name}"}
     assert here.check(plan(resource("aws_iam_role_policy_attachment.a", live=live, planned=None))).exit == exit
+
+
+def test_a_control_that_was_unset_and_is_now_weaker_is_no_noise(here):
+    made = plan(resource("acme_vault.a", {"public": None}, {"public": True}, code={}))
+    assert here.check(made, policy=CONTROLS).exit == 3
+
+
+@pytest.mark.parametrize(("sealed", "exit"), [(True, 3), (False, 0)])
+def test_a_value_not_known_yet_can_weaken_only_a_control_that_is_on(here, sealed, exit):
+    made = plan(resource("acme_vault.a", live={"sealed": sealed}, planned={"sealed": UNKNOWN}, code={"sealed": {}}))
+    assert here.check(made, policy=CONTROLS).exit == exit

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 from gate.decision.acceptances import Acceptances
 from gate.model.decision import Run
-from gate.model.policy import PERMISSIONS
-from gate.model.report import Finding, PlannedChange, Report, Stack
+from gate.model.policy import PERMISSIONS, Group, Policy, Rule, When
+from gate.model.report import Attribute, Finding, PlannedChange, Report, Stack
 
 SHOWN = datetime(2026, 1, 5, tzinfo=UTC)
 RUN = Run(id="run", time=SHOWN + timedelta(days=1), gate_version="1", repository="acme/estate", pull_request=1)
@@ -39,3 +39,14 @@ def report_of(stack, stories):
     return Report(
         (Stack(name=stack, plan_digest=f"{stack} {stories}", resources=4, **unused),), (*findings,), (*changes,)
     )
+
+
+WRITERS, OWNERS = Group("writers", permission="write"), Group("codeowners", codeowners=True)
+
+
+def policy_of(require, **settings):
+    return Policy(origin="", digest="", rules=(Rule("all", When(), require),), **settings)
+
+
+def attribute(**fields):
+    return Attribute(path="size", summary="", severity="medium", **fields)

@@ -51,3 +51,6 @@ def _find(made, remembered, policy="", code=None, base=None, stack="app", **sett
         before = SourceTree(Path(), Path(), {}, ["main.tf"], lambda path: base.encode())
     siblings = Siblings({stack: plan}, Catalog(rules.catalog))
     return find(stack, plan, rules, siblings, source, before, NOW.date(), remembered)[0]
+
+
+CONTROLS = "catalog: {acme_vault: {controls: {sealed: {judge: 'on'}, public: {judge: 'off'}}}}\n"

@@ -1,7 +1,12 @@
 """What looks like an entry of the safe list, and still needs a person."""
 
 import pytest
+from msgspec.structs import replace
 
+from gate.decision.decide import decide
+from gate.model.memory import Memory, safe_use
+from gate.model.policy import Require, SafeEntry, Selector
+from tests.support.deciding import NO_ACCEPTANCES, RUN, SHOWN, WRITERS, attribute, policy_of, report_of
 from tests.support.plans import UNKNOWN, plan, resource
 from tests.support.safe_list import POLICY, service
 from tests.support.trail import ACCOUNT, drifted, event, timed
@@ -104,3 +109,62 @@ def test_an_emergency_fix_is_not_reverted_as_routine(patched, team):
     team.authorize(f"--resource={URL}", "--attribute=*")
     assert patched() == "needs_approval"
     assert team.records("decision")[-1].items[0].rules[-1].name == "emergency-revert"
+
+
+SIZE = Selector("size")
+
+
+def growing(names, per_day, uses=(), run=RUN, selector=SIZE, **values):
+    report = report_of("a", ["plain"])
+    grown = replace(report.changes[0], attributes=(replace(attribute(live=1, planned=2), **values),))
+    changes = tuple(replace(grown, address=name, digest=name) for name in names)
+    entry = SafeEntry(name="grow", allow="increase", selector=selector, up_to=2, per_day=per_day)
+    policy, memory = policy_of(Require(WRITERS), safe=(entry,)), Memory(safe={"grow": dict(uses)})
+    decision = decide(replace(report, changes=changes), policy, NO_ACCEPTANCES, None, run, memory=memory)
+    return [address for one in decision.requirements for address in one.changes]
+
+
+def test_each_safe_change_passes_until_the_days_limit():
+    assert (growing("abc", per_day=None), growing("abc", per_day=2)) == ([], ["c"])
+
+
+def test_a_pull_request_that_passed_yesterday_uses_none_of_today():
+    assert growing("ab", 1, {safe_use(1, "a", "a"): SHOWN.date()}) == []
+
+
+@pytest.mark.parametrize(("day", "waiting"), [(RUN.time, ["b"]), (SHOWN, ["a", "b"])], ids=["today", "yesterday"])
+def test_outside_a_pull_request_a_resource_counts_once_each_day(day, waiting):
+    uses = {safe_use(None, "a", "a"): day.date(), safe_use(None, "a", "other"): RUN.time.date()}
+    assert growing("ab", 1, uses, replace(RUN, pull_request=None)) == waiting
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"path": "depth"},
+        {"hidden": True},
+        {"live": 2},
+        {"planned": 3},
+        {"selector": Selector("size", type="acme_other")},
+        {"selector": Selector("size", address="b")},
+    ],
+    ids=str,
+)
+def test_only_the_listed_increase_is_safe(other):
+    assert growing("a", None, **other) == ["a"]
+
+
+def test_a_change_that_needs_nobody_uses_none_of_the_safe_list():
+    report = report_of("a", ["plain"])
+    report = replace(report, changes=(replace(report.changes[0], attributes=(attribute(live=1, planned=2),)),))
+    entry = SafeEntry(name="grow", allow="increase", selector=SIZE, up_to=2, per_day=1)
+    decision = decide(report, policy_of(None, safe=(entry,)), NO_ACCEPTANCES, None, RUN)
+    assert (decision.outcome, decision.notices) == ("pass", ())
+
+
+@pytest.mark.parametrize(("index", "outcome"), list(enumerate(["needs_approval", "pass", "pass", "needs_approval"])))
+def test_only_further_instances_up_to_the_ceiling_are_safe(index, outcome):
+    report = report_of("a", ["plain"])
+    report = replace(report, changes=(replace(report.changes[0], action="create", address=f"acme_thing.a[{index}]"),))
+    entry = SafeEntry(name="grow", allow="increase", selector=Selector("count"), up_to=3)
+    assert decide(report, policy_of(Require(WRITERS), safe=(entry,)), NO_ACCEPTANCES, None, RUN).outcome == outcome

@@ -41,3 +41,9 @@ def test_a_missing_plan_is_not_the_error_that_a_case_expects(here):
 def test_validate_points_out_a_replaced_built_in_rule(here):
     here.write(".gate/policy.yml", "version: 1\nrules: [{name: destroy, when: {type: aws_s3_bucket}, block: No.}]")
     assert "destroy replaces the built-in rule" in here.gate("policy", "validate").stdout
+
+
+def test_a_file_of_test_cases_with_none_does_not_pass(here):
+    here.write(".gate/policy.yml", "version: 1")
+    here.write(".gate/tests.yml", "version: 1\ncases: []")
+    assert here.gate("policy", "test").exit == 2

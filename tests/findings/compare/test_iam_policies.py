@@ -210,3 +210,21 @@ def test_each_statement_has_its_own_effect(here):
 def test_only_the_new_principal_is_named():
     old, new = ({"Action": "a:x", "Principal": {"AWS": names}} for names in (["1"], ["1", "2"]))
     assert compare([old], [new]) == {"Allow a:x for 2 added": "high"}
+
+
+SUBJECT = {"StringEquals": {"issuer:aud": "sts.amazonaws.com", "issuer:sub": "repo:acme/estate"}}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severity"),
+    [
+        ([], {"Action": "*", "NotResource": "arn:aws:s3:::data"}, "critical"),
+        ([], READ | {"NotPrincipal": {"AWS": ROOT}}, "critical"),
+        ([], when("NumericGreaterThan", "s3:TlsVersion", "1.1") | {"Principal": "*"}, "critical"),
+        ([], READ | {"Principal": ISSUER, "Condition": SUBJECT}, "high"),
+        ([], when("StringEquals", "issuer:aud", "ours") | {"Principal": "*"}, "critical"),
+        ([when("StringEquals", "aws:username", "a*")], when("StringEquals", "aws:username", "ab"), "high"),
+    ],
+)
+def test_new_access(old, new, severity):
+    assert [weight for phrase, weight in compare(old, [new]).items() if phrase.endswith("added")] == [severity]

@@ -7,7 +7,8 @@ import pytest
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.suppressions import risky_suppressions
 from gate.policy.load import load_policy
-from tests.support.finding import report
+from tests.support.acceptances import kept
+from tests.support.finding import CONTROLS, report
 from tests.support.plans import plan, resource
 
 
@@ -63,3 +64,24 @@ def test_another_owner_or_end_needs_another_approval():
 def test_a_tag_can_be_named_by_either_copy(name):
     made = plan(resource("acme_thing.a", *({"tags": {"a": value}, "tags_all": {"a": value}} for value in "12")))
     assert report(made, policy=suppress(f"attribute: {name}.a, owner: ops")).findings == ()
+
+
+def test_a_suppression_hides_no_control_however_slight_its_drift(here):
+    made = plan(resource("acme_vault.a", {"sealed": True}, {"sealed": False}, code={}))
+    result = here.check(made, policy=CONTROLS + "suppress: [{attribute: sealed, owner: a, reason: b}]")
+    assert ("drift", "acme_vault.a") in result.kinds
+
+
+def test_each_suppression_of_a_control_is_its_own_finding(run, hub):
+    entries = ", ".join(f"{{attribute: {name}, owner: a, reason: b}}" for name in ("ingress", "egress"))
+    hub.push({".gate/policy.yml": f"version: 1\nsuppress: [{entries}]"})
+    one, other = (one for one in run(plan()).findings if one["kind"] == "risky_suppression")
+    assert (one["severity"], one["id"] == other["id"], one["digest"] == other["digest"]) == ("high", False, False)
+
+
+def test_a_risky_suppression_points_at_its_own_line(here):
+    entries = "".join(
+        f"- {{type: aws_security_group, attribute: {one}, owner: a, reason: b}}\n" for one in ("tags", "ingress")
+    )
+    findings = here.check(kept(22), policy=f"suppress:\n{entries}").findings
+    assert 4 in [one["location"]["line"] for one in findings if one["location"]]
