@@ -8,6 +8,7 @@ import pytest
 from tests.support.acceptances import ACCEPTED, ENTRY, ID, SECURITY, accept, kept
 from tests.support.forges import both_forges
 from tests.support.plans import ROOT, plan, resource
+from tests.support.reasons import TOO_EARLY, assert_decided
 
 
 def test_the_comments_line_accepts_the_finding(here):
@@ -43,7 +44,8 @@ def test_an_acceptance_warns_and_then_reopens(here, at):
 
 def test_a_block_wins_over_an_acceptance(here):
     accept(here, here.check(kept(22)).only["id"])
-    assert here.check(policy="rules: [{name: never, when: {kind: drift}, block: No.}]").exit == 1
+    result = here.check(policy="rules: [{name: never, when: {kind: drift}, block: No.}]")
+    assert_decided(result, 1, blocks={"never"}, statuses={"drift": "blocked"})
 
 
 def test_a_hidden_value_is_accepted_only_by_its_revision(here):
@@ -168,7 +170,7 @@ def test_approving_a_finding_is_not_approving_a_later_acceptance(run, hub, here)
     hub.push({ACCEPTED: (here.root / ACCEPTED).read_text()})
     run()
     hub.review("reviewer")
-    assert run().exit == 3
+    assert_decided(run(), 3, unmet={"security-drift"}, why_not={"admin": TOO_EARLY})
 
 
 def test_an_unseen_acceptance_needs_rules_that_name_an_action_too(run, hub, here):

@@ -8,6 +8,7 @@ import pytest
 from tests.support.approvals import opened, policy
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.plans import UNKNOWN, plan, recorded_case, resource
+from tests.support.reasons import TOO_EARLY, assert_decided
 
 DRIFTED = "port-opened-reverted"
 
@@ -76,9 +77,9 @@ def test_merging_the_base_or_rebasing_keeps_an_approval(run, hub):
     run(DRIFTED)
     hub.review("reviewer")
     hub.merge_base("reviewer")
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"reviewer"})
     hub.rebase()
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"reviewer"})
 
 
 def test_too_many_commits_to_list_is_cannot_check(run, hub):
@@ -110,7 +111,7 @@ def test_a_dismissal_while_the_gate_looks_people_up_is_seen(run, hub):
     run(DRIFTED)
     review = hub.review("reviewer")
     hub.before("GET", "/permission|/members/all", lambda: hub.dismiss(review))
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"reviewer": "it was revoked" if on_gitlab(hub) else "it was dismissed"})
 
 
 @both_forges
@@ -120,7 +121,7 @@ def test_a_verdict_on_a_later_page_is_seen(run, hub):
     for _ in range(110):
         hub.review("stranger", "COMMENTED", "A remark.")
     hub.review("reviewer", "CHANGES_REQUESTED")
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"reviewer": "requested changes afterwards"})
 
 
 @both_forges
@@ -134,15 +135,17 @@ def test_new_drift_on_the_same_commit_drops_an_approval(run, hub):
 def test_another_planned_change_drops_an_approval(run, hub):
     run(opened(22, other=[resource("aws_sns_topic.a", planned={"name": "a"})]))
     hub.review("reviewer")
-    assert run(opened(22, other=[resource("aws_sns_topic.a", planned={"name": "b"})])).exit == 3
+    result = run(opened(22, other=[resource("aws_sns_topic.a", planned={"name": "b"})]))
+    assert_decided(result, 3, why_not={"reviewer": TOO_EARLY})
 
 
 @both_forges
 def test_findings_that_go_and_come_back_start_again(run, hub):
     run(opened(22))
     hub.review("reviewer")
-    assert run(plan()).exit == 0
-    assert run(opened(22)).exit == 3
+    result = run(plan())
+    assert (result.exit, result.findings) == (0, [])
+    assert_decided(run(opened(22)), 3, why_not={"reviewer": TOO_EARLY})
 
 
 @both_forges
@@ -150,7 +153,7 @@ def test_a_new_base_branch_drops_an_approval(run, hub):
     run(DRIFTED)
     hub.review("reviewer")
     hub.base = "release/1"
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"reviewer": TOO_EARLY})
 
 
 @both_forges
@@ -161,7 +164,7 @@ def test_noise_and_order_keep_an_approval(run, hub):
     made["resource_drift"] = [row for row in made["resource_drift"] if row["type"] != "aws_vpc"]
     for rows in ("resource_drift", "resource_changes"):
         random.Random(1).shuffle(made[rows])
-    assert run(json.dumps(made, sort_keys=True).encode()).exit == 0
+    assert_decided(run(json.dumps(made, sort_keys=True).encode()), 0, approvers={"reviewer"})
 
 
 @pytest.mark.parametrize(("volatile", "exit"), [("", 3), ("volatile: [{attribute: size}]", 0)])
@@ -170,7 +173,10 @@ def test_a_volatile_attribute_keeps_an_approval(run, hub, volatile, exit):
     hub.base_files[".gate/policy.yml"] = f"version: 1\n{volatile}"
     run(plan(resource("acme_pool.a", {"size": 1}, {"size": 2}, {"size": 1})))
     hub.review("reviewer")
-    assert run(plan(resource("acme_pool.a", {"size": 1}, {"size": 3}, {"size": 1}))).exit == exit
+    result = run(plan(resource("acme_pool.a", {"size": 1}, {"size": 3}, {"size": 1})))
+    assert_decided(
+        result, exit, approvers=set() if exit else {"reviewer"}, why_not={"reviewer": TOO_EARLY} if exit else None
+    )
 
 
 @pytest.mark.parametrize(
@@ -184,9 +190,11 @@ def test_with_a_masked_or_unknown_value_an_approval_covers_the_diff(run, hub, va
     run(opened(22, other=[resource("acme_thing.a", planned=values, code=code)]))
     hub.review("reviewer")
     hub.rebase()
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"reviewer"})
     hub.push({"values.txt": "two\n"})
-    assert run().exit == exit
+    assert_decided(
+        run(), exit, approvers=set() if exit else {"reviewer"}, why_not={"reviewer": TOO_EARLY} if exit else None
+    )
 
 
 @both_forges
@@ -219,7 +227,12 @@ def test_repository_permission(run, hub, level, exit):
     hub.permissions["reviewer"] = level
     run(DRIFTED)
     hub.review("reviewer")
-    assert run().exit == exit
+    assert_decided(
+        run(),
+        exit,
+        approvers=set() if exit else {"reviewer"},
+        why_not={"reviewer": "has no maintain access"} if exit else None,
+    )
 
 
 @both_forges
@@ -257,9 +270,9 @@ def test_a_file_without_code_owners_goes_to_admins(run, hub):
     policy(hub, "{codeowners: true}")
     run(DRIFTED)
     hub.review("reviewer")
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"reviewer": "has no admin access"})
     hub.review("admin")
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"admin"})
 
 
 @both_forges

@@ -13,6 +13,7 @@ from tests.support.approvals import opened, policy
 from tests.support.deciding import NO_ACCEPTANCES, OWNERS, RUN, SHOWN, WRITERS, Directory, policy_of, report_of
 from tests.support.forges import gitlab_only
 from tests.support.plans import plan, resource
+from tests.support.reasons import TOO_EARLY, assert_decided
 
 
 def test_an_author_with_capitals_cannot_approve(run, hub, tmp_path):
@@ -44,18 +45,18 @@ def test_comments_and_reviews_are_weighed_in_the_order_of_time(run, hub):
     hub.permissions["Lead"] = "write"
     run(opened(22))
     hub.comment("Lead", "gate approve: Agreed.")
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"Lead"})
     hub.review("Lead", "CHANGES_REQUESTED")
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"Lead": "requested changes afterwards"})
     hub.comment("Lead", "gate approve: Agreed after all.")
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"Lead"})
 
 
 def test_an_approval_in_the_second_of_publication_does_not_count(run, hub):
     run(opened(22))
     hub.now = hub.comments[0].updated_at - timedelta(seconds=1)
     hub.review("reviewer")
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"reviewer": TOO_EARLY})
 
 
 def test_where_only_a_finding_has_a_hidden_value_an_approval_covers_the_diff(run, hub):
@@ -63,9 +64,9 @@ def test_where_only_a_finding_has_a_hidden_value_an_approval_covers_the_diff(run
     hub.base_files[".gate/policy.yml"] = "version: 1\nrules: [{name: a, when: {kind: drift}, require: {from: writers}}]"
     run(plan(resource("acme_secret.a", *sides, marks={"value": True}), resource("acme_vm.a", {"size": 1}, {"size": 2})))
     hub.review("reviewer")
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"reviewer"})
     hub.push({"values.txt": "two\n"})
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"reviewer": TOO_EARLY})
 
 
 def test_only_an_approval_of_kept_drift_runs_out(run, hub, at):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.forges import both_forges
 from tests.support.plans import CASES, plan, resource
+from tests.support.reasons import assert_decided
 
 POLICY = ".gate/policy.yml"
 ADVISORY = "version: 1\nmode: advisory\n"
@@ -26,8 +27,9 @@ def test_a_link_does_not_move_the_policy_out_of_the_repository(run, hub, here, t
     hub.base_files["gate.yml"] = "version: 1\n"
     (tmp_path / "outside.yml").write_text(ADVISORY)
     (here.root / "gate.yml").symlink_to(tmp_path / "outside.yml")
-    assert run("table-destroyed", "--policy", "gate.yml").exit == 3
-    assert run(None, "--policy", str(tmp_path / "outside.yml")).exit == 0
+    assert_decided(run("table-destroyed", "--policy", "gate.yml"), 3, unmet={"destroy"})
+    result = run(None, "--policy", str(tmp_path / "outside.yml"))
+    assert (result.exit, result.report["mode"]) == (0, "advisory")
 
 
 @both_forges
@@ -128,18 +130,18 @@ def test_a_new_module_call_is_a_new_block(run, hub, here):
 def test_advisory_mode_does_not_let_a_broken_policy_in(run, hub):
     hub.base_files[POLICY] = ADVISORY
     hub.push({POLICY: "version: 1\nmod: enforce\n"})
-    assert run("untouched").exit == 1
+    assert_decided(run("untouched"), 1, blocks={"invalid-policy"})
 
 
 def test_environments_that_miss_a_stack_cannot_merge_and_can_be_repaired(run, hub):
     slip = "version: 1\nenvironments: {production: envs/prd}\n"
     hub.push({POLICY: slip})
-    assert run("untouched", "--stack", "envs/prod").exit == 1
+    assert_decided(run("untouched", "--stack", "envs/prod"), 1, blocks={"invalid-policy"})
     hub.base_files[POLICY] = slip
     hub.push({POLICY: slip.replace("prd", "prod")})
     run(None, "--stack", "envs/prod")
     hub.review("admin")
-    assert run(None, "--stack", "envs/prod").exit == 0
+    assert_decided(run(None, "--stack", "envs/prod"), 0, approvers={"admin"}, notice="an admin decides on this repair")
 
 
 def test_a_pull_request_that_lists_a_broken_key_is_blocked(run, hub):

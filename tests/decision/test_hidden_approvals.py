@@ -6,6 +6,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.forges import both_forges
 from tests.support.hidden_drift import FIRST, SECOND, by_hand
+from tests.support.reasons import TOO_EARLY, assert_decided
 
 
 def new_key_pem():
@@ -33,14 +34,16 @@ def test_another_port_behind_a_mark_needs_its_own_approval(run, hub):
 def test_it_is_bound_to_what_stands_around_a_secret(run, hub, first, second):
     run(by_hand("text", first, marked=False))
     hub.review("reviewer")
-    assert (run().exit, run(by_hand("text", second, marked=False)).exit) == (0, 3)
+    assert_decided(run(), 0, approvers={"reviewer"})
+    assert_decided(run(by_hand("text", second, marked=False)), 3, why_not={"reviewer": TOO_EARLY})
 
 
 def test_with_a_key_it_is_bound_to_the_secret_too(run, hub):
     key = {"GATE_SIGNING_KEY": new_key_pem()}
     run(by_hand("pin", "CANARY-one"), **key)
     hub.review("reviewer")
-    assert (run(**key).exit, run(by_hand("pin", "CANARY-two"), **key).exit) == (0, 3)
+    assert_decided(run(**key), 0, approvers={"reviewer"})
+    assert_decided(run(by_hand("pin", "CANARY-two"), **key), 3, why_not={"reviewer": TOO_EARLY})
 
 
 def test_without_the_key_nothing_published_depends_on_the_secret(here):

@@ -3,6 +3,7 @@ import pytest
 from gate.decision.codeowners import code_owners
 from gate.decision.globs import stack_matches
 from tests.support.plans import UNKNOWN, plan, resource
+from tests.support.reasons import assert_decided
 
 PRODUCTION = """
 environments: {production: "envs/prod/**", test: envs/test}
@@ -166,8 +167,8 @@ def blocking(expression):
 
 def test_an_expression_reads_a_planned_value(here):
     policy = blocking("item.attributes.exists(a, a.path == 'size' && a.planned.endsWith('xlarge'))")
-    assert here.check(plan(resource("acme_vm.a", planned={"size": "8xlarge"})), policy=policy).exit == 1
-    assert here.check(plan(resource("acme_vm.a", planned={"size": "small"}))).exit == 0
+    assert_decided(here.check(plan(resource("acme_vm.a", planned={"size": "8xlarge"})), policy=policy), 1, blocks={"a"})
+    assert_decided(here.check(plan(resource("acme_vm.a", planned={"size": "small"}))), 0, blocks=set())
 
 
 @pytest.mark.parametrize(
@@ -200,4 +201,4 @@ def test_an_expression_may_use_the_standard_functions_and_types(here):
     ]
     policy = f'rules: [{{name: a, block: No., when: {{expression: "{" && ".join(holds)}"}}}}]'
     result = here.check(plan(resource("acme_vm.a", planned={"size": 1})), policy=policy)
-    assert result.exit == 1, result.stderr
+    assert_decided(result, 1, blocks={"a"})

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.plans import UNKNOWN, document, plan, resource, rule
+from tests.support.reasons import assert_decided
 
 REPLACES = [["delete", "create"], ["create", "delete"], ["create", "forget"], ["forget", "create"]]
 TABLE = "aws_dynamodb_table.a"
@@ -49,8 +50,9 @@ def test_deleting_what_holds_nothing_is_only_reported(here):
 
 def test_a_tag_on_an_import_needs_approval_and_the_strict_policy_blocks_it(here, request):
     made = plan(resource("aws_vpc.a", live={"tags": {}}, planned={"tags": {"a": "b"}}, importing={}))
-    assert here.check(made).exit == 3
-    assert here.check(made, "--policy", str(request.config.rootpath / "policies/strict.yml")).exit == 1
+    assert_decided(here.check(made), 3, unmet={"import-cosmetic"})
+    result = here.check(made, "--policy", str(request.config.rootpath / "policies/strict.yml"))
+    assert_decided(result, 1, blocks={"import-cosmetic"})
 
 
 def test_attributes_that_exist_only_in_state_leave_an_import_clean(here):
@@ -141,7 +143,8 @@ def test_an_overwrite_is_measured_against_the_code_before(here):
 
 def test_an_action_invocation_is_a_planned_change(here):
     made = plan(action_invocations=[{"address": "action.aws_lambda_invoke.a"}])
-    assert here.check(made, policy="rules: [{name: any, when: {action: invoke}, require: {from: writers}}]").exit == 3
+    result = here.check(made, policy="rules: [{name: any, when: {action: invoke}, require: {from: writers}}]")
+    assert_decided(result, 3, unmet={"any"})
 
 
 def test_a_new_roles_description_does_not_make_an_old_role_new(here):

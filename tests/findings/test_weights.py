@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.finding import CONTROLS, block
 from tests.support.plans import UNKNOWN, document, plan, resource
+from tests.support.reasons import assert_decided
 
 DENY = document({"Effect": "Deny", "Action": "iam:*", "Resource": "*"})
 ARN = "arn:aws:iam::123456789012:policy/limits"
@@ -91,7 +92,7 @@ def test_an_object_that_is_gone_from_the_cloud_and_the_code_needs_no_approval(he
     [("aws_s3_bucket_public_access_block", {"bucket": "b"}), ("aws_s3_bucket_policy", {"policy": DENY})],
 )
 def test_but_a_protection_cannot_be_retired_that_way(here, type, values):
-    assert here.check(gone_from_both(f"{type}.a", values)).exit == 3
+    assert_decided(here.check(gone_from_both(f"{type}.a", values)), 3, unmet={"orphaned"})
 
 
 def test_a_period_takes_the_effect_of_its_switch(here):
@@ -141,15 +142,16 @@ def test_a_route_table_that_is_attached_to_a_declared_subnet(here, declared):
 @pytest.mark.parametrize(("name", "exit"), [("DenyOutsideEurope", 3), ("ReadReports", 0)])
 def test_a_detached_policy_that_the_plan_does_not_show_is_weighed_by_its_name(here, name, exit):
     live = {"role": "app", "policy_arn": f"arn:aws:iam::123456789012:policy/{name}"}
-    assert here.check(plan(resource("aws_iam_role_policy_attachment.a", live=live, planned=None))).exit == exit
+    result = here.check(plan(resource("aws_iam_role_policy_attachment.a", live=live, planned=None)))
+    assert_decided(result, exit, unmet={"weakens"} if exit else set(), statuses={"destroy": "reported"})
 
 
 def test_a_control_that_was_unset_and_is_now_weaker_is_no_noise(here):
     made = plan(resource("acme_vault.a", {"public": None}, {"public": True}, code={}))
-    assert here.check(made, policy=CONTROLS).exit == 3
+    assert_decided(here.check(made, policy=CONTROLS), 3, unmet={"serious-drift"})
 
 
 @pytest.mark.parametrize(("sealed", "exit"), [(True, 3), (False, 0)])
 def test_a_value_not_known_yet_can_weaken_only_a_control_that_is_on(here, sealed, exit):
     made = plan(resource("acme_vault.a", live={"sealed": sealed}, planned={"sealed": UNKNOWN}, code={"sealed": {}}))
-    assert here.check(made, policy=CONTROLS).exit == exit
+    assert_decided(here.check(made, policy=CONTROLS), exit, unmet={"weakens"} if exit else set())

@@ -4,6 +4,7 @@ import pytest
 
 from tests.simulators import gitlab_payloads
 from tests.support.forges import gitlab_only
+from tests.support.reasons import TOO_EARLY, assert_decided, assert_error
 
 pytestmark = gitlab_only
 
@@ -27,9 +28,9 @@ def test_an_older_server_gives_the_time_in_a_system_note(run, hub):
     hub.review("reviewer")
     run(DRIFTED)
     hub.comment("reviewer", "approved this merge request")
-    assert run().exit == 3
+    assert_decided(run(), 3, why_not={"reviewer": TOO_EARLY})
     hub.review("reviewer")
-    assert run().exit == 0
+    assert_decided(run(), 0, approvers={"reviewer"})
 
 
 def test_the_reason_is_the_approvers_own_note_about_these_findings(run, hub):
@@ -83,7 +84,7 @@ def test_with_only_the_job_token_the_policy_still_comes_from_the_target(run, hub
 
 def test_a_project_that_cannot_be_seen_is_not_one_without_a_policy(run, hub):
     hub.fail("GET", "/raw", 404, times=None)
-    assert run("untouched").exit == 2
+    assert_error(run("untouched"), "GitLab answered 404")
 
 
 def test_a_token_that_only_reads(run, hub):
@@ -99,7 +100,7 @@ def test_a_withheld_diff_ties_an_approval_to_the_commit(run, hub):
     run("untouched")
     hub.review("reviewer")
     hub.push({".gate/policy.yml": "version: 1\nmode: advisory\n"})
-    assert run().exit == 3
+    assert_decided(run(), 3, unmet={"policy-change"}, why_not={"reviewer": TOO_EARLY})
 
 
 @pytest.mark.parametrize("fault", [502, "drop", "drop-after"])

@@ -96,9 +96,9 @@ def test_odd_variables_still_give_a_record(hub, tmp_path, odd):
 def test_provenance_loads_no_client(hub, tmp_path):
     code = (
         f"import sys; from gate.forge.detect import provenance; provenance({hub.push_environment(tmp_path)!r});"
-        "sys.exit(len({'github', 'gitlab', 'requests'} & sys.modules.keys()))"
+        "print(*{'github', 'gitlab', 'requests'} & sys.modules.keys())"
     )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
 
 
 @both_forges

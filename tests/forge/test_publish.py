@@ -8,6 +8,7 @@ from gate.forge.github.history import GitHubHistory
 from gate.model.review import PullRequest
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.plans import ROOT, plan, resource
+from tests.support.reasons import assert_decided
 
 DRIFTED = "port-opened-reverted"
 
@@ -91,7 +92,7 @@ def test_with_a_key_only_signed_state_is_trusted(run, hub):
 def test_stored_state_of_format_1_keeps_its_approvals(run, hub):
     hub.comment("github-actions[bot]", (ROOT / "tests/samples/comment-v1.md").read_text())
     hub.review("reviewer")
-    assert run(DRIFTED).exit == 0
+    assert_decided(run(DRIFTED), 0, approvers={"reviewer"})
 
 
 @both_forges

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.simulators.forge import Merge
+from tests.support.reasons import assert_decided
 
 HELD = "table-destroyed"
 
@@ -69,11 +70,11 @@ def test_layers_that_land_in_one_commit_cover_the_apply(check, here, hub, lower,
     upper.join_stack(lower)
     check(upper, HELD)
     upper.review("reviewer")
-    assert check(upper).exit == 0
+    assert_decided(check(upper), 0, approvers={"reviewer"})
     onto = hub.git.tip("main")
     landed = hub.git.move("main", hub.git.write((onto, upper.head), hub.git.files(upper.head), "admin", hub.now))
     for layer in (lower, upper):
         layer.close()
         layer.merged = Merge("merge", "admin", hub.now, onto, landed)
     done = here.gate("verify", "plan.json", "--format=json", env=hub.push_environment(tmp_path))
-    assert done.exit == 0, done.everything
+    assert_decided(done, 0, statuses={"destroy": "approved"})

@@ -130,7 +130,8 @@ def test_a_newer_major_format_is_refused(here):
 
 
 def test_a_plan_without_resources_passes(here):
-    assert here.check({"format_version": "1.2", "planned_values": {}}).exit == 0
+    result = here.check({"format_version": "1.2", "planned_values": {}})
+    assert (result.exit, result.findings) == (0, [])
 
 
 def test_data_sources_and_ephemeral_resources_are_not_changes(here):

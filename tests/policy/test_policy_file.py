@@ -202,12 +202,14 @@ def test_it_is_refused(validate, policy, said):
     ],
 )
 def test_it_is_taken(validate, policy):
-    assert validate(policy).exit == 0
+    result = validate(policy)
+    assert (result.exit, result.stdout.startswith("Valid: ")) == (0, True), result.stderr
 
 
 @pytest.mark.parametrize(("size", "exit"), [(1_000_000, 0), (1_000_001, 2)])
 def test_the_limit_on_size(validate, size, exit):
-    assert validate("version: 1\n".ljust(size, "#"), version="").exit == exit
+    result = validate("version: 1\n".ljust(size, "#"), version="")
+    assert (result.exit, "is over the limit of 1,000,000 bytes" in result.stderr) == (exit, exit == 2)
 
 
 def test_the_first_twenty_mistakes_are_shown_in_order(validate):

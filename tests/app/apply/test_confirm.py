@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.plans import ROOT, plan, recorded_case, resource
+from tests.support.reasons import assert_decided, assert_error
 from tests.support.stories import closing, created, deleted, existing, in_state, opened
 
 
@@ -63,8 +64,8 @@ def test_an_import_is_clean_only_after_a_plan_with_no_changes(team):
 
 def test_a_refused_apply_is_not_open(team):
     team.merge(created("a"))
-    assert team.verify(created("b")).exit == 3
-    assert team.confirm(existing("b")).exit == 2
+    assert_decided(team.verify(created("b")), 3, unmet={"not-covered"})
+    assert_error(team.confirm(existing("b")), "no apply of the stack . is open")
 
 
 def test_a_waiting_record_of_version_1_is_taken(here):
@@ -123,5 +124,6 @@ def test_a_job_on_the_default_branch_confirms_the_pull_request_that_it_applied(t
     team.merge(created("a"))
     team.apply(created("a"), existing("a"))
     option, environment = f"--pr={team.open(created('b'))[0].number}", hub.dispatch_environment(tmp_path)
-    assert team.verify(created("b"), option, env=environment).exit == 0
-    assert team.confirm(existing("a", "b"), option, env=environment).exit == 0
+    assert_decided(team.verify(created("b"), option, env=environment), 0, statuses={"change": "covered"})
+    result = team.confirm(existing("a", "b"), option, env=environment)
+    assert (result.exit, result.report["outcome"]) == (0, "reconciled")

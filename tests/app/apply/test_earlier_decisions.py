@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.forges import both_forges
 from tests.support.plans import UNKNOWN, plan, resource
+from tests.support.reasons import TOO_EARLY, assert_decided
 from tests.support.safe_list import POLICY as SAFE_LIST
 from tests.support.safe_list import service
 from tests.support.stories import GROUP, closing, created, deleted, existing, group, in_state, opened
@@ -20,15 +21,16 @@ def accepting(*ids_and_days):
 def test_an_approval_from_elsewhere_counts_only_with_a_reason(team, reason, exit):
     pull, _ = team.open(opened(22))
     pull.review("reviewer", body=reason)
-    assert (team.check(None, pull).exit, team.open(opened(22))[1].exit) == (0, exit)
+    assert_decided(team.check(None, pull), 0, approvers={"reviewer"})
+    assert_decided(team.open(opened(22))[1], exit, statuses={"drift": "needs_approval" if exit else "accepted"})
     team.policy("rules: [{name: serious-drift, require: {from: writers, reason: true}}]")
-    assert team.open(opened(22))[1].exit == exit
+    assert_decided(team.open(opened(22))[1], exit, statuses={"drift": "needs_approval" if exit else "accepted"})
 
 
 def test_a_pull_requests_own_approval_is_not_borrowed_back(team):
     pull, _ = team.open(opened(22), "reviewer")
     team.check(in_state(), pull)
-    assert team.check(opened(22), pull).exit == 3
+    assert_decided(team.check(opened(22), pull), 3, unmet={"serious-drift"}, why_not={"reviewer": TOO_EARLY})
 
 
 def test_absorbed_drift_is_accepted_only_while_every_part_is(team):
@@ -36,7 +38,7 @@ def test_absorbed_drift_is_accepted_only_while_every_part_is(team):
     for made in (opened(22), plan(resource(GROUP, group(22), group(22, 23), code={}))):
         ids += [one["id"] for one in team.open(made)[1].findings if one["kind"] == "drift"]
     team.hub.base_files[".gate/accepted.yml"] = accepting((ids[0], "2026-02-01"))
-    assert team.open(in_state(22, 23))[1].exit == 3
+    assert_decided(team.open(in_state(22, 23))[1], 3, unmet={"serious-drift"}, statuses={"absorbed": "needs_approval"})
 
 
 def test_an_approval_that_the_comment_did_not_count_covers_no_apply(team):
@@ -47,7 +49,7 @@ def test_an_approval_that_the_comment_did_not_count_covers_no_apply(team):
     team.check(None, pull)
     pull.merge()
     team.policy("rules: [{name: destroy, require: {from: admins}}]")
-    assert team.verify(deleted("a")).exit == 3
+    assert_decided(team.verify(deleted("a")), 3, unmet={"destroy"}, notice="its approvals do not meet the policy")
 
 
 def test_an_approver_with_capitals_covers_the_apply(team):
@@ -69,7 +71,7 @@ def test_a_solo_maintainer_can_give_the_code(team):
     team.policy("approve_by_comment: Author")
     pull = team.merge(created("a"))
     pull.comment("author", f"gate approve {team.verify(deleted('b')).report['code']}: Empty.")
-    assert team.verify(deleted("b")).exit == 0
+    assert_decided(team.verify(deleted("b")), 0, approvers={"author"}, statuses={"destroy": "approved"})
 
 
 @pytest.mark.parametrize(("name", "same"), [("a", True), (UNKNOWN, False)], ids=["known", "not known yet"])
@@ -104,7 +106,8 @@ def test_the_safe_list_covers_no_apply_that_no_pull_request_had(team):
 
 def test_drift_that_no_rule_is_about_needs_a_decision_at_the_apply(team):
     team.merge(plan())
-    assert team.verify(plan(resource("acme_vm.a", {"size": 1}, {"size": 2}, code={}))).exit == 3
+    result = team.verify(plan(resource("acme_vm.a", {"size": 1}, {"size": 2}, code={})))
+    assert_decided(result, 3, unmet={"not-covered"}, statuses={"drift": "not_covered"})
 
 
 def test_accepted_drift_needs_none(team):
@@ -129,7 +132,8 @@ def test_absorbed_drift_that_needs_approval_needs_it_at_the_apply(team):
 def test_an_authorization_excuses_no_revert_from_the_other_rules(team):
     team.policy(EMERGENCY + "rules: [{name: serious-drift, require: {from: admins}}]")
     team.authorize()
-    assert team.open(closing(22), "reviewer")[1].exit == 3
+    result = team.open(closing(22), "reviewer")[1]
+    assert_decided(result, 3, unmet={"serious-drift"}, why_not={"reviewer": "has no admin access"})
 
 
 def test_an_authorization_excuses_nothing_that_the_pull_request_itself_does(team):
@@ -143,14 +147,15 @@ def test_an_authorization_ends_with_its_window(team):
     team.policy(EMERGENCY)
     team.authorize()
     team.hub.now = team.records("authorization")[0].window.end
-    assert team.here.check(opened(22), *team.ledger).exit == 3
+    assert_decided(team.here.check(opened(22), *team.ledger), 3, unmet={"serious-drift"}, notice="It has ended")
 
 
 @pytest.mark.parametrize(("planned_at", "exit"), [("2026-01-04T09:30:00Z", 0), ("2026-01-04T08:30:00Z", 3)])
 def test_the_plans_own_time_can_show_that_drift_is_too_old_to_authorize(team, planned_at, exit):
     team.policy(EMERGENCY)
     team.authorize()
-    assert team.open(opened(22, timestamp=planned_at))[1].exit == exit
+    result = team.open(opened(22, timestamp=planned_at))[1]
+    assert_decided(result, exit, statuses={"drift": "needs_approval" if exit else "authorized"})
 
 
 @pytest.mark.parametrize(
@@ -159,7 +164,8 @@ def test_the_plans_own_time_can_show_that_drift_is_too_old_to_authorize(team, pl
 def test_who_is_an_owner_enough_to_revert_an_emergency_fix(team, owner, exit):
     team.policy(EMERGENCY + f"approvers: {{everyone: {{permission: write}}}}\nowner: {owner}")
     team.authorize()
-    assert team.open(closing(22), "second-reviewer")[1].exit == exit
+    result = team.open(closing(22), "second-reviewer")[1]
+    assert_decided(result, exit, unmet={"emergency-revert"} if exit else set(), approvers={"second-reviewer"})
 
 
 def test_the_record_names_the_authorizer_only_where_the_authorization_decided(team):
@@ -219,18 +225,19 @@ def test_an_approved_suppression_covers_no_other(team, hub, name, ignored, exit)
     pull.review("reviewer")
     team.check(None, pull)
     pull.merge()
-    assert team.verify(hiding(name, ignored)[1]).exit == exit
+    result = team.verify(hiding(name, ignored)[1])
+    assert_decided(result, exit, statuses={"risky_suppression": "not_covered" if exit else "approved"})
 
 
 def test_an_approval_covers_no_other_kept_drift(team):
     pull, _ = team.open(opened(22), "reviewer")
-    assert team.check(opened(3389), pull).exit == 3
+    assert_decided(team.check(opened(3389), pull), 3, unmet={"serious-drift"}, why_not={"reviewer": TOO_EARLY})
 
 
 def test_an_approval_outlives_a_push_that_changes_no_item(team):
     pull, _ = team.open(opened(22), "reviewer")
     pull.push({"README.md": "Words."})
-    assert team.check(None, pull).exit == 0
+    assert_decided(team.check(None, pull), 0, approvers={"reviewer"})
 
 
 def test_a_queue_keeps_the_policys_blocks(run, hub, tmp_path):
@@ -331,10 +338,12 @@ def test_an_apply_from_an_older_branch_does_not_revive_a_used_decision(team, tmp
     team.merge(deleted("old"), "reviewer")
     team.apply(deleted("old"), plan())
     before_the_merge = early.environment(tmp_path)
-    assert team.verify(created("x"), env=before_the_merge).exit == 0
-    assert team.confirm(existing("x"), env=before_the_merge).exit == 0
+    result = team.verify(created("x"), env=before_the_merge)
+    assert_decided(result, 0, statuses={"change": "covered"}, relies_on={early.number})
+    result = team.confirm(existing("x"), env=before_the_merge)
+    assert (result.exit, result.report["outcome"]) == (0, "reconciled")
     early.merge()
-    assert team.verify(deleted("old")).exit == 3
+    assert_decided(team.verify(deleted("old")), 3, unmet={"destroy", "not-covered"}, relies_on=set())
 
 
 def test_nor_does_an_outage_of_the_ledger(team, tmp_path):
@@ -354,12 +363,18 @@ def test_a_pull_request_of_another_key_is_gated_if_it_passed(any_team, hub, othe
     mine, other = (hub.open_pull(changes={f"{name}/main.tf": "text"}) for name in ("db", "web"))
     any_team.check(PASSWORD, mine, "--key=db")
     mine.review("reviewer")
-    assert any_team.check(None, mine, "--key=db").exit == 0
+    assert_decided(any_team.check(None, mine, "--key=db"), 0, approvers={"reviewer"})
     if others_plan:
-        assert any_team.check(others_plan, other, "--key=web").exit == exit
+        assert_decided(any_team.check(others_plan, other, "--key=web"), exit, unmet={"updates"} if exit else set())
     for pull in (other, mine) if other_lands_first else (mine, other):
         pull.merge()
-    assert any_team.verify(PASSWORD, "--key=db").exit == exit
+    result = any_team.verify(PASSWORD, "--key=db")
+    assert_decided(
+        result,
+        exit,
+        statuses={"change": "not_covered" if exit else "approved"},
+        notice="passed no gate" if exit else None,
+    )
 
 
 @pytest.fixture
@@ -379,7 +394,7 @@ def test_what_a_pull_request_gains_after_its_apply_can_be_approved(team, extende
     team.check(None, extended)
     extended.merge()
     team.merge(created("c"))
-    assert team.verify(deleted("b")).exit == 0
+    assert_decided(team.verify(deleted("b")), 0, statuses={"destroy": "approved"}, relies_on={extended.number})
 
 
 @both_forges
@@ -387,4 +402,7 @@ def test_or_else_it_passed_no_gate(team, extended):
     mine, _ = team.open(PASSWORD, "reviewer")
     extended.merge()
     mine.merge()
-    assert team.verify(PASSWORD).exit == 3
+    result = team.verify(PASSWORD)
+    assert_decided(
+        result, 3, unmet={"updates"}, notice="a commit that passed no gate landed while its pull request was open"
+    )

@@ -4,20 +4,21 @@ import pytest
 
 from tests.support.hidden_drift import FIRST, SECOND, by_hand
 from tests.support.plans import plan, resource
+from tests.support.reasons import assert_decided
 from tests.support.stories import GROUP, created, existing, in_state, opened
 
 
 def test_an_apply_is_not_covered_for_another_hidden_port(any_team):
     any_team.merge(FIRST, "reviewer")
-    assert any_team.verify(SECOND).exit == 3
-    assert any_team.verify(FIRST).exit == 0
+    assert_decided(any_team.verify(SECOND), 3, statuses={"drift": "not_covered"})
+    assert_decided(any_team.verify(FIRST), 0, statuses={"drift": "approved"})
 
 
 def test_with_a_key_an_apply_is_not_covered_for_another_secret(any_team, signing_key):
     any_team.variables = {"GATE_SIGNING_KEY": signing_key}
     any_team.merge(by_hand("pin", "CANARY-one"), "reviewer")
-    assert any_team.verify(by_hand("pin", "CANARY-two")).exit == 3
-    assert any_team.verify(by_hand("pin", "CANARY-one")).exit == 0
+    assert_decided(any_team.verify(by_hand("pin", "CANARY-two")), 3, statuses={"drift": "not_covered"})
+    assert_decided(any_team.verify(by_hand("pin", "CANARY-one")), 0, statuses={"drift": "approved"})
 
 
 def test_an_apply_keeps_hidden_what_another_stack_marked(any_team):

@@ -11,6 +11,7 @@ from gate.app.run_context import RunContext
 from gate.ledger.errors import UnreachableLedgerError
 from tests.support.forges import both_forges
 from tests.support.plans import UNKNOWN, plan, recorded_case, resource
+from tests.support.reasons import assert_decided
 from tests.support.snapshots import assert_snapshot
 from tests.support.stories import closing, created, deleted, existing, in_state, opened
 
@@ -37,8 +38,9 @@ def test_a_fresh_plan_of_the_same_changes_passes(any_team, method):
 
 def test_a_plan_whose_items_have_vanished_passes(any_team):
     any_team.merge(deleted("a", "b"), "reviewer")
-    assert any_team.verify(deleted("b")).exit == 0
-    assert any_team.verify(plan()).exit == 0
+    assert_decided(any_team.verify(deleted("b")), 0, statuses={"destroy": "approved"})
+    result = any_team.verify(plan())
+    assert (result.exit, result.report["items"]) == (0, [])
 
 
 def test_it_says_what_differs(team, hub):
@@ -58,7 +60,7 @@ def test_an_item_that_no_rule_is_about_needs_a_decision_too(any_team):
 
 def test_another_stack_is_not_covered(any_team):
     any_team.merge(created("a"))
-    assert any_team.verify(created("a"), "--stack=other").exit == 3
+    assert_decided(any_team.verify(created("a"), "--stack=other"), 3, unmet={"not-covered"})
 
 
 def test_a_pull_request_that_did_not_pass_covers_nothing(any_team):
@@ -89,17 +91,19 @@ def test_a_comment_that_claims_a_pass_does_not_stand_in_for_an_approval(any_team
 def test_an_approver_who_has_lost_the_right(any_team, hub):
     any_team.merge(deleted("a"), "reviewer")
     hub.permissions["reviewer"] = "read"
-    assert any_team.verify(deleted("a")).exit == 3
+    assert_decided(any_team.verify(deleted("a")), 3, unmet={"destroy"}, notice="its approvals do not meet the policy")
 
 
 def test_those_merged_since_the_last_apply_count_and_earlier_ones_do_not(any_team):
     any_team.merge(deleted("old"), "reviewer")
-    assert any_team.apply(deleted("old"), plan()).exit == 0
+    result = any_team.apply(deleted("old"), plan())
+    assert (result.exit, result.report["outcome"]) == (0, "reconciled")
     any_team.merge(created("a"))
     any_team.merge(created("b"), method="squash")
-    assert any_team.verify(created("a", "b")).exit == 0
-    assert any_team.verify(created("a", "b")).exit == 0, "the job may be run again"
-    assert any_team.verify(deleted("old")).exit == 3
+    assert_decided(any_team.verify(created("a", "b")), 0, statuses={"change": "covered"})
+    # The job may be run again.
+    assert_decided(any_team.verify(created("a", "b")), 0, statuses={"change": "covered"})
+    assert_decided(any_team.verify(deleted("old")), 3, unmet={"destroy", "not-covered"}, relies_on=set())
 
 
 def test_what_a_failed_apply_left_is_still_covered(team):
@@ -120,7 +124,7 @@ def test_an_older_job_that_is_run_again_draws_on_nothing_earlier(team, hub, tmp_
     older = hub.push_environment(tmp_path)
     team.merge(created("b"))
     team.apply(created("a", "b"), existing("a", "b"))
-    assert team.verify(deleted("old"), env=older).exit == 3
+    assert_decided(team.verify(deleted("old"), env=older), 3, unmet={"destroy", "not-covered"}, relies_on=set())
 
 
 def test_a_direct_push_may_have_changed_a_value_that_is_not_shown(any_team, hub):
@@ -138,19 +142,19 @@ def test_a_direct_push_may_have_changed_a_value_that_is_not_shown(any_team, hub)
 
 def test_a_pass_for_another_branch_covers_nothing(any_team, hub, tmp_path):
     any_team.merge(created("a"))
-    assert any_team.verify(created("a"), "--branch=release").exit == 3
+    assert_decided(any_team.verify(created("a"), "--branch=release"), 3, unmet={"not-covered"})
 
 
 def test_before_the_merge(any_team, hub, tmp_path):
     pull, _ = any_team.open(deleted("a"))
-    assert any_team.verify(deleted("a"), env=pull.environment(tmp_path)).exit == 3
+    assert_decided(any_team.verify(deleted("a"), env=pull.environment(tmp_path)), 3, notice="its gate did not pass")
     pull.review("reviewer")
     any_team.check(deleted("a"), pull)
     environment = pull.environment(tmp_path)
-    assert any_team.verify(deleted("a"), env=environment).exit == 0
-    assert any_team.verify(deleted("a"), f"--pr={pull.number}").exit == 0
+    assert_decided(any_team.verify(deleted("a"), env=environment), 0, statuses={"destroy": "approved"})
+    assert_decided(any_team.verify(deleted("a"), f"--pr={pull.number}"), 0, statuses={"destroy": "approved"})
     pull.push({"more": "text"})
-    assert any_team.verify(deleted("a"), env=environment).exit == 3
+    assert_decided(any_team.verify(deleted("a"), env=environment), 3, notice="this job is for another commit")
 
 
 def test_what_only_the_base_branch_showed_makes_no_difference(any_team, hub):
@@ -167,9 +171,10 @@ def test_what_only_the_base_branch_showed_makes_no_difference(any_team, hub):
 def test_the_ledger_has_the_items_that_the_comment_had_no_room_for(team, monkeypatch):
     monkeypatch.setattr("gate.decision.summary._PACKED_BYTES", 100_000)
     team.merge(created("a", "b"))
-    assert team.verify(created("a")).exit == 0
+    assert_decided(team.verify(created("a")), 0, statuses={"change": "covered"})
     team.ledger = []
-    assert (team.verify(created("a")).exit, team.verify(created("a", "b")).exit) == (3, 0)
+    assert_decided(team.verify(created("a")), 3, unmet={"not-covered"})
+    assert_decided(team.verify(created("a", "b")), 0, statuses={"change": "covered"})
 
 
 def test_the_rest_is_approved_by_comment(any_team, hub):
@@ -200,7 +205,7 @@ def test_a_code_is_no_approval_of_an_open_pull_request(team, hub):
     team.policy("approve_by_comment: [author]")
     team.check(deleted("a"))
     hub.comment("author", f"gate approve {'0' * 20}: something else")
-    assert team.check(None).exit == 3
+    assert_decided(team.check(None), 3, unmet={"destroy"}, approvers=set())
 
 
 def test_kept_drift_that_is_approved_by_comment_is_accepted(team):
@@ -294,7 +299,8 @@ def test_without_a_ledger_an_override_goes_to_the_pull_request(team, hub):
 def test_an_unsigned_comment_covers_nothing_where_keys_are_known(any_team, signing_key):
     any_team.merge(created("a"))
     any_team.variables = {"GATE_SIGNING_KEY": signing_key}
-    assert any_team.verify(created("a")).exit == 3
+    result = any_team.verify(created("a"))
+    assert_decided(result, 3, unmet={"not-covered"}, notice="its comment was edited or is not signed")
 
 
 def test_a_job_without_the_key_leaves_the_signature_on_the_comment(team, hub, signing_key):
@@ -327,19 +333,19 @@ def test_what_is_no_outage_is_not_overridden(team, mistake):
 def test_an_approval_of_kept_drift_is_weighed_again(any_team):
     policy = "approvers: {security: {users: [%s]}}\nrules: [{name: a, when: {kind: drift}, require: {from: security}}]"
     any_team.policy(policy % "reviewer")
-    any_team.merge(opened(22), "reviewer")
-    assert any_team.verify(opened(22)).exit == 0
+    pull = any_team.merge(opened(22), "reviewer")
+    assert_decided(any_team.verify(opened(22)), 0, unmet=set(), relies_on={pull.number})
     any_team.policy(policy % "admin")
-    assert any_team.verify(opened(22)).exit == 3
+    assert_decided(any_team.verify(opened(22)), 3, statuses={"drift": "not_covered"}, relies_on=set())
 
 
 def test_an_approval_by_code_ends_with_its_comment(team):
     pull = team.merge(created("a"))
     pull.review("reviewer")
     pull.comment("reviewer", f"gate approve {team.verify(opened(22)).report['code']}: known")
-    assert team.verify(opened(22)).exit == 0
+    assert_decided(team.verify(opened(22)), 0, approvers={"reviewer"})
     pull.comments.pop()
-    assert team.verify(opened(22)).exit == 3
+    assert_decided(team.verify(opened(22)), 3, unmet={"serious-drift"}, approvers=set())
 
 
 def test_a_later_pull_request_may_have_changed_an_approved_value_that_is_not_shown(any_team):
@@ -348,7 +354,8 @@ def test_a_later_pull_request_may_have_changed_an_approved_value_that_is_not_sho
     any_team.policy("rules: [{name: updates, when: {action: update}, require: {from: writers}}]")
     any_team.merge(made, "reviewer")
     any_team.merge(plan())
-    assert any_team.verify(made).exit == 3
+    result = any_team.verify(made)
+    assert_decided(result, 3, unmet={"updates"}, notice="a later pull request planned this stack without it")
 
 
 def test_an_apply_of_a_direct_push_uses_earlier_decisions_up(any_team, hub):
@@ -356,7 +363,7 @@ def test_an_apply_of_a_direct_push_uses_earlier_decisions_up(any_team, hub):
     hub.push_to_base({"notes": "text"})
     any_team.apply(deleted("a"), plan())
     any_team.merge(created("b"))
-    assert any_team.verify(deleted("a")).exit == 3
+    assert_decided(any_team.verify(deleted("a")), 3, unmet={"destroy", "not-covered"}, relies_on=set())
 
 
 def test_a_stack_that_the_merge_left_alone(any_team):

@@ -5,6 +5,7 @@ import pytest
 from tests.support.emergencies import POLICY
 from tests.support.forges import both_forges
 from tests.support.plans import plan, resource, rule
+from tests.support.reasons import assert_decided
 from tests.support.stories import GROUP, closing, group, in_state, opened
 from tests.support.trail import event
 
@@ -105,10 +106,10 @@ def test_once_absorbed_it_is_open_again_after_the_window(team):
 def test_it_covers_only_its_resource_and_attribute(team):
     team.authorize("--resource=sg-other")
     team.authorize("--attribute=tags")
-    assert team.open(opened(22))[1].exit == 3
+    assert_decided(team.open(opened(22))[1], 3, unmet={"serious-drift"}, notice="has matched nothing")
     team.authorize()
     both = plan(resource(GROUP, group(name="a"), group(22, name="b"), code={}))
-    assert team.open(both)[1].exit == 3
+    assert_decided(team.open(both)[1], 3, unmet={"serious-drift"})
 
 
 def test_only_a_star_covers_a_deletion(team):
@@ -122,7 +123,7 @@ def test_only_a_star_covers_a_deletion(team):
 def test_it_lifts_no_block(team):
     team.policy(POLICY + "rules: [{name: never, when: {kind: drift}, block: Not here.}]")
     team.authorize()
-    assert team.open(opened(22))[1].exit == 1
+    assert_decided(team.open(opened(22))[1], 1, blocks={"never"})
 
 
 @pytest.mark.parametrize(
@@ -139,13 +140,15 @@ def test_it_lifts_no_block(team):
 def test_a_revert_needs_the_authorizer_or_the_owner(team, policy, approver, exit):
     team.policy(policy)
     team.authorize()
-    assert team.open(closing(22), approver)[1].exit == exit
+    result = team.open(closing(22), approver)[1]
+    assert_decided(result, exit, unmet={"emergency-revert"} if exit else set(), approvers={approver})
 
 
 def test_afterwards_a_revert_is_routine(team):
     team.authorize()
     team.at("2026-01-05T13:01:00")
-    assert team.open(closing(22), "second-reviewer")[1].exit == 0
+    result = team.open(closing(22), "second-reviewer")[1]
+    assert_decided(result, 0, approvers={"second-reviewer"}, notice="It has ended")
 
 
 def test_the_authorizer_can_take_their_own_fix_back(team):
@@ -159,7 +162,13 @@ def test_the_authorizer_can_take_their_own_fix_back(team):
 def test_a_pull_request_that_passed_before_cannot_undo_it_at_the_apply(team):
     team.merge(closing(22), "second-reviewer")
     team.authorize("--after")
-    assert team.verify(closing(22)).exit == 3
+    result = team.verify(closing(22))
+    assert_decided(
+        result,
+        3,
+        unmet={"drift-on-target", "serious-drift", "emergency-revert"},
+        notice="its approvals do not meet the policy",
+    )
 
 
 def given(result):
@@ -183,7 +192,7 @@ def test_it_cannot_cover_drift_that_is_days_old(team):
     team.open(opened(22))
     team.at("2026-01-07T09:00:00")
     team.authorize()
-    assert team.open(opened(22))[1].exit == 3
+    assert_decided(team.open(opened(22))[1], 3, unmet={"serious-drift"}, notice="has matched nothing")
 
 
 @pytest.mark.parametrize(("hour", "expected"), [(8, ["after"]), (10, ["before"])])
@@ -262,7 +271,7 @@ def test_the_authorizer_can_approve_the_rest_of_an_apply(team):
     pull = team.merge(in_state())
     team.authorize()
     pull.comment("reviewer", f"gate approve {team.verify(closing(22)).report['code']}: The VPN is back")
-    assert team.verify(closing(22)).exit == 0
+    assert_decided(team.verify(closing(22)), 0, approvers={"reviewer"}, statuses={"drift": "approved"})
 
 
 def test_a_new_port_does_not_make_an_old_one_young(team):

@@ -5,6 +5,7 @@ import pytest
 from tests.support.emergencies import POLICY
 from tests.support.forges import both_forges
 from tests.support.plans import plan, resource, rule
+from tests.support.reasons import assert_decided
 from tests.support.stories import GROUP, group, in_state, opened
 
 VPN, OFFICE, WORLD = rule(5432, "10.8.0.0/16"), rule(3306, "10.9.0.0/16"), rule(22, "0.0.0.0/0")
@@ -35,9 +36,10 @@ def test_it_covers_one_change(team, value):
 
 def test_of_two_at_once_it_is_not_known_which_was_meant(team):
     team.authorize(value="")
-    assert team.open(added(VPN, OFFICE))[1].exit == 3
+    result = team.open(added(VPN, OFFICE))[1]
+    assert_decided(result, 3, unmet={"serious-drift"}, notice="An authorization covers one change")
     team.authorize(value="3306 from 10.9.0.0/16")
-    assert team.open(added(VPN, OFFICE))[1].exit == 0
+    assert_decided(team.open(added(VPN, OFFICE))[1], 0, statuses={"drift": "authorized"})
 
 
 @pytest.mark.parametrize(("value", "exit"), [("", 3), ("22", 3), ("22 from 10.0.0.0/8", 3), ("22 from 0.0.0.0/0", 0)])

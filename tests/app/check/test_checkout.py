@@ -6,6 +6,7 @@ import pytest
 
 from gate.app.check import checkout
 from tests.support.forges import both_forges, gitlab_only
+from tests.support.reasons import assert_decided, assert_error
 
 UNKNOWN = "f" * 40
 
@@ -42,7 +43,10 @@ def test_events_that_check_out_the_default_branch(run, hub, check_out, tmp_path,
 
 
 def test_no_report_is_stored_of_the_default_branch(run, hub, tmp_path):
-    assert run("untouched", "--report-only", env=hub.environment(tmp_path, "pull_request_target")).exit == 2
+    assert_error(
+        run("untouched", "--report-only", env=hub.environment(tmp_path, "pull_request_target")),
+        "this event checks out the default branch",
+    )
 
 
 @both_forges
@@ -66,8 +70,11 @@ def test_a_merge_with_the_former_base_branch(run, hub, check_out):
 @gitlab_only
 def test_a_pipeline_that_was_handed_the_variables(run, hub, tmp_path):
     merged = hub.environment(tmp_path, "merged_result")
-    assert run("untouched", env=merged, CI_PIPELINE_SOURCE="pipeline", CI_COMMIT_SHA=hub.git.tip("main")).exit == 2
-    assert run(env=merged, CI_PIPELINE_SOURCE="parent_pipeline").exit == 0
+    assert_error(
+        run("untouched", env=merged, CI_PIPELINE_SOURCE="pipeline", CI_COMMIT_SHA=hub.git.tip("main")),
+        "this event checks out the default branch",
+    )
+    assert_decided(run(env=merged, CI_PIPELINE_SOURCE="parent_pipeline"), 0, unmet=set())
 
 
 def test_a_shallow_clone_tells_its_commit_and_parents(tmp_path):

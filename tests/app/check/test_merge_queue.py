@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.plans import plan, resource
+from tests.support.reasons import assert_decided
 
 pytestmark = both_forges
 
@@ -49,8 +50,15 @@ def test_an_item_that_no_member_had_blocks(queued, hub, second, extra):
 
 
 def test_a_pass_outside_the_group_covers_nothing(queued, second):
-    assert queued([second], plan(CREATED)).exit == 0
-    assert queued([second], plan(DELETED, CREATED)).exit == 1
+    assert_decided(queued([second], plan(CREATED)), 0, notice="passed in record")
+    result = queued([second], plan(DELETED, CREATED))
+    assert_decided(
+        result,
+        1,
+        blocks={"merge-queue"},
+        notice="No queued pull request's decision covers this",
+        statuses={"destroy": "blocked"},
+    )
 
 
 def test_a_member_whose_pass_no_longer_stands_blocks(queued, hub, second):
@@ -72,21 +80,22 @@ def test_a_plan_too_large_to_list_is_covered_as_a_whole(queued, run, hub):
     run(plan(*topics, DELETED))
     hub.review("reviewer")
     run()
-    assert queued([hub], None).exit == 0
-    assert queued([hub], plan(*topics, DELETED, CREATED)).exit == 1
+    assert_decided(queued([hub], None), 0, notice="approved by reviewer")
+    result = queued([hub], plan(*topics, DELETED, CREATED))
+    assert_decided(result, 1, blocks={"merge-queue"}, notice="No queued pull request's decision covers this")
 
 
 def test_a_member_that_merges_meanwhile_still_covers_its_items(queued, run, hub, second):
     group = queued([hub, second], plan(DELETED, CREATED)).environment
     hub.merge()
-    assert run(env=group).exit == 0
+    assert_decided(run(env=group), 0, notice="approved by reviewer")
 
 
 def test_a_spare_approval_may_be_withdrawn(queued, run, hub, second):
     spare = hub.review("admin")
     run(plan(DELETED))
     hub.dismiss(spare)
-    assert queued([hub], plan(DELETED)).exit == 0
+    assert_decided(queued([hub], plan(DELETED)), 0, notice="approved by reviewer")
 
 
 @pytest.mark.parametrize(
@@ -95,6 +104,9 @@ def test_a_spare_approval_may_be_withdrawn(queued, run, hub, second):
 def test_a_pass_under_a_looser_policy_does_not_carry(queued, run, hub, before, after):
     hub.base_files[".gate/policy.yml"] = f"version: 1\n{before}"
     hub.push({"a.txt": "a"})
-    assert run(plan(DELETED if before else CREATED)).exit == 0
+    assert_decided(run(plan(DELETED if before else CREATED)), 0, unmet={"destroy"} if before else set())
     hub.base_files[".gate/policy.yml"] = f"version: 1\n{after}"
-    assert queued([hub], None).exit == 1
+    result = queued([hub], None)
+    assert_decided(
+        result, 1, blocks={"merge-queue"}, notice="has no passing decision" if before else "A rule was added"
+    )

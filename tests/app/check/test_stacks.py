@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.plans import CASES, plan, recorded_case, resource
+from tests.support.reasons import assert_decided
 
 POLICY = ".gate/policy.yml"
 STACKS = "version: 1\nstacks: {envs/prod: [modules/**], envs/test: [modules/**]}\n"
@@ -124,7 +125,7 @@ def test_a_report_is_for_one_commit_base_and_policy(report, decide, hub):
 def test_rules_may_change_between_the_report_and_the_decision(report, decide, hub):
     report("envs/prod", "untouched")
     hub.base_files[POLICY] = "version: 1\nrules: [{name: freeze, when: {action: create}, block: Frozen.}]"
-    assert decide().exit == 1
+    assert_decided(decide(), 1, blocks={"freeze"})
 
 
 def test_a_plan_older_than_the_policy_allows_needs_a_new_one(report, decide, hub, at):

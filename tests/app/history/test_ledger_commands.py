@@ -77,7 +77,9 @@ def test_any_change_to_the_note_of_the_head_is_found(here):
     note = (here.root / "ledger/head.json").read_bytes()
     for at in range(len(note)):
         here.write("ledger/head.json", note[:at] + bytes([note[at] ^ 1]) + note[at + 1 :])
-        assert here.gate("ledger", "verify", "--ledger=ledger").exit == 1
+        result = here.gate("ledger", "verify", "--ledger=ledger")
+        assert result.exit == 1
+        assert "head.json" in result.stdout or "the head that the store noted" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,10 @@ def test_withdrawing_a_stranger_makes_the_ledger_verify_again(log):
 
 def test_a_broken_acceptance_file_does_not_keep_an_auditor_out(log):
     log.here.write(".gate/accepted.yml", "accepted: [")
-    assert (log.here.gate("ledger", "verify").exit, log().exit) == (0, 0)
+    result = log.here.gate("ledger", "verify")
+    assert (result.exit, result.stdout.startswith("Intact: 11 records")) == (0, True)
+    result = log()
+    assert (result.exit, WEB in result.stdout) == (0, True)
 
 
 def test_a_question_loads_nothing_that_only_a_check_needs(log):

@@ -146,5 +146,6 @@ def test_every_option_is_documented():
 
 
 def test_other_commands_do_not_load_the_page():
-    code = "import sys, gate.cli.main; sys.exit(bool({'jinja2', 'gate.app.history.overview'} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[3]).returncode == 0
+    code = "import sys, gate.cli.main; print(*{'jinja2', 'gate.app.history.overview'} & set(sys.modules))"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[3], text=True)
+    assert loaded.split() == []

@@ -8,6 +8,7 @@ import pytest
 from gate.catalog.first import FirstCatalog
 from tests.support.forges import both_forges
 from tests.support.plans import plan, resource
+from tests.support.reasons import assert_decided
 from tests.support.stories import GROUP, closing, group, in_state, opened
 
 LATER = "2026-02-20T09:00:00"
@@ -33,7 +34,7 @@ def test_it_is_reported_while_it_is_live_and_undeclared(absorbed):
 
 def test_rules_on_drift_hold_for_it(absorbed):
     absorbed.policy("rules: [{name: no-drift, when: {kind: drift}, block: Undo it.}]")
-    assert absorbed.open(in_state(22))[1].exit == 1
+    assert_decided(absorbed.open(in_state(22))[1], 1, blocks={"no-drift"}, statuses={"absorbed": "blocked"})
 
 
 def test_a_refresh_only_plan_shows_it_too(absorbed):
@@ -151,12 +152,12 @@ def test_an_approval_of_kept_drift_holds_in_other_pull_requests_while_it_stands(
 def test_it_holds_for_14_days_and_for_the_group_that_gave_it(team):
     team.open(opened(22), "reviewer")
     team.at("2026-01-19T23:00:00")
-    assert team.open(opened(22))[1].exit == 0
+    assert_decided(team.open(opened(22))[1], 0, statuses={"drift": "accepted"})
     team.policy("rules: [{name: serious-drift, require: {from: admins}}]")
-    assert team.open(opened(22))[1].exit == 3
+    assert_decided(team.open(opened(22))[1], 3, unmet={"serious-drift"})
     team.policy("")
     team.at("2026-01-20T00:00:00")
-    assert team.open(opened(22))[1].exit == 3
+    assert_decided(team.open(opened(22))[1], 3, unmet={"serious-drift"})
 
 
 def test_an_approval_under_another_branchs_policy_does_not_hold(team, hub):
@@ -164,8 +165,8 @@ def test_an_approval_under_another_branchs_policy_does_not_hold(team, hub):
     pull.base = "sandbox"
     team.check(opened(22), pull)
     pull.review("reviewer")
-    assert team.check(None, pull).exit == 0
-    assert team.open(opened(22))[1].exit == 3
+    assert_decided(team.check(None, pull), 0, approvers={"reviewer"})
+    assert_decided(team.open(opened(22))[1], 3, unmet={"serious-drift"}, relies_on=set())
 
 
 def test_a_hidden_value_is_remembered_without_being_stored(team):

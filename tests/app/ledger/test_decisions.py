@@ -13,6 +13,7 @@ from gate.ledger.stores.folder import FolderStore
 from tests.support.forges import both_forges
 from tests.support.lab import TOOLS
 from tests.support.plans import CASES, plan
+from tests.support.reasons import assert_decided
 from tests.support.records import NEXT, OURS, THEIRS
 from tests.support.snapshots import assert_snapshot
 from tests.support.stories import closing, created, deleted, in_state, opened
@@ -150,7 +151,7 @@ def test_a_listed_key_is_trusted_after_a_rotation(team):
     team.variables = {"GATE_SIGNING_KEY": OURS.private}
     team.authorize()
     team.variables = {"GATE_SIGNING_KEY": NEXT.private}
-    assert team.open(opened(22))[1].exit == 0
+    assert_decided(team.open(opened(22))[1], 0, statuses={"drift": "authorized"})
 
 
 def test_a_checkpoint_carries_all_that_a_check_recalls(team, monkeypatch):

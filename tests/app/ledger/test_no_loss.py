@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.forges import both_forges
 from tests.support.plans import plan, resource, rule
+from tests.support.reasons import assert_decided
 from tests.support.stories import GROUP, closing, group, in_state, opened
 
 UNDOING = plan(resource(GROUP, live=group(22), planned=group()))
@@ -59,7 +60,8 @@ def test_one_withdrawal_ends_an_approval_of_kept_drift(team, kind):
     team.check(None, pull)
     pull.merge()
     team.withdraw(next(one for one in team.records(kind) if one.outcome != "needs_approval"))
-    assert (team.verify(opened(22)).exit, team.open(opened(22))[1].exit) == (3, 3)
+    assert_decided(team.verify(opened(22)), 3, unmet={"serious-drift"}, statuses={"drift": "not_covered"})
+    assert_decided(team.open(opened(22))[1], 3, unmet={"serious-drift"})
 
 
 def test_nothing_unchanged_is_stored(team):

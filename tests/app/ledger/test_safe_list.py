@@ -4,6 +4,7 @@ import pytest
 
 from gate.ledger.chain import Chain
 from tests.support.plans import plan, resource
+from tests.support.reasons import assert_decided
 from tests.support.safe_list import POLICY, service
 from tests.support.trail import ACCOUNT, drifted, event, timed
 
@@ -35,11 +36,11 @@ def reader(index, **values):
     ],
 )
 def test_adding_replicas_up_to_a_number(team, made, exit):
-    assert team.open(made)[1].exit == exit
+    assert_decided(team.open(made)[1], exit, statuses={"change": "needs_approval" if exit else "safe"})
 
 
 def test_never_in_production(team):
-    assert team.check(service(2, 3), None, "--stack=envs/prod").exit == 3
+    assert_decided(team.check(service(2, 3), None, "--stack=envs/prod"), 3, unmet={"changes"})
 
 
 def test_the_policy_must_say_what_production_is(here):
@@ -82,8 +83,8 @@ def test_reverting_what_automation_did(revert, team):
 
 
 def test_not_what_a_person_did_or_nobody_is_named_for(revert):
-    assert revert("a", by="operator").exit == 3
-    assert revert("a", log=False).exit == 3
+    assert_decided(revert("a", by="operator"), 3, unmet={"changes", "drift-on-target"})
+    assert_decided(revert("a", log=False), 3, unmet={"changes", "drift-on-target"})
 
 
 @pytest.mark.parametrize("sides", [(True, False), (False, True)], ids=["weakened by hand", "weakened by the revert"])
@@ -93,7 +94,7 @@ def test_not_where_a_control_moves(revert, sides):
 
 
 def test_what_else_the_pull_request_does_to_the_object_needs_a_person(revert):
-    assert revert("a", max_message_size=2048).exit == 3
+    assert_decided(revert("a", max_message_size=2048), 3, unmet={"changes"}, statuses={"drift": "safe"})
 
 
 def test_the_daily_limit_is_counted_from_the_ledger(revert, team, hub):

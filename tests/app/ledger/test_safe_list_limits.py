@@ -8,6 +8,7 @@ from gate.model.memory import Memory, safe_use
 from gate.model.policy import Require, SafeEntry, Selector
 from tests.support.deciding import NO_ACCEPTANCES, RUN, SHOWN, WRITERS, attribute, policy_of, report_of
 from tests.support.plans import UNKNOWN, plan, resource
+from tests.support.reasons import assert_decided
 from tests.support.safe_list import POLICY, service
 from tests.support.trail import ACCOUNT, drifted, event, timed
 
@@ -59,7 +60,8 @@ def test_no_increase(team, made):
 
 
 def test_the_second_instance_is_a_replica(team):
-    assert team.check(plan(resource("aws_rds_cluster_instance.a[1]", planned={"identifier": "a"}))).exit == 0
+    result = team.check(plan(resource("aws_rds_cluster_instance.a[1]", planned={"identifier": "a"})))
+    assert_decided(result, 0, statuses={"change": "safe"})
 
 
 @pytest.mark.parametrize(

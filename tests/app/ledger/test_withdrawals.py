@@ -1,6 +1,7 @@
 """What a withdrawal ends, and what it does not."""
 
 from tests.support.plans import plan, resource
+from tests.support.reasons import assert_decided
 from tests.support.stories import GROUP, created, deleted, existing, group, in_state, opened
 
 LATER = "2026-02-20T09:00:00"
@@ -61,25 +62,29 @@ def test_or_tried_again_with_the_cover_that_it_had(team):
     team.merge(deleted("a"), "reviewer")
     team.merge(plan())
     team.apply(deleted("a"), plan())
-    assert team.verify(deleted("b")).exit == 3
+    assert_decided(team.verify(deleted("b")), 3, unmet={"destroy", "not-covered"}, relies_on=set())
     team.withdraw(team.records("outcome")[0])
-    assert team.verify(deleted("a")).exit == 0
+    assert_decided(team.verify(deleted("a")), 0, statuses={"destroy": "approved"})
 
 
 def test_an_outcome_that_replaces_a_withdrawn_one_keeps_what_is_left_undone(team):
     team.merge(deleted("a"), "reviewer")
     team.apply(deleted("a"), plan())
     team.withdraw(team.records("outcome")[0])
-    assert team.confirm(deleted("a")).exit == 1
+    result = team.confirm(deleted("a"))
+    assert (result.exit, result.report["outcome"]) == (1, "not_reconciled")
     team.merge(plan())
-    assert team.verify(deleted("a")).exit == 0
+    result = team.verify(deleted("a"))
+    assert_decided(result, 0, statuses={"destroy": "approved"}, notice="did not end in a plan with no changes")
 
 
 def test_every_look_at_an_unfinished_apply_judges_its_items(team):
     team.merge(created("a"))
     team.apply(created("a"), existing("a"))
     team.withdraw(team.records("outcome")[0])
-    assert [team.confirm(after).exit for after in (created("a"), plan(), existing("a"))] == [1, 1, 0]
+    looks = [team.confirm(after) for after in (created("a"), existing(), existing("a"))]
+    assert [look.exit for look in looks] == [1, 1, 0]
+    assert [look.report["outcome"] for look in looks] == ["not_reconciled", "not_reconciled", "reconciled"]
 
 
 def withdraw_the_second_try(team, made):
@@ -98,6 +103,7 @@ def test_the_first_try_stays_open_until_it_reconciles(team):
 def test_the_first_try_uses_up_the_approval(team):
     team.merge(deleted("a"), "reviewer")
     withdraw_the_second_try(team, deleted("a"))
-    assert team.confirm(plan()).exit == 0
+    result = team.confirm(plan())
+    assert (result.exit, result.report["outcome"]) == (0, "reconciled")
     team.merge(plan())
-    assert team.verify(deleted("a")).exit == 3
+    assert_decided(team.verify(deleted("a")), 3, unmet={"destroy", "not-covered"}, relies_on=set())

@@ -5,6 +5,7 @@ import pytest
 from tests.support.finding import block
 from tests.support.forges import both_forges
 from tests.support.plans import plan, resource
+from tests.support.reasons import assert_decided
 
 CLEAN = plan(resource("acme_thing.a", live={"id": "a"}))
 ROOT_MODULE = 'terraform {\n  backend "s3" {}\n}\n'
@@ -36,7 +37,8 @@ def test_other_json_in_a_folder_is_left_alone(here):
     here.write("stack/plan.json", CLEAN)
     for name, text in {"package.json": '{"name": "a"}', "tsconfig.json": "// settings\n{}", "list.json": "[]"}.items():
         here.write(f"stack/{name}", text)
-    assert here.check(None, "stack").exit == 0
+    result = here.check(None, "stack")
+    assert (result.exit, [stack["name"] for stack in result.report["stacks"]]) == (0, ["stack"])
 
 
 def test_a_linked_folder_is_read_once(here):
@@ -83,13 +85,14 @@ def test_an_ignore_changes_in_a_file_that_does_not_parse(run, hub, unusual, adde
     code = f'{unusual}{old}resource "acme_thing" "a" {{\n{added}}}\n'
     hub.base_files["main.tf"] = f'{unusual}{old}resource "acme_thing" "a" {{\n}}\n'
     hub.push({"main.tf": "# a comment\n" + code})
-    assert run(CLEAN, code="# a comment\n" + code).exit == exit
+    assert_decided(run(CLEAN, code="# a comment\n" + code), exit, unmet={"risky-suppression"} if exit else set())
 
 
 def test_a_comment_in_a_blocks_heading_hides_nothing(run, hub):
     code = '/* a */ resource "acme_thing" "a" {\n  lifecycle { ignore_changes = [encrypted] }\n}\n'
     hub.push({"main.tf": code})
-    assert run(plan(resource("acme_thing.a", live={"encrypted": True})), code=code).exit == 3
+    result = run(plan(resource("acme_thing.a", live={"encrypted": True})), code=code)
+    assert_decided(result, 3, unmet={"risky-suppression"})
 
 
 def test_an_actions_arguments_are_shown_masked_and_bound(here):
@@ -112,7 +115,7 @@ DRIFTED = plan(
 
 @pytest.mark.parametrize("arguments", [(), ("--audit-log", "trial")])
 def test_a_log_that_is_not_read_lifts_no_rule(here, arguments):
-    assert here.check("port-opened-reverted", *arguments, policy=BLOCKS_PEOPLE).exit == 1
+    assert_decided(here.check("port-opened-reverted", *arguments, policy=BLOCKS_PEOPLE), 1, blocks={"no-hands"})
 
 
 def test_a_named_log_that_cannot_be_read_needs_a_person(here):

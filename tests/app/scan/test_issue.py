@@ -60,7 +60,9 @@ def test_a_stack_that_is_left_out_keeps_it_open_until_the_policy_retires_the_sta
 def test_only_a_full_plan_ends_what_a_scan_left_open(scan, hub, nightly, short):
     scan.with_ledger()
     nightly(prod=calm(), test=plan(logs(7)))
-    assert [nightly(prod=calm(), **more).exit for more in ({"test": short}, {}, {"test": calm()}, {})] == [2, 3, 0, 0]
+    scans = [nightly(prod=calm(), **more) for more in ({"test": short}, {}, {"test": calm()}, {})]
+    assert [result.exit for result in scans] == [2, 3, 0, 0]
+    assert [[end["kind"] for end in result.packet["loose_ends"]] for result in scans[1:]] == [["not_rechecked"], [], []]
 
 
 def test_a_scan_without_the_inventory_does_not_close_what_one_with_it_found(scan, hub, nightly, aws, faults, only):

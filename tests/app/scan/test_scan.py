@@ -68,7 +68,8 @@ def test_a_plan_that_is_not_what_is_live_is_a_source_conflict(scan):
 
 def test_advisory_mode_hides_nothing_from_a_scan(scan):
     scan.policy("mode: advisory")
-    assert scan(prod=plan(logs(7))).exit == 3
+    result = scan(prod=plan(logs(7)))
+    assert (result.exit, result.report["outcome"], result.only["status"]) == (3, "open", "needs_approval")
 
 
 def test_only_a_change_that_no_drift_explains_is_unapplied(scan):

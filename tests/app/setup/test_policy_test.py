@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.plans import ROOT
+from tests.support.reasons import assert_error
 
 CASE = "version: 1\ncases:\n  - {name: tables, plan: ../plan.json, approvals: [{by: a, permission: read}], %s}\n"
 
@@ -35,7 +36,7 @@ def test_a_case_can_fail(here, expectation, exit, said):
 def test_a_missing_plan_is_not_the_error_that_a_case_expects(here):
     here.write(".gate/policy.yml", "version: 1")
     here.write(".gate/tests.yml", CASE % "expect: error")
-    assert here.gate("policy", "test").exit == 2
+    assert_error(here.gate("policy", "test"), "plan.json does not exist")
 
 
 def test_validate_points_out_a_replaced_built_in_rule(here):
@@ -46,4 +47,4 @@ def test_validate_points_out_a_replaced_built_in_rule(here):
 def test_a_file_of_test_cases_with_none_does_not_pass(here):
     here.write(".gate/policy.yml", "version: 1")
     here.write(".gate/tests.yml", "version: 1\ncases: []")
-    assert here.gate("policy", "test").exit == 2
+    assert_error(here.gate("policy", "test"), "cases: List should have at least 1 item")

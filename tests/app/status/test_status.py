@@ -115,9 +115,11 @@ def test_a_range_longer_than_a_page(status, hub):
 def test_only_the_gates_own_comment_is_believed(status, run, hub):
     run(plan())
     hub.token_login = "release-manager"
-    assert status("--pr=7").exit == 0
+    result = status("--pr=7")
+    assert (result.exit, result.report["changes"][0]["verdict"]) == (0, "pass")
     hub.comment("author", hub.comments.pop().body)
-    assert status("--pr=7").exit == 3
+    result = status("--pr=7")
+    assert (result.exit, result.report["changes"][0]["verdict"]) == (3, "undecided")
 
 
 def test_the_table_and_markdown(status, gated, hub):
@@ -150,8 +152,10 @@ def test_an_objection_after_the_merge_changes_nothing(status, gated):
     pull = gated("merged", DELETED, "reviewer")
     pull.merge()
     pull.review("reviewer", "CHANGES_REQUESTED")
-    assert status(f"--pr={pull.number}").exit == 0
-    assert status(f"--pr={pull.number}", "--branch=release").exit == 1
+    result = status(f"--pr={pull.number}")
+    assert (result.exit, result.report["changes"][0]["verdict"]) == (0, "pass")
+    result = status(f"--pr={pull.number}", "--branch=release")
+    assert (result.exit, result.report["changes"][0]["verdict"]) == (1, "ungated")
 
 
 @both_forges

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.plans import UNKNOWN, plan, resource, rule
+from tests.support.reasons import assert_decided
 
 LOGS = "aws_cloudwatch_log_group.a"
 OWNER_GRANT = {"id": "1", "permissions": ["FULL_CONTROL"], "type": "CanonicalUser", "uri": ""}
@@ -98,8 +99,9 @@ def test_keeping_logs_for_ever_is_no_shortening(here):
 
 def test_minor_drift_needs_approval_only_on_a_target(here):
     drift = {"size": 1, "n": 1}, {"size": 2, "n": 1}
-    assert here.check(plan(resource("acme_thing.a", *drift))).exit == 0
-    assert here.check(plan(resource("acme_thing.a", *drift, {"size": 2, "n": 2}))).exit == 3
+    assert_decided(here.check(plan(resource("acme_thing.a", *drift))), 0, statuses={"drift": "reported"})
+    result = here.check(plan(resource("acme_thing.a", *drift, {"size": 2, "n": 2})))
+    assert_decided(result, 3, unmet={"drift-on-target"})
 
 
 def test_a_finding_takes_the_effect_of_its_worst_attribute(here):
