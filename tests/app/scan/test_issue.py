@@ -56,12 +56,21 @@ def test_a_stack_that_is_left_out_keeps_it_open_until_the_policy_retires_the_sta
     assert nightly(prod=calm()).packet["notices"] == []
 
 
-@pytest.mark.parametrize("short", [b"", plan(complete=False)], ids=["broken", "partial"])
-def test_only_a_full_plan_ends_what_a_scan_left_open(scan, hub, nightly, short):
+@pytest.mark.parametrize(
+    ("short", "said"),
+    [
+        (b"", "cannot be judged: it is empty"),
+        (plan(complete=False), "The state of envs/test is empty"),
+        (plan(server(), complete=False), "The plan of envs/test is partial"),
+    ],
+    ids=["broken", "empty", "partial"],
+)
+def test_only_a_full_plan_ends_what_a_scan_left_open(scan, hub, nightly, short, said):
     scan.with_ledger()
     nightly(prod=calm(), test=plan(logs(7)))
     scans = [nightly(prod=calm(), **more) for more in ({"test": short}, {}, {"test": calm()}, {})]
     assert [result.exit for result in scans] == [2, 3, 0, 0]
+    assert said in scans[0].stderr
     assert [[end["kind"] for end in result.packet["loose_ends"]] for result in scans[1:]] == [["not_rechecked"], [], []]
 
 
