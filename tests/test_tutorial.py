@@ -7,7 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from tests.plans import ROOT
+
+from tests.support.plans import ROOT
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 
