@@ -9,6 +9,10 @@ HOW_TO_PLAN = (
 )
 
 _PLAN_AS_TEXT = re.compile(rb"(?:Terraform|OpenTofu) (?:will perform|used the selected)|Refreshing state|No changes")
+_COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_ERROR_KEY = re.compile(r"errors?(_?(code|message|description))?|message|detail|fault", re.IGNORECASE)
+_STATUS_KEY = re.compile(r"(http_?)?status(_?code)?|code", re.IGNORECASE)
+_MOST_KEYS_OF_AN_ERROR = 8
 _SHOW = "Run `terraform show -json tfplan > plan.json` on the saved plan (or the same with tofu)."
 _INSTEAD = f"Instead, {HOW_TO_PLAN}"
 _STREAM = f"it is the log that `plan -json` streams, which holds no values. {_INSTEAD}"
@@ -31,12 +35,30 @@ _BY_KEY = {
 }
 
 
+def is_saved_plan(start: bytes) -> bool:
+    """Says whether a file starts like the archive that `plan -out` writes, whose first entry is named tfplan."""
+    return start.startswith(b"PK\x03\x04") and b"tfplan" in start
+
+
+def is_error_reply(document: object) -> bool:
+    """Says whether a JSON document is what a server sends in place of a download: a short error, or its status."""
+    if not isinstance(document, dict) or len(document) > _MOST_KEYS_OF_AN_ERROR:
+        return False
+    return any(
+        (value and _ERROR_KEY.fullmatch(key)) or (_STATUS_KEY.fullmatch(key) and re.fullmatch(r"[45]\d\d", str(value)))
+        for key, value in document.items()
+    )
+
+
 def describe_wrong_input(data: bytes, error: Exception) -> str:
+    """Says what a file is, given that it did not decode as a plan, and how to get the plan."""
     start = data[:4096].lstrip()
     if not start:
         return f"it is empty, as when `show` fails behind a redirect. {_SHOW}"
     if start.startswith(b"PK\x03\x04"):
         return f"it is a binary plan (a zip archive). {_SHOW}"
+    if start.startswith(_COMPRESSED):
+        return "it is compressed. Unpack it first."
     if re.search(rb'^\{"@level"', start, re.MULTILINE):
         return _STREAM
     if _PLAN_AS_TEXT.search(start) and not start.startswith(b"{"):

@@ -9,16 +9,17 @@ _LARGEST_FILE = 16 << 20
 
 
 def declared_blocks(root: Path) -> dict[str, set[str]]:
-    """By folder, as TYPE.NAME or module.NAME. A folder that cannot be read in full has none."""
+    """Lists the blocks of each folder under the root that holds code."""
     found = {}
     for folder, inside, names in os.walk(root):
         inside[:] = [name for name in inside if not name.startswith(".")]
         if files := [Path(folder, name) for name in names if re.search(r"\.(tf|tofu)(\.json)?$", name)]:
-            found[Path(folder).relative_to(root).as_posix()] = _blocks(files)
+            found[Path(folder).relative_to(root).as_posix()] = blocks_in(files)
     return found
 
 
-def _blocks(files: list[Path]) -> set[str]:
+def blocks_in(files: list[Path]) -> set[str]:
+    """Lists the blocks of one folder's files, as TYPE.NAME or module.NAME, or none unless all can be read."""
     try:
         if any(file.suffix == ".json" or not file.is_file() or file.stat().st_size > _LARGEST_FILE for file in files):
             return set()

@@ -11,8 +11,8 @@ from gate.app.check.checkout import check_checkouts
 from gate.app.check.request import Request
 from gate.app.check.stored_reports import StoredReports
 from gate.app.plans.examine import Sources, examine
-from gate.app.plans.folders import unplanned_roots
 from gate.app.plans.locate import StackPlan, targets
+from gate.app.plans.roots import unplanned_roots
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
 from gate.decision.completeness import (

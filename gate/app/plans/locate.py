@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from gate.app.plans.folders import SCHEMA_SUFFIX, plans_in
+from gate.app.plans.folders import SCHEMA_SUFFIX, TERRAGRUNT_FILE, is_stack, plans_in
 from gate.app.run_context import RunContext
 from gate.app.workspace import absolute, files_under
 from gate.model.errors import GateError
@@ -25,6 +25,8 @@ _USUAL_NAMES = ("plan.json", _TERRAGRUNT_PLAN)
 
 
 class StackPlan(Struct, frozen=True):
+    """A plan file, with its stack's name, the folder of its code if that is known, and the repository's root."""
+
     plan: Path
     stack: str
     source: Path | None
@@ -35,24 +37,25 @@ class _Found(NamedTuple):
     plan: Path
     folder: Path
     # A folder or a pattern led to it, so others may stand beside it another time.
-    one_of_many: bool
+    among_others: bool
 
 
 def targets(given: Sequence[Path], source: Path | None, stack: str | None, context: RunContext) -> list[StackPlan]:
-    plans = {absolute(one.plan): one for path in given for one in _plans(path, context)}.values()
+    """Turns the plans, folders and patterns that were given into one plan for each stack, sorted by name."""
+    plans = {absolute(located.plan): located for path in given for located in _plans(path, context)}.values()
     if given and not plans:
         raise GateError(f"{given[0]} is a schema, which the gate finds by itself. Name the plan beside it.")
     if (source or stack) and len(plans) > 1:
         raise GateError("--source and --stack describe one plan. Keep each plan in its stack's folder instead.")
     if source and not holds_code(source):
         raise GateError(f"--source {source} holds no .tf files. Give the folder in which terraform plan ran.")
-    sharing = Counter(absolute(one.folder) for one in plans)
+    sharing = Counter(absolute(located.folder) for located in plans)
     found: dict[str, StackPlan] = {}
-    for plan, folder, one_of_many in plans:
+    for plan, folder, among_others in plans:
         folder = absolute(source or folder)
         root = context.checkout_of(folder) or Path.cwd()
         # As in plans/prod.json, or with several workspaces of one folder.
-        by_file = sharing[folder] > 1 or (one_of_many and plan.name not in _USUAL_NAMES and not _is_stack(folder))
+        by_file = sharing[folder] > 1 or (among_others and plan.name not in _USUAL_NAMES and not is_stack(folder))
         named = folder / plan.name.removesuffix(".json") if by_file else folder
         name = stack_name(stack or Path(os.path.relpath(named, root)).as_posix())
         if name in found:
@@ -62,14 +65,14 @@ def targets(given: Sequence[Path], source: Path | None, stack: str | None, conte
 
 
 def expand(path: Path) -> list[Path]:
-    """A pattern that the shell left alone, as in quotes or in an action's input."""
+    """Lists the files that match a pattern which the shell left alone, as in quotes or in an action's input."""
     if path.exists() or not glob.has_magic(str(path)):
         return [path]
     return sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
 
 
 def schema_file(plan: Path) -> Path:
-    """Where the output of `terraform providers schema -json` for a plan is looked for."""
+    """Gives the path at which the output of `terraform providers schema -json` for a plan is looked for."""
     return plan.parent / (plan.name.removesuffix(".json") + SCHEMA_SUFFIX)
 
 
@@ -87,7 +90,7 @@ def _plans(path: Path, context: RunContext) -> Iterator[_Found]:
         if not plans:
             raise GateError(f"the folder {match} holds no plan. Write each with `terraform show -json` as plan.json.")
         for plan in plans:
-            in_tree = plan.name == _TERRAGRUNT_PLAN and not _is_stack(plan.parent)
+            in_tree = plan.name == _TERRAGRUNT_PLAN and not is_stack(plan.parent)
             yield _Found(plan, _unit(plan.parent.relative_to(match), match, context) if in_tree else plan.parent, True)
 
 
@@ -95,13 +98,9 @@ def _plan_of(schema: Path) -> Path:
     return schema.with_name(schema.name.removesuffix(SCHEMA_SUFFIX) + ".json")
 
 
-def _is_stack(folder: Path) -> bool:
-    return holds_code(folder) or (folder / "terragrunt.hcl").exists()
-
-
 def _unit(path: Path, tree: Path, context: RunContext) -> Path:
     """Terragrunt repeats each unit's path from where it ran: here, above its output, or elsewhere in the repository."""
-    if near := next((start / path for start in (Path.cwd(), *absolute(tree).parents) if _is_stack(start / path)), None):
+    if near := next((start / path for start in (Path.cwd(), *absolute(tree).parents) if is_stack(start / path)), None):
         return near
     root = context.checkout_of(Path.cwd())
     units = [unit for unit in (_units(root) if root else ()) if unit.parts[-len(path.parts) :] == path.parts]
@@ -112,4 +111,4 @@ def _unit(path: Path, tree: Path, context: RunContext) -> Path:
 
 @cache
 def _units(root: Path) -> list[Path]:
-    return [file.parent for file in files_under(root) if file.name == "terragrunt.hcl"]
+    return [file.parent for file in files_under(root) if file.name == TERRAGRUNT_FILE]

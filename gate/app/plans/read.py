@@ -35,9 +35,12 @@ def _read(file: Path) -> bytes | None:
 
 
 def read_plan_file(file: Path) -> Plan:
+    """Reads a plan, with the providers' schemas if they lie beside it."""
     try:
         data = sys.stdin.buffer.read(MAX_PLAN_BYTES + 1) if file == STANDARD_INPUT else _read(file)
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and file.is_symlink():
+            raise GateError(f"{file} is a link to nothing. Restore what it points to, or delete it.") from None
         raise GateError(f"{file} cannot be read: {error.strerror}. To make a plan, {HOW_TO_PLAN}") from None
     if data is None or len(data) > MAX_PLAN_BYTES:
         raise GateError(f"{_name(file)} is over the limit of 1 GiB. Split the stack.")
@@ -63,7 +66,7 @@ def _read_schemas(file: Path) -> dict[str, Raw]:
 
 @contextmanager
 def reading(file: Path) -> Iterator[None]:
-    """Values are decoded when they are needed, so a malformed one can surface at any point of the search."""
+    """Turns a malformed value into an error that names the file. Values are decoded only when they are needed."""
     # Collecting garbage while millions of values are alive costs more than the search itself.
     gc.disable()
     try:

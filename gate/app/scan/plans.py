@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 
 from gate.app.plans.examine import Sources, examine_plans, read_plans
-from gate.app.plans.folders import unplanned_roots
 from gate.app.plans.locate import StackPlan, targets
+from gate.app.plans.roots import unplanned_roots
 from gate.app.run_context import RunContext
 from gate.decision.completeness import check_fresh
 from gate.decision.rules import environments
