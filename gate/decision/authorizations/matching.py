@@ -46,6 +46,8 @@ class _Part(NamedTuple):
 
 
 class Authorizations:
+    """The authorizations in force, matched with the findings and planned changes of one report."""
+
     def __init__(self, memory: Memory, report: Report, run: Run) -> None:
         self._episodes = memory.episodes
         self._planned_at = {stack.name: stack.planned_at for stack in report.stacks}
@@ -65,14 +67,15 @@ class Authorizations:
         for id in sorted(unclear):
             self.notices.append(f"The authorization {id} fits several resources. Authorize each by its ARN or address.")
         self.notices += (
-            f"The plan changes {change.address}, where {authorization.by} authorized a change by hand ({', '.join(authorization.tickets)}, "
-            f"record {authorization.record}). That change may be in the state by now, and this may undo it."
+            f"The plan changes {change.address}, where {authorization.by} authorized a change by hand "
+            f"({', '.join(authorization.tickets)}, record {authorization.record}). That change may be in the state by "
+            "now, and this may undo it."
             for change in report.changes
             for authorization in self.against(change)
         )
-        about = {one.id: one for findings in named.values() for one in findings}.values()
+        about = {finding.id: finding for findings in named.values() for finding in findings}.values()
         # New drift comes first, and so has the first claim to an authorization that states nothing.
-        for finding in sorted(about, key=lambda one: one.kind == "absorbed"):
+        for finding in sorted(about, key=lambda finding: finding.kind == "absorbed"):
             records = [record for record in in_force if _names(record, finding)]
             parts: Sequence[Attribute | Finding] = finding.attributes or [finding]
             self._parts[finding.id] = [self._part(finding, part, records, unclear) for part in parts]
@@ -80,7 +83,7 @@ class Authorizations:
         self.notices += (notice for stack, notice in self.unmatched(JUST_AFTER) if stack in stacks)
 
     def unmatched(self, ended_within: timedelta) -> Iterator[tuple[str, str]]:
-        """The stack of each authorization that has met no change, and what to say about it."""
+        """Yields the stack of each authorization that has met no change, and what to say about it."""
         guarding = {authorization.record for change in self._report.changes for authorization in self.against(change)}
         met = {*self.matched, *self._memory.matched, *guarding}
         for record in self._memory.authorizations.values():
@@ -89,31 +92,33 @@ class Authorizations:
             if window and recent and record.id not in met:
                 advice = "Check its names and value." if self._run.time < window.end else "It has ended."
                 stated = f" ({'; '.join(record.stated)})" if record.stated else ""
+                place = f" in {entry.stack}" if entry.stack else ""
                 said = (
-                    f"The authorization {record.id} by {entry.approvers[0].login} ({', '.join(record.tickets)}) has matched "
-                    f"nothing. {advice} It is for {entry.resource}{f' in {entry.stack}' if entry.stack else ''}, "
+                    f"The authorization {record.id} by {entry.approvers[0].login} ({', '.join(record.tickets)}) has "
+                    f"matched nothing. {advice} It is for {entry.resource}{place}, "
                     f"{', '.join(value.path for value in entry.values)}{stated}."
                 )
                 yield entry.stack, said
 
     def of(self, finding: Finding) -> tuple[Authorization, ...]:
+        """Gives the authorizations that cover a finding, or some of its attributes."""
         parts = self._parts.get(finding.id, [])
         paths: dict[Authorization, list[str]] = defaultdict(list)
         for part in parts:
             for authorization in part.authorizations:
                 paths[authorization].append(part.path)
         return tuple(
-            one if len(own) == len(parts) else replace(one, only=tuple(dict.fromkeys(own)))
-            for one, own in paths.items()
+            authorization if len(own) == len(parts) else replace(authorization, only=tuple(dict.fromkeys(own)))
+            for authorization, own in paths.items()
         )
 
     def let_stand(self, finding: Finding) -> bool:
-        """All of it is authorized, and the apply leaves all of it in place."""
+        """Says whether all of a finding is authorized, and the apply leaves all of it in place."""
         parts = self._parts.get(finding.id, [])
         return bool(parts) and all(part.authorizations and part.effect in LEFT_IN_PLACE for part in parts)
 
     def against(self, change: PlannedChange) -> tuple[Authorization, ...]:
-        """Once a fix is in the state, a plan that takes it back shows a plain change, and no drift."""
+        """Gives the authorizations that a planned change may undo: once a fix is in the state, it shows no drift."""
         covering = (
             record
             for record in self._in_force
@@ -125,7 +130,7 @@ class Authorizations:
         return tuple(filter(None, (_authorization(record, None, None) for record in covering)))
 
     def undone(self, item: Item) -> tuple[str, ...]:
-        """Who authorized what this apply takes back."""
+        """Names who authorized what this apply takes back."""
         if isinstance(item, PlannedChange):
             return tuple(sorted({authorization.by for authorization in self.against(item)}))
         parts = self._parts.get(item.id, []) if item.kind != "risky_suppression" else []
@@ -170,8 +175,13 @@ class Authorizations:
             return {*self._memory.matched.get(record.id, ()), *self.matched.get(record.id, ())}
 
         for record in records:
-            take(record, [unit for unit in units if unit.is_stated(record.stated or ())])
-        unstated = part.severity == "critical" and len(left) == len(units)
+            for unit in (unit for unit in units if unit.is_stated(record.stated or ())):
+                # The same words can fit a second rule, such as one in the other direction.
+                if not unit.is_rule or len(bound(record)) < len(record.stated or ()):
+                    take(record, [unit])
+        unstated = part.severity == "critical" and not any(
+            unit.is_stated(record.stated or ()) for unit in units for record in records
+        )
         for record in records:
             marks = bound(record)
             take(record, [unit for unit in units if not marks.isdisjoint(unit.marks)])
@@ -187,7 +197,7 @@ class Authorizations:
                 if max(Counter(unit.lost for unit in own).values(), default=0) <= most or part.attribution.event_id:
                     take(record, own)
         # What was covered when it was harmless may have become critical since.
-        if unstated and all(one.stated is not None for one in records):
+        if unstated and all(record.stated is not None for record in records):
             return units, set()
         return left, used
 
@@ -211,7 +221,7 @@ def _authorization(record: Record, earliest: datetime | None, changed_at: dateti
 
 
 def may_revert(authorizers: Sequence[str], owner: str, policy: Policy) -> Group:
-    """An owner who is anyone with write access would let a routine pull request through, so admins stand in."""
+    """Gives the group that may approve a revert. Admins stand in for an owner who is anyone with write access."""
     group = policy.groups.get(owner)
     if owner == "writers" or (group and group.permission == "write"):
         group = replace(group or Group(owner), permission="admin")
@@ -221,7 +231,7 @@ def may_revert(authorizers: Sequence[str], owner: str, policy: Policy) -> Group:
 
 
 def is_bare_name(resource: str) -> bool:
-    """Unlike an address, an ARN, a URL or a generated id, it can be the name of several things."""
+    """Says whether several things can have this name, unlike an address, an ARN, a URL or a generated id."""
     return not (ADDRESS.fullmatch(resource) or _UNIQUE_ID.match(resource))
 
 
@@ -236,7 +246,7 @@ def _is_about(record: Record, item: Item) -> bool:
     typed = [entry.resource, entry.resource[:1].lower() + entry.resource[1:]]
     # The parts of a bucket know it only by its name.
     typed += re.findall(r"^arn:[^:]+:s3:::(.+)", typed[1]) if item.type.startswith("aws_s3_") else []
-    return entry.stack in ("", item.stack) and any(one in (item.address, *item.cloud_ids) for one in typed)
+    return entry.stack in ("", item.stack) and any(name in (item.address, *item.cloud_ids) for name in typed)
 
 
 def _covers(record: Record, path: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from gate.decision.authorizations.stated_rules import StatedRule, read_rule
 from gate.decision.entries import entry_of
 from gate.model.digest import digest
 from gate.model.episodes import marks_of
@@ -15,8 +16,7 @@ from gate.model.report import Attribute, Finding
 DELETED = "deleted"
 
 _FILLERS = frozenset(("from", "to", "port", "the", "for", "added"))
-# A rule is for TCP unless it says otherwise.
-_ASSUMED = frozenset(("tcp",))
+_WORDED_AS_RULE = re.compile(r"(deny )?(all \w+|\w+ \d+(-\d+)?) (from|to) \S")
 
 
 class Unit(NamedTuple):
@@ -28,18 +28,22 @@ class Unit(NamedTuple):
     texts: tuple[str, ...]
     lost: bool = False
 
+    @property
+    def is_rule(self) -> bool:
+        """Says whether it is one network rule."""
+        return len(self.texts) == 1 and _rule_in(self.texts[0]) is not None
+
     def is_stated(self, values: Sequence[str]) -> bool:
-        """In full."""
-        stated = [_words(value) - _ASSUMED for value in values]
-        return bool(self.texts) and all(_words(text) - _ASSUMED in stated for text in self.texts)
+        """Says whether the values state it in full."""
+        return bool(self.texts) and all(any(_says_all(value, text) for value in values) for text in self.texts)
 
     def fits(self, values: Sequence[str]) -> bool:
-        """One of the values says a part of it, such as only the port."""
-        stated = [words for value in values if (words := _words(value))]
-        return bool(self.texts) and all(any(words <= _words(text) for words in stated) for text in self.texts)
+        """Says whether one of the values states a part of it, such as only the port."""
+        return bool(self.texts) and all(any(_says_part(value, text) for value in values) for text in self.texts)
 
 
 def units_of(finding: Finding, part: Attribute | Finding) -> list[Unit]:
+    """Splits a changed attribute, or an object that is gone, into the differences that can be authorized."""
     if isinstance(part, Finding):
         return [Unit(tuple(marks_of(entry_of(finding))), (DELETED,))]
     marks = marks_of(entry_of(replace(finding, attributes=(part,))))
@@ -55,11 +59,27 @@ def units_of(finding: Finding, part: Attribute | Finding) -> list[Unit]:
     ]
 
 
+def _rule_in(text: str) -> StatedRule | None:
+    return read_rule(text) if _WORDED_AS_RULE.match(text) else None
+
+
+def _says_all(value: str, text: str) -> bool:
+    if (rule := _rule_in(text)) and (stated := read_rule(value)):
+        return stated.is_all_of(rule)
+    return _words(value) == _words(text)
+
+
+def _says_part(value: str, text: str) -> bool:
+    if (rule := _rule_in(text)) and (stated := read_rule(value)):
+        return stated.is_part_of(rule)
+    return bool(words := _words(value)) and words <= _words(text)
+
+
 def _texts(part: Attribute) -> list[str]:
     if not isinstance(part.live, list):
         return [_text(part.live)]
     lost = part.recorded if isinstance(part.recorded, list) else []
-    return [*map(_text, part.live), *(f"{_text(one)} removed" for one in lost)] or ["unset"]
+    return [*map(_text, part.live), *(f"{_text(entry)} removed" for entry in lost)] or ["unset"]
 
 
 def _text(value: Any) -> str:
