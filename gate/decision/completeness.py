@@ -24,12 +24,12 @@ _CODE = (
 
 
 def affected_stacks(stacks: Mapping[str, Sequence[str]], diff: Diff) -> list[str]:
-    """The stacks whose own folder, or another of whose paths, the pull request changes."""
+    """Lists the stacks whose own folder, or another of whose paths, the pull request changes."""
     return [name for name in stacks if not diff.complete or any(_claims(name, stacks, path) for path in diff.paths)]
 
 
 def unclaimed_code(stacks: Mapping[str, Sequence[str]], diff: Diff) -> list[str]:
-    """Changed code that belongs to none of these stacks, as a new one's does."""
+    """Lists the changed code that belongs to none of these stacks, as a new stack's does."""
     code = [
         file.path
         for file in diff.files
@@ -43,7 +43,7 @@ def _claims(name: str, stacks: Mapping[str, Sequence[str]], path: str) -> bool:
 
 
 def check_complete(report: Report, expected: Collection[str] | None) -> None:
-    """`expected` is None when nothing says which stacks there should be."""
+    """Refuses a report that lacks an expected stack. `expected` is None when nothing says which there should be."""
     if missing := sorted(set(expected or ()) - {stack.name for stack in report.stacks}):
         named = some(missing, str, 10)
         raise GateError(f"these stacks were expected and did not report: {named}. Fix their plans and run them again.")
@@ -55,6 +55,7 @@ def check_complete(report: Report, expected: Collection[str] | None) -> None:
 
 
 def check_fresh(report: Report, policy: Policy, now: datetime) -> None:
+    """Refuses a plan that is older than the policy's max_plan_age, or whose age is not known."""
     for stack in report.stacks:
         if policy.max_plan_age and not stack.planned_at:
             raise GateError(
@@ -68,6 +69,7 @@ def check_fresh(report: Report, policy: Policy, now: datetime) -> None:
 
 
 def check_sources(report: Report, policy: Policy) -> None:
+    """Refuses a report for which --live, or a source that the policy requires, could not be read."""
     for stack in report.stacks:
         # What it would have shown blocks, so no approval can stand in for it.
         if problem := stack.sources.get("live"):
@@ -81,7 +83,7 @@ def check_sources(report: Report, policy: Policy) -> None:
 
 
 def with_unread_logs(report: Report) -> Report:
-    """A log that cannot be read might contradict the plan, so the rules on conflicting sources hold for it."""
+    """Adds a conflict of sources for each audit log that could not be read, since it might contradict the plan."""
     known = {finding.id for finding in report.findings}
     unread = (
         Finding(

@@ -20,6 +20,8 @@ from gate.model.terms import at_least
 
 
 class Collector:
+    """Gathers the findings, the drifted objects and the planned changes of one plan."""
+
     def __init__(self, plan: Plan, source: Source, suppressor: Suppressor, kinds: Findings) -> None:
         self.findings: list[Finding] = []
         self.drifted: list[tuple[Finding, Resource, list[Difference]]] = []
@@ -30,11 +32,13 @@ class Collector:
         self._forces_replacement: set[str] = set()
 
     def run(self, resources: Sequence[tuple[Resource, list[Difference]]]) -> None:
+        """Judges each object's planned change, its suppressions and its drift."""
         for resource, _ in resources:
             if resource.row.deposed and resource.action == "delete":
                 self._deposed[resource.address].append(resource.row)
         drifted = [(resource, drift) for resource, drift in resources if drift or _is_missed(resource)]
-        upstream = Upstream(self._plan, ((one.as_planned(), one.gone or _forced(one, drift)) for one, drift in drifted))
+        origins = ((resource.as_planned(), resource.gone or _forced(resource, drift)) for resource, drift in drifted)
+        upstream = Upstream(self._plan, origins)
         # Current objects come first, and take their deposed objects into their one finding.
         for resource, drift in sorted(resources, key=lambda pair: pair[0].row.deposed or ""):
             self._judge_change(resource, drift, upstream)
@@ -43,6 +47,7 @@ class Collector:
             self._judge_drift(resource, drift)
 
     def add_invocations(self, actions: Iterable[Resource]) -> None:
+        """Adds the actions that the apply invokes to the planned changes."""
         self.changes += (self._kinds.invocation(action, planned_differences(action)) for action in actions)
 
     def _judge_change(self, resource: Resource, drift: list[Difference], upstream: Upstream) -> None:

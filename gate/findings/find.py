@@ -18,12 +18,14 @@ from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
 from gate.findings.former_ids import under_accepted_ids
+from gate.findings.identities import Identities
 from gate.findings.inquiry import Inquiry
 from gate.findings.masking.mask import Masker
 from gate.findings.masking.secret_fields import unmarked_secrets
 from gate.findings.names import known_in
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
+from gate.findings.wrong_state import wrong_state
 from gate.model.digest import digest
 from gate.model.memory import KeptDriftRecord
 from gate.model.plan import Plan, Row
@@ -42,6 +44,8 @@ class BeyondPlan(NamedTuple):
     borrowed: KnownSecrets | None = None
     # The ledger knows the stack to have objects.
     was_applied: bool = False
+    # Some of those that its last confirmed apply left.
+    held: Identities | None = None
 
 
 NO_CONTEXT = BeyondPlan()
@@ -58,7 +62,10 @@ def find(
     remembered: Sequence[KeptDriftRecord] | None = None,
     context: BeyondPlan = NO_CONTEXT,
 ) -> tuple[Report, list[Inquiry]]:
-    """`base` is the stack's code on the base branch, in a pull request. `remembered` is None without a ledger."""
+    """Makes one stack's masked report, with the questions that an audit log could answer about it.
+
+    `base` is the stack's code on the base branch, in a pull request. `remembered` is None without a ledger.
+    """
 
     def found_with(catalog: Catalog, *, unmasked: bool = False) -> tuple[Report, list[Inquiry]]:
         around = Surroundings(stack, plan, source, catalog, policy.accounts)
@@ -68,7 +75,7 @@ def find(
     # The reports that only lend their ids are never shown.
     former = (found_with(FirstCatalog(policy.catalog), unmasked=flag)[0].findings for flag in (False, True))
     if renamed := under_accepted_ids(report.findings, policy.accepted_ids, former):
-        report = replace(report, findings=tuple(renamed.get(one.id, one) for one in report.findings))
+        report = replace(report, findings=tuple(renamed.get(finding.id, finding) for finding in report.findings))
         inquiries = [
             replace(inquiry, finding=renamed.get(inquiry.finding.id, inquiry.finding)) for inquiry in inquiries
         ]
@@ -109,13 +116,13 @@ def _find(
     collector.add_invocations(actions)
     shown = {resource.address: PlanDrift(finding.id, drift) for finding, resource, drift in collector.drifted}
     absorbed = [
-        (kinds.absorbed(one), one.resource, list(one.differences.values()))
-        for one in with_undeclared(recall.absorbed(recalled, shown), unaccounted)
+        (kinds.absorbed(drift), drift.resource, list(drift.differences.values()))
+        for drift in with_undeclared(recall.absorbed(recalled, shown), unaccounted)
     ]
     kept = [recall.kept(*found, secrets, masker) for found in collector.drifted if remembered is not None]
-    found = (*collector.findings, *(one[0] for one in absorbed), kinds.partial_plan())
+    found = (*collector.findings, *(finding for finding, _, _ in absorbed), kinds.partial_plan())
     found += (
-        kinds.empty_state(was_applied=context.was_applied),
+        wrong_state(stack, plan, base, context.held or {}, was_applied=context.was_applied),
         *map(kinds.unread_suppression, _unread(plan, source, base)),
     )
     findings = sorted(filter(None, found), key=lambda finding: finding.order)
@@ -125,7 +132,8 @@ def _find(
         tool_version=plan.tool_version,
         planned_at=plan.timestamp,
         plan_digest=digest(
-            [sealed_digest(one) for one in findings if not one.only_listed], [one.digest for one in changes]
+            [sealed_digest(finding) for finding in findings if not finding.only_listed],
+            [change.digest for change in changes],
         ),
         resources=len(
             {row.address for row in plan.changes}
@@ -184,7 +192,7 @@ def _resources(
 
 def _beside_drift(changes: Sequence[PlannedChange], findings: Sequence[Finding]) -> Iterator[PlannedChange]:
     undone: dict[str, list[str]] = defaultdict(list)
-    for finding in (one for one in findings if one.kind in DRIFT_KINDS):
+    for finding in (finding for finding in findings if finding.kind in DRIFT_KINDS):
         parts = [(attribute.path, attribute.effect) for attribute in finding.attributes] or [("", finding.effect)]
         undone[finding.address] += (path for path, effect in parts if effect not in LEFT_IN_PLACE)
     for change in changes:
