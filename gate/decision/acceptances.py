@@ -1,5 +1,6 @@
 """An acceptance covers one live value, for a time, while the apply leaves that value alone."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
@@ -13,29 +14,41 @@ from gate.model.report import Finding
 WARNING = timedelta(days=7)
 
 _Found = TypeVar("_Found")
+_REASON_LINE = re.compile(r"^ {0,3}[*_]*reason[*_]*:[^\w\n]*[^\W_]", re.IGNORECASE | re.MULTILINE)
+# A template's comment and pasted code are not the reviewer's own words.
+_NOT_SAID = re.compile(r"<!--.*?(-->|\Z)|```.*?(```|\Z)", re.DOTALL)
+
+
+def gives_reason(review_text: str) -> bool:
+    """Says whether an approval has a line that starts with `Reason:` and goes on, which makes it an acceptance."""
+    return _REASON_LINE.search(_NOT_SAID.sub("", review_text)) is not None
 
 
 class Acceptances:
+    """The entries of the acceptance file: those in force, and those that a pull request adds."""
+
     def __init__(self, standing: Sequence[Acceptance], proposed: Sequence[Acceptance], today: date) -> None:
         """`standing` are on the base branch, and `proposed` are the file as the pull request leaves it."""
         self._today = today
         # A later entry for the same id renews or shortens an earlier one.
         self.standing = {acceptance.id: acceptance for acceptance in standing}
         self.added = {
-            id: one
-            for id, one in {acceptance.id: acceptance for acceptance in proposed}.items()
-            if one != self.standing.get(id)
+            id: acceptance
+            for id, acceptance in {acceptance.id: acceptance for acceptance in proposed}.items()
+            if acceptance != self.standing.get(id)
         }
 
     def in_force(self, finding: Finding) -> Acceptance | None:
-        """One that this pull request rewrites has to be approved again."""
+        """Gives the acceptance that covers a finding. One that this pull request rewrites has to be approved again."""
         found = _covering(finding, lambda id: None if id in self.added else self._unexpired(self.standing, id))
         return min(found, key=lambda acceptance: acceptance.until, default=None)
 
     def proposed(self, finding: Finding) -> Acceptance | None:
+        """Gives the acceptance that this pull request adds for a finding."""
         return self._unexpired(self.added, finding.id) if finding.can_be_accepted else None
 
     def notices(self, findings: Sequence[Finding]) -> Iterator[str]:
+        """Tells of each acceptance of these findings that has ended, ends soon or does not apply."""
         by_object = {
             id.partition("-")[0]: acceptance
             for id, acceptance in self.standing.items()
@@ -43,24 +56,27 @@ class Acceptances:
         }
         for finding in findings:
             listed = (self.added.get(id) or self.standing.get(id) for id in finding.ids)
-            one = self.in_force(finding) or next(filter(None, listed), None)
+            acceptance = self.in_force(finding) or next(filter(None, listed), None)
             about = f"The acceptance of {finding.address}"
-            if one is None:
+            if acceptance is None:
                 if finding.id.partition("-")[0] in by_object:
                     yield f"{about} in {ACCEPTED_FILE} is for another live value, so it does not apply."
-            elif one.until < self._today:
-                yield f"{about} by {one.owner} ended on {one.until}, so the finding is open again."
+            elif acceptance.until < self._today:
+                yield f"{about} by {acceptance.owner} ended on {acceptance.until}, so the finding is open again."
             elif not finding.can_be_accepted:
                 yield f"{about} does not apply: it covers a visible value that the apply leaves alone."
-            elif one.until <= self._today + WARNING:
-                yield f"{about} by {one.owner} ends on {one.until}. Renew it with gate accept, or fix the drift."
+            elif acceptance.until <= self._today + WARNING:
+                advice = "Renew it with gate accept, or fix the drift."
+                yield f"{about} by {acceptance.owner} ends on {acceptance.until}. {advice}"
 
     def _unexpired(self, entries: dict[str, Acceptance], id: str) -> Acceptance | None:
-        one = entries.get(id)
-        return one if one and one.until >= self._today else None
+        acceptance = entries.get(id)
+        return acceptance if acceptance and acceptance.until >= self._today else None
 
 
 class Given(NamedTuple):
+    """An acceptance by approval, with the record that holds it."""
+
     record: Record
     entry: Entry
 
@@ -80,7 +96,7 @@ class ApprovedElsewhere:
                     self._given[entry.id or ""].append(Given(record, entry))
 
     def of(self, finding: Finding, require: Require | None = None) -> Given | None:
-        """With `require`, only one whose approvers would meet it."""
+        """Gives the approval that covers a finding. With `require`, its approvers must meet that too."""
 
         def newest(id: str) -> Given | None:
             return next((given for given in reversed(self._given.get(id, ())) if _meets(given.entry, require)), None)
