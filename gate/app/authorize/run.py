@@ -15,7 +15,7 @@ from gate.app.ledger.records import correction_of, new_record
 from gate.app.run_context import RunContext
 from gate.decision.approvals import why_outside
 from gate.decision.authorizations.matching import ADDRESS, is_bare_name
-from gate.decision.authorizations.mistyped import Estate, check_address, check_attributes, check_stack
+from gate.decision.authorizations.mistyped import Estate, check_address, check_attributes, check_stack, check_values
 from gate.ledger.bundle import Sealed
 from gate.model.errors import GateError
 from gate.model.paths import parse_names, stack_name
@@ -72,6 +72,7 @@ def authorize(form: Form, ledger: str | None, policy_file: Path | None, context:
     check_stack(stack, estate)
     check_address(typed, stack, estate)
     check_attributes(attributes, typed, stack, estate)
+    check_values(stated, attributes, typed, estate)
     record = new_record("authorization", "authorized", context)
     entry = Entry(
         stack=stack,
