@@ -7,7 +7,6 @@
 5. It gives a reason, if the rule asks for one.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -20,7 +19,7 @@ from gate.model.policy import Group
 from gate.model.report import Finding
 from gate.model.review import Directory, ForgeName, Review, Reviewing, ReviewState, display_name
 
-# An approval of drift that the apply keeps lasts this long. With a reason, it is an acceptance for as long.
+# An approval of drift that the apply keeps lasts this long. With a `Reason:` line, it is an acceptance too.
 ACCEPTED_BY_APPROVAL = timedelta(days=14)
 
 _WITHDRAWN: dict[ReviewState, str] = {
@@ -28,11 +27,6 @@ _WITHDRAWN: dict[ReviewState, str] = {
     "revoked": "it was revoked",
     "changes_requested": "requested changes afterwards",
 }
-_NO_REASON = re.compile(
-    r":[\w+-]+:|\b(lgtm|sgtm|looks?|seems?|sounds?|good|great|fine|nice|cool|all|to|by|for|with|me|ok|okay|yes|yep|sure|ack"
-    r"|approved?|approving|accept(ed)?|reviewed|ship|shipit|it|this|go|ahead|merge|thanks?|you|thx|ty|done|gate)\b",
-    re.IGNORECASE,
-)
 _AGAIN = {"gitlab": "revoke the approval and approve again"}
 _GIVE_REASON = {"gitlab": "add a note that gives it"}
 
@@ -51,11 +45,6 @@ def fingerprint(findings: Sequence[Finding], context: object, opaque: bool, revi
 def bound_digest(item: Item) -> str:
     """Return what an approval of the item is bound to: its digest, and the seal of its hidden values."""
     return item.digest + (item.seal or "")
-
-
-def gives_reason(text: str) -> bool:
-    """Return whether a review's text says why. "LGTM" and its like say only that someone approves."""
-    return re.search(r"[^\W\d_]{2}", _NO_REASON.sub("", text)) is not None
 
 
 def is_kept(item: Item) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gate.decision.approvals import ACCEPTED_BY_APPROVAL, gives_reason, is_kept
+from gate.decision.acceptances import gives_reason
+from gate.decision.approvals import ACCEPTED_BY_APPROVAL, is_kept
 from gate.decision.exemptions import Exemptions
 from gate.decision.rules import Item
 from gate.model.decision import Disposition, Requirement, Ruling, Status

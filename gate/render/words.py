@@ -29,7 +29,7 @@ KINDS: dict[Kind, str] = {
     "weakens": "Weakened by this plan",
     "stale_plan": "Not as the plan has it",
     "partial_plan": "Not all was compared",
-    "empty_state": "Planned against an empty state",
+    "empty_state": "Planned against an empty or unfamiliar state",
     "source_conflict": "Sources disagree",
     "risky_suppression": "Control is ignored",
     "policy_change": "The gate's own file",
@@ -261,7 +261,7 @@ def way_out(finding: Finding) -> str | None:
     if finding.kind == "partial_plan":
         return "Plan the whole stack with Terraform 0.15.4 or later, or approve the plan without what it cannot show."
     if finding.kind == "empty_state":
-        return "Check the workspace and the backend. Approve only if all of this stack is really to be created."
+        return "Check the workspace, the backend and the account. Approve only if this is really the stack's state."
     if "unread" in finding.traits:
         return "Make the audit log readable, and run the job again."
     if "retired" in finding.traits:
@@ -317,9 +317,9 @@ def what_approving_accepts(decision: Decision, quote: Quote) -> str | None:
     if not (ends := {finding.address: until for finding, until in rulings if until}):
         return None
     return (
-        f"An approval that gives a reason also accepts the drift on {some(list(ends), quote, 5)} for other pull "
-        f"requests, for 14 days: until {max(ends.values())} if it is given today. One that only says LGTM covers this "
-        "pull request alone."
+        f"An approval with a line that starts with {quote('Reason:')} and says why also accepts the drift on "
+        f"{some(list(ends), quote, 5)} for other pull requests, for 14 days: until {max(ends.values())} if it is given "
+        "today. Any other approval covers this pull request alone."
     )
 
 

@@ -34,7 +34,7 @@ class Team:
         pull = self.hub.open_pull(author=author, changes={f"file-{len(self.hub.pulls)}": "text"})
         result = self.check(made, pull)
         for login in approvers:
-            pull.review(login, body=f"{login} agrees")
+            pull.review(login, body=f"Reason: {login} agrees")
         return pull, self.check(None, pull) if approvers else result
 
     def merge(self, made, *approvers, method="merge"):

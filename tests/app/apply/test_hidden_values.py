@@ -34,7 +34,7 @@ def test_an_apply_keeps_hidden_what_another_stack_marked(any_team):
     assert "CANARY" not in result.everything + repr(team.records())
 
 
-@pytest.mark.parametrize(("text", "until"), [("LGTM!", None), ("", None), ("Open for the migration.", "2026-01-19")])
+@pytest.mark.parametrize(("text", "until"), [("LGTM!", None), ("", None), ("Reason: the migration.", "2026-01-19")])
 def test_only_an_approval_with_a_reason_accepts_drift_for_others(team, text, until):
     pull, result = team.open(opened(22))
     assert f"also accepts the drift on `{GROUP}` for other pull requests" in result.files["markdown"]
