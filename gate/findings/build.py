@@ -112,28 +112,6 @@ class Findings:
             digest=digest(self._stack, "partial_plan", self._plan.partial, self._plan.lists_drift),
         )
 
-    def empty_state(self, *, was_applied: bool) -> Finding | None:
-        """Build the finding for a state that is empty although the stack is not new, if this is one.
-
-        `was_applied` says that the ledger knows the stack to have resources.
-        """
-        plan, base = self._plan, self._base
-        if not plan.state_is_empty or not (created := [row for row in plan.changes if not row.imported]):
-            return None
-        if not was_applied and not (base and any(base.block(name) for name in {row.block for row in created})):
-            return None
-        known = "the ledger knows of objects in this stack" if was_applied else "the base branch already has this code"
-        return Finding(
-            id=digest(self._stack, "empty_state")[:12],
-            stack=self._stack,
-            kind="empty_state",
-            address="the state",
-            type="",
-            severity="high",
-            summary=f"the state is empty, although {known}: the workspace or the backend may be wrong",
-            digest=digest(self._stack, "empty_state"),
-        )
-
     def unread_suppression(self, file: str) -> Finding:
         """Build the finding for an edited block with ignore_changes, in a file that the gate cannot parse."""
         return Finding(

@@ -50,6 +50,8 @@ UNSIGNED = "unsigned"
 _MOST_LEFT_OUT = 1000
 _MOST_WITHDRAWN = 1000
 _MOST_EARLIER = 50
+# Of the objects by which later plans are known to be of a stack. Every checkpoint repeats them.
+MOST_HELD = 10
 
 
 class KeptDriftRecord(Struct, frozen=True):
@@ -161,6 +163,8 @@ class Memory(Struct):
     kept: dict[str, dict[str, KeptDriftRecord]] = {}
     # The last apply of each stack.
     applied: dict[str, Applied] = {}
+    # By stack, the identities of some objects that its last confirmed apply left.
+    held: dict[str, dict[str, dict[str, str]]] = {}
     # By entry of the safe list: the day on which each resource of each pull request first passed by it.
     safe: dict[str, dict[str, date]] = {}
     # When each scan ran.
@@ -220,6 +224,7 @@ class Memory(Struct):
             self._remember_scan(record)
         elif record.kind in ("apply", "outcome"):
             self._remember_apply(record)
+            self._remember_held(record)
         elif record.kind == "correction" and record.outcome == "withdrawn":
             self._withdraw(record.refers_to or "")
         if record.outcome in _PASSED:
@@ -323,6 +328,23 @@ class Memory(Struct):
                 intent = replace(record, kept=(), settled=(), known={}, identities={})
                 self.applied[stack.name] = (last or Applied(intent)).followed_by(intent)
 
+    def _remember_held(self, record: Record) -> None:
+        changes = {entry.resource: entry.planned for entry in record.items if entry.planned and not entry.deposed}
+        for stack in record.stacks:
+            held = self.held.get(stack.name, {})
+            if record.kind == "apply":
+                # It may never be confirmed, so only what holds both before and after it speaks for the stack.
+                held = {
+                    address: record.identities.get(address, {}) if address in changes else fields
+                    for address, fields in held.items()
+                    if changes.get(address, "update") == "update"
+                }
+            elif record.outcome != "not_reconciled":
+                # The first release recorded no identities, but its items show some of the addresses.
+                left = [address for address, action in changes.items() if action not in ("delete", "forget")]
+                held = record.identities or held | {address: {} for address in left[: MOST_HELD - len(held)]}
+            self.held[stack.name] = held
+
     def _withdraw(self, id: str) -> None:
         self.withdrawn = [*self.withdrawn, id][-_MOST_WITHDRAWN:]
         if id in self.acceptances:
@@ -337,6 +359,7 @@ class Memory(Struct):
                 self.applied[stack] = replace(last, outcome="withdrawn")
             elif last.confirmed_by == id and last.outcome != "withdrawn":
                 self.applied[stack] = replace(last, outcome=None)
+                self.held.pop(stack, None)
         # Each plan shows whether visible drift is still there. Only a person can say that a hidden value is not.
         for kept in self.kept.values():
             for key in [key for key, drift in kept.items() if drift.record == id and drift.kept.hidden]:

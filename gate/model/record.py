@@ -219,7 +219,7 @@ class Record(Struct, frozen=True, kw_only=True):
     matched: dict[str, tuple[str, ...]] | None = None
     # By stack, the names in this record's plans that no earlier record has.
     known: dict[str, Known] = {}
-    # In an apply: by address and then by field, digests of what tells an object from its namesake elsewhere.
+    # In an apply or its outcome: by address and field, digests of what tells an object from its namesake elsewhere.
     identities: dict[str, dict[str, str]] = {}
     # In an apply that was let through unchecked or unrecorded: what could not be reached.
     outage: str | None = None

@@ -15,7 +15,7 @@ from gate.findings.identities import strangers
 from gate.forge.interface import ForgeError
 from gate.ledger.errors import LedgerError
 from gate.model.errors import GateError
-from gate.model.memory import Memory
+from gate.model.memory import MOST_HELD, Memory
 from gate.model.phrases import some
 from gate.model.policy import Policy
 from gate.model.record import Head, Record, Versioned
@@ -123,6 +123,7 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
         items=items,
         refers_to=intent.id,
         settled=report.settled,
+        identities=job.identities(policy, MOST_HELD) if outcome != "not_reconciled" else {},
         known=(memory or Memory()).new_in(report.known),
     )
 

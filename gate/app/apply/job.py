@@ -15,7 +15,7 @@ from gate.app.plans.locate import targets
 from gate.app.plans.read import reading
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
-from gate.findings.identities import identities_in
+from gate.findings.identities import MOST_OBJECTS, Identities, identities_in
 from gate.forge.interface import PullJob, Repository
 from gate.model.errors import GateError
 from gate.model.memory import Memory
@@ -86,10 +86,10 @@ class ApplyJob:
     def pending(self, policy: Policy) -> Pending:
         return Pending(self.request.pending, self.request.ledger or policy.ledger.store, self.context)
 
-    def identities(self, policy: Policy) -> dict[str, dict[str, str]]:
-        """Return what identifies each of the plan's resources, so that a confirm is of the same ones."""
+    def identities(self, policy: Policy, most: int = MOST_OBJECTS) -> Identities:
+        """Return what identifies some of the plan's resources, so that later plans are held to the same ones."""
         with reading(self.target.plan):
-            return identities_in(self.plan, generated_only=policy.hide_values or not self.plan.marks_secrets)
+            return identities_in(self.plan, generated_only=policy.hide_values or not self.plan.marks_secrets, most=most)
 
     def report(self, policy: Policy, memory: Memory | None) -> Report:
         """Find what the plan holds, with the changed values that a record shows."""

@@ -77,7 +77,8 @@ def examine_plans(
     for target in targets:
         plan = plans[target.stack]
         remembered = list(memory.kept.get(target.stack, {}).values()) if memory else None
-        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, target.stack))
+        held = memory.held.get(target.stack) if memory else None
+        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, target.stack), held)
         with reading(target.plan):
             code = _sources(target, plan, base)
             report, asked = find(target.stack, plan, policy, siblings, *code, now.date(), remembered, context)

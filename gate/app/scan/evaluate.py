@@ -96,6 +96,7 @@ class Evaluation:
             unread=(*plans.unread, *_unlisted(inventory), *self._forge_fault(), *self._unread),
             not_rechecked=tuple(not_rechecked(waiting, self._scope)),
             refresh_only=refresh_only,
+            empty_states=frozenset(stack for stack, plan in plans.read.items() if plan.state_is_empty),
             inventory=inventory,
             recurrences=recurrences.counted(decision, record, request.pipeline_roles) if memory else None,
             references=lambda stack, address: outlines[stack].references(address) if stack in outlines else (),

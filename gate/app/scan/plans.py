@@ -7,10 +7,12 @@ from pathlib import Path
 
 from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.locate import StackPlan, targets
+from gate.app.plans.read import reading
 from gate.app.plans.roots import unplanned_roots
 from gate.app.run_context import RunContext
 from gate.decision.completeness import check_fresh
 from gate.decision.rules import environments
+from gate.findings.identities import is_another_state
 from gate.model.errors import GateError, as_gate_error
 from gate.model.memory import Memory
 from gate.model.plan import Plan
@@ -44,7 +46,7 @@ class Plans:
             try:
                 environments(policy, target.stack)
                 self.read |= read_plans([target])
-                self._check_state(target.stack, memory)
+                self._check_state(target.stack, target.plan, memory)
             except GateError as error:
                 self._lose(target.stack, str(error))
 
@@ -77,19 +79,22 @@ class Plans:
         for stack in sorted(set(stacks or self._unplanned) - {plan.stack for plan in self.targets}):
             self._lose(stack, f"The stack {stack} is expected, and no plan of it was given.")
 
-    def _check_state(self, stack: str, memory: Memory | None) -> None:
-        """Raise if the state is empty although the ledger has drift in it, as with the wrong workspace or backend."""
-        if not self.read[stack].state_is_empty:
-            return
+    def _check_state(self, stack: str, file: Path, memory: Memory | None) -> None:
+        """Raise if the ledger has drift in the stack and this is another state, as with the wrong workspace."""
+        plan = self.read[stack]
         if memory and (memory.episodes.going_on.get(stack) or memory.kept.get(stack)):
-            raise GateError(
-                f"The state of {stack} is empty, and the ledger has drift in it that was never seen to end. Check "
-                "the backend and the workspace. If the stack was destroyed, leave it out of the scan and of the "
-                "policy's stacks."
+            with reading(file):
+                is_wrong = plan.state_is_empty or is_another_state(memory.held.get(stack, {}), plan)
+            if is_wrong:
+                raise GateError(
+                    f"The state of {stack} is empty or holds other objects, and the ledger has drift in it that was "
+                    "never seen to end. Check the backend and the workspace. If the stack was destroyed, leave it out "
+                    "of the scan and of the policy's stacks."
+                )
+        if plan.state_is_empty:
+            self.notices.append(
+                f"The state of {stack} is empty. Unless the stack is new, it was planned against the wrong state."
             )
-        self.notices.append(
-            f"The state of {stack} is empty. Unless the stack is new, it was planned against the wrong state."
-        )
 
     def _left(self) -> list[StackPlan]:
         return [plan for plan in self.targets if plan.stack in self.read]

@@ -30,6 +30,8 @@ class Observed(Struct, frozen=True, kw_only=True):
     not_rechecked: tuple[LooseEnd, ...]
     # The stacks whose plans are refresh-only.
     refresh_only: frozenset[str]
+    # The stacks whose plans were made against an empty state.
+    empty_states: frozenset[str]
     inventory: Inventory | None
     recurrences: RecurrenceSummary | None
     # Given a stack and an address, the addresses that the resource refers to.
@@ -46,7 +48,7 @@ def conclude(
     still_open = frozenset(
         finding.id for finding in findings if is_open(finding.kind, decision.rulings[finding.id].status)
     )
-    own_loose_ends = (*unfinished(known.applied, decision, policy), *unapplied(decision))
+    own_loose_ends = (*unfinished(known.applied, decision, policy), *unapplied(decision, observed.empty_states))
     loose_ends = (*own_loose_ends, *observed.not_rechecked)
     catalog = Catalog(policy.catalog)
     exposures = frozenset(finding.id for finding in findings if is_exposure(finding, catalog))

@@ -41,8 +41,11 @@ def is_exposure(finding: Finding, catalog: Catalog) -> bool:
     return finding.kind == "weakens" or (finding.kind in ("drift", "absorbed") and weaker)
 
 
-def unapplied(decision: Decision) -> Iterator[LooseEnd]:
-    """Yield a loose end for each planned change that no drift explains, or that the policy blocks."""
+def unapplied(decision: Decision, empty_states: Collection[str]) -> Iterator[LooseEnd]:
+    """Yield a loose end for each planned change that no drift explains, or that the policy blocks.
+
+    Those of a stack in `empty_states` wait for a person: its plan shows no drift, and may be of the wrong workspace.
+    """
     for change in decision.report.changes:
         ruling = decision.change_rulings[change.digest]
         end = LooseEnd(
@@ -53,7 +56,8 @@ def unapplied(decision: Decision) -> Iterator[LooseEnd]:
                 f"The plan would {change.action} it, and no drift explains that. It may be merged and never applied."
             )
             blocked = f" {end.detail}" if ruling.status == "blocked" else ""
-            yield replace(end, kind="unapplied", detail=detail + blocked, open=ruling.status in _HELD)
+            waits = ruling.status in _HELD or change.stack in empty_states
+            yield replace(end, kind="unapplied", detail=detail + blocked, open=waits)
         elif ruling.status == "blocked":
             yield end
 

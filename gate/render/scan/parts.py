@@ -129,12 +129,9 @@ def source(unread: Unread) -> str:
 def headline(scan: Scan) -> str:
     """Sum up the scan's outcome, in the gate's own words only."""
     if scan.outcome == "clear":
-        live = len(scan.still_live)
-        return (
-            f"nothing waits for a person, but drift is live in {phrases.count(live, 'finding')}"
-            if live
-            else "nothing is open"
-        )
+        if live := len(scan.still_live):
+            return f"nothing waits for a person, but drift is live in {phrases.count(live, 'finding')}"
+        return "nothing waits for a person, but there is reason to halt a release" if scan.halts else "nothing is open"
     items = f"{phrases.count(scan.open_count, 'item')} open"
     if scan.outcome == "incomplete":
         return f"{phrases.count(len(scan.unread), 'source')} not read" + (f", {items}" if scan.open_count else "")

@@ -314,7 +314,7 @@ def test_a_blocked_change_is_named_even_where_drift_explains_it(scan):
 def test_an_empty_state_is_noted_and_ends_no_drift(scan):
     scan.with_ledger()
     result = scan(prod=plan(TOPIC))
-    assert (result.exit, "The state of envs/prod is empty" in result.packet["notices"][0]) == (0, True)
+    assert (result.exit, "The state of envs/prod is empty" in result.packet["notices"][0]) == (3, True)
     scan(prod=plan(group(22)))
     imported = resource("aws_sns_topic.old", live={"name": "old"}, importing={"id": "old"})
     for made in (plan(TOPIC), plan(TOPIC, imported), plan()):
