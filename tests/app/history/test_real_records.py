@@ -60,14 +60,14 @@ def test_from_drift_to_outcome(hub, check, on_main, report):
 def test_kept_drift_is_accepted_then_open_then_gone(hub, check, on_main, report):
     drifted = web(CLOSED, OPENED, code={})
     assert check(drifted) == 3
-    hub.review("reviewer", body="Needed for the migration.")
+    hub.review("reviewer", body="Reason: the migration.")
     assert check() == 0
     hub.merge()
     assert on_main("verify", drifted) == 0
     on_main("confirm", web(SAME, OPENED, code={}))
     on_main("scan --out=out", web(SAME, OPENED, code={}))
 
-    assert "reviewer: Needed for the migration." in report(day="2026-01-15").text("expiring")
+    assert "reviewer: Reason: the migration." in report(day="2026-01-15").text("expiring")
     page = report(day="2026-01-20")
     assert "Open 1 item, 1 critical 0 drifted · 1 absorbed" in page.text()
     assert "Acceptance ended 2026-01-19" in page.text("open")

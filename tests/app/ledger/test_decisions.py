@@ -12,11 +12,11 @@ from gate.ledger.bundle import unseal
 from gate.ledger.stores.folder import FolderStore
 from tests.support.forges import both_forges
 from tests.support.lab import TOOLS
-from tests.support.plans import CASES, plan
+from tests.support.plans import CASES, plan, resource
 from tests.support.reasons import assert_decided
 from tests.support.records import NEXT, OURS, THEIRS
 from tests.support.snapshots import assert_snapshot
-from tests.support.stories import closing, created, deleted, in_state, opened
+from tests.support.stories import GROUP, closing, created, deleted, group, in_state, opened
 
 SECURITY = """
 approvers: {security: {users: [reviewer, second-reviewer]}}
@@ -39,7 +39,7 @@ def test_a_record_says_who_decided_what_and_why(team, hub):
         ["tcp 22 from 0.0.0.0/0"],
     )
     assert (entry.options, entry.action, entry.outcome) == (("revert", "codify", "accept"), "revert", "approved")
-    assert {(one.login, one.reason) for one in entry.approvers} == {("reviewer", "reviewer agrees")}
+    assert {(one.login, one.reason) for one in entry.approvers} == {("reviewer", "Reason: reviewer agrees")}
     assert entry.escalated_to == ("security", "reviewer", "second-reviewer", "writers")
     assert (entry.evidence.status, change.values[0].path) == ("not_checked", "ingress")
     assert waiting.id < record.id
@@ -158,8 +158,9 @@ def test_a_checkpoint_carries_all_that_a_check_recalls(team, monkeypatch):
     team.policy("emergency: {from: writers}")
     team.merge(opened(22), "reviewer")
     team.apply(opened(22), in_state(22))
-    team.merge(created("a"))
-    team.verify(created("a"))
+    grown = plan(resource(GROUP, live=group(22), code={}), resource("aws_sns_topic.a", planned={"name": "a"}))
+    team.merge(grown)
+    team.verify(grown)
     team.authorize("--attribute=tags")
     before = team.check(opened(22), None, "--report-only").report
     for _ in range(100):

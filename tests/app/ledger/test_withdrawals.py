@@ -36,7 +36,7 @@ def test_a_rerun_does_not_bring_an_acceptance_back(team):
     team.withdraw(team.records("acceptance")[0])
     team.check(opened(22), pull)
     assert (len(team.records("acceptance")), team.open(opened(22))[1].exit) == (1, 3)
-    pull.review("reviewer", body="Looked again")
+    pull.review("reviewer", body="Reason: looked again")
     team.check(opened(22), pull)
     assert (len(team.records("acceptance")), team.open(opened(22))[1].exit) == (2, 0)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.plans import plan, resource
-from tests.support.stories import created, deleted
+from tests.support.stories import deleted
 
 OURS, THEIRS = "111122223333", "444455556666"
 STAND_IN = resource("null_resource.x", live={"id": "1"})
@@ -20,8 +20,8 @@ def topics(names, account=OURS, module=""):
 
 @pytest.fixture
 def applied(team):
-    team.merge(created("a", "b"))
-    assert team.apply(created("a", "b"), plan(*topics("ab"))).exit == 0
+    team.merge(plan(*AFRESH))
+    assert team.apply(plan(*AFRESH), plan(*topics("ab"))).exit == 0
     return team
 
 
@@ -72,7 +72,7 @@ def test_an_apply_that_leaves_nothing_is_confirmed_only_by_an_empty_state(any_te
 
 
 def test_a_scan_of_an_empty_state_is_open_without_a_ledger(here):
-    here.write("plan.json", created("a"))
+    here.write("plan.json", plan(*AFRESH))
     result = here.gate("scan", "plan.json", "--out=out")
     assert (result.exit, "nothing is open" in result.stdout) == (3, False)
 

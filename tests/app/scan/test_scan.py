@@ -84,9 +84,10 @@ def test_only_a_change_that_no_drift_explains_is_unapplied(scan):
 
 
 def test_an_unapplied_change_is_open_only_if_a_rule_holds_it(scan):
-    assert scan(prod=plan(TOPIC)).exit == 0
+    made = plan(resource("aws_sns_topic.old", live={"name": "old"}), TOPIC)
+    assert scan(prod=made).exit == 0
     scan.policy("rules: [{name: any-change, when: {action: create}, require: {from: writers}}]")
-    assert (scan(prod=plan(TOPIC)).exit, scan(prod=plan(TOPIC)).packet["open"]) == (3, 1)
+    assert (scan(prod=made).exit, scan(prod=made).packet["open"]) == (3, 1)
 
 
 def test_a_disposition_is_decided_only_while_an_acceptance_stands(scan):
