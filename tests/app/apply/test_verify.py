@@ -210,7 +210,7 @@ def test_a_code_is_no_approval_of_an_open_pull_request(team, hub):
 
 def test_kept_drift_that_is_approved_by_comment_is_accepted(team):
     pull = team.merge(in_state())
-    pull.comment("reviewer", f"gate approve {team.verify(opened(22)).report['code']}: known")
+    pull.comment("reviewer", f"gate approve {team.verify(opened(22)).report['code']}: Reason: known")
     assert team.apply(opened(22), in_state(22)).report["outcome"] == "absorbed"
     assert team.open(in_state(22))[1].only["status"] == "accepted"
 

@@ -78,7 +78,8 @@ ENDINGS = {
 def test_it_ends_but_only_an_apply_makes_the_ledger_forget(absorbed, ending):
     assert "tcp 22" not in str(absorbed.open(ENDINGS[ending])[1].findings)
     assert absorbed.open(in_state(22))[1].only["absorbed_since"]
-    absorbed.merge(ENDINGS[ending])
+    # An empty state needs an approval.
+    absorbed.merge(ENDINGS[ending], "reviewer")
     absorbed.apply(ENDINGS[ending], ENDINGS[ending])
     assert absorbed.open(in_state(22))[1].only["absorbed_since"] is None
 
