@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.app import clock
-from gate.app.authorize.declared import declared_blocks
 from gate.app.ledger.open import required_ledger
 from gate.app.ledger.records import correction_of, new_record
+from gate.app.plans.declared import declared_blocks
 from gate.app.run_context import RunContext
 from gate.decision.approvals import why_outside
 from gate.decision.authorizations.matching import ADDRESS, is_bare_name

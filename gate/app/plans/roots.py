@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gate.app.authorize.declared import blocks_in
+from gate.app.plans.declared import blocks_in
 from gate.app.plans.folders import TERRAGRUNT_FILE, is_stack, own_words, start_of, walk
 from gate.app.plans.locate import StackPlan
 from gate.app.plans.read import read_plan_file, reading
