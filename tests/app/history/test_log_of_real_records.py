@@ -1,6 +1,7 @@
 """`gate log`, on the records that the other commands write."""
 
-from tests.support.stories import GROUP, closing, created, in_state, opened
+from tests.support.plans import plan, resource
+from tests.support.stories import GROUP, closing, group, in_state, opened
 
 
 def kinds(team, *question):
@@ -10,8 +11,9 @@ def kinds(team, *question):
 def test_each_filter_follows_a_change_from_its_decision_to_its_outcome(team):
     pull = team.merge(closing(22), "reviewer")
     team.apply(closing(22), in_state())
-    team.merge(created("a"))
-    team.verify(created("a"))
+    grown = plan(resource(GROUP, live=group(), code={}), resource("aws_sns_topic.a", planned={"name": "a"}))
+    team.merge(grown)
+    team.verify(grown)
     for question in (f"--resource={GROUP}", "--resource=sg-0a1b", "--rule=serious-drift", f"--pr={pull.number}"):
         assert kinds(team, question) == ["decision", "decision", "apply", "outcome"]
     assert kinds(team, "--approver=reviewer") == ["decision", "apply", "outcome"]
