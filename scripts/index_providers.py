@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from gate.catalog.indexing import Resource, indexed
+from gate.catalog.indexing import ResourceSchema, indexed
 from gate.catalog.schemas import index_text
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -44,7 +44,7 @@ def index_files(providers: dict[str, dict]) -> dict[str, bytes]:
     versions = installed_versions()
     return {
         f"{name}.tsv": index_text(
-            versions[name], ((type, indexed(msgspec.convert(schema, Resource))) for type, schema in types.items())
+            versions[name], ((type, indexed(msgspec.convert(schema, ResourceSchema))) for type, schema in types.items())
         )
         for name, types in providers.items()
         if types

@@ -40,10 +40,10 @@ class _Attribute(Struct):
 
 class _Block(Struct):
     attributes: dict[str, _Attribute] = {}
-    block_types: dict[str, "Resource"] = {}
+    block_types: dict[str, "ResourceSchema"] = {}
 
 
-class Resource(Struct):
+class ResourceSchema(Struct):
     """The schema of a resource type, or of a block in one."""
 
     block: _Block
@@ -59,7 +59,7 @@ class _SchemaPath(NamedTuple):
 def read_schema(type: str, printed: Raw) -> TypeSchema:
     """Index one type's schema as Terraform printed it. Raise GateError if it is malformed."""
     try:
-        return indexed(msgspec.json.decode(printed, type=Resource))
+        return indexed(msgspec.json.decode(printed, type=ResourceSchema))
     except msgspec.DecodeError as error:
         raise GateError(
             f"the schema of {type} beside the plan is malformed ({error}). "
@@ -67,7 +67,7 @@ def read_schema(type: str, printed: Raw) -> TypeSchema:
         ) from None
 
 
-def indexed(resource: Resource) -> TypeSchema:
+def indexed(resource: ResourceSchema) -> TypeSchema:
     """Sort the paths of a schema into the sets that the gate uses."""
     paths = list(_schema_paths(resource.block, ()))
     nested = Counter(path.names[-1] for path in paths if path.names[1:])

@@ -27,20 +27,20 @@ def gives_reason(review_text: str) -> bool:
 class Acceptances:
     """The entries of the acceptance file: those in force, and those that a pull request adds."""
 
-    def __init__(self, standing: Sequence[Acceptance], proposed: Sequence[Acceptance], today: date) -> None:
-        """`standing` are on the base branch, and `proposed` are the file as the pull request leaves it."""
+    def __init__(self, on_base: Sequence[Acceptance], proposed: Sequence[Acceptance], today: date) -> None:
+        """`on_base` are on the base branch, and `proposed` are the file as the pull request leaves it."""
         self._today = today
         # A later entry for the same id renews or shortens an earlier one.
-        self.standing = {acceptance.id: acceptance for acceptance in standing}
+        self.on_base = {acceptance.id: acceptance for acceptance in on_base}
         self.added = {
             id: acceptance
             for id, acceptance in {acceptance.id: acceptance for acceptance in proposed}.items()
-            if acceptance != self.standing.get(id)
+            if acceptance != self.on_base.get(id)
         }
 
     def in_force(self, finding: Finding) -> Acceptance | None:
         """Gives the acceptance that covers a finding. One that this pull request rewrites has to be approved again."""
-        found = _covering(finding, lambda id: None if id in self.added else self._unexpired(self.standing, id))
+        found = _covering(finding, lambda id: None if id in self.added else self._unexpired(self.on_base, id))
         return min(found, key=lambda acceptance: acceptance.until, default=None)
 
     def proposed(self, finding: Finding) -> Acceptance | None:
@@ -51,11 +51,11 @@ class Acceptances:
         """Tells of each acceptance of these findings that has ended, ends soon or does not apply."""
         by_object = {
             id.partition("-")[0]: acceptance
-            for id, acceptance in self.standing.items()
+            for id, acceptance in self.on_base.items()
             if acceptance.until >= self._today
         }
         for finding in findings:
-            listed = (self.added.get(id) or self.standing.get(id) for id in finding.ids)
+            listed = (self.added.get(id) or self.on_base.get(id) for id in finding.ids)
             acceptance = self.in_force(finding) or next(filter(None, listed), None)
             about = f"The acceptance of {finding.address}"
             if acceptance is None:

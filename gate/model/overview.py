@@ -9,7 +9,7 @@ from gate.model.record import Entry, Record
 from gate.model.terms import BY_HAND
 
 # The kinds whose episodes the figures count. Absorbed drift is not among them: it was counted while it was drift.
-DIVERGENCES = (*BY_HAND, "unmanaged")
+EPISODE_KINDS = (*BY_HAND, "unmanaged")
 
 Handling = Literal["escalated", "answered", "passed"]
 Fate = Literal[

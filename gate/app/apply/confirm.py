@@ -42,7 +42,7 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
                     ledger.append(_outcome(job, policy, cut_short, memory))
             return record, ledger.append(record).head
     except LedgerError as error:
-        intent = _newest(pending, job.target.stack)
+        intent = _newest(pending, job.stack)
         if not (record or intent):
             raise
         pending.keep(record or _outcome(job, policy, intent, None))
@@ -50,7 +50,7 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
             f"{error}\nThe records wait in {pending.folder}. Keep that folder, and once the ledger is back, run "
             "`gate ledger catch-up --pending FOLDER`."
         ) from None
-    intent = _newest(pending, job.target.stack)
+    intent = _newest(pending, job.stack)
     record = _outcome(job, policy, intent, None)
     _finish_without_ledger(job, pending, record)
     return record, None
@@ -61,7 +61,7 @@ def _open_intents(job: ApplyJob, ledger: LedgerSession, memory: Memory) -> list[
 
     That is the stack's last apply, after any tries of its commit that a rerun of the job cut short.
     """
-    last = memory.applied.get(job.target.stack)
+    last = memory.applied.get(job.stack)
     unfinished = {last.intent.id: last.intent.number} if last and last.outcome in (None, "not_reconciled") else {}
     numbers = [at for id, at in ((last.tries if last else {}) | unfinished).items() if id not in memory.withdrawn]
     if not (last and numbers):
@@ -71,7 +71,7 @@ def _open_intents(job: ApplyJob, ledger: LedgerSession, memory: Memory) -> list[
     ours = number == last.intent.pull_request if number else job.commit == last.intent.commit
     if not ours and (number in last.pull_requests if number else job.commit in last.commits):
         raise GateError(
-            f"a later commit of the stack {job.target.stack} has been verified, and a plan of this one cannot confirm "
+            f"a later commit of the stack {job.stack} has been verified, and a plan of this one cannot confirm "
             "its apply. Let that commit's job confirm it, and run the applies of one stack one at a time."
         )
     return list(map(ledger.record_at, numbers))
@@ -79,7 +79,7 @@ def _open_intents(job: ApplyJob, ledger: LedgerSession, memory: Memory) -> list[
 
 def _none_open(job: ApplyJob) -> GateError:
     return GateError(
-        f"no apply of the stack {job.target.stack} is open. Run `gate verify` before the apply, with the same "
+        f"no apply of the stack {job.stack} is open. Run `gate verify` before the apply, with the same "
         "--stack, --ledger and --pending."
     )
 
@@ -130,9 +130,7 @@ def _outcome(job: ApplyJob, policy: Policy, intent: Record | None, memory: Memor
 
 def _finish_without_ledger(job: ApplyJob, pending: Pending, outcome: Record) -> None:
     """Clear the pending records. An override must be on record somewhere, so it goes to the pull request."""
-    for intent in [
-        record for record in pending if record.kind == "apply" and record.stacks[0].name == job.target.stack
-    ]:
+    for intent in [record for record in pending if record.kind == "apply" and record.stacks[0].name == job.stack]:
         if intent.outcome == "overridden":
             try:
                 _tell_pull_request(job, intent, outcome if outcome.refers_to == intent.id else None)

@@ -11,7 +11,7 @@ from gate.app.ledger.open import open_ledger
 from gate.app.ledger.pending import Pending
 from gate.app.ledger.session import LedgerSession
 from gate.app.plans.examine import Sources, examine_plans, read_plans
-from gate.app.plans.locate import targets
+from gate.app.plans.locate import locate_plans
 from gate.app.plans.read import reading
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
@@ -50,11 +50,12 @@ class ApplyJob:
 
     def __init__(self, request: ApplyRequest, context: RunContext) -> None:
         self.request, self.context = request, context
-        self.target, *others = targets([request.plan], request.source, request.stack, context)
+        self._located, *others = locate_plans([request.plan], request.source, request.stack, context)
         if others:
             raise GateError(f"{request.plan} holds several plans, and an apply has one. Run this for each stack.")
-        self.plan: Plan = read_plans([self.target])[self.target.stack]
-        self._root = context.root(self.target.root)
+        self.stack = self._located.stack
+        self.plan: Plan = read_plans([self._located])[self.stack]
+        self._root = context.root(self._located.root)
 
     @property
     def pull_job(self) -> PullJob | None:
@@ -77,7 +78,7 @@ class ApplyJob:
         job = None if from_checkout else self.pull_job
         code = job.repository.code(job.bare_pull()) if job else None
         head, today = job.head if job else "", clock.now().date()
-        return read_policy_in_force(self._root, self.request.policy, code, head, [self.target.stack], today)
+        return read_policy_in_force(self._root, self.request.policy, code, head, [self.stack], today)
 
     def ledger(self, policy: Policy) -> LedgerSession | None:
         ledger = open_ledger(self.request.ledger, policy, self._root, self.context)
@@ -88,11 +89,11 @@ class ApplyJob:
 
     def identities(self, policy: Policy, most: int = MOST_OBJECTS) -> Identities:
         """Return what identifies some of the plan's resources, so that later plans are held to the same ones."""
-        with reading(self.target.plan):
+        with reading(self._located.plan):
             return identities_in(self.plan, generated_only=policy.hide_values or not self.plan.marks_secrets, most=most)
 
     def report(self, policy: Policy, memory: Memory | None) -> Report:
         """Find what the plan holds, with the changed values that a record shows."""
-        plans, sources = {self.target.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
+        plans, sources = {self.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
         shown = replace(policy, shows_updates=True, seal_key=self.context.seal_key)
-        return examine_plans([self.target], plans, shown, None, sources, clock.now(), memory)
+        return examine_plans([self._located], plans, shown, None, sources, clock.now(), memory)

@@ -156,7 +156,7 @@ class _VerifyRun:
             raise GateError("it is not clear which commit is being applied. Give --commit.")
         return Applying(
             repository=repository,
-            stack=self._job.target.stack,
+            stack=self._job.stack,
             commit=repository.history.commit(commit).id,
             branch=request.branch or repository.history.default_branch(),
             number=number,

@@ -11,7 +11,7 @@ from gate.app.check.checkout import check_checkouts
 from gate.app.check.request import Request
 from gate.app.check.stored_reports import StoredReports
 from gate.app.plans.examine import Sources, examine
-from gate.app.plans.locate import StackPlan, targets
+from gate.app.plans.locate import StackPlan, locate_plans
 from gate.app.plans.roots import unplanned_roots
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
@@ -55,7 +55,7 @@ def read_inputs(request: Request, context: RunContext, code: Code | None) -> Inp
 def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inputs:
     if not request.inputs:
         raise GateError("no plan was given. Name the file that `terraform show -json` wrote.")
-    job, plans = context.job, targets(request.inputs, request.source, request.stack, context)
+    job, plans = context.job, locate_plans(request.inputs, request.source, request.stack, context)
     if job:
         check_checkouts(job, (plan.root for plan in plans))
     root, stacks = context.root(plans[0].root), [plan.stack for plan in plans]

@@ -55,7 +55,7 @@ class QueuePublisher:
         return _GroupCode([self._job.repository.code(member) for member in self._members])
 
     def last_position(self) -> None:
-        """A queue has no comment."""
+        """Return None, because a queue has no comment."""
 
     def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decided:
         return Decided(self._held_to_members(report, in_force, memory), self._publish)

@@ -21,7 +21,7 @@ from gate.model.record import Head
 
 def start(ledger: Ledger) -> Sealed:
     """Write the first record of a new ledger."""
-    # At a desk there is often no key, and so no signature to timestamp.
+    # Locally there is often no key, and so no signature to timestamp.
     chain = ledger.chain() if ledger.context.signing_key else Chain(ledger.store)
     first = chain.start(new_record("init", "started", ledger.context))
     # If there is no cache to be had, there is no stale index in it.

@@ -37,7 +37,7 @@ class Sources(NamedTuple):
 
 
 def examine(
-    targets: Sequence[StackPlan],
+    stack_plans: Sequence[StackPlan],
     policy: Policy,
     base: Base | None,
     sources: Sources,
@@ -45,20 +45,20 @@ def examine(
     memory: Memory | None = None,
 ) -> Report:
     """Read the plan files, and return their masked report."""
-    return examine_plans(targets, read_plans(targets), policy, base, sources, now, memory)
+    return examine_plans(stack_plans, read_plans(stack_plans), policy, base, sources, now, memory)
 
 
-def read_plans(targets: Sequence[StackPlan]) -> dict[str, Plan]:
+def read_plans(stack_plans: Sequence[StackPlan]) -> dict[str, Plan]:
     """Return the plans by stack."""
     plans = {}
-    for target in targets:
-        with reading(target.plan):
-            plans[target.stack] = read_plan_file(target.plan)
+    for stack_plan in stack_plans:
+        with reading(stack_plan.plan):
+            plans[stack_plan.stack] = read_plan_file(stack_plan.plan)
     return plans
 
 
 def examine_plans(
-    targets: Sequence[StackPlan],
+    stack_plans: Sequence[StackPlan],
     plans: dict[str, Plan],
     policy: Policy,
     base: Base | None,
@@ -67,21 +67,21 @@ def examine_plans(
     memory: Memory | None,
 ) -> Report:
     """Return one masked report for plans that are already read, with the evidence that `sources` give."""
-    if sources.live not in (None, "aws") and targets[1:]:
+    if sources.live not in (None, "aws") and stack_plans[1:]:
         raise GateError("--live FILE is for one plan. Check each stack in a job of its own, or use --live aws.")
     siblings = Siblings(plans, Catalog(policy.catalog))
     approved = (entry.id for record in (memory.acceptances.values() if memory else ()) for entry in record.items)
     policy = replace(policy, accepted_ids=policy.accepted_ids.union(filter(None, approved)))
-    borrowed = _marked_in(targets, plans) if targets[1:] else None
+    borrowed = _marked_in(stack_plans, plans) if stack_plans[1:] else None
     reports, inquiries = [], []
-    for target in targets:
-        plan = plans[target.stack]
-        remembered = list(memory.kept.get(target.stack, {}).values()) if memory else None
-        held = memory.held.get(target.stack) if memory else None
-        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, target.stack), held)
-        with reading(target.plan):
-            code = _sources(target, plan, base)
-            report, asked = find(target.stack, plan, policy, siblings, *code, now.date(), remembered, context)
+    for stack_plan in stack_plans:
+        plan = plans[stack_plan.stack]
+        remembered = list(memory.kept.get(stack_plan.stack, {}).values()) if memory else None
+        held = memory.held.get(stack_plan.stack) if memory else None
+        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, stack_plan.stack), held)
+        with reading(stack_plan.plan):
+            code = _sources(stack_plan, plan, base)
+            report, asked = find(stack_plan.stack, plan, policy, siblings, *code, now.date(), remembered, context)
         reports.append(report)
         if sources.audit_log:
             inquiries += asked
@@ -89,12 +89,12 @@ def examine_plans(
     return trimmed(_with_evidence(plans, report, inquiries, policy, sources, now) if any(sources) else report, policy)
 
 
-def _marked_in(targets: Sequence[StackPlan], plans: dict[str, Plan]) -> KnownSecrets:
+def _marked_in(stack_plans: Sequence[StackPlan], plans: dict[str, Plan]) -> KnownSecrets:
     """Collect what any plan marks as sensitive, so that it is masked in the others too."""
     together = KnownSecrets()
-    for target in targets:
-        with reading(target.plan):
-            together.add(Secrets(plans[target.stack]).marked)
+    for stack_plan in stack_plans:
+        with reading(stack_plan.plan):
+            together.add(Secrets(plans[stack_plan.stack]).marked)
     return together
 
 
@@ -131,14 +131,14 @@ def _with_evidence(
     return evidence.report()
 
 
-def _sources(target: StackPlan, plan: Plan, base: Base | None) -> tuple[Source, Source | None]:
-    if target.source is None:
+def _sources(stack_plan: StackPlan, plan: Plan, base: Base | None) -> tuple[Source, Source | None]:
+    if stack_plan.source is None:
         return NoSource(), None
-    head = SourceTree(target.source, target.root, plan.module_sources, tofu=plan.reads_tofu_files)
+    head = SourceTree(stack_plan.source, stack_plan.root, plan.module_sources, tofu=plan.reads_tofu_files)
     if base is None:
         return head, None
     diff, read_base = base
     changed = None if diff.blind else diff.paths
     return head, SourceTree(
-        target.source, target.root, plan.module_sources, changed, read_base, tofu=plan.reads_tofu_files
+        stack_plan.source, stack_plan.root, plan.module_sources, changed, read_base, tofu=plan.reads_tofu_files
     )

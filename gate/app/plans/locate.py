@@ -40,7 +40,7 @@ class _Found(NamedTuple):
     among_others: bool
 
 
-def targets(given: Sequence[Path], source: Path | None, stack: str | None, context: RunContext) -> list[StackPlan]:
+def locate_plans(given: Sequence[Path], source: Path | None, stack: str | None, context: RunContext) -> list[StackPlan]:
     """Turns the plans, folders and patterns that were given into one plan for each stack, sorted by name."""
     plans = {absolute(located.plan): located for path in given for located in _plans(path, context)}.values()
     if given and not plans:
@@ -61,7 +61,7 @@ def targets(given: Sequence[Path], source: Path | None, stack: str | None, conte
         if name in found:
             raise GateError(f"{found[name].plan} and {plan} are both the stack {name!r}. Give only one of them.")
         found[name] = StackPlan(plan, name, folder if holds_code(folder) else None, root)
-    return sorted(found.values(), key=lambda target: target.stack)
+    return sorted(found.values(), key=lambda stack_plan: stack_plan.stack)
 
 
 def expand(path: Path) -> list[Path]:

@@ -46,10 +46,10 @@ def unplanned_roots(given: Sequence[Path], planned: Sequence[StackPlan]) -> list
         if top.is_dir()
         for root in _roots_under(top)
     }
-    homes = [_home(target) for target in planned]
+    homes = [_home(stack_plan) for stack_plan in planned]
     left = {name for name, root in roots.items() if root.folder.resolve() not in homes}
-    apart = [target for target, home in zip(planned, homes, strict=True) if home is None]
-    candidates = [_candidates(target, roots) for target in apart] if left else []
+    apart = [stack_plan for stack_plan, home in zip(planned, homes, strict=True) if home is None]
+    candidates = [_candidates(stack_plan, roots) for stack_plan in apart] if left else []
     # Plans that could be of the same roots stand for them all only if there are enough to go round.
     for names, plans in sorted(Counter(candidates).items(), key=lambda group: (len(group[0]), sorted(group[0]))):
         if len(names & left) <= plans:
@@ -57,15 +57,15 @@ def unplanned_roots(given: Sequence[Path], planned: Sequence[StackPlan]) -> list
     return sorted(left)
 
 
-def _home(target: StackPlan) -> Path | None:
+def _home(stack_plan: StackPlan) -> Path | None:
     """The folder in which the plan was made, unless it is kept apart from its code."""
-    folders = (target.source, target.root / target.stack, target.plan.parent)
+    folders = (stack_plan.source, stack_plan.root / stack_plan.stack, stack_plan.plan.parent)
     return next((folder.resolve() for folder in folders if folder and is_stack(folder)), None)
 
 
-def _candidates(target: StackPlan, roots: dict[str, _Root]) -> frozenset[str]:
+def _candidates(stack_plan: StackPlan, roots: dict[str, _Root]) -> frozenset[str]:
     """The roots that a plan could be of: their code has its blocks, and their names are the most like its own."""
-    blocks, words = _planned_blocks(target.plan), _name_words(target.stack)
+    blocks, words = _planned_blocks(stack_plan.plan), _name_words(stack_plan.stack)
     environments = words & _ENVIRONMENTS.keys()
     likeness = {}
     for name, root in roots.items():

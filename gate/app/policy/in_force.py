@@ -37,8 +37,8 @@ class PolicyInForce(Struct, frozen=True):
         """Return the report with the findings that are about the policy itself."""
         catalog = Catalog(self.policy.catalog)
         types = {type for stack in report.stacks for type in stack.types}
-        standing = [suppression for suppression in self.policy.suppressions if not suppression.expired(today)]
-        found = list(risky_suppressions(standing, types, catalog, added=False))
+        unexpired = [suppression for suppression in self.policy.suppressions if not suppression.expired(today)]
+        found = list(risky_suppressions(unexpired, types, catalog, added=False))
         if self.added_suppressions:
             found += risky_suppressions(self.added_suppressions, types | catalog.listed_types(), catalog, added=True)
         return merged([report, Report(findings=(*self.edits, *{finding.id: finding for finding in found}.values()))])
@@ -54,7 +54,7 @@ def read_policy_in_force(
         )
     else:
         in_force = _of_pull_request(root, given, code, head, stacks, today)
-    accepted = frozenset({*in_force.acceptances.standing, *in_force.acceptances.added})
+    accepted = frozenset({*in_force.acceptances.on_base, *in_force.acceptances.added})
     return replace(in_force, policy=replace(in_force.policy, accepted_ids=accepted))
 
 
@@ -69,12 +69,12 @@ def _of_pull_request(
     notices = []
     try:
         policy = read_policy(on_disk(root) if outside else code.read_base, file, stacks)
-        standing = read_accepted(code.read_base)
+        on_base = read_accepted(code.read_base)
     except InvalidFileError as error:
         if not (edits and diff.complete and not diff.blind and all(is_gate_file(path, file) for path in diff.paths)):
             advice = "That is on the base branch. An admin can approve a repair that changes only .gate/."
             raise GateError(f"{error}\n{advice}") from None
-        policy, standing = repair_policy(), ()
+        policy, on_base = repair_policy(), ()
         notices.append(f"The base branch's gate files do not work, so an admin decides on this repair: {error}")
     if policy is None:
         if file in diff.paths:
@@ -87,7 +87,7 @@ def _of_pull_request(
     added = tuple(suppression for suppression in suppressions if (suppression.selector, suppression.until) not in known)
     stacks_after = proposed_policy.stacks if proposed_policy and proposed_policy.stacks else policy.stacks
     listed = {name: policy.stacks.get(name, ()) + paths for name, paths in stacks_after.items()}
-    return PolicyInForce(policy, Acceptances(standing, proposed, today), diff, edits, added, tuple(notices), listed)
+    return PolicyInForce(policy, Acceptances(on_base, proposed, today), diff, edits, added, tuple(notices), listed)
 
 
 def _proposed(

@@ -59,7 +59,7 @@ class Evaluation:
             commit=context.commit,
             url=context.provenance.url,
         )
-        self._root = context.root(plans.targets[0].root if plans.targets else None)
+        self._root = context.root(plans.stack_plans[0].root if plans.stack_plans else None)
         self._in_force = read_policy_in_force(self._root, request.policy, None, "", (), self._run.time.date())
         self.policy = self._in_force.policy
         self._scope = scope_of(self.policy)
@@ -69,6 +69,7 @@ class Evaluation:
         self._unread: list[Unread] = []
 
     def run(self) -> Scan:
+        """Read, decide and conclude. Record the scan if it ran on released code."""
         request, plans, policy, run = self._request, self._plans, self.policy, self._run
         recorded = self._open_ledger()
         report = plans.examine(policy, Sources(request.audit_log, request.live), run.time, recorded)
@@ -121,7 +122,7 @@ class Evaluation:
         return any(unread.source == "ledger" for unread in self._unread)
 
     def _memory_in_force(self, report: Report) -> Memory:
-        """If the forge cannot say which approvals still count, none does."""
+        """Return the memory with only the approvals in force. If the forge cannot say which those are, none counts."""
         assert self._ledger
         try:
             return self._ledger.memory_in_force(report, self._where.repository)

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from gate.app.plans.examine import Sources, examine_plans, read_plans
-from gate.app.plans.locate import StackPlan, targets
+from gate.app.plans.locate import StackPlan, locate_plans
 from gate.app.plans.read import reading
 from gate.app.plans.roots import unplanned_roots
 from gate.app.run_context import RunContext
@@ -34,21 +34,21 @@ class Plans:
         self.read: dict[str, Plan] = {}
         self.notices: list[str] = []
         usable = [path for path in given if self._leads_to_plans(path, context)]
-        self.targets = targets(usable, source, stack, context)
-        self._unplanned = unplanned_roots(usable, self.targets)
+        self.stack_plans = locate_plans(usable, source, stack, context)
+        self._unplanned = unplanned_roots(usable, self.stack_plans)
 
     def examine(self, policy: Policy, sources: Sources, now: datetime, memory: Memory | None) -> Report:
         """Read each plan, and return one masked report of those that can be used."""
         from_file = sources.live not in (None, "aws")
-        if from_file and self.targets[1:]:
+        if from_file and self.stack_plans[1:]:
             raise GateError("--live FILE is for one plan. Use --live aws.")
-        for target in self.targets:
+        for stack_plan in self.stack_plans:
             try:
-                environments(policy, target.stack)
-                self.read |= read_plans([target])
-                self._check_state(target.stack, target.plan, memory)
+                environments(policy, stack_plan.stack)
+                self.read |= read_plans([stack_plan])
+                self._check_state(stack_plan.stack, stack_plan.plan, memory)
             except GateError as error:
-                self._lose(target.stack, str(error))
+                self._lose(stack_plan.stack, str(error))
 
         def examined(some: Sequence[StackPlan], given: Sources) -> Report:
             plans = {plan.stack: self.read[plan.stack] for plan in some}
@@ -59,11 +59,11 @@ class Plans:
         except Exception as fault:
             # A malformed value surfaces only when it is needed, so look for the plans that fail by themselves.
             before = len(self.read)
-            for target in self._left():
+            for stack_plan in self._left():
                 try:
-                    examined([target], Sources())
+                    examined([stack_plan], Sources())
                 except Exception as own:
-                    self._lose(target.stack, str(as_gate_error(own)))
+                    self._lose(stack_plan.stack, str(as_gate_error(own)))
             if len(self.read) == before:
                 if not from_file:
                     raise
@@ -76,7 +76,7 @@ class Plans:
 
     def expect(self, stacks: Sequence[str]) -> None:
         """Note each stack that has no plan. Where none is named, every root module in the given folders is expected."""
-        for stack in sorted(set(stacks or self._unplanned) - {plan.stack for plan in self.targets}):
+        for stack in sorted(set(stacks or self._unplanned) - {plan.stack for plan in self.stack_plans}):
             self._lose(stack, f"The stack {stack} is expected, and no plan of it was given.")
 
     def _check_state(self, stack: str, file: Path, memory: Memory | None) -> None:
@@ -97,11 +97,11 @@ class Plans:
             )
 
     def _left(self) -> list[StackPlan]:
-        return [plan for plan in self.targets if plan.stack in self.read]
+        return [plan for plan in self.stack_plans if plan.stack in self.read]
 
     def _leads_to_plans(self, path: Path, context: RunContext) -> bool:
         try:
-            targets([path], None, None, context)
+            locate_plans([path], None, None, context)
         except GateError as error:
             self._lose(str(path), str(error))
             return False

@@ -7,7 +7,14 @@ from msgspec.structs import replace
 from gate.decision.entries import entry_of, plans_of
 from gate.decision.rulings import owner_of
 from gate.decision.scan.guardrails import Circumstances, guardrail
-from gate.decision.scan.recurrence import RecurringAttribute, as_findings, described, recent_drift, repeats, tallies
+from gate.decision.scan.recurrence import (
+    RecurringAttribute,
+    as_findings,
+    described,
+    recent_drift,
+    recurring_attributes,
+    tallies,
+)
 from gate.findings.scan_facts import Outline
 from gate.model.decision import Decision, Run
 from gate.model.episodes import Episode, Episodes
@@ -73,7 +80,7 @@ class RecurrenceFinder:
         """Return the recurring attributes, apart from those that have left the code or are suppressed now."""
         return [
             recurring
-            for recurring in repeats(episodes)
+            for recurring in recurring_attributes(episodes)
             if self._outlines[recurring.stack].has(recurring.address) and not self._is_suppressed(recurring)
         ]
 

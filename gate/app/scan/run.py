@@ -24,7 +24,7 @@ _SUMMARY_BYTES = 200_000
 def scan(request: ScanRequest, context: RunContext) -> tuple[Scan, list[str]]:
     """Scan the stacks. Return the result, and what the job's log should say about the tracking issue."""
     where, plans = scan_context(context), Plans(request.inputs, request.source, request.stack, context)
-    if {(request.out / name).resolve() for name in DOCUMENTS} & {plan.plan.resolve() for plan in plans.targets}:
+    if {(request.out / name).resolve() for name in DOCUMENTS} & {plan.plan.resolve() for plan in plans.stack_plans}:
         raise GateError("--out would overwrite a plan. Choose another folder.")
     try:
         # Before anything is recorded.

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gate import __version__
 from gate.app import clock
 from gate.app.plans.examine import Sources, examine
-from gate.app.plans.locate import targets
+from gate.app.plans.locate import locate_plans
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.run_context import RunContext
 from gate.app.workspace import read_required
@@ -82,7 +82,7 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
     in_force = PolicyInForce(policy, Acceptances((), (), now.date()))
     report = in_force.completed(
         examine(
-            targets([folder / case.plan], None, case.stack, RunContext({})),
+            locate_plans([folder / case.plan], None, case.stack, RunContext({})),
             policy,
             None,
             Sources(case.audit_log and str(folder / case.audit_log)),

@@ -17,7 +17,8 @@ Rules:
    person.
 4. A commit can change a hidden or unknown value without changing the item's digest. So such an item loses its cover if
    a later commit passed no gate. If the item needs an approval, it also loses its cover if a later pull request planned
-   the stack without it, or if a commit that passed no gate landed while its own pull request was open.
+   the stack without it, or if a commit that passed no gate landed while its own pull request was open, is not in
+   that pull request's branch, and has not been applied.
 5. The rest needs a comment with the code, from the people whom the policy requires. For an item that no rule holds,
    that is one of the default approvers.
 

@@ -9,7 +9,7 @@ from gate.decision.overview.open_findings import Key, key_of
 from gate.decision.scan.halts import DECIDED, is_open
 from gate.model.episodes import Episode, Episodes, continued
 from gate.model.memory import RECALL
-from gate.model.overview import DIVERGENCES, Fate, FindingEpisode, OpenItem, RecordedAcceptance, TimelineStep
+from gate.model.overview import EPISODE_KINDS, Fate, FindingEpisode, OpenItem, RecordedAcceptance, TimelineStep
 from gate.model.record import Entry
 
 # Each sighting searches a resource's episodes and their pull requests, so only the newest are kept for that.
@@ -138,7 +138,7 @@ def _fate(
             return "reconciled" if last.record.outcome == "reconciled" else "cleared"
         if last.entry.outcome in _LEFT:
             return _LEFT[last.entry.outcome]
-    if story.entry.kind in (*DIVERGENCES, "absorbed"):
+    if story.entry.kind in (*EPISODE_KINDS, "absorbed"):
         return "gone"
     if story.apply and story.apply not in withdrawn:
         return "unconfirmed"

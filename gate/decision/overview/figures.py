@@ -18,7 +18,7 @@ from gate.decision.overview.unmanaged import UnmanagedResources
 from gate.decision.scan.cadence import cadence
 from gate.model.memory import Memory
 from gate.model.overview import (
-    DIVERGENCES,
+    EPISODE_KINDS,
     FindingEpisode,
     OpenItem,
     Overview,
@@ -76,7 +76,7 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
     counted = [
         episode
         for episode in every_episode
-        if episode.entry.kind in DIVERGENCES and _monday(episode.first_seen) >= mondays[0]
+        if episode.entry.kind in EPISODE_KINDS and _monday(episode.first_seen) >= mondays[0]
     ]
     waits = [episode.waited.total_seconds() for episode in counted if episode.waited]
     open_items = sorted((item for item in watched if isinstance(item, OpenItem)), key=_urgency)

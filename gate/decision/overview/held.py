@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gate.decision.overview.open_findings import Key, key_of
 from gate.decision.scan.halts import is_open
-from gate.model.overview import DIVERGENCES, OpenItem, TimelineStep
+from gate.model.overview import EPISODE_KINDS, OpenItem, TimelineStep
 from gate.model.record import Entry, Record
 
 
@@ -24,6 +24,6 @@ class HeldItems:
             before, read = self.items, {"", *(planned.name for planned in record.stacks if not planned.partial)}
             self.items = {key: item for key, item in before.items() if key[0] not in read}
             for entry in entries:
-                if entry.kind not in (*DIVERGENCES, "absorbed", "change") and is_open(entry.kind, entry.outcome):
+                if entry.kind not in (*EPISODE_KINDS, "absorbed", "change") and is_open(entry.kind, entry.outcome):
                     since = before[key].since if (key := key_of(entry)) in before else record.time
                     self.items[key] = OpenItem(entry.kind, since, TimelineStep(record, entry))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.decision.overview.open_findings import Key
-from gate.model.overview import DIVERGENCES, Timeline, TimelineStep
+from gate.model.overview import EPISODE_KINDS, Timeline, TimelineStep
 from gate.model.record import Entry, Record
 from gate.model.report import Attribution
 
@@ -94,7 +94,7 @@ class Timelines:
 def _ends_with_a_sighting(line: _Line) -> bool:
     last = line.steps[-1]
     awaits_outcome = last.record.kind == "apply" and last.record.outcome != "refused"
-    return last.entry.kind in (*DIVERGENCES, "absorbed") and last.entry.outcome != "cleared" and not awaits_outcome
+    return last.entry.kind in (*EPISODE_KINDS, "absorbed") and last.entry.outcome != "cleared" and not awaits_outcome
 
 
 def _needs_its_own(change: Entry) -> bool:

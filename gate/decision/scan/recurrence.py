@@ -95,7 +95,7 @@ def _without_doubtful(episodes: Sequence[Episode]) -> Iterator[Episode]:
             yield episode
 
 
-def repeats(episodes: Sequence[Episode]) -> list[RecurringAttribute]:
+def recurring_attributes(episodes: Sequence[Episode]) -> list[RecurringAttribute]:
     """Return the attributes that have at least THRESHOLD of these episodes."""
     by_attribute: dict[tuple[str, str, str], list[Episode]] = defaultdict(list)
     for episode in episodes:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gate.findings.compare.values import as_json
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.outlines import harmless_words, layout, told
-from gate.findings.masking.secret_fields import SlotSecrets
+from gate.findings.masking.secret_fields import AttributeSecrets
 from gate.model.digest import digest
 from gate.plan.masking import Secrets
 
@@ -25,7 +25,7 @@ class Binding(NamedTuple):
     borrowed: bool
 
 
-def outline(difference: Difference, hidden: SlotSecrets, secrets: Secrets | None) -> str:
+def outline(difference: Difference, hidden: AttributeSecrets, secrets: Secrets | None) -> str:
     """A digest of what is known to be harmless about a hidden difference. Without `secrets`, no text is read."""
     edit = difference.edit
     shape = "added" if edit.old is None else "removed" if edit.new is None else "changed"

@@ -14,7 +14,7 @@ from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.bindings import Binding, outline, seal
 from gate.findings.masking.outlines import told
-from gate.findings.masking.secret_fields import SlotSecrets, hides_part, may_open, visible_path
+from gate.findings.masking.secret_fields import AttributeSecrets, hides_part, may_open, visible_path
 from gate.findings.resource import Resource
 from gate.model.holes import has_gap, shortened
 from gate.model.paths import join, parse_names
@@ -39,7 +39,10 @@ class Masker:
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
         for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
             first, *rest = of_slot
-            path, secrets = self.path(resource, first.attribute), SlotSecrets(resource, first.attribute, self._secrets)
+            path, secrets = (
+                self.path(resource, first.attribute),
+                AttributeSecrets(resource, first.attribute, self._secrets),
+            )
             for difference in (first, *rest):
                 hidden = not self._unmasked and (self._hide_all or secrets.hides(difference))
                 groups[path, difference.effect, hidden].append(difference)
@@ -49,11 +52,11 @@ class Masker:
 
     def binding(self, resource: Resource, differences: Iterable[Difference]) -> Binding:
         """What an approval of the hidden ones among these differences is bound to."""
-        hidden: list[tuple[Difference, SlotSecrets]] = []
+        hidden: list[tuple[Difference, AttributeSecrets]] = []
         for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
             first, *rest = of_slot
             if not any(rule.covers(first.attribute.names) for rule in self._volatile(resource)):
-                secrets = SlotSecrets(resource, first.attribute, self._secrets)
+                secrets = AttributeSecrets(resource, first.attribute, self._secrets)
                 hidden += [
                     (difference, secrets)
                     for difference in (first, *rest)

@@ -23,7 +23,7 @@ from gate.plan.secret_words import announced_by, is_plain, is_secret_after
 _LABEL = re.compile(r"(name|key|field|header)$", re.IGNORECASE)
 
 
-class SlotSecrets:
+class AttributeSecrets:
     """Says which differences of one attribute are hidden. It looks once, however many entries there are."""
 
     def __init__(self, resource: Resource, attribute: AttributeValues, secrets: Secrets) -> None:

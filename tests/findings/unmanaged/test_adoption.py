@@ -46,7 +46,7 @@ def placed(*objects, **plans):
 
 def standing(one, *resources, elsewhere=(), **top):
     plans, declared, places = read({"app": stack(*resources, **top)})
-    return Sorter(plans, Holdings(declared), places, elsewhere).standing(one)
+    return Sorter(plans, Holdings(declared), places, elsewhere).ownership(one)
 
 
 IN_VPC = live(needs=(("aws_vpc", VPC),))
