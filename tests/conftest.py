@@ -14,7 +14,7 @@ from tests.simulators.gitlab import GitLab
 from tests.support.lab import offline_environment
 from tests.support.plans import CASES
 
-pytest_plugins = [f"tests.support.{name}" for name in ("team", "scans", "aws", "stores")]
+pytest_plugins = [f"tests.support.{name}" for name in ("team", "scans", "aws", "stores", "pipelines", "catalog")]
 
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")

@@ -19,7 +19,7 @@ from botocore.model import OperationModel, ServiceModel, Shape
 from gate.catalog.cloudtrail import Audited, AuditFile, Write, audit_catalog
 from gate.catalog.load import load_data, provider_catalog
 from gate.model.catalog import CatalogFile, ResourceType
-from tests.catalog.test_provider_schemas import DATA, StrictLoader, schemas, shapes, unknown_keys  # noqa: F401
+from tests.support.catalog import DATA, StrictLoader, unknown_keys
 
 EVENTS = sorted((DATA.parent / "events/aws").iterdir())
 CATALOGS = sorted((DATA / "aws").iterdir())
@@ -204,7 +204,7 @@ class TestEventFile:
         assert not found, "\n".join(found)
 
     @pytest.mark.tools
-    def test_fits_the_provider_schema(self, path: Path, shapes: dict[str, dict[str, str]]) -> None:  # noqa: F811
+    def test_fits_the_provider_schema(self, path: Path, shapes: dict[str, dict[str, str]]) -> None:
         known = provider_catalog("aws").types
         found = [
             f"{name}: {problem}"

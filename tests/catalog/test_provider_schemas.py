@@ -14,13 +14,12 @@ import msgspec
 import pytest
 import yaml
 
-import gate.catalog
 from gate.catalog.schemas import INDEX
 from gate.model.catalog import CatalogFile, Control, Echo, ResourceType, RuleFields
 from gate.model.paths import matches
-from scripts.index_providers import index_files, resource_schemas
+from scripts.index_providers import index_files
+from tests.support.catalog import DATA, Shape, StrictLoader, unknown_keys
 
-DATA = Path(gate.catalog.__file__).parent / "data"
 FILES = sorted(DATA.glob("*/*.yml"))
 PROVIDERS = sorted({path.parent.name for path in FILES})
 # The others have no current version to install.
@@ -66,18 +65,6 @@ OPTIONS = {
     "direction": {"network"},
 }
 
-# A type's attributes by dotted path, each with its kind.
-Shape = dict[str, str]
-
-
-class StrictLoader(yaml.CBaseLoader):
-    """Refuses a repeated key, of which YAML would keep only the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        repeated = [key for key, count in Counter(key.value for key, _ in node.value).items() if count > 1]
-        assert not repeated, f"repeated keys {repeated} {node.start_mark}"
-        return super().construct_mapping(node, deep)
-
 
 def read(text: str) -> tuple[Any, CatalogFile]:
     data = yaml.load(text, StrictLoader)
@@ -95,45 +82,6 @@ def types_of(provider: str) -> dict[str, ResourceType]:
 def rule_fields_of(provider: str) -> RuleFields:
     [fields] = [file.rule_fields for file in files_of(provider) if file.rule_fields] or [RuleFields()]
     return fields
-
-
-def unknown_keys(data: Any, value: Any) -> Iterator[str]:
-    """The keys of `data` that msgspec dropped while it made `value`."""
-    if dataclasses.is_dataclass(value):
-        for key, item in data.items():
-            yield from unknown_keys(item, getattr(value, key)) if hasattr(value, key) else [key]
-    elif isinstance(value, dict):
-        for key, item in data.items():
-            yield from unknown_keys(item, value[key])
-    elif isinstance(value, tuple):
-        for pair in zip(data, value, strict=True):
-            yield from unknown_keys(*pair)
-
-
-def type_shape(path: str, type_: Any) -> Shape:
-    match type_:
-        case ["object", fields] | ["list" | "set", ["object", fields]]:
-            shape = {path: "blocks"}
-            for name, inner in fields.items():
-                shape |= type_shape(f"{path}.{name}", inner)
-            return shape
-        case ["map", _]:
-            return {path: "map"}
-        case ["list" | "set", element]:
-            return {path: f"{element}s"}
-    return {path: type_}
-
-
-def block_shape(block: dict[str, Any], prefix: str = "") -> Shape:
-    shape: Shape = {}
-    for name, attribute in block.get("attributes", {}).items():
-        if "nested_type" in attribute:
-            shape |= {prefix + name: "blocks"} | block_shape(attribute["nested_type"], f"{prefix}{name}.")
-        else:
-            shape |= type_shape(prefix + name, attribute["type"])
-    for name, nested in block.get("block_types", {}).items():
-        shape |= {prefix + name: "blocks"} | block_shape(nested["block"], f"{prefix}{name}.")
-    return shape
 
 
 def option_problems(control: Control) -> Iterator[str]:
@@ -208,16 +156,6 @@ def problems(name: str, entry: ResourceType, fields: RuleFields, shapes: dict[st
             yield f"the echo {path} is not at the top level"
         for echo in echoes:
             yield from echo_problems(shape, path, echo, shapes)
-
-
-@pytest.fixture(scope="module")
-def schemas():
-    return resource_schemas()
-
-
-@pytest.fixture(scope="module")
-def shapes(schemas) -> dict[str, Shape]:
-    return {name: block_shape(schema["block"]) for types in schemas.values() for name, schema in types.items()}
 
 
 @pytest.mark.tools

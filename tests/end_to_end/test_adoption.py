@@ -11,20 +11,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.end_to_end.test_pipelines import (  # noqa: F401
-    CODE,
-    EVERY_CHANGE,
-    expanded,
-    gitlab_job,
-    gitlab_schema,
-    shell,
-    steps,
-    succeeded,
-)
 from tests.simulators.relay import TOKEN, GitServer
 from tests.support.action import preinstall, run_action
 from tests.support.forges import gitlab_only
 from tests.support.lab import offline_environment
+from tests.support.pipelines import CODE, EVERY_CHANGE, expanded, gitlab_schema, shell, steps, succeeded
 from tests.support.plans import ROOT
 
 pytestmark = pytest.mark.tools
@@ -106,7 +97,7 @@ def test_on_github_two_secrets_are_all_that_a_ledger_needs(here, hub, desk, tmp_
 
 
 @gitlab_only
-def test_on_gitlab_two_masked_variables_are(here, hub, desk, tmp_path, ledger, gitlab_job):  # noqa: F811
+def test_on_gitlab_two_masked_variables_are(here, hub, desk, tmp_path, ledger, gitlab_job):
     assert here.gate("init", "--forge=gitlab", "--from=https://gitlab.example/acme/drift-gate").exit == 0
     written = yaml.safe_load((here.root / ".gitlab/drift-gate.yml").read_text())
     [encode] = re.findall(r"`(openssl base64 .*?)`", (ROOT / "docs/ledger.md").read_text())

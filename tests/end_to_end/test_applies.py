@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 import pytest
 import yaml
 
-from tests.end_to_end.test_pipelines import CODE, TEMPLATE, expanded, gitlab_schema, shell, steps, succeeded
 from tests.support.action import preinstall, run_action
 from tests.support.forges import gitlab_only
 from tests.support.lab import Lab, offline_environment
+from tests.support.pipelines import CODE, TEMPLATE, expanded, gitlab_schema, shell, steps, succeeded
 from tests.support.plans import CASES, ROOT
 from tests.support.records import OURS
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.end_to_end.test_pipelines import CODE, shell, succeeded
+from tests.support.pipelines import CODE, shell, succeeded
 from tests.support.plans import ROOT
 
 pytestmark = pytest.mark.tools

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.test_pipelines import CODE, shell, succeeded
 from tests.support.lab import TOOLS, Lab, offline_environment
 from tests.support.manual import PAGES
+from tests.support.pipelines import CODE, shell, succeeded
 from tests.support.plans import ROOT
 
 pytestmark = pytest.mark.tools

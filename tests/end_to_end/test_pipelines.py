@@ -2,13 +2,10 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 from urllib.parse import parse_qs, urlparse
 
 import pytest
@@ -17,44 +14,12 @@ import yaml
 from tests.support.action import preinstall, run_action
 from tests.support.forges import gitlab_only
 from tests.support.lab import TOOLS, offline_environment
+from tests.support.pipelines import CODE, EVERY_CHANGE, TEMPLATE, expanded, gitlab_schema, shell, steps, succeeded
 from tests.support.plans import CASES, ROOT
 
 pytestmark = pytest.mark.tools
 
-TEMPLATE = ROOT / ".gitlab-ci-template.yml"
 HARDENED = {name: ROOT / f"examples/hardened/drift-gate-{name}.yml" for name in ("plan", "review", "decide")}
-# terraform_data needs no provider, and so no cloud.
-CODE = 'resource "terraform_data" "a" {\n  input = "a"\n}\n'
-SECRETS = ("secrets.GATE_SIGNING_KEY", "secrets.GATE_LEDGER_TOKEN", "secrets.GATE_TEAM_TOKEN")
-EVERY_CHANGE = "rules: [{name: every-change, when: {action: create}, require: {from: writers}}]\n"
-
-
-def shell(script, directory, environment):
-    command = ["bash", "-eo", "pipefail", "-c", script]
-    return subprocess.run(command, cwd=directory, env=environment, capture_output=True, text=True, timeout=600)
-
-
-def succeeded(done):
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
-def steps(file):
-    [job] = yaml.safe_load(file.read_text())["jobs"].values()
-    return job, {step.get("name") or step["uses"].partition("@")[0]: step for step in job["steps"]}
-
-
-def expanded(values, context):
-    known = dict.fromkeys(SECRETS, "") | context
-
-    def expand(text):
-        return re.sub(r"\$\{\{ (.*?) \}\}", lambda found: str(known[found[1]]), text)
-
-    return {name: expand(text) if isinstance(text, str) else json.dumps(text) for name, text in values.items()}
-
-
-def gitlab_schema(*files):
-    options = ["--builtin-schema=vendor.gitlab-ci", "--data-transform=gitlab-ci", "--regex-variant=nonunicode"]
-    return subprocess.run([sys.executable, "-m", "check_jsonschema", *options, *files], capture_output=True, text=True)
 
 
 def actionlint(directory):
@@ -132,29 +97,6 @@ def test_terragrunts_own_tree(here, tmp_path):
         "live/prod/app",
         "live/test/app",
     ]
-
-
-@pytest.fixture
-def gitlab_job(here, hub, tmp_path):
-    """Runs one of the template's jobs, which fetches and installs the gate from a git repository."""
-    mirror = tmp_path / "server/acme/drift-gate.git"
-    for name in ("gate", "scripts"):
-        shutil.copytree(ROOT / name, mirror / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "requirements.txt", mirror)
-    commit = "git -c user.name=test -c user.email=test@example.com commit -qm test"
-    succeeded(shell(f"git init -qb main && git add . && {commit}", mirror, os.environ))
-    runner = {
-        "CI_REPOSITORY_URL": f"file://{tmp_path}/server/acme/infra.git",
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "TMPDIR": str(tmp_path),
-    }
-
-    def job(name, pipeline=None, **variables):
-        script = "\n".join(yaml.safe_load(TEMPLATE.read_text())[name]["script"])
-        pipeline = pipeline or hub.environment(tmp_path, "merged_result")
-        return shell(script, here.root, os.environ | pipeline | runner | variables)
-
-    return job
 
 
 @gitlab_only

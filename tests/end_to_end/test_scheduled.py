@@ -6,10 +6,10 @@ import os
 import pytest
 import yaml
 
-from tests.end_to_end.test_pipelines import CODE, TEMPLATE, expanded, gitlab_job, gitlab_schema, shell, steps, succeeded  # noqa: F401
 from tests.support.action import preinstall, run_action
 from tests.support.forges import gitlab_only
 from tests.support.lab import offline_environment
+from tests.support.pipelines import CODE, TEMPLATE, expanded, gitlab_schema, shell, steps, succeeded
 from tests.support.plans import ROOT
 
 pytestmark = pytest.mark.tools
@@ -48,7 +48,7 @@ def test_the_github_workflow(here, hub, tmp_path):
 
 
 @gitlab_only
-def test_the_gitlab_pipeline(here, hub, tmp_path, gitlab_job):  # noqa: F811
+def test_the_gitlab_pipeline(here, hub, tmp_path, gitlab_job):
     example = ROOT / "examples/gitlab/scan.yml"
     succeeded(gitlab_schema(example))
     pipeline = yaml.safe_load(example.read_text())

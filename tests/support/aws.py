@@ -4,7 +4,8 @@ import os
 import pytest
 
 from tests.simulators.aws_faults import Faults
-from tests.support.lab import Lab, offline_environment
+from tests.simulators.cloudtrail import CloudTrail
+from tests.support.lab import ACCOUNT, OTHER_ACCOUNT, Lab, offline_environment
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,19 @@ def faults(lab, monkeypatch, tmp_path):
         simulator.replies["ec2:DescribeRegions"] = [
             (200, f"<DescribeRegionsResponse><regionInfo>{regions}</regionInfo></DescribeRegionsResponse>")
         ]
+        yield simulator
+
+
+@pytest.fixture
+def cloudtrail(lab, monkeypatch, tmp_path):
+    """An empty moto, and beside it a simulator of CloudTrail's event history. The product reaches both."""
+    lab.reset()
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    with CloudTrail(lambda key: ACCOUNT if key == "testing" else OTHER_ACCOUNT) as simulator:
+        environment = offline_environment(tmp_path, lab.endpoint) | {"AWS_ENDPOINT_URL_CLOUDTRAIL": simulator.url}
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
         yield simulator
 
 

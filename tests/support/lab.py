@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / ".tools"
 REGION = "us-east-1"
 ACCOUNT = "123456789012"
+OTHER_ACCOUNT = "210987654321"
 
 # Nothing can listen on port 0, so a call made without a lab fails at once and reaches nobody.
 NOWHERE = "http://127.0.0.1:0"

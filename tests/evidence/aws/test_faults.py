@@ -11,17 +11,17 @@ from botocore.config import Config
 from gate.evidence.aws.readers import READERS
 from gate.evidence.aws.session import Aws, reaching
 from gate.evidence.errors import UnreachableError
-from tests.evidence.aws.test_readers import make
-from tests.evidence.aws.test_sources import OTHER, cloudtrail, lab  # noqa: F401
 from tests.simulators.relay import FAULTS, TOKEN, Answer, S3Proxy
+from tests.support.aws_objects import make
+from tests.support.lab import OTHER_ACCOUNT
 from tests.support.trail import ACCOUNT, retention, shortened
 
 MALFORMED = (Answer(200, body=b""), Answer(200, body=b"null"), Answer(200, body=b'{"cut": '))
-ROLE = f"evidence: {{require: audit_log, roles: {{{OTHER}: 'arn:aws:iam::{OTHER}:role/gate'}}}}"
+ROLE = f"evidence: {{require: audit_log, roles: {{{OTHER_ACCOUNT}: 'arn:aws:iam::{OTHER_ACCOUNT}:role/gate'}}}}"
 
 
 @pytest.fixture
-def relays(lab, cloudtrail, monkeypatch):  # noqa: F811
+def relays(lab, cloudtrail, monkeypatch):
     monkeypatch.setattr("gate.evidence.aws.session._CONFIG", Config(read_timeout=20, retries={"total_max_attempts": 1}))
     monkeypatch.setattr("gate.evidence.aws.cloudtrail.lookup._INTERVAL", 0)
     with S3Proxy(lab.port) as moto, S3Proxy(int(cloudtrail.url.rpartition(":")[2])) as trail:
@@ -45,7 +45,7 @@ def broken(relays, act, faults):
         relay.fault = lambda call: None
 
 
-def test_every_call_of_every_reader(relays, lab, monkeypatch):  # noqa: F811
+def test_every_call_of_every_reader(relays, lab, monkeypatch):
     monkeypatch.delenv("AWS_ENDPOINT_URL_CLOUDTRAIL")
     aws, clients = Aws({}), functools.cache(lab.client)
     client = functools.partial(aws.client, account=None, region="us-east-1")
@@ -70,8 +70,8 @@ def test_every_call_of_every_reader(relays, lab, monkeypatch):  # noqa: F811
 
 
 @pytest.mark.parametrize("source", ["cloudtrail", "another account", "s3://trail/a"])
-def test_every_call_for_the_audit_log(here, relays, lab, cloudtrail, source, monkeypatch):  # noqa: F811
-    account = OTHER if source == "another account" else ACCOUNT
+def test_every_call_for_the_audit_log(here, relays, lab, cloudtrail, source, monkeypatch):
+    account = OTHER_ACCOUNT if source == "another account" else ACCOUNT
     cloudtrail.records = [retention(8) | {"recipientAccountId": account}]
     monkeypatch.setattr(cloudtrail, "calls", Forgetful())
     lab.client("s3").create_bucket(Bucket="trail")
@@ -83,7 +83,7 @@ def test_every_call_for_the_audit_log(here, relays, lab, cloudtrail, source, mon
 
     def check():
         made = json.dumps(shortened()).replace(ACCOUNT, account).encode()
-        return here.check(made, "--audit-log", "cloudtrail" if account == OTHER else source, policy=ROLE)
+        return here.check(made, "--audit-log", "cloudtrail" if account == OTHER_ACCOUNT else source, policy=ROLE)
 
     assert check().only["attribution"]["status"] == "attributed"
     results = list(broken(relays, check, [one for one in (*FAULTS, *MALFORMED) if one != "hang"]))

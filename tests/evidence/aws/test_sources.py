@@ -2,36 +2,14 @@
 
 import gzip
 import json
-import os
 import time
 
 import pytest
 
 from gate.catalog.cloudtrail import audit_catalog
-from tests.simulators.cloudtrail import CloudTrail
-from tests.support.lab import Lab, offline_environment
+from tests.support.lab import OTHER_ACCOUNT
 from tests.support.plans import CASES, plan, resource, rule
 from tests.support.trail import ACCOUNT, drifted, retention, shortened, timed
-
-OTHER = "210987654321"
-
-
-@pytest.fixture(scope="module")
-def lab():
-    with Lab() as running:
-        yield running
-
-
-@pytest.fixture
-def cloudtrail(lab, monkeypatch, tmp_path):
-    lab.reset()
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
-    with CloudTrail(lambda key: ACCOUNT if key == "testing" else OTHER) as simulator:
-        environment = offline_environment(tmp_path, lab.endpoint) | {"AWS_ENDPOINT_URL_CLOUDTRAIL": simulator.url}
-        for name, value in environment.items():
-            monkeypatch.setenv(name, value)
-        yield simulator
 
 
 def look_up(here, made, policy=None):
@@ -87,10 +65,10 @@ def test_a_global_service_is_looked_up_in_us_east_1(here, cloudtrail):
 
 
 def test_another_account_needs_its_role(here, cloudtrail):
-    cloudtrail.records = [retention(1) | {"recipientAccountId": OTHER}]
-    made = json.dumps(shortened()).replace(ACCOUNT, OTHER).encode()
+    cloudtrail.records = [retention(1) | {"recipientAccountId": OTHER_ACCOUNT}]
+    made = json.dumps(shortened()).replace(ACCOUNT, OTHER_ACCOUNT).encode()
     assert "Give it a role under evidence.roles" in look_up(here, made).drift["attribution"]["reason"]
-    policy = f"evidence: {{roles: {{{OTHER}: 'arn:aws:iam::{OTHER}:role/gate'}}}}"
+    policy = f"evidence: {{roles: {{{OTHER_ACCOUNT}: 'arn:aws:iam::{OTHER_ACCOUNT}:role/gate'}}}}"
     assert look_up(here, made, policy).drift["attribution"]["status"] == "attributed"
 
 
@@ -152,7 +130,7 @@ def test_a_live_read_finds_what_the_plan_does_not_show(here, lab, cloudtrail):
     logs.delete_log_group(logGroupName="/app")
     assert here.check(None, "--live", "aws").only["summary"] == "deleted outside Terraform"
     # In another account the same name is another object, or none.
-    elsewhere = json.dumps(made).replace(ACCOUNT, OTHER).encode()
+    elsewhere = json.dumps(made).replace(ACCOUNT, OTHER_ACCOUNT).encode()
     result = here.check(elsewhere, "--live", "aws")
     assert (result.exit, "The live state was not read" in result.stderr) == (2, True)
 
