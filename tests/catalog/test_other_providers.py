@@ -133,7 +133,8 @@ def test_the_status_of_a_health_check_is_noise(here):
 )
 def test_a_zone_setting_is_judged_by_its_name(here, setting, old, exit):
     live, planned = ({"setting_id": setting, "value": value} for value in (old, "off"))
-    assert here.check(plan(resource("cloudflare_zone_setting.a", live=live, planned=planned))).exit == exit
+    result = here.check(plan(resource("cloudflare_zone_setting.a", live=live, planned=planned)))
+    assert (result.exit, result.kinds) == (exit, [("weakens", "cloudflare_zone_setting.a")] if exit else [])
 
 
 @pytest.mark.parametrize("live", [None, {"include": [{"everyone": None, "email": {"email": "a@acme.example"}}]}])

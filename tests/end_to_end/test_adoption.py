@@ -27,9 +27,10 @@ def snippets(page, language):
 
 @pytest.fixture
 def desk(here, hub, tmp_path):
-    """The environment of a shell in a repository with one stack."""
+    """The environment of a shell in a repository whose pull request adds the first stack."""
     hub.now = datetime.now(UTC).replace(microsecond=0)
     here.write("main.tf", CODE)
+    hub.push({"main.tf": CODE})
     environment = offline_environment(tmp_path) | {"XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"]}
     return environment | {"PATH": f"{Path(sys.executable).parent}:{environment['PATH']}", "PYTHONPATH": str(ROOT)}
 
@@ -109,6 +110,7 @@ def test_on_gitlab_two_masked_variables_are(here, hub, desk, tmp_path, ledger, g
     succeeded(shell("\n".join(planning["script"]), here.root, desk | planning["variables"]))
     done = gitlab_job(gate["extends"], **variables, **gate["variables"])
     assert done.returncode == 3, done.stderr
+    assert "every-change" in done.stdout
     hub.review("reviewer")
     succeeded(gitlab_job(gate["extends"], **variables, **gate["variables"]))
     hub.merge()

@@ -51,7 +51,9 @@ def test_the_gitlab_template_fits_gitlabs_schema(tmp_path):
     (tmp_path / "visible.yml").write_text(visible)
     succeeded(gitlab_schema(TEMPLATE, tmp_path / "visible.yml"))
     (tmp_path / "wrong.yml").write_text(visible.replace("codequality:", "code-quality:"))
-    assert gitlab_schema(tmp_path / "wrong.yml").returncode == 1
+    refused = gitlab_schema(tmp_path / "wrong.yml")
+    assert refused.returncode == 1
+    assert "code-quality" in refused.stdout
 
 
 def initialised(here, hub, tool, *options):
@@ -61,7 +63,8 @@ def initialised(here, hub, tool, *options):
             here.write(f"{stack}/terragrunt.hcl", "")
     assert here.gate("init", "--from=https://github.com/OWNER/drift-gate", *options).exit == 0
     hub.base_files[".gate/policy.yml"] = (here.root / ".gate/policy.yml").read_text() + EVERY_CHANGE
-    hub.push({"envs/prod/main.tf": CODE})
+    # The pull request adds both stacks, which is why they have no state.
+    hub.push({str(file.relative_to(here.root)): file.read_text() for file in here.root.glob("envs/*/*")})
 
 
 @pytest.mark.parametrize("tool", ["terraform", "tofu", "terragrunt"])
@@ -108,6 +111,7 @@ def test_the_gitlab_pipeline_from_init_works_as_it_is(here, hub, tmp_path, gitla
     succeeded(shell("\n".join(planning["script"]), here.root, offline_environment(tmp_path) | planning["variables"]))
     done = gitlab_job(gate["extends"], GATE_PLAN=gate["variables"]["GATE_PLAN"])
     assert done.returncode == 3, done.stderr
+    assert "every-change" in done.stdout
     reports = yaml.safe_load(TEMPLATE.read_text())[".drift-gate"]["artifacts"]["reports"]
     assert {name: json.loads((here.root / file).read_text()) for name, file in reports.items()} == {
         "codequality": [],
@@ -151,7 +155,7 @@ def workflow_runs():
             self.wfile.write(json.dumps({"total_count": len(listed), "workflow_runs": listed}).encode())
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield runs, f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
 

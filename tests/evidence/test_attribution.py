@@ -176,9 +176,10 @@ def test_people_automation_and_the_provider_are_told_apart(audit, identity, acto
 
 
 def test_a_rule_on_unattributable_drift_holds_without_a_log(here):
-    assert (
-        here.check(shortened(), policy="rules: [{name: a, when: {attribution: unattributable}, block: No.}]").exit == 1
-    )
+    policy = "rules: [{name: a, when: {attribution: unattributable}, block: Nobody owns this.}]"
+    result = here.check(shortened(), policy=policy)
+    assert result.exit == 1
+    assert "Nobody owns this." in result.files["text"]
 
 
 def test_three_sources_that_disagree_are_all_kept(audit):
@@ -403,7 +404,9 @@ def test_days_before_the_window_are_not_called_searched(audit):
 
 
 def test_a_required_log_must_exist_even_without_drift(here):
-    assert here.check(timed(), "--audit-log", "missing", policy="evidence: {require: audit_log}").exit == 2
+    result = here.check(timed(), "--audit-log", "missing", policy="evidence: {require: audit_log}")
+    assert result.exit == 2
+    assert "missing, which does not exist" in result.stderr
 
 
 def test_a_plan_without_a_usable_time_is_judged_but_not_held_to_an_age(here, run, hub):

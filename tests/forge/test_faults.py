@@ -1,6 +1,7 @@
 """Every fault in every call to a forge, once and for good."""
 
 import http.client
+import re
 import threading
 import time
 from types import SimpleNamespace
@@ -240,6 +241,11 @@ def test_no_fault_makes_a_comment_that_someone_edited_trusted(hub, here, tmp_pat
     assert passes == [("refused", False)]
 
 
+def assert_approved(result):
+    assert (result.exit, result.report["decision"]) == (0, "pass")
+    assert [one["login"] for need in result.report["requirements"] for one in need["approvals"]] == ["reviewer"]
+
+
 @both_forges
 @pytest.mark.parametrize("fault", [502, 429, "drop"])
 def test_one_passing_fault_does_not_fail_the_job(run, hub, fault):
@@ -248,7 +254,7 @@ def test_one_passing_fault_does_not_fail_the_job(run, hub, fault):
     hub.review("reviewer")
     for method, path in (("GET", "/commits$"), ("POST", "/graphql"), ("PUT", "/notes"), ("PATCH", "/comments")):
         hub.fail(method, path, fault)
-    assert run().exit == 0
+    assert_approved(run())
 
 
 @both_forges
@@ -277,7 +283,8 @@ def test_where_graphql_is_closed_the_gate_does_without(run, hub):
     for _ in range(2):
         run(DELETED)
     hub.review("reviewer")
-    assert (run().exit, len(hub.comments)) == (0, 1)
+    assert_approved(run())
+    assert len(hub.comments) == 1
 
 
 @gitlab_only
@@ -287,16 +294,20 @@ def test_a_server_too_old_to_name_a_notes_editor(run, hub):
     for _ in range(2):
         run(DELETED)
     hub.review("reviewer")
-    assert run().exit == 0
+    assert_approved(run())
 
 
 @both_forges
 def test_a_pass_does_not_stay_in_the_comment_when_the_reviews_cannot_be_read(run, hub, here, tmp_path):
     assert run("untouched").exit == 0
     hub.fail("GET", "/(reviews|approvals)$", 500, times=None)
-    assert run().exit == 2
+    failed = run()
+    assert failed.exit == 2
+    assert re.search("/(reviews|approvals)", failed.stderr), failed.stderr
     hub.faults.clear()
-    assert here.gate("status", "--pr=7", env=hub.push_environment(tmp_path)).exit == 3
+    status = here.gate("status", "--pr=7", env=hub.push_environment(tmp_path))
+    assert status.exit == 3
+    assert "could not evaluate" in status.stdout
 
 
 def test_a_green_status_does_not_stay_when_the_pull_request_cannot_be_found(run, hub, here, tmp_path):
