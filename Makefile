@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# tests/conftest.py puts the slow files first, and xdist must keep that order. Many tests start the gate as a process,
+# which would compile it each time if Python were told to write no bytecode.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 TOOL_TESTS_LEFT_OUT := Left out: the tests marked "tools" (real Terraform, OpenTofu, provider schemas, actionlint, \
 GitHub API descriptions). Run .ci/install-tools to include them.
 
@@ -9,8 +12,8 @@ demo: .venv/.installed ## Run the gate on a recorded plan. It asks for approval,
 	$(BIN)/gate check --no-publish examples/port-opened/plan.json; test $$? -eq 3
 
 test: .venv/.installed-dev
-	@if test -f .tools/installed; then $(BIN)/pytest -n auto --dist loadfile; \
-	else $(BIN)/pytest -n auto --dist loadfile -m "not tools" && echo '$(TOOL_TESTS_LEFT_OUT)'; fi
+	@if test -f .tools/installed; then $(PYTEST); \
+	else $(PYTEST) -m "not tools" && echo '$(TOOL_TESTS_LEFT_OUT)'; fi
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

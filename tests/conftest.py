@@ -1,6 +1,8 @@
+import gc
 import json
 import os
 import shutil
+import tempfile
 from datetime import datetime
 from functools import cached_property
 
@@ -18,6 +20,22 @@ pytest_plugins = [f"tests.support.{name}" for name in ("team", "scans", "aws", "
 
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")
+
+# A test process keeps millions of objects, and at the default threshold the collector walks them again and again.
+gc.set_threshold(50_000)
+
+# The slow files, which must start early, or one worker would still run them long after the others have finished.
+SLOW = ("tests/end_to_end/", "tests/evidence/aws/", "tests/ledger/stores/", "tests/forge/test_faults.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more worker than there are cores, because some tests mostly wait for a time-out or a rate limit."""
+    return (yield) + 1
 
 
 class Result:
@@ -104,18 +122,29 @@ class Workspace:
         return Result(done, written, env or {})
 
 
+@pytest.fixture(scope="session")
+def _homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
+@pytest.fixture(scope="session")
+def _no_cloud(tmp_path_factory):
+    """A test that forgets its simulator must find no real credentials, and no server but a closed port."""
+    environment = offline_environment(tmp_path_factory.mktemp("aws"))
+    return {name: value for name, value in environment.items() if name.startswith(("AWS_", "CHECKPOINT_"))}
+
+
 @pytest.fixture(autouse=True)
-def _outside_any_pipeline(monkeypatch, tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
+def _outside_any_pipeline(monkeypatch, _homes, _no_cloud):
+    # pytest's mktemp would list all the earlier folders to number this one.
+    home = tempfile.mkdtemp(dir=_homes)
     for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME"):
-        monkeypatch.setenv(name, str(home))
+        monkeypatch.setenv(name, home)
     for name in list(os.environ):
         if name.startswith(("GITHUB_", "GITLAB_", "GATE_", "INPUT_", "CI_", "AWS_")):
             monkeypatch.delenv(name)
-    # A test that forgets its simulator must find no real credentials, and no server but a closed port.
-    for name, value in offline_environment(tmp_path_factory.mktemp("aws")).items():
-        if name.startswith(("AWS_", "CHECKPOINT_")):
-            monkeypatch.setenv(name, value)
+    for name, value in _no_cloud.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture
@@ -142,6 +171,8 @@ def hub(request, monkeypatch):
     """GitHub, unless the test is marked with one of the forges in tests/support/forges.py."""
     # Retries wait on the real clock.
     monkeypatch.setattr("urllib3.util.retry.Retry.sleep", lambda self, response=None: None)
+    # For each request, this would search the whole environment for a proxy, which loopback must not use anyway.
+    monkeypatch.setattr("requests.sessions.get_environ_proxies", lambda url, no_proxy: {})
     with {"github": GitHub, "gitlab": GitLab}[getattr(request, "param", "github")]() as simulator:
         yield simulator
 

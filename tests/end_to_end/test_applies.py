@@ -9,7 +9,7 @@ import yaml
 
 from tests.support.action import preinstall, run_action
 from tests.support.forges import gitlab_only
-from tests.support.lab import Lab, offline_environment
+from tests.support.lab import offline_environment
 from tests.support.pipelines import CODE, TEMPLATE, expanded, gitlab_schema, shell, steps, succeeded
 from tests.support.plans import CASES, ROOT
 from tests.support.records import OURS
@@ -33,7 +33,7 @@ def ledger(here, hub, tmp_path, monkeypatch):
     return lambda *options: json.loads(here.gate("log", "--format=json", *options).stdout)["records"]
 
 
-def test_on_github(here, hub, tmp_path, ledger, run, at):
+def test_on_github(here, hub, lab, tmp_path, ledger, run, at):
     installed, key = preinstall(tmp_path), {"GATE_SIGNING_KEY": OURS.private}
     context = {"runner.temp": tmp_path, "matrix.stack": "envs/prod", "inputs.override": ""}
     context |= {"secrets.GATE_SIGNING_KEY": OURS.private, "secrets.GATE_TEAM_TOKEN": ""}
@@ -42,34 +42,30 @@ def test_on_github(here, hub, tmp_path, ledger, run, at):
         inputs = expanded(step["with"], context | {f"inputs.{name}": text for name, text in form.items()})
         return run_action(here.root, tmp_path, os.environ | environment, inputs, installed)[0]
 
-    with Lab() as lab:
-        stack = lab.stack(here.root / "envs/prod")
-        stack.write("main.tf", (CASES / "port-opened-beside-rule/main.tf").read_text())
-        stack.apply()
-        [group] = [
-            one
-            for one in lab.client("ec2").describe_security_groups()["SecurityGroups"]
-            if one["GroupName"] != "default"
-        ]
-        lab.client("ec2").authorize_security_group_ingress(
-            GroupId=group["GroupId"], IpProtocol="tcp", FromPort=22, ToPort=22, CidrIp="0.0.0.0/0"
-        )
-        form = {"resource": group["GroupId"], "attribute": "ingress", "reason": "VPN $(touch ran)", "ticket": "INC-1"}
-        form |= {"window": "4h", "after": "true", "stack": "", "value": "22 from 0.0.0.0/0", "end": "false"}
-        authorize = steps(ROOT / "examples/workflows/drift-gate-authorize.yml")[1]["Authorize"]
-        succeeded(act(authorize, hub.dispatch_environment(tmp_path, by="reviewer"), **form))
+    lab.reset()
+    stack = lab.quick_stack(here.root / "envs/prod")
+    stack.write("main.tf", (CASES / "port-opened-beside-rule/main.tf").read_text())
+    stack.apply()
+    [group] = [
+        one for one in lab.client("ec2").describe_security_groups()["SecurityGroups"] if one["GroupName"] != "default"
+    ]
+    lab.client("ec2").authorize_security_group_ingress(
+        GroupId=group["GroupId"], IpProtocol="tcp", FromPort=22, ToPort=22, CidrIp="0.0.0.0/0"
+    )
+    form = {"resource": group["GroupId"], "attribute": "ingress", "reason": "VPN $(touch ran)", "ticket": "INC-1"}
+    form |= {"window": "4h", "after": "true", "stack": "", "value": "22 from 0.0.0.0/0", "end": "false"}
+    authorize = steps(ROOT / "examples/workflows/drift-gate-authorize.yml")[1]["Authorize"]
+    succeeded(act(authorize, hub.dispatch_environment(tmp_path, by="reviewer"), **form))
 
-        stack.write("topic.tf", TOPIC)
-        result = run(None, str(stack.plan()), **key)
-        assert (result.exit, result.only["status"]) == (0, "authorized")
-        hub.merge("squash")
+    stack.write("topic.tf", TOPIC)
+    result = run(None, str(stack.plan()), **key)
+    assert (result.exit, result.only["status"]) == (0, "authorized")
+    hub.merge("squash")
 
-        step, pushed = steps(ROOT / "examples/workflows/drift-gate-apply.yml")[1], hub.push_environment(tmp_path)
-        terraform = stack.environment | {"STACK": "envs/prod", "RUNNER_TEMP": str(tmp_path)}
-        for name in ("Plan", "Verify", "Apply", "Plan again", "Confirm"):
-            succeeded(
-                shell(step[name]["run"], here.root, terraform) if "run" in step[name] else act(step[name], pushed)
-            )
+    step, pushed = steps(ROOT / "examples/workflows/drift-gate-apply.yml")[1], hub.push_environment(tmp_path)
+    terraform = stack.environment | {"STACK": "envs/prod", "RUNNER_TEMP": str(tmp_path)}
+    for name in ("Plan", "Verify", "Apply", "Plan again", "Confirm"):
+        succeeded(shell(step[name]["run"], here.root, terraform) if "run" in step[name] else act(step[name], pushed))
 
     after = json.loads((tmp_path / "after.json").read_text())
     assert not any(row["address"].startswith("aws_security_group.") for row in after.get("resource_drift", ()))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.lab import TOOLS, Lab, offline_environment
+from tests.support.lab import TOOLS, offline_environment
 from tests.support.manual import PAGES
 from tests.support.pipelines import CODE, shell, succeeded
 from tests.support.plans import ROOT
@@ -67,26 +67,26 @@ def test_the_commands_run(here, hub, tmp_path):
     assert len(rest) > 20
 
 
-def test_the_aws_commands_make_a_key_and_a_bucket_that_the_gate_can_use(here, tmp_path):
+def test_the_aws_commands_make_a_key_and_a_bucket_that_the_gate_can_use(here, lab, tmp_path):
     create_key, read_key, create_bucket = sorted(one for one in COMMANDS if one.startswith("aws "))
-    with Lab() as lab:
-        environment = offline_environment(tmp_path, lab.endpoint) | {"HOME": str(tmp_path), "AWS_PAGER": ""}
-        environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
+    lab.reset()
+    environment = offline_environment(tmp_path, lab.endpoint) | {"HOME": str(tmp_path), "AWS_PAGER": ""}
+    environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
 
-        def output(command):
-            # By path and with the flag, because an older aws on PATH ignores AWS_ENDPOINT_URL.
-            aws = f'aws() {{ "{TOOLS}/aws/bin/aws" --endpoint-url {lab.endpoint} "$@"; }}'
-            succeeded(done := shell(f"{aws}; {command}", here.root, environment))
-            return done.stdout
+    def output(command):
+        # By path and with the flag, because an older aws on PATH ignores AWS_ENDPOINT_URL.
+        aws = f'aws() {{ "{TOOLS}/aws/bin/aws" --endpoint-url {lab.endpoint} "$@"; }}'
+        succeeded(done := shell(f"{aws}; {command}", here.root, environment))
+        return done.stdout
 
-        key = json.loads(output(create_key))["KeyMetadata"]["KeyId"]
-        ledger = {"store": "s3://acme-ledger/infra", "retention_days": 1}
-        keys = {"keys": [output(read_key.replace("KEY", key))]}
-        here.write("with-key.yml", {"version": 1, "ledger": ledger | keys})
-        assert output("gate policy validate with-key.yml").startswith("Valid")
-        output(create_bucket)
-        here.write(".gate/policy.yml", {"version": 1, "ledger": ledger})
-        # Unsigned, because moto's GetPublicKey leaves out the KeySpec that AWS gives.
-        output("gate ledger init")
-        found = json.loads(output("gate ledger verify --format json"))
+    key = json.loads(output(create_key))["KeyMetadata"]["KeyId"]
+    ledger = {"store": "s3://acme-ledger/infra", "retention_days": 1}
+    keys = {"keys": [output(read_key.replace("KEY", key))]}
+    here.write("with-key.yml", {"version": 1, "ledger": ledger | keys})
+    assert output("gate policy validate with-key.yml").startswith("Valid")
+    output(create_bucket)
+    here.write(".gate/policy.yml", {"version": 1, "ledger": ledger})
+    # Unsigned, because moto's GetPublicKey leaves out the KeySpec that AWS gives.
+    output("gate ledger init")
+    found = json.loads(output("gate ledger verify --format json"))
     assert (found["intact"], found["records"]) == (True, 1)

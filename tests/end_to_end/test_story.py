@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from tests.support.action import run_action
-from tests.support.lab import Lab
 from tests.support.plans import CASES
 
 pytestmark = pytest.mark.tools
@@ -26,12 +25,6 @@ resource "aws_dynamodb_table" "orders" {
 }
 """
 IMPORT = 'import {\n  to = aws_dynamodb_table.orders\n  id = "orders"\n}\n'
-
-
-@pytest.fixture(scope="module")
-def lab():
-    with Lab() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +48,7 @@ def action(hub, here, tmp_path, runner_temp):
 @pytest.mark.parametrize("tool", ["terraform", "tofu"])
 def test_drift_waits_for_approval(lab, hub, here, action, tool):
     lab.reset()
-    stack = lab.stack(here.root / "envs/prod", tool)
+    stack = lab.quick_stack(here.root / "envs/prod", tool)
     stack.write("main.tf", GROUP)
     stack.apply()
     stack.plan()
@@ -97,7 +90,7 @@ def test_an_import_is_blocked_until_the_code_matches(lab, hub, here, action):
         KeySchema=[{"AttributeName": "order_id", "KeyType": "HASH"}],
         AttributeDefinitions=[{"AttributeName": "order_id", "AttributeType": "S"}],
     )
-    stack = lab.stack(here.root / "envs/prod")
+    stack = lab.quick_stack(here.root / "envs/prod")
 
     def propose(code):
         stack.write("main.tf", code)

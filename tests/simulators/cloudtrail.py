@@ -8,12 +8,25 @@ from datetime import datetime
 from tests.simulators.relay import Answer, Relay
 
 
+class SkippingClock:
+    """Stands in for the `time` module. To sleep is to move the clock forward at once."""
+
+    def __init__(self):
+        self._skipped = 0
+
+    def monotonic(self):
+        return time.monotonic() + self._skipped
+
+    def sleep(self, seconds):
+        self._skipped += seconds
+
+
 class CloudTrail(Relay):
-    """`account_of` says whose an access key is."""
+    """`account_of` says whose an access key is. The rate limit is measured on `clock`."""
 
     def __init__(self, account_of):
         super().__init__()
-        self.records = []
+        self.records, self.clock = [], SkippingClock()
         # Error codes for the next calls, and one for all the rest.
         self.errors, self.always = [], None
         self.throttled = 0
@@ -29,7 +42,7 @@ class CloudTrail(Relay):
         [attribute] = request["LookupAttributes"]
         assert attribute["AttributeKey"] == "EventName"
         assert request["MaxResults"] <= 50
-        now = time.monotonic()
+        now = self.clock.monotonic()
         recent = [call for call in self.calls if call["place"] == place and now - call["time"] < 1]
         self.calls.append({"place": place, "event": attribute["AttributeValue"], "time": now})
         self.throttled += len(recent) >= 2

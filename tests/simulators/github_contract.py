@@ -30,7 +30,7 @@ class Contract:
     """Each description is read on first use, so a test pays only for what it calls."""
 
     def __init__(self):
-        self._validators = {}
+        self._validators, self._valid = {}, set()
 
     @cached_property
     def openapi(self):
@@ -93,11 +93,16 @@ class Contract:
 
     def _check(self, what, schema, value, closed=True):
         key = id(schema), closed  # the description lives as long as this object, so ids are not reused
+        # The tests send the same few bodies many thousands of times.
+        if (seen := (key, repr(value))) in self._valid:
+            return
         if key not in self._validators:
             formats = FormatChecker(FormatChecker.checkers.keys() & {"date-time"})
             self._validators[key] = Draft4Validator(self._json_schema(schema, closed), format_checker=formats)
         if error := best_match(self._validators[key].iter_errors(value)):
             yield f"{what} at {error.json_path}: {error.message[:300]}"
+        else:
+            self._valid.add(seen)
 
     def _resolve(self, node):
         while "$ref" in node:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import threading
 import traceback
 from collections.abc import Iterator
@@ -96,18 +97,27 @@ class Loopback(ThreadingHTTPServer):
 
     def __init__(self, handler):
         super().__init__(("127.0.0.1", 0), handler)
+        self._thread, self._stopping = threading.Thread(target=self._serve, daemon=True), False
 
     def server_bind(self):
         TCPServer.server_bind(self)  # HTTPServer adds a reverse DNS lookup, which can take seconds
         self.server_port = self.server_address[1]
 
     def start(self):
-        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
+        self._thread.start()
         return f"http://127.0.0.1:{self.server_port}"
 
     def stop(self):
-        self.shutdown()
-        self.server_close()
+        if not self._stopping:
+            self._stopping = True
+            socket.create_connection(self.server_address).close()
+            self._thread.join()
+            self.server_close()
+
+    def _serve(self):
+        # serve_forever polls, which costs either processor time or a wait at each stop. A connection wakes this loop.
+        while not self._stopping:
+            self.handle_request()
 
 
 class Server(Loopback):

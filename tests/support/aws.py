@@ -1,5 +1,8 @@
+"""Fixtures that put moto, and the simulators in front of it, in the place of AWS."""
+
 import functools
 import os
+from contextlib import ExitStack
 
 import pytest
 
@@ -8,10 +11,18 @@ from tests.simulators.cloudtrail import CloudTrail
 from tests.support.lab import ACCOUNT, OTHER_ACCOUNT, Lab, offline_environment
 
 
+@pytest.fixture(scope="session")
+def shared_lab():
+    """A function that returns this process's one lab, which starts on the first call."""
+    with ExitStack() as stack:
+        yield functools.cache(lambda: stack.enter_context(Lab()))
+
+
 @pytest.fixture(scope="module")
-def lab():
-    with Lab() as running:
-        yield running
+def lab(shared_lab):
+    """A lab that is empty at the start of each test file."""
+    shared_lab().reset()
+    return shared_lab()
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +55,7 @@ def cloudtrail(lab, monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
     with CloudTrail(lambda key: ACCOUNT if key == "testing" else OTHER_ACCOUNT) as simulator:
+        monkeypatch.setattr("gate.evidence.budget.time", simulator.clock)
         environment = offline_environment(tmp_path, lab.endpoint) | {"AWS_ENDPOINT_URL_CLOUDTRAIL": simulator.url}
         for name, value in environment.items():
             monkeypatch.setenv(name, value)

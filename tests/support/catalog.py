@@ -1,16 +1,20 @@
 """Strict reading of the catalog's files, and the real providers' schemas to hold them against."""
 
 import dataclasses
+import hashlib
+import os
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pytest
 import yaml
 
 import gate.catalog
-from scripts.index_providers import resource_schemas
+from scripts import index_providers
+from tests.support.lab import TOOLS
 
 DATA = Path(gate.catalog.__file__).parent / "data"
 
@@ -67,8 +71,19 @@ def block_shape(block: dict[str, Any], prefix: str = "") -> Shape:
 
 
 @pytest.fixture(scope="module")
-def schemas():
-    return resource_schemas()
+def schemas(pytestconfig):
+    """Each installed provider's resource types. They stay in pytest's cache until the tools or the script change."""
+    if not hasattr(pytestconfig, "cache"):
+        return index_providers.resource_schemas()
+    made_by = [TOOLS / "installed", Path(index_providers.__file__)]
+    key = hashlib.sha256(b"".join(map(Path.read_bytes, made_by)) + repr(index_providers.installed_versions()).encode())
+    file = pytestconfig.cache.mkdir("provider-schemas") / f"{key.hexdigest()}.json"
+    if not file.exists():
+        # Another worker must never read half of it.
+        draft = file.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(msgspec.json.encode(index_providers.resource_schemas()))
+        draft.replace(file)
+    return msgspec.json.decode(file.read_bytes())
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """Real Terraform and OpenTofu against a moto server of our own. All traffic stays on loopback.
 
 with Lab() as lab:
-    stack = lab.stack(tmp_path)
+    stack = lab.quick_stack(tmp_path)
     stack.write("main.tf", 'resource "aws_sns_topic" "alerts" { name = "alerts" }')
     stack.apply()
     lab.client("sns").delete_topic(TopicArn="arn:aws:sns:us-east-1:123456789012:alerts")
@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cached_property
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -86,13 +87,24 @@ def offline_environment(directory, endpoint=NOWHERE):
     }
 
 
+def _wait_for(name, process, log, pattern):
+    """Returns the pattern's group, once the process has written a match to its log."""
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        if found := re.search(pattern, log.read_text()):
+            return found[1]
+        time.sleep(0.05)
+    process.kill()
+    raise LabError(f"{name} did not start:\n{log.read_text()}")
+
+
 class Lab:
     """One moto server, alive inside the `with` block."""
 
-    # With port 0 the server picks its own port, so parallel labs cannot race for one.
-    command = (sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", "0")
+    command = (sys.executable, "-m", "tests.simulators.moto_server")
 
     def __enter__(self):
+        self._provider = None
         self._directory = tempfile.TemporaryDirectory(prefix="lab-")
         self.log = Path(self._directory.name) / "moto.log"
         with self.log.open("wb") as log:
@@ -105,7 +117,7 @@ class Lab:
                 stderr=log,
             )
         try:
-            self.port = self._wait_for_port()
+            self.port = int(_wait_for("moto", self.server, self.log, r"Running on http://127\.0\.0\.1:(\d+)\D"))
         except BaseException:
             self.__exit__()
             raise
@@ -114,17 +126,10 @@ class Lab:
 
     def __exit__(self, *_):
         self.server.stdin.close()
-        self.server.kill()
-        self.server.wait()
+        for process in filter(None, (self.server, self._provider)):
+            process.kill()
+            process.wait()
         self._directory.cleanup()
-
-    def _wait_for_port(self):
-        deadline = time.monotonic() + START_SECONDS
-        while self.server.poll() is None and time.monotonic() < deadline:
-            if found := re.search(r"Running on http://127\.0\.0\.1:(\d+)\D", self.log.read_text()):
-                return int(found[1])
-            time.sleep(0.05)
-        raise LabError(f"moto did not start:\n{self.log.read_text()}")
 
     def client(self, service):
         import boto3  # slow to import, and most users of this module only want its constants
@@ -153,6 +158,35 @@ class Lab:
 
     def stack(self, directory, tool="terraform"):
         return Stack(directory, tool, self.endpoint)
+
+    def quick_stack(self, directory, tool="terraform"):
+        """A stack that uses this lab's one running AWS provider.
+
+        Otherwise each command takes the checksum of the provider, which is over a gigabyte, and starts it several
+        times. One process holds one configuration, so the stack must have no second `provider "aws"` block.
+        """
+        stack = self.stack(directory, tool)
+        stack.environment["TF_REATTACH_PROVIDERS"] = self._provider_address
+        return stack
+
+    @cached_property
+    def _provider_address(self):
+        program = next(TOOLS.glob("plugins/*/hashicorp/aws/*/*/terraform-provider-aws*"), None)
+        if program is None:
+            raise LabError("The AWS provider is not installed. Run .ci/install-tools.")
+        folder = Path(self._directory.name)
+        # Unless told not to, it traces every type in its schema for each command.
+        quiet = {f"TF_LOG_{part}": "off" for part in ("SDK", "SDK_PROTO", "SDK_FRAMEWORK", "PROVIDER")}
+        with (folder / "provider.log").open("wb") as log:
+            self._provider = subprocess.Popen(
+                [program, "-debug"],
+                cwd=folder,
+                env=_dummy_environment(self.endpoint) | quiet | {"GOGC": "400", "TMPDIR": str(folder)},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        return _wait_for("The AWS provider", self._provider, folder / "provider.log", r"TF_REATTACH_PROVIDERS='(.*)'")
 
 
 class Stack:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -48,23 +49,41 @@ def gitlab_schema(*files):
     return subprocess.run([sys.executable, "-m", "check_jsonschema", *options, *files], capture_output=True, text=True)
 
 
-@pytest.fixture
-def gitlab_job(here, hub, tmp_path):
-    """Runs one of the template's jobs, which fetches and installs the gate from a git repository."""
-    mirror = tmp_path / "server/acme/drift-gate.git"
+@pytest.fixture(scope="session")
+def gitlab_server(tmp_path_factory):
+    """A folder of git repositories, one of which holds the gate."""
+    server = tmp_path_factory.mktemp("gitlab") / "server"
+    mirror = server / "acme/drift-gate.git"
     for name in ("gate", "scripts"):
         shutil.copytree(ROOT / name, mirror / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "requirements.txt", mirror)
     commit = "git -c user.name=test -c user.email=test@example.com commit -qm test"
     succeeded(shell(f"git init -qb main && git add . && {commit}", mirror, os.environ))
+    return server
+
+
+@pytest.fixture
+def gitlab_job(here, hub, tmp_path, gitlab_server):
+    """Runs one of the template's jobs, which fetches and installs the gate from a git repository.
+
+    All jobs get the same temporary folder, with only the gate left in it. So the first job installs the dependencies,
+    and scripts/install finds them there in the others.
+    """
+    home = gitlab_server.with_name("home")
+    home.mkdir(exist_ok=True)
     runner = {
-        "CI_REPOSITORY_URL": f"file://{tmp_path}/server/acme/infra.git",
+        "CI_REPOSITORY_URL": f"file://{gitlab_server}/acme/infra.git",
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "TMPDIR": str(tmp_path),
     }
 
     def job(name, pipeline=None, **variables):
+        for left in home.iterdir():
+            if left.name not in ("code", "python"):
+                left.unlink()
         script = "\n".join(yaml.safe_load(TEMPLATE.read_text())[name]["script"])
+        assert script.count("$(mktemp -d)") == 1
+        script = script.replace("$(mktemp -d)", shlex.quote(str(home)))
         pipeline = pipeline or hub.environment(tmp_path, "merged_result")
         return shell(script, here.root, os.environ | pipeline | runner | variables)
 

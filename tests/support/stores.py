@@ -1,5 +1,4 @@
 import os
-import sys
 from contextlib import ExitStack
 from functools import cache
 
@@ -8,20 +7,6 @@ from botocore.loaders import create_loader
 
 from tests.ledger.places import Branch, Bucket, Folder
 from tests.simulators.relay import GitServer, S3Proxy
-from tests.support.lab import Lab
-
-
-class S3Lab(Lab):
-    """moto copies every object's content to list a bucket, which would take most of these tests' time."""
-
-    command = (
-        sys.executable,
-        "-c",
-        "import copy, types, moto.s3.models, moto.server;"
-        "moto.s3.models.copy = types.SimpleNamespace(copy=copy.copy, deepcopy=copy.copy);"
-        "moto.server.main(['--host', '127.0.0.1', '--port', '0'])",
-    )
-
 
 _one_loader = cache(create_loader)
 
@@ -29,13 +14,6 @@ _one_loader = cache(create_loader)
 @pytest.fixture(autouse=True)
 def _descriptions_are_parsed_once(monkeypatch):
     monkeypatch.setattr("botocore.session.create_loader", _one_loader)
-
-
-@pytest.fixture(scope="session")
-def shared_lab():
-    """Starts moto when it is first called."""
-    with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(S3Lab()))
 
 
 @pytest.fixture

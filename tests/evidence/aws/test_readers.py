@@ -208,7 +208,7 @@ resource "aws_cloudtrail" "a" {
 def test_no_reader_differs_from_a_real_plan(lab, aws, tmp_path):
     # moto describes every trail, whichever is asked for, so the other tests' trails must go.
     lab.reset()
-    stack = lab.stack(tmp_path)
+    stack = lab.quick_stack(tmp_path)
     stack.write("main.tf", STACK)
     stack.apply()
     changes = [one for one in json.loads(stack.plan().read_text())["resource_changes"] if one["type"] in READERS]

@@ -39,7 +39,9 @@ def test_denied_or_throttled_is_unreachable(here, cloudtrail, monkeypatch, code,
     assert (result.exit, result.drift["attribution"]["status"]) == (3, "unreachable")
     assert f"look up PutRetentionPolicy in {ACCOUNT} us-east-1, which was {said}" in result.files["text"]
     assert "cloudtrail:LookupEvents" in result.files["markdown"].partition("### Details")[0]
-    assert look_up(here, None, "evidence: {require: audit_log}").exit == 2
+    required = look_up(here, None, "evidence: {require: audit_log}")
+    assert required.exit == 2
+    assert "the policy requires the source audit_log" in required.stderr
 
 
 def test_the_worst_finding_goes_first_within_the_budget(here, cloudtrail):
@@ -172,7 +174,7 @@ def test_a_live_file_that_proves_nothing_is_refused(here, live, said):
 @pytest.mark.tools
 def test_a_port_opened_after_planning_and_one_hidden_by_refresh_false(here, lab, cloudtrail):
     code = (CASES / "port-opened-beside-rule/main.tf").read_text()
-    stack = lab.stack(here.root)
+    stack = lab.quick_stack(here.root)
     stack.write("main.tf", code)
     stack.apply()
     stack.write("main.tf", code.replace('name   = "db"', 'name   = "db"\n  tags = { Team = "data" }'))

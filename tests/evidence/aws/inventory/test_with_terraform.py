@@ -27,7 +27,7 @@ def scan(here, plan_file):
 
 
 def test_what_was_made_by_hand_is_adopted_and_passes_the_gate(lab, aws, faults, here):
-    stack = lab.stack(here.root)
+    stack = lab.quick_stack(here.root)
     stack.write("main.tf", 'module "net" { source = "./net" }')
     network = 'resource "aws_vpc" "main" { cidr_block = "10.9.0.0/16" }\n'
     stack.write("net/main.tf", network)
