@@ -100,12 +100,15 @@ def test_on_gitlab(here, hub, tmp_path, ledger, run):
         return shell("\n".join(script), here.root, terraform | environment | variables)
 
     here.write("envs/prod/main.tf", CODE)
+    hub.push({"envs/prod/main.tf": CODE})
     planning = "terraform init && terraform plan -out=plan && terraform show -json plan > plan.json"
     succeeded(shell(planning, here.root / "envs/prod", terraform))
     assert run(None, "envs/prod/plan.json").exit == 0
     hub.merge()
     here.write("envs/prod/more.tf", CODE.replace('"a"', '"b"'))
-    assert job(".drift-gate-apply", hub.push_environment(tmp_path), GATE_STACK="envs/prod").returncode == 3
+    refused = job(".drift-gate-apply", hub.push_environment(tmp_path), GATE_STACK="envs/prod")
+    assert refused.returncode == 3
+    assert "terraform_data.b" in refused.stdout.partition("Drift Gate")[2], refused.stdout
     assert not (here.root / "envs/prod/terraform.tfstate").exists()
     (here.root / "envs/prod/more.tf").unlink()
     succeeded(job(".drift-gate-apply", hub.push_environment(tmp_path), GATE_STACK="envs/prod", GATE_OVERRIDE="a b"))

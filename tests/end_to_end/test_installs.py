@@ -34,7 +34,7 @@ def test_the_main_jobs_run_outside_the_checkout(here, hub, tmp_path, way):
     environment = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
     environment["PATH"] = f"{tmp_path}/python/bin:{os.environ['PATH']}"
     before = shell("python -c 'import gate.cli'", here.root, environment)
-    assert (before.returncode, "No module named 'gate'" in before.stderr) == (1, True)
+    assert (before.returncode, "No module named 'gate" in before.stderr) == (1, True)
     succeeded(shell(INSTALLS[way], here.root, environment))
     shutil.rmtree(tmp_path / "code")
 

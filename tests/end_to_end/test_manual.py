@@ -35,6 +35,8 @@ def test_the_commands_run(here, hub, tmp_path):
     (here.root / "examples").symlink_to(ROOT / "examples")
     for folder in (".", "envs/prod"):
         here.write(f"{folder}/main.tf", CODE)
+    # The pull request adds both stacks, which is why they have no state.
+    hub.push({"main.tf": CODE, "envs/prod/main.tf": CODE})
     here.write("envs/prod/terragrunt.hcl", "")
     here.write("trail/a.json", {"Records": []})
     here.write(".gate/policy.yml", "version: 1\nledger: {store: 'git:gate-ledger'}\n")
@@ -52,17 +54,17 @@ def test_the_commands_run(here, hub, tmp_path):
     merged = hub.merge()
     environment |= hub.push_environment(tmp_path) | {"AWS_MAX_ATTEMPTS": "1"}
     filled = {"--pr 42": f"--pr {hub.number}", "1a2b3c4": merged, "/tmp/": f"{tmp_path}/", "BRANCH": "gate-ledger"}
-    filled |= {" ID ": f" {'0' * 12}-{'0' * 16} ", "2027-01-31": "2099-01-31"}
-    # cosign wants the plan that was recorded, and the apply makes another.
-    rest = sorted(
-        (one for one in COMMANDS if not one.startswith((*FIRST, "aws "))), key=lambda one: "cosign" not in one
-    )
+    filled |= {" ID ": f" {'0' * 12}-{'0' * 16} ", "2027-01-31": "2099-01-31", "COMMIT": hub.head}
+    rest = [one for one in COMMANDS if not one.startswith((*FIRST, "aws "))]
     failed = []
     for command in rest:
         done = shell(re.sub("|".join(filled), lambda found: filled[found[0]], command), here.root, environment)
         # The example plan has drift.
         if done.returncode != (3 if "port-opened" in command else 0):
             failed.append(f"{command}\n{done.returncode} {done.stdout[-300:]}{done.stderr[-600:]}")
+        if command.startswith("gate confirm"):
+            # The stack has a state now, so the commands that follow need a new plan.
+            succeeded(shell(planning, here.root, environment))
     assert not failed, "\n".join(failed)
     assert len(rest) > 20
 
