@@ -49,6 +49,11 @@ def test_the_tree_is_the_real_one():
     }
 
 
+def test_no_test_file_imports_another():
+    files = (ROOT / "tests").rglob("*.py")
+    assert [file.name for file in files if re.search(r"(?m)^from tests[\w.]*\.test_", file.read_text())] == []
+
+
 def test_policies_in_the_docs_load():
     policies = [text for file in PAGES for text in re.findall(r"```yaml\n(version: 1.*?)```", file.read_text(), re.S)]
     assert len([load_policy("docs", text.encode()) for text in policies]) >= 2

@@ -24,8 +24,16 @@ def closing(*ports, **top):
     return plan(resource(GROUP, group(), group(*ports), group()), **top)
 
 
-def deleted(*names):
-    return plan(*(resource(f"aws_dynamodb_table.{name}", live={"name": name}, planned=None) for name in names))
+def deleted(*names, beside=()):
+    """`beside` names topics that stay, as `existing` has them."""
+    topics = [resource(f"aws_sns_topic.{name}", live={"name": name}) for name in beside]
+    tables = [resource(f"aws_dynamodb_table.{name}", live={"name": name}, planned=None) for name in names]
+    return plan(*tables, *([ALREADY_THERE, *topics] if beside else []))
+
+
+def half_created(done, left):
+    made = resource(f"aws_sns_topic.{done}", live={"name": done})
+    return plan(ALREADY_THERE, made, resource(f"aws_sns_topic.{left}", planned={"name": left}))
 
 
 def created(*names):

@@ -120,7 +120,9 @@ def _checked(file: _File, policy: Policy, job: Job | None) -> Report:
     stray = "" in names or not named <= names or not all(_DIGEST.fullmatch(stack.plan_digest) for stack in file.stacks)
     if stray or not all(re.fullmatch(r"[0-9a-f-]{12,29}", finding.id) for finding in findings):
         raise GateError("has items that no run of the gate writes.")
-    stacks = tuple(replace(one, planned_at=min(one.planned_at or record.time, record.time)) for one in file.stacks)
+    stacks = tuple(
+        replace(stack, planned_at=min(stack.planned_at or record.time, record.time)) for stack in file.stacks
+    )
     return Report(stacks, findings, file.changes, file.suppressions, file.kept)
 
 

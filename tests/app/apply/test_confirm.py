@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.plans import ROOT, plan, recorded_case, resource
 from tests.support.reasons import assert_decided, assert_error
-from tests.support.stories import closing, created, deleted, existing, in_state, opened
+from tests.support.stories import closing, created, deleted, existing, half_created, in_state, opened
 
 
 def outcomes(result):
@@ -23,15 +23,12 @@ def test_a_plan_with_no_changes_reconciles(any_team):
     ("after", "items"),
     [
         (created("a"), {"not_cleared"}),
-        (plan(), {"not_cleared"}),
+        (existing(), {"not_cleared"}),
         (existing("a") | {"complete": False}, {"not_checked"}),
         (existing("a") | {"resource_changes": []}, {"not_checked"}),
-        (
-            plan(resource("aws_sns_topic.a", live={"name": "a"}), resource("aws_sns_topic.b", planned={"name": "b"})),
-            {"cleared", "not_cleared"},
-        ),
+        (half_created("a", "b"), {"cleared", "not_cleared"}),
     ],
-    ids=["still to do", "another state", "targeted", "refresh-only", "another change"],
+    ids=["still to do", "never made", "targeted", "refresh-only", "another change"],
 )
 def test_nothing_else_does(any_team, after, items):
     any_team.merge(created("a"))

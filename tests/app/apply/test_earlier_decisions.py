@@ -343,7 +343,7 @@ def test_an_apply_from_an_older_branch_does_not_revive_a_used_decision(team, tmp
     result = team.confirm(existing("x"), env=before_the_merge)
     assert (result.exit, result.report["outcome"]) == (0, "reconciled")
     early.merge()
-    assert_decided(team.verify(deleted("old")), 3, unmet={"destroy", "not-covered"}, relies_on=set())
+    assert_decided(team.verify(deleted("old", beside=("x",))), 3, unmet={"destroy", "not-covered"}, relies_on=set())
 
 
 def test_nor_does_an_outage_of_the_ledger(team, tmp_path):

@@ -55,10 +55,11 @@ def test_accepted_security_drift_stays_listed_once_it_is_in_the_state(team):
 def test_an_empty_state_for_a_stack_that_the_ledger_saw_applied(team):
     team.merge(created("a"))
     team.apply(created("a"), existing("a"))
-    assert team.open(created("a"))[1].kinds == [("empty_state", "the state")]
+    from_nothing = plan(resource("aws_sns_topic.a", planned={"name": "a"}))
+    assert team.open(from_nothing)[1].kinds == [("empty_state", "the state")]
     team.merge(existing("a"))
     assert ("empty_state", "not_covered") in [
-        (one["kind"], one["outcome"]) for one in team.verify(created("a")).report["items"]
+        (one["kind"], one["outcome"]) for one in team.verify(from_nothing).report["items"]
     ]
 
 

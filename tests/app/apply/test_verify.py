@@ -13,7 +13,7 @@ from tests.support.forges import both_forges
 from tests.support.plans import UNKNOWN, plan, recorded_case, resource
 from tests.support.reasons import assert_decided
 from tests.support.snapshots import assert_snapshot
-from tests.support.stories import closing, created, deleted, existing, in_state, opened
+from tests.support.stories import closing, created, deleted, existing, half_created, in_state, opened
 
 pytestmark = both_forges
 
@@ -108,8 +108,7 @@ def test_those_merged_since_the_last_apply_count_and_earlier_ones_do_not(any_tea
 
 def test_what_a_failed_apply_left_is_still_covered(team):
     team.merge(created("a", "b"))
-    half = plan(resource("aws_sns_topic.a", live={"name": "a"}), resource("aws_sns_topic.b", planned={"name": "b"}))
-    assert team.apply(created("a", "b"), half).exit == 1
+    assert team.apply(created("a", "b"), half_created("a", "b")).exit == 1
     team.merge(created("c"))
     assert outcomes(team.verify(created("a", "b", "c"))) == {
         ("change", "a"): "not_covered",
@@ -124,7 +123,8 @@ def test_an_older_job_that_is_run_again_draws_on_nothing_earlier(team, hub, tmp_
     older = hub.push_environment(tmp_path)
     team.merge(created("b"))
     team.apply(created("a", "b"), existing("a", "b"))
-    assert_decided(team.verify(deleted("old"), env=older), 3, unmet={"destroy", "not-covered"}, relies_on=set())
+    again = team.verify(deleted("old", beside=("a", "b")), env=older)
+    assert_decided(again, 3, unmet={"destroy", "not-covered"}, relies_on=set())
 
 
 def test_a_direct_push_may_have_changed_a_value_that_is_not_shown(any_team, hub):

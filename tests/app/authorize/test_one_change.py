@@ -2,23 +2,16 @@
 
 import pytest
 
-from tests.support.emergencies import POLICY
+from tests.support.emergencies import OFFICE, POLICY, VPN, WORLD, added
 from tests.support.forges import both_forges
-from tests.support.plans import plan, resource, rule
 from tests.support.reasons import assert_decided
-from tests.support.stories import GROUP, group, in_state, opened
-
-VPN, OFFICE, WORLD = rule(5432, "10.8.0.0/16"), rule(3306, "10.9.0.0/16"), rule(22, "0.0.0.0/0")
+from tests.support.stories import GROUP, in_state, opened
 
 
 @pytest.fixture
 def team(team):
     team.policy(POLICY)
     return team
-
-
-def added(*rules):
-    return plan(resource(GROUP, group(), group() | {"ingress": [*group()["ingress"], *rules]}, code={}))
 
 
 @pytest.mark.parametrize("value", ["", "5432", "5432 from 10.8.0.0/16"])

@@ -3,8 +3,7 @@
 import pytest
 
 from gate.decision.authorizations.stated_values import Unit
-from tests.app.authorize.test_authorizations import POLICY
-from tests.app.authorize.test_one_change import VPN, added
+from tests.support.emergencies import POLICY, VPN, added
 from tests.support.plans import plan, resource, rule
 from tests.support.stories import GROUP, group
 

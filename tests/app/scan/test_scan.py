@@ -324,10 +324,13 @@ def test_an_empty_state_is_noted_and_ends_no_drift(scan):
     assert scan(prod=plan(group(22))).only["history"]["came_back"] == 0
 
 
-def test_a_finding_keeps_its_id_whatever_other_plans_are_given(scan):
+def test_an_acceptance_holds_when_another_stacks_plan_hides_its_value(scan):
     host = "orders.cluster.example.test"
     database = resource("aws_db_instance.main", live={"address": host}, marks={"address": True})
-    made = plan(server(host, key="Database"))
+    recorded, live = ({"id": "i-1", "tags": {"Database": value}} for value in ("none", host))
+    made = plan(resource("aws_instance.web", recorded, live, code={}))
     alone, together = scan(prod=made), scan(prod=made, vault=plan(database))
-    assert alone.only["id"] == together.only["id"]
     assert (host in alone.everything, host in together.everything) == (True, False)
+    assert together.only["id"] != alone.only["id"], "an id must not let anyone test a guess at the value"
+    assert scan.here.gate("accept", alone.only["id"], "--owner=shop", "--reason=Ours", "--until=2026-12-31").exit == 0
+    assert scan(prod=made, vault=plan(database)).only["status"] == "accepted"
