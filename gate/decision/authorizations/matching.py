@@ -90,7 +90,11 @@ class Authorizations:
             entry, window = record.items[0], record.window
             recent = window and self._run.time < window.end + ended_within and record.is_about(self._run.repository)
             if window and recent and record.id not in met:
-                advice = "Check its names and value." if self._run.time < window.end else "It has ended."
+                advice = (
+                    "Check its names, its value and when the change was made."
+                    if self._run.time < window.end
+                    else "It has ended."
+                )
                 stated = f" ({'; '.join(record.stated)})" if record.stated else ""
                 place = f" in {entry.stack}" if entry.stack else ""
                 said = (
