@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from gate import __version__
 from gate.app import clock
@@ -104,9 +102,7 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
         directory=_StatedDirectory(case.approvals),
     )
     # The approvals of a case are given after its requirements were shown.
-    shown = decide(report, policy, in_force.acceptances, reviewing, run).requirements
-    published = {requirement.fingerprint: now - timedelta(minutes=1) for requirement in shown}
-    return decide(report, policy, in_force.acceptances, replace(reviewing, published=published), run)
+    return decide(report, policy, in_force.acceptances, reviewing, run, all_in_time=True)
 
 
 def _read(file: Path) -> bytes:
