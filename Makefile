@@ -6,7 +6,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist loadfile --no-lo
 TOOL_TESTS_LEFT_OUT := Left out: the tests marked "tools" (real Terraform, OpenTofu, provider schemas, actionlint, \
 GitHub API descriptions). Run .ci/install-tools to include them.
 
-.PHONY: demo test lint schema provider-index lock
+.PHONY: demo test lint schema catalog provider-index lock
 
 demo: .venv/.installed ## Run the gate on a recorded plan. It asks for approval, which is exit code 3.
 	$(BIN)/gate check --no-publish examples/port-opened/plan.json; test $$? -eq 3
@@ -24,6 +24,9 @@ lint: .venv/.installed-dev
 schema: .venv/.installed
 	$(BIN)/gate policy schema > policies/policy.schema.json
 	$(BIN)/gate ledger schema > policies/record.schema.json
+
+catalog: .venv/.installed ## Run it after you edit gate/catalog/data.
+	$(BIN)/python -m gate.catalog.compile
 
 provider-index: .venv/.installed ## Needs micromamba.
 	.ci/install-tools

@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 import shutil
@@ -20,9 +19,6 @@ pytest_plugins = [f"tests.support.{name}" for name in ("team", "scans", "aws", "
 
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")
-
-# A test process keeps millions of objects, and at the default threshold the collector walks them again and again.
-gc.set_threshold(50_000)
 
 # The slow files, which must start early, or one worker would still run them long after the others have finished.
 SLOW = ("tests/end_to_end/", "tests/evidence/aws/", "tests/ledger/stores/", "tests/forge/test_faults.py")

@@ -1,12 +1,11 @@
 """Puts together the layers of knowledge about each resource type."""
 
 import dataclasses
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache, reduce
 from typing import Any
 
+import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
@@ -14,14 +13,12 @@ from gate.catalog.general import Guess
 from gate.catalog.indexing import read_schema
 from gate.catalog.knowledge import Knowledge, Layers
 from gate.catalog.load import name_hints, provider_catalog, providers
-from gate.catalog.meanings import is_generic
 from gate.catalog.schemas import shipped_schema
-from gate.model.catalog import Control, ResourceType, RuleFields
+from gate.model.catalog import Control, ResourceType
 from gate.model.paths import Names, matches
 
 # No provider has this type. It takes what the catalog says of every Kubernetes type.
 _ANY_KUBERNETES_OBJECT = "kubernetes_object"
-_NAMES_ACCESS = re.compile(r"principal|members?$|role$|policies$|acl$")
 
 
 class Catalog:
@@ -49,12 +46,12 @@ class Catalog:
             added = replace(added, sensitive=added.sensitive | schema.sensitive)
         layers = Layers(
             entry,
-            shipped.rule_fields or RuleFields(),
+            shipped.rule_fields,
             name_hints(),
             schema=added or schema,
             schema_is_added=added is not None and (schema is None or added.read_only != schema.read_only),
-            elsewhere=lambda names: _shared_controls(provider).get(names),
-            state_only_elsewhere=lambda names: ".".join(names) in _shared_state_only(provider),
+            elsewhere=lambda names: _shared_control(provider, names),
+            state_only_elsewhere=lambda names: ".".join(names) in shipped.shared_state_only,
             manifest=self.of(_ANY_KUBERNETES_OBJECT) if entry.manifests else None,
         )
         return Knowledge(type, layers)
@@ -75,56 +72,10 @@ def entry_of(type: str, *sources: Mapping[str, ResourceType]) -> ResourceType:
 
 
 @cache
-def _shared_controls(provider: str) -> dict[Names, Guess]:
-    """Return the paths that are the same control on every type that lists them."""
-    seen: dict[str, list[Control]] = defaultdict(list)
-    for entry in provider_catalog(provider).types.values():
-        for path, control in entry.controls.items():
-            seen[path].append(control)
-    return {
-        tuple(path.split(".")): Guess(**dataclasses.asdict(shared))
-        for path, controls in seen.items()
-        if _is_telling(path, controls) and (shared := _common(controls))
-    }
-
-
-def _is_telling(path: str, controls: list[Control]) -> bool:
-    """Return whether a control's path says enough by itself to be a control on other types too.
-
-    `storage_encrypted` means the same everywhere. `filter` or `vpc_id` mostly grants nothing.
-    """
-    words = path.replace(".", "_")
-    if "*" in path or is_generic(words):
-        return False
-    if controls[0].judge not in ("grants", "guards", "present"):
-        return len(controls) > 2 or not path.isalpha()
-    single_name = path.isalpha() or path.endswith(("_id", "_arn"))
-    return len(controls) > 1 and (not single_name or _NAMES_ACCESS.match(path) is not None)
-
-
-def _common(controls: list[Control]) -> Control | None:
-    """Return a control with the fields on which all of these agree, or None if they cannot be shared."""
-    first = controls[0]
-    # `pinned` has no direction, and a network rule is read by its type's fields.
-    if first.judge in ("pinned", "network") or any(
-        (control.judge, control.ranks) != (first.judge, first.ranks) for control in controls
-    ):
-        return None
-    agreed = {
-        field.name: getattr(first, field.name)
-        for field in dataclasses.fields(Control)
-        if all(getattr(control, field.name) == getattr(first, field.name) for control in controls)
-    }
-    # One type is no evidence for what an unset value means, or for stopping new resources.
-    alone = ("default", "severity", "critical", "open_when_empty") if len(controls) == 1 else ()
-    return Control(**{name: value for name, value in agreed.items() if name not in ("or_else", "unless", *alone)})
-
-
-@cache
-def _shared_state_only(provider: str) -> frozenset[str]:
-    """Return the paths of several words that more than one of the provider's types lists as state-only."""
-    paths: Iterable[str] = (path for entry in provider_catalog(provider).types.values() for path in entry.state_only)
-    return frozenset(path for path, types in Counter(paths).items() if "_" in path and types > 1)
+def _shared_control(provider: str, names: Names) -> Guess | None:
+    """Return the control that this path is on every one of the provider's types that lists it."""
+    shared = provider_catalog(provider).shared_controls.get(".".join(names))
+    return Guess(**vars(msgspec.json.decode(shared, type=Control))) if shared else None
 
 
 def _extended(entry: ResourceType, added: ResourceType) -> ResourceType:

@@ -4,13 +4,12 @@ It judges nothing. It only says how those ids split a resource into attributes, 
 data/first.json.gz must never change.
 """
 
-import dataclasses
-import gzip
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from gate.catalog.catalog import Catalog, entry_of
 from gate.catalog.knowledge import Knowledge, Layers
@@ -34,6 +33,8 @@ class _Frozen(msgspec.Struct):
 
 @cache
 def _frozen() -> _Frozen:
+    import gzip
+
     return msgspec.json.decode(gzip.decompress((DATA / "first.json.gz").read_bytes()), type=_Frozen)
 
 
@@ -55,6 +56,6 @@ class FirstCatalog(Catalog):
     def _of(self, type: str) -> Knowledge:
         provider = _frozen().providers.get(type.partition("_")[0], CatalogFile())
         first: dict[str, Any] = _frozen().hints
-        hints = dataclasses.replace(name_hints(), **first)
+        hints = replace(name_hints(), **first)
         entry = entry_of(type, provider.types, self.additions)
         return _FirstKnowledge(type, Layers(entry, provider.rule_fields or RuleFields(), hints))

@@ -24,16 +24,17 @@ from gate.catalog.meanings import (
 from gate.model.catalog import Control
 from gate.model.durations import seconds
 from gate.model.paths import Names, matches
+from gate.model.patterns import lazy_pattern
 from gate.model.plan import UNKNOWN
 
 _EVERYONE = ("allUsers", "allAuthenticatedUsers")
 _WILDCARDS = ("\\*", "*:\\*", "*://\\*", "all", "any", "internet", "everyone", "0.0.0.0/0", "::/0", *_EVERYONE)
-_WILDCARD = re.compile(r"(\w+:(//)?)?\*|all|any|internet|everyone|0\.0\.0\.0/0|::/0|all(authenticated)?users", re.I)
-_ADDRESS = re.compile(r"\d+(\.\d+){3}([/-][\d.]+)?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*(/\d+)?|\*", re.I)
-_ONE_WORD = re.compile(r"[A-Za-z][\w:-]{0,60}|[01]")
-_CONSTANT = re.compile(r"[A-Z][A-Z_]+|([A-Z][a-z]+)+")
-_SPEAKS_OF_TLS = re.compile(r"tls|ssl|protocol|security_policy|cipher")
-_SWITCH = re.compile(r"(is_)?(enabled?|disabled?|status|state|active)")
+_WILDCARD = lazy_pattern(r"(\w+:(//)?)?\*|all|any|internet|everyone|0\.0\.0\.0/0|::/0|all(authenticated)?users", re.I)
+_ADDRESS = lazy_pattern(r"\d+(\.\d+){3}([/-][\d.]+)?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*(/\d+)?|\*", re.I)
+_ONE_WORD = lazy_pattern(r"[A-Za-z][\w:-]{0,60}|[01]")
+_CONSTANT = lazy_pattern(r"[A-Z][A-Z_]+|([A-Z][a-z]+)+")
+_SPEAKS_OF_TLS = lazy_pattern(r"tls|ssl|protocol|security_policy|cipher")
+_SWITCH = lazy_pattern(r"(is_)?(enabled?|disabled?|status|state|active)")
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from gate.catalog.meanings import polarity_of_sentence
 from gate.catalog.schemas import TypeSchema
 from gate.model.errors import GateError
 from gate.model.paths import Names
+from gate.model.patterns import lazy_pattern
 
-_STATE_ONLY = re.compile(
+_STATE_ONLY = lazy_pattern(
     r"terraform will be prevented|only (stored |kept |exists )?in (the )?(terraform )?state"
     r"|(not|never) (sent|passed) to the api|virtual field|client-side (only|field)"
     r"|when (the |this )?(terraform )?resource is (destroyed|deleted)|(on|during) (a )?.?terraform destroy",

@@ -4,7 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from gate.catalog.load import DATA, load_data
+from gate.catalog.load import load_compiled
+from gate.model.patterns import lazy_pattern
 
 Topic = Literal["neutral", "opens", "exposes", "protects", "holds"]
 WordClass = Literal[
@@ -25,15 +26,15 @@ WordClass = Literal[
 
 _SIGNS: dict[str, int] = {"opens": -1, "exposes": -1, "protects": 1, "holds": 1}
 _STRENGTHS = {"open": -2, "plain": -1, "lenient": 1, "strict": 3, "safe": 2}
-_TLS_VERSION = re.compile(r"(?:^|tls|_)v?_?1_?([0-3])(?![0-9])")
-_YEAR = re.compile(r"20[12][0-9]")
-_TURNED_ON = re.compile(
+_TLS_VERSION = lazy_pattern(r"(?:^|tls|_)v?_?1_?([0-3])(?![0-9])")
+_YEAR = lazy_pattern(r"20[12][0-9]")
+_TURNED_ON = lazy_pattern(
     r"(?:whether|if)_(?P<subject>\w{1,60}?)_(?:is|are|should_be|will_be)_(?:enabled|required|enforced|allowed)"
     r"|(?<![a-z])(?:enable|allow|require|enforce)s?_(?P<object>(?:[a-z0-9]+_?){1,5})"
 )
-_WARNING = re.compile(r"\bis (unsafe|insecure|dangerous) to\b|security risk|can \w+ bypass|allows? plain ?text", re.I)
-_SAFEGUARD = re.compile(r"\bis protected against|can only push|whether to encrypt|by re-authenticating", re.I)
-_PREPOSITION = re.compile(r"_(?:for|of|on|to|in|from|with|when|if|at|by|using)(?:_|$)")
+_WARNING = lazy_pattern(r"\bis (unsafe|insecure|dangerous) to\b|security risk|can \w+ bypass|allows? plain ?text", re.I)
+_SAFEGUARD = lazy_pattern(r"\bis protected against|can only push|whether to encrypt|by re-authenticating", re.I)
+_PREPOSITION = lazy_pattern(r"_(?:for|of|on|to|in|from|with|when|if|at|by|using)(?:_|$)")
 _LONGEST_WORDS = 80
 
 
@@ -50,7 +51,7 @@ class Polarity(NamedTuple):
 
 @cache
 def _lists() -> dict[str, Any]:
-    return load_data(DATA / "meanings.yml", dict[str, Any])
+    return load_compiled("meanings", dict[str, Any])
 
 
 def _any_of(entries: str) -> str:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from gate.model.paths import Names
 
-INDEX = files("gate.catalog") / "index"
+INDEX = Path(__file__).with_name("index")
 
 
 class TypeSchema(Struct, frozen=True):

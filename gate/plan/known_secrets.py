@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from gate.model.patterns import lazy_pattern
 from gate.plan.readings import readings
 from gate.plan.secret_forms import secret_parts
 from gate.plan.secret_words import Announces, announced_by, is_secret_after
@@ -19,12 +19,12 @@ from gate.plan.secret_words import Announces, announced_by, is_secret_after
 SHORTEST_INSIDE = 4
 
 # A secret that is an ordinary word, such as "postgres", is not recognised as a part of a longer name.
-_WORD = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|\d{1,5}")
+_WORD = lazy_pattern(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|\d{1,5}")
 # What was only guessed to be a secret may also be a name, such as "db-creds".
-_NAME = re.compile(r"[a-z]{1,12}([_-][a-z]{1,12})?")
-_NAME_BEFORE, _NAME_AFTER = re.compile(r"\w[.-]?\Z"), re.compile(r"[.-]?\w")
+_NAME = lazy_pattern(r"[a-z]{1,12}([_-][a-z]{1,12})?")
+_NAME_BEFORE, _NAME_AFTER = lazy_pattern(r"\w[.-]?\Z"), lazy_pattern(r"[.-]?\w")
 # A mark on a block or a document covers all in it. These are in it by chance, and are no secrets elsewhere.
-_ORDINARY = re.compile(
+_ORDINARY = lazy_pattern(
     r"arn:.*|[a-z]{2}(-[a-z]+)+-\d[a-z]?|[a-z_./-]{1,15}|[A-Z][A-Za-z_]{1,9}|[A-Z]+(_[A-Z]+)+|/[a-z_./-]+|-?\d{1,5}"
     r"|0\.0\.0\.0/0|::/0|\*|(sg|subnet|vpc|pl)-[0-9a-f]+|\d{4}-\d\d-\d\d|[a-z0-9-]+:[A-Z*][A-Za-z*]*|[\w./-]+\.amazonaws\.com\S*"
 )

@@ -6,13 +6,15 @@ import re
 import zlib
 from urllib.parse import unquote, unquote_plus
 
-_ESCAPE = re.compile(r'(?<!\\)\\++(?:u([0-9a-fA-F]{4})|(["/nt]))')
+from gate.model.patterns import lazy_pattern
+
+_ESCAPE = lazy_pattern(r'(?<!\\)\\++(?:u([0-9a-fA-F]{4})|(["/nt]))')
 _ESCAPED = {"n": "\n", "t": "\t"}
-_ENCODED = re.compile(r"[\w+/-]{12,}+", re.ASCII)
+_ENCODED = lazy_pattern(r"[\w+/-]{12,}+", re.ASCII)
 # Base64 may be wrapped into lines, which are then of 60 characters or more.
-_WRAPPED = re.compile(r"(?<![\w+/-])(?:[\w+/-]{60,}+\r?\n)++[\w+/-]*+", re.ASCII)
-_HEX = re.compile(r"(?:[0-9a-fA-F]{2})++")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_WRAPPED = lazy_pattern(r"(?<![\w+/-])(?:[\w+/-]{60,}+\r?\n)++[\w+/-]*+", re.ASCII)
+_HEX = lazy_pattern(r"(?:[0-9a-fA-F]{2})++")
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x1f]")
 _GZIP = b"\x1f\x8b"
 # A few bytes can be made to unpack to gigabytes.
 _MOST_GROWTH = 50

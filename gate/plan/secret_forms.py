@@ -8,38 +8,39 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+from gate.model.patterns import lazy_pattern
 from gate.plan.readings import readings
 from gate.plan.secret_words import Announces, announced_by, is_plain, is_secret_after, looks_random
 
 # How far from a name the other field of its pair may be.
 _NEAR = 160
-_NAME = re.compile(r"[\w.-]++")
+_NAME = lazy_pattern(r"[\w.-]++")
 _LONGEST_NAME = 120
-_VALUE = re.compile(
+_VALUE = lazy_pattern(
     r""""(?P<double>[^"]{1,256}+)|'(?P<single>[^']{1,256}+)|\{(?P<braced>[^{}"\s][^}\n]{0,256}+)\}"""
     r"""|(?P<bare>[^\s"'<]\S{0,256}+)"""
 )
 # Where a value without quotes ends depends on the syntax around it, so each possible end is tried.
-_ENDS = tuple(map(re.compile, (r"""[^"'<&;,]*""", r"""[^"'<;]*""", "[^;]*")))
-_SETTING = re.compile(r"[^;\n]{1,256}+(?=;)")
-_ASSIGNS = re.compile(
+_ENDS = tuple(map(lazy_pattern, (r"""[^"'<&;,]*""", r"""[^"'<;]*""", "[^;]*")))
+_SETTING = lazy_pattern(r"[^;\n]{1,256}+(?=;)")
+_ASSIGNS = lazy_pattern(
     r"""["']?\]?[ \t]{0,40}+(?:=>|:=|=|(?P<colon>:))[ \t]{0,40}+(?:[|>][+-]?\r?\n\s{0,80}+|\s{1,80}+(?=["']))?"""
 )
-_NEXT_WORD = re.compile(r"""["']?(?:[ \t]{1,40}+|(?P<comma>,)\s{0,80}+|\r?\n[ \t]{0,80}+- )(?![-=])""")
-_ELEMENT = re.compile(
+_NEXT_WORD = lazy_pattern(r"""["']?(?:[ \t]{1,40}+|(?P<comma>,)\s{0,80}+|\r?\n[ \t]{0,80}+- )(?![-=])""")
+_ELEMENT = lazy_pattern(
     r"""["']?(?:\s[^<>]{0,80}+)?>\s{0,80}+(?:<!\[CDATA\[|<value>)?([^<]{1,256}+)(?:</|(?<=.{256}))""", re.I
 )
-_LABEL = re.compile(r"""(?:name|key|field|header)["']?\s{0,8}[:=>]\s{0,8}["']?\Z""", re.I)
-_VALUE_FIELD = re.compile(r"""(?<!/)values?["']?\s{0,8}[:=>]\s{0,8}\[?""", re.I)
-_RECORD_ENDS = re.compile(r"[{}]|/>|\n\s{0,80}- |</(?!name|key|value)", re.I)
+_LABEL = lazy_pattern(r"""(?:name|key|field|header)["']?\s{0,8}[:=>]\s{0,8}["']?\Z""", re.I)
+_VALUE_FIELD = lazy_pattern(r"""(?<!/)values?["']?\s{0,8}[:=>]\s{0,8}\[?""", re.I)
+_RECORD_ENDS = lazy_pattern(r"[{}]|/>|\n\s{0,80}- |</(?!name|key|value)", re.I)
 _IN_PROSE = ("secret", "secrets", "token", "tokens", "credential", "credentials", "pass", "authorization")
-_GOES_ON_IN_WORDS = re.compile(r"[a-z]{1,16} [a-z]")
+_GOES_ON_IN_WORDS = lazy_pattern(r"[a-z]{1,16} [a-z]")
 
 _ARGUMENT = r"""["']?(?P<secret>[^\s"'|;-][^\s"']{0,256}+)"""
 _SAME_COMMAND = r"\b[^\n|;&]{0,120}?"
 # Programs that take a password with no word that says so.
 _COMMANDS = tuple(
-    re.compile(pattern)
+    lazy_pattern(pattern)
     for pattern in (
         rf"\b(?:mysql|mariadb)\w{{0,8}}{_SAME_COMMAND} -p{_ARGUMENT}",
         rf"\b(?:mongo\w{{0,8}}|sshpass|login){_SAME_COMMAND} -p ?(?![\d:]{{2,11}}(?!\S)){_ARGUMENT}",
@@ -56,36 +57,36 @@ _COMMANDS = tuple(
     )
 )
 # These options often take a password, and as often something else.
-_SHORT_OPTION = re.compile(
+_SHORT_OPTION = lazy_pattern(
     r"""(?<!\S)(?:-[pPwak] |(?:-u ?|--user[ =])["']?[^\s:]{1,128}+:)["']?([^\s"'/]{8,256}+)(?!/)"""
 )
-_URL = re.compile(r"""[a-z]{0,5}://[^\s"'<>]++""")
-_PORT = re.compile(r"\d{2,5}[/?#]")
+_URL = lazy_pattern(r"""[a-z]{0,5}://[^\s"'<>]++""")
+_PORT = lazy_pattern(r"\d{2,5}[/?#]")
 # Go's `user:password@tcp(host)/db`, Snowflake's `user:password@host/db` and Oracle's `user/password@host`.
-_DSN = re.compile(
+_DSN = lazy_pattern(
     r"(?<![\w/.-])[\w.-]{1,64}+(?::(?!//)(?P<go>\S{1,128})@(?:\w{0,12}+\(|/|[\w.-]{1,253}+(?::\d|/\w))"
     r"|/(?P<oracle>[^\s/@]{1,64}+)@(?P<service>(?://)?[\w.-]{1,253}+:\d)?)"
 )
-_CALLED_BY_SECRET = re.compile(
+_CALLED_BY_SECRET = lazy_pattern(
     r"hook|trigger|/bot\d|/ping/|/integrations?/|/enqueue|/ingest|/invoke|/token/|/secret/|/key/", re.I
 )
-_NUMBERED = re.compile(r"\d.{0,8}[a-z]|[a-z].{0,8}\d{3}")
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,16}(?:[_.-]|\Z))*+(?:[a-z]{0,16}\d)?")
+_NUMBERED = lazy_pattern(r"\d.{0,8}[a-z]|[a-z].{0,8}\d{3}")
+_WORDS = lazy_pattern(r"(?:[A-Z]?[a-z]{1,16}(?:[_.-]|\Z))*+(?:[a-z]{0,16}\d)?")
 # The long ids in these hosts' paths name a tenant, a cluster, a key's version or a commit.
-_NAMES_THINGS = re.compile(
+_NAMES_THINGS = lazy_pattern(
     r"(^|\.)(oidc\.eks\.[\w.-]+|(s3|sqs|cognito-idp|cloudfront)[\w.-]*\.amazonaws\.com|microsoftonline\.com|sts\.windows\.net"
     r"|vault\.azure\.net|management\.azure\.com|oic\.prod-aks\.azure\.com|googleapis\.com|github\.com|gitlab\.com"
     r"|githubusercontent\.com|okta\.com)$"
 )
-_FORMATS = re.compile(
+_FORMATS = lazy_pattern(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[^\n]*|private key-----"
     r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|sk-(?:proj|ant)-|hv[sb]\.|AIza|SG\.|npm_"
     r"|pypi-|dop_v1_|whsec_|glsa_|dapi)(?=[\w.-]{0,200}\d)[\w.-]{16,}"
     r"|(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}"
     r"""|\bkind"?:\s{0,8}"?Secret\b"""
 )
-_REFERS = re.compile(r"\$[{(].*|\$(?:[A-Z_]+|[a-z_]+|[A-Z0-9]+_[A-Z0-9_]+)(?:[\"';,&].*)?|\{\{.*", re.S)
-_MAY_HOLD = re.compile(r"[=:@>\s]|[\w.+/-]{20}")
+_REFERS = lazy_pattern(r"\$[{(].*|\$(?:[A-Z_]+|[a-z_]+|[A-Z0-9]+_[A-Z0-9_]+)(?:[\"';,&].*)?|\{\{.*", re.S)
+_MAY_HOLD = lazy_pattern(r"[=:@>\s]|[\w.+/-]{20}")
 
 
 @lru_cache(maxsize=8192)

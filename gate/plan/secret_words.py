@@ -4,33 +4,35 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+from gate.model.patterns import lazy_pattern
+
+_PIECE = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _KEY_OF_A_SECRET = (
     "api|access|account|app|private|auth|client|license|master|secret|shared|preshared|signing|encryption"
     "|instrumentation|routing|integration|subscription"
 )
-_PASSWORD = re.compile(r".*pass(word|wd|phrase|code)s?|(db|require|store|key|root|admin|user)?(pass|pwd?)")
-_CREDENTIAL = re.compile(rf".*(secret|token|credential)s?|({_KEY_OF_A_SECRET})keys?|masterauth|psk|dsn|authorization")
+_PASSWORD = lazy_pattern(r".*pass(word|wd|phrase|code)s?|(db|require|store|key|root|admin|user)?(pass|pwd?)")
+_CREDENTIAL = lazy_pattern(rf".*(secret|token|credential)s?|({_KEY_OF_A_SECRET})keys?|masterauth|psk|dsn|authorization")
 # These words have everyday meanings too.
-_AMBIGUOUS = re.compile(r"keys?|auth|cookie|session|salt|sig|signature|hmac|jwt|encrypt|verify|creds?|bearer|pin")
-_ORDINARY_KEY = re.compile(r"partition|sort|hash|range|public|pub|kms|tag|object|cache|foreign|parameter|condition")
+_AMBIGUOUS = lazy_pattern(r"keys?|auth|cookie|session|salt|sig|signature|hmac|jwt|encrypt|verify|creds?|bearer|pin")
+_ORDINARY_KEY = lazy_pattern(r"partition|sort|hash|range|public|pub|kms|tag|object|cache|foreign|parameter|condition")
 # After a word for a secret, these say that the value is something about it.
-_ABOUT = re.compile(
+_ABOUT = lazy_pattern(
     r"(id|arn|name|file|path|dir|url|uri|endpoint|host|port|region|version|type|mode|method|provider|backend|store|ref"
     r"|policy|ttl|age|time|timeout|lifetime|expiry|expiration|duration|day|second|length|size|count|limit|enabled"
     r"|disabled|required|authentication|rotation|issuer|audience|scope|prefix|algorithm|manager|stdin|usage|spec)s?"
     # A host, such as token.actions.githubusercontent.com.
     r"|com|net|org|io"
 )
-_PLAIN = re.compile(
+_PLAIN = lazy_pattern(
     r"(?i:true|false|null|none|yes|no|on|off|enabled?|disabled?|optional|required|always|never|auto)|arn:.*|\*+"
     r"|[a-z]{2}(-[a-z]{3,12}){1,2}-\d[a-z]?|\d{1,3}(\.\d{1,3}){3}/\d\d?|0\.0\.0\.0|127\.0\.0\.1|::/0|«.*|[\[{][\]}]?",
     re.S,
 )
-_AMOUNT = re.compile(r"-?\d{1,5}(ms|[smhd])?")
-_RUN = re.compile(r"[A-Za-z0-9]{8,}")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
-_UNSPEAKABLE = re.compile(r"[A-Z]{7}[a-z]|[a-z][A-Z]{7}|[b-df-hj-np-tv-xz]{7}|\d[A-Za-z]")
+_AMOUNT = lazy_pattern(r"-?\d{1,5}(ms|[smhd])?")
+_RUN = lazy_pattern(r"[A-Za-z0-9]{8,}")
+_UUID = lazy_pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_UNSPEAKABLE = lazy_pattern(r"[A-Z]{7}[a-z]|[a-z][A-Z]{7}|[b-df-hj-np-tv-xz]{7}|\d[A-Za-z]")
 
 
 class Announces(IntEnum):

@@ -4,15 +4,11 @@ import json
 from functools import lru_cache
 from typing import Any
 
-import yaml
-
 from gate.findings.compare.values import embedded_json
 from gate.model.plan import MAX_DEPTH
 
 # Longer text is compared as a whole.
 _LONGEST = 1 << 20
-_OPENS = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
-_CLOSES = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 
 
 def structure_of(value: Any) -> Any:
@@ -39,10 +35,12 @@ def _structure(text: str) -> Any:
 
 
 def _from_yaml(text: str) -> Any:
+    import yaml
+
     try:
         depth = 0
         for event in yaml.parse(text, Loader=yaml.CSafeLoader):
-            depth += isinstance(event, _OPENS) - isinstance(event, _CLOSES)
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             # Aliases can make a short text a vast structure.
             if isinstance(event, yaml.AliasEvent) or depth > MAX_DEPTH:
                 return None

@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from gate.findings.compare.ip_ranges import is_world, span
 from gate.findings.compare.statements import IamStatement
 from gate.model.holes import HOLE
+from gate.model.patterns import lazy_pattern
 
 # Keys whose value is an account, or an ARN in one.
 _ACCOUNT_KEYS = frozenset(
@@ -44,8 +45,8 @@ _OWNER_KEYS = frozenset(
 )
 _FLAG_KEYS = ("aws:principalisawsservice", "elasticfilesystem:accessedviamounttarget")
 # The claims of a token, besides its subject, that name whose it is.
-_OWNER_CLAIM = re.compile(r"(repository|repository_owner|namespace|project|organization)(_id|_path|_slug)?|email")
-_WILDCARD = re.compile(r"[*?]")
+_OWNER_CLAIM = lazy_pattern(r"(repository|repository_owner|namespace|project|organization)(_id|_path|_slug)?|email")
+_WILDCARD = lazy_pattern(r"[*?]")
 # Whoever may do one of these to any user, role or policy can give themselves everything else.
 _ESCALATIONS = (
     "iam:addusertogroup",
@@ -63,8 +64,10 @@ _ESCALATIONS = (
     "iam:updateloginprofile",
 )
 _CAPPING_KEYS = ("iam:permissionsboundary", "iam:policyarn")
-_ANY_IDENTITY = re.compile(r"(arn:([^:]*:((iam|\*):([^:]*:([^:]*:((role|user|group|policy)/?)?)?)?)?)?)?\*+(/\*+)?")
-_IN_IAM = re.compile(r"arn:[^:]*:iam::[^:]*:(role|user|group|policy)/.*|«(.*\.)?aws_iam_(role|user|group|policy)\..*»")
+_ANY_IDENTITY = lazy_pattern(r"(arn:([^:]*:((iam|\*):([^:]*:([^:]*:((role|user|group|policy)/?)?)?)?)?)?)?\*+(/\*+)?")
+_IN_IAM = lazy_pattern(
+    r"arn:[^:]*:iam::[^:]*:(role|user|group|policy)/.*|«(.*\.)?aws_iam_(role|user|group|policy)\..*»"
+)
 # These give anyone any permission in any account of the organization.
 _ACROSS_ACCOUNTS = ("sso:createaccountassignment", "sso:putinlinepolicytopermissionset")
 _ADMIN_ROLES = (

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-_AZURE_ID = re.compile(r"/(subscriptions/[\w-]+|providers/microsoft\.\w+)(/.*)?", re.IGNORECASE)
+from gate.model.patterns import lazy_pattern
+
+_AZURE_ID = lazy_pattern(r"/(subscriptions/[\w-]+|providers/microsoft\.\w+)(/.*)?", re.IGNORECASE)
 # After what MX and SRV records put before the name.
-_DNS_NAME = re.compile(r"(\d+ ){0,3}([\w*-]{1,63}\.){1,127}[a-z][a-z0-9-]{1,62}\.?", re.IGNORECASE)
+_DNS_NAME = lazy_pattern(r"(\d+ ){0,3}([\w*-]{1,63}\.){1,127}[a-z][a-z0-9-]{1,62}\.?", re.IGNORECASE)
 
 
 def spelled_like(old: Any, new: Any, *, dns: bool = False) -> Any:

@@ -4,7 +4,6 @@ Its own are those that it lives in, those that its state already trusts, and tho
 only live, or is being imported, is not yet trusted.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -17,32 +16,33 @@ from gate.findings.compare.exposure import callers
 from gate.findings.compare.iam_policies import read_statements
 from gate.model.holes import HOLE
 from gate.model.paths import matches
+from gate.model.patterns import lazy_pattern
 from gate.model.plan import Plan, Values
 
-_ACCOUNT_IN_ARN = re.compile(r"arn:[^:]*:[^:]*:[^:]*:(\d{12}):")
-_AWS = re.compile(rf"(?:Federated )?(?:arn:[^:]*:[^:]*:[^:]*:)?(\d{{12}}|{HOLE.pattern}(?=:))(?::.*)?")
-_CANONICAL = re.compile(r"CanonicalUser ([0-9a-f]+)")
+_ACCOUNT_IN_ARN = lazy_pattern(r"arn:[^:]*:[^:]*:[^:]*:(\d{12}):")
+_AWS = lazy_pattern(rf"(?:Federated )?(?:arn:[^:]*:[^:]*:[^:]*:)?(\d{{12}}|{HOLE.pattern}(?=:))(?::.*)?")
+_CANONICAL = lazy_pattern(r"CanonicalUser ([0-9a-f]+)")
 # Each form of member that names a Google project, by its id or by its number.
-_PROJECT = re.compile(
+_PROJECT = lazy_pattern(
     r"serviceAccount:[^@]+@(?!gcp-sa-)([a-z][a-z0-9-]+)\.iam\.gserviceaccount\.com"
     r"|serviceAccount:([a-z][a-z0-9-]+)(?:@appspot\.gserviceaccount\.com|\.svc\.id\.goog\[.*)"
     r"|project(?:Viewer|Editor|Owner):([a-z][a-z0-9-]+)"
 )
-_PROJECT_NUMBER = re.compile(
+_PROJECT_NUMBER = lazy_pattern(
     r"serviceAccount:(\d+)(?:-compute@developer|@cloudbuild|@cloudservices)\.gserviceaccount\.com"
     r"|(?:principal(?:Set)?://iam\.googleapis\.com/)?projects/(\d+)/.*"
 )
-_ORGANIZATION = re.compile(r"(o-[a-z0-9]{10,32})(?:/.*)?")
+_ORGANIZATION = lazy_pattern(r"(o-[a-z0-9]{10,32})(?:/.*)?")
 # A plan need not show which of these is the stack's own. One counts as a stranger's only once an own one is known.
-_SELDOM_SHOWN = (re.compile(r"project \d+"), _ORGANIZATION, re.compile(r"[^@«]+\.[^@»]+"))
-_IN_A_BLOCK = re.compile(r"\b(?:(user|group)_by_email|(domain))=(\S+)")
-_GOOGLE_AGENT = re.compile(r"serviceAccount:service-(org-|folder-|project-)?\d+@.*")
-_PERSON = re.compile(r"(?:(?:user|group):[^@]+@|domain:)([\w.-]+)")
+_SELDOM_SHOWN = (lazy_pattern(r"project \d+"), _ORGANIZATION, lazy_pattern(r"[^@«]+\.[^@»]+"))
+_IN_A_BLOCK = lazy_pattern(r"\b(?:(user|group)_by_email|(domain))=(\S+)")
+_GOOGLE_AGENT = lazy_pattern(r"serviceAccount:service-(org-|folder-|project-)?\d+@.*")
+_PERSON = lazy_pattern(r"(?:(?:user|group):[^@]+@|domain:)([\w.-]+)")
 # Anyone can have an address here, so each address is an account of its own.
 _PERSONAL_DOMAINS = ("gmail.com", "googlemail.com", "googlegroups.com")
-_OWN_ACCOUNT_ID = re.compile(r"«(.*\.(account_id|owner_id|owner)|.*_account\..*\.id)»")
-_NAMES_NO_CALLER = re.compile(r"excluded|storage_account|service_account_name")
-_NAMES_A_CALLER = re.compile(
+_OWN_ACCOUNT_ID = lazy_pattern(r"«(.*\.(account_id|owner_id|owner)|.*_account\..*\.id)»")
+_NAMES_NO_CALLER = lazy_pattern(r"excluded|storage_account|service_account_name")
+_NAMES_A_CALLER = lazy_pattern(
     r"principal|account|^members?$|^(source|destination)_arn$|^endpoint$|^(peer_owner|registry)_id$|^user_ids$"
     r"|^(consumer|grantee)_identifier$|^organization_id$|^trusted_resource_owners$"
 )
