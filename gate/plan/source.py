@@ -43,6 +43,9 @@ class NoSource:
     def folder(self, calls: Names) -> str | None:
         return None
 
+    def files(self, calls: Names) -> dict[str, str]:
+        return {}
+
     def read(self, path: str) -> str | None:
         return None
 
@@ -132,6 +135,9 @@ class SourceTree:
         folder = self._folder(calls)
         return Path(os.path.relpath(folder, self._root)).as_posix() if folder else None
 
+    def files(self, calls: Names) -> dict[str, str]:
+        return {file: text for file, text, _ in self._files(self._folder(calls))}
+
     def read(self, path: str) -> str | None:
         file = (self._root / path).resolve()
         # The code is a pull request's, and must not make the gate show a file of the runner.
@@ -185,7 +191,7 @@ class SourceTree:
             file: text
             for file, text, headers in self._files(self._folder(name.calls))
             if (name.type, name.name) in headers
-            or (file.endswith(".json") and f'"{name.name}"' in text)
+            or (file.endswith(".json") and ("", name.name) in headers)
             or (name.type == "local" and "locals" in text and re.search(rf"\b{re.escape(name.name)}\s*=", text))
         }
 
@@ -212,8 +218,11 @@ class SourceTree:
 
     def _headers(self, file: str, text: str) -> set[tuple[str, str]]:
         """The blocks that a file may hold. A comment or an escape can hide a block's heading from the pattern."""
-        found = _HEADER.findall(text)
-        seen = {(f"data.{type}" if mode == "data" else type or kind, name) for mode, type, kind, name in found}
+        if file.endswith(".json"):
+            seen = {("", key) for key in re.findall(r'"([\w-]+)"', text)}
+        else:
+            found = _HEADER.findall(text)
+            seen = {(f"data.{type}" if mode == "data" else type or kind, name) for mode, type, kind, name in found}
         unsure = "ignore_changes" in text and ("/*" in text or "\\u" in text.lower())
         return seen.union(self._parse(file, text)) if unsure else seen
 
