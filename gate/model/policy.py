@@ -188,6 +188,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     rules: tuple[Rule, ...]
     mode: Mode = "enforce"
     hide_values: bool = False
+    hide_plan_values: bool = False
     owner: str | None = None
     # Accounts that are the stacks' own, besides those that a plan shows.
     accounts: tuple[str, ...] = ()
@@ -230,7 +231,8 @@ class Policy(Struct, frozen=True, kw_only=True):
         suppressed = [(suppression.selector, suppression.until) for suppression in self.suppressions]
         catalog = {type: as_first_released(entry) for type, entry in self.catalog.items()}
         shown = self.hide_values, suppressed, self.volatile, catalog, self.uses_codeowners, self.uses_values
-        return digest(*shown, *self.evidence.automation, *self.accounts)
+        no_plan_values = ["hide_plan_values"] if self.hide_plan_values else []
+        return digest(*shown, *self.evidence.automation, *self.accounts, *no_plan_values)
 
 
 def is_production(environment: str) -> bool:

@@ -51,6 +51,7 @@ def load_policy(file: str, data: bytes) -> Policy:
         rules=(*FIXED, *own, *kept),
         mode=written.mode,
         hide_values=written.hide_values,
+        hide_plan_values=written.hide_plan_values,
         owner=written.owner,
         accounts=tuple(written.accounts),
         environments={name: tuple(paths) for name, paths in written.environments.items()},

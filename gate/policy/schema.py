@@ -256,6 +256,8 @@ class PolicyFile(Strict):
     """`advisory` reports what would have been stopped."""
     hide_values: bool = False
     """Show which attributes differ, and no values."""
+    hide_plan_values: bool = False
+    """List the planned changes with the names of their attributes, and no values. Findings keep theirs."""
     owner: Text | None = None
     """Owns the findings to which no rule gives an owner."""
     accounts: Some[OwnAccount] = []
