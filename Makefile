@@ -6,14 +6,18 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist loadfile --no-lo
 TOOL_TESTS_LEFT_OUT := Left out: the tests marked "tools" (real Terraform, OpenTofu, provider schemas, actionlint, \
 GitHub API descriptions). Run .ci/install-tools to include them.
 
-.PHONY: demo test lint schema catalog provider-index lock
+.PHONY: demo test test-slow lint schema catalog provider-index lock
 
 demo: .venv/.installed ## Run the gate on a recorded plan. It asks for approval, which is exit code 3.
 	$(BIN)/gate check --no-publish examples/port-opened/plan.json; test $$? -eq 3
 
 test: .venv/.installed-dev
-	@if test -f .tools/installed; then $(PYTEST); \
-	else $(PYTEST) -m "not tools" && echo '$(TOOL_TESTS_LEFT_OUT)'; fi
+	$(PYTEST) -m "not slow"
+	@echo 'Left out: the tests marked "slow". Run them with make test-slow.'
+
+test-slow: .venv/.installed-dev
+	@if test -f .tools/installed; then $(PYTEST) -m slow; \
+	else $(PYTEST) -m "slow and not tools" && echo '$(TOOL_TESTS_LEFT_OUT)'; fi
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -20,12 +20,27 @@ pytest_plugins = [f"tests.support.{name}" for name in ("team", "scans", "aws", "
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")
 
-# The slow files, which must start early, or one worker would still run them long after the others have finished.
-SLOW = ("tests/end_to_end/", "tests/evidence/aws/", "tests/ledger/stores/", "tests/forge/test_faults.py")
+# These run whole pipelines, or repeat a run for every call that can fail. `make test-slow` runs them, together with
+# the tests that need the tools. They are in the order in which they must start, so that the workers end together.
+SLOW = (
+    "tests/end_to_end/",
+    "tests/ledger/stores/test_under_strain.py",
+    "tests/forge/test_faults.py",
+    "tests/evidence/aws/inventory/test_listing.py",
+    "tests/evidence/aws/test_faults.py",
+)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: is in one of the files that SLOW names, or needs the tools")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in SLOW])
+    for item in items:
+        if item.nodeid.startswith(SLOW) or item.get_closest_marker("tools"):
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
