@@ -16,6 +16,7 @@ from gate.model.terms import Action, Attributed, Effect, Kind, Severity, SourceN
 Permission = Literal["write", "maintain", "admin"]
 PERMISSIONS: tuple[Permission, ...] = get_args(Permission)
 Mode = Literal["enforce", "advisory"]
+Tool = Literal["terraform", "tofu", "terragrunt"]
 
 GATE_FOLDER = ".gate/"
 POLICY_FILE = ".gate/policy.yml"
@@ -127,6 +128,19 @@ class Acceptance(Struct, frozen=True):
     until: date
 
 
+class StackSettings(Struct, frozen=True):
+    """How one stack is planned, and what affects it besides its code."""
+
+    folder: str
+    workspace: str | None = None
+    # Both are relative to the folder. An entry of `backend_config` is a file, or KEY=VALUE.
+    var_files: tuple[str, ...] = ()
+    backend_config: tuple[str, ...] = ()
+    # Patterns, from the repository's root.
+    paths: tuple[str, ...] = ()
+    tool: Tool = "terraform"
+
+
 class EvidenceSettings(Struct, frozen=True):
     require: tuple[SourceName, ...] = ()
     automation: tuple[str, ...] = ()
@@ -193,8 +207,8 @@ class Policy(Struct, frozen=True, kw_only=True):
     # Accounts that are the stacks' own, besides those that a plan shows.
     accounts: tuple[str, ...] = ()
     environments: dict[str, tuple[str, ...]] = {}
-    # Each stack, and the paths outside it that affect it.
-    stacks: dict[str, tuple[str, ...]] = {}
+    tool: Tool = "terraform"
+    stacks: dict[str, StackSettings] = {}
     max_plan_age: timedelta | None = None
     evidence: EvidenceSettings = EvidenceSettings()
     inventory: InventorySettings = InventorySettings()

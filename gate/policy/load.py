@@ -1,6 +1,7 @@
 """Turns a policy file into a policy: names resolved, built-in rules merged in."""
 
 import hashlib
+import posixpath
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import Any
@@ -21,7 +22,9 @@ from gate.model.policy import (
     Rule,
     SafeEntry,
     Selector,
+    StackSettings,
     Suppression,
+    Tool,
     When,
     is_production,
 )
@@ -29,7 +32,7 @@ from gate.model.source import Location
 from gate.model.times import read_age
 from gate.policy.builtin import FIXED, GROUPS, WRITERS, default_rules
 from gate.policy.document import Document, YamlPath, nearest
-from gate.policy.schema import EmergencyEntry, PolicyFile, RuleEntry, SafeListEntry, SelectorEntry
+from gate.policy.schema import EmergencyEntry, PolicyFile, RuleEntry, SafeListEntry, SelectorEntry, StackEntry
 
 _BUILT_IN = {rule.name: rule for rule in default_rules(WRITERS)}
 
@@ -55,7 +58,8 @@ def load_policy(file: str, data: bytes) -> Policy:
         owner=written.owner,
         accounts=tuple(written.accounts),
         environments={name: tuple(paths) for name, paths in written.environments.items()},
-        stacks={stack_name(name): tuple(paths or ()) for name, paths in written.stacks.items()},
+        tool=written.tool,
+        stacks={stack_name(name): _stack(name, entry, written.tool) for name, entry in written.stacks.items()},
         max_plan_age=read_age(written.max_plan_age),
         evidence=msgspec.convert(written.evidence.model_dump(), EvidenceSettings),
         inventory=msgspec.convert(written.inventory.model_dump(), InventorySettings),
@@ -74,6 +78,11 @@ def load_policy(file: str, data: bytes) -> Policy:
         safe=tuple(map(_safe, written.safe)),
         keeps_values=bool(written.safe),
     )
+
+
+def _stack(name: str, entry: StackEntry, tool: Tool) -> StackSettings:
+    given = {"folder": stack_name(entry.folder or name), "tool": entry.tool or tool}
+    return msgspec.convert(entry.model_dump() | given, StackSettings)
 
 
 def _selector(entry: SelectorEntry) -> Selector:
@@ -126,6 +135,14 @@ def _mistakes(written: PolicyFile, groups: dict[str, Group]) -> Iterator[tuple[Y
     def unknown_group(name: str) -> str:
         return f"no approvers are called {name!r}. {nearest(name, groups)}"
 
+    configured = {stack_name(stack.folder or name) for name, stack in written.stacks.items() if stack.backend_config}
+    for name, stack in written.stacks.items():
+        own, folder = stack_name(name), stack_name(stack.folder or name)
+        if folder not in (own, posixpath.dirname(own) or "."):
+            meant = stack_name(f"{folder}/{posixpath.basename(own)}")
+            yield ("stacks", name), f"a stack is named after its folder. Call this one {meant!r}."
+        if folder in configured and not stack.backend_config:
+            yield ("stacks", name), "it would get the backend of another stack in its folder. Give it backend_config."
     for name in written.approvers.keys() & GROUPS.keys():
         yield ("approvers", name), f"{name!r} is a built-in group. Choose another name."
     if written.default_approvers not in groups:

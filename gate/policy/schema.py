@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from gate.model.catalog import ResourceType
-from gate.model.policy import Mode, Permission
+from gate.model.policy import Mode, Permission, Tool
 from gate.model.terms import DRIFT_KINDS, Action, Attributed, Effect, Kind, Severity, SourceName, Trait
 from gate.model.times import AGE
 from gate.policy.dates import read_date
@@ -156,6 +156,29 @@ class SuppressionEntry(SelectorEntry):
     until: Day | None = None
 
 
+class StackEntry(Strict):
+    """How a stack is planned. A list in place of these keys stands for `paths`."""
+
+    model_config = ConfigDict(json_schema_extra={"x-or-paths": True})
+
+    folder: Text | None = None
+    """The root module, if several stacks share it. The stack's name is then FOLDER/NAME."""
+    workspace: Annotated[Text, _shaped(r"[\w.~][\w.~-]*", "the name of a workspace")] | None = None
+    var_files: Some[Text] = []
+    """Files for -var-file, relative to the folder."""
+    backend_config: Some[Text] = []
+    """Files for -backend-config, relative to the folder, or settings as KEY=VALUE."""
+    paths: list[Paths] = []
+    """Other paths that affect the stack, from the repository's root. Local modules need not be listed."""
+    tool: Tool | None = None
+    """The program that plans this stack, if it is not the policy's `tool`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_paths(cls, written: Any) -> Any:
+        return {"paths": written or []} if written is None or isinstance(written, list) else written
+
+
 class EvidenceEntry(Strict):
     """How the gate reads audit logs and live values."""
 
@@ -264,8 +287,10 @@ class PolicyFile(Strict):
     """AWS accounts, Google projects and Google domains that are your own. A new object may let them in."""
     environments: dict[str, Some[Paths]] = {}
     """Stack paths by environment. Every stack must then be in one."""
-    stacks: dict[str, list[Paths] | None] = {}
-    """Stacks that must report when a pull request changes their folder, or one of the paths listed."""
+    tool: Tool = "terraform"
+    """The program with which `gate plan` plans the stacks."""
+    stacks: dict[str, StackEntry] = {}
+    """Every stack, by name. Each must report when a pull request affects it."""
     max_plan_age: Age | None = None
     """How old a plan may be, such as 90m, 24h or 7d."""
     evidence: EvidenceEntry = EvidenceEntry()
@@ -316,4 +341,6 @@ def _allow_one(node: Any) -> Any:
         many = {key: node.pop(key) for key in ("type", "items", "minItems")}
         node.pop("default", None)
         node["anyOf"] = [many["items"], many]
+    if node.pop("x-or-paths", False):
+        return {"anyOf": [node, node["properties"]["paths"], {"type": "null"}]}
     return node

@@ -39,7 +39,7 @@ def test_the_commands_run(here, hub, tmp_path):
     hub.push({"main.tf": CODE, "envs/prod/main.tf": CODE})
     here.write("envs/prod/terragrunt.hcl", "")
     here.write("trail/a.json", {"Records": []})
-    here.write(".gate/policy.yml", "version: 1\nledger: {store: 'git:gate-ledger'}\n")
+    here.write(".gate/policy.yml", "version: 1\nledger: {store: 'git:gate-ledger'}\nstacks: {.: []}\n")
     hub.base_files[".gate/policy.yml"] = (here.root / ".gate/policy.yml").read_text()
     planning = "terraform init && terraform plan -out=tfplan && terraform show -json tfplan > plan.json"
     start = f"git init -q && git init -q --bare ../remote && git remote add origin {tmp_path}/remote"

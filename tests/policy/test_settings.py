@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from gate.model.errors import GateError
-from gate.model.policy import Emergency, Group, LedgerSettings, SafeEntry, Selector
+from gate.model.policy import Emergency, Group, LedgerSettings, SafeEntry, Selector, StackSettings
 from gate.policy.accepted import load_acceptances
 from gate.policy.builtin import ADMINS, GROUPS, repair_policy
 from gate.policy.expression import CelExpression
@@ -36,7 +36,7 @@ SELECTOR = Selector("a", "b", "c")
         ("owner", "platform"),
         ("groups", GROUPS | {"leads": LEADS}),
         ("default_approvers", LEADS),
-        ("stacks", {"app": ("modules/**",), "bare": ()}),
+        ("stacks", {"app": StackSettings("app", paths=("modules/**",)), "bare": StackSettings("bare")}),
         ("max_plan_age", timedelta(minutes=90)),
         ("ledger", LedgerSettings("records", 7)),
         ("emergency", Emergency(LEADS, timedelta(hours=2))),

@@ -18,6 +18,7 @@ TEMPLATE = ROOT / ".gitlab-ci-template.yml"
 # terraform_data needs no provider, and so no cloud.
 CODE = 'resource "terraform_data" "a" {\n  input = "a"\n}\n'
 SECRETS = ("secrets.GATE_SIGNING_KEY", "secrets.GATE_LEDGER_TOKEN", "secrets.GATE_TEAM_TOKEN")
+COMMIT = "git -c user.name=test -c user.email=test@example.com commit -qm test"
 EVERY_CHANGE = "rules: [{name: every-change, when: {action: create}, require: {from: writers}}]\n"
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from gate.model.report import Report
 from gate.render.formats import BUNDLE
 
 
@@ -27,6 +28,10 @@ class Request(Struct, frozen=True, kw_only=True):
     explain: bool = False
     outputs: tuple[tuple[str, Path], ...] = ()
     ledger: str | None = None
+    # Where to keep the report, so that a review can decide on it again.
+    keep: Path | None = None
+    # With `stored` and no inputs: such a report, already found to be the one that was last published.
+    kept: Report | None = None
 
     @property
     def wants_bundle(self) -> bool:

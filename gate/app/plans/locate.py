@@ -12,16 +12,18 @@ from msgspec import Struct
 
 from gate.app.plans.folders import SCHEMA_SUFFIX, TERRAGRUNT_FILE, is_stack, plans_in
 from gate.app.run_context import RunContext
-from gate.app.workspace import absolute, files_under
+from gate.app.workspace import absolute, files_under, read_optional
 from gate.model.errors import GateError
 from gate.model.paths import stack_name
 from gate.plan.source import holds_code
 
 STANDARD_INPUT = Path("-")
+# `gate plan` marks its tree with this list of the stacks that it set out to plan.
+PLANNED_LIST = "drift-gate-stacks.txt"
 
-# What `terragrunt run --all --json-out-dir` calls every plan.
-_TERRAGRUNT_PLAN = "tfplan.json"
-_USUAL_NAMES = ("plan.json", _TERRAGRUNT_PLAN)
+# What `gate plan` and `terragrunt run --all --json-out-dir` call every plan, in a folder with its stack's name.
+TREE_PLAN = "tfplan.json"
+_USUAL_NAMES = ("plan.json", TREE_PLAN)
 
 
 class StackPlan(Struct, frozen=True):
@@ -38,6 +40,8 @@ class _Found(NamedTuple):
     folder: Path
     # A folder or a pattern led to it, so others may stand beside it another time.
     among_others: bool
+    # In a tree of plans, the last part of the name of a stack that shares its folder, or else "".
+    variant: str | None = None
 
 
 def locate_plans(given: Sequence[Path], source: Path | None, stack: str | None, context: RunContext) -> list[StackPlan]:
@@ -45,23 +49,28 @@ def locate_plans(given: Sequence[Path], source: Path | None, stack: str | None, 
     plans = {absolute(located.plan): located for path in given for located in _plans(path, context)}.values()
     if given and not plans:
         raise GateError(f"{given[0]} is a schema, which the gate finds by itself. Name the plan beside it.")
-    if (source or stack) and len(plans) > 1:
-        raise GateError("--source and --stack describe one plan. Keep each plan in its stack's folder instead.")
+    if stack and len(plans) > 1:
+        raise GateError("--stack can only describe one plan. Leave it out, and each is named by its folder or file.")
     if source and not holds_code(source):
         raise GateError(f"--source {source} holds no .tf files. Give the folder in which terraform plan ran.")
-    sharing = Counter(absolute(located.folder) for located in plans)
+    sharing = Counter(absolute(source or located.folder) for located in plans)
     found: dict[str, StackPlan] = {}
-    for plan, folder, among_others in plans:
-        folder = absolute(source or folder)
+    for plan, found_in, among_others, variant in plans:
+        folder = absolute(source or found_in)
         root = context.checkout_of(folder) or Path.cwd()
         # As in plans/prod.json, or with several workspaces of one folder.
         by_file = sharing[folder] > 1 or (among_others and plan.name not in _USUAL_NAMES and not is_stack(folder))
-        named = folder / plan.name.removesuffix(".json") if by_file else folder
+        named = folder / (_label(plan, source) if variant is None else variant) if by_file or variant else folder
         name = stack_name(stack or Path(os.path.relpath(named, root)).as_posix())
         if name in found:
             raise GateError(f"{found[name].plan} and {plan} are both the stack {name!r}. Give only one of them.")
         found[name] = StackPlan(plan, name, folder if holds_code(folder) else None, root)
     return sorted(found.values(), key=lambda stack_plan: stack_plan.stack)
+
+
+def nothing_to_plan(given: Sequence[Path]) -> bool:
+    """Says whether these are only trees in which `gate plan` found no stack to be affected."""
+    return all(read_optional(path / PLANNED_LIST, 1 << 20) == b"" and not plans_in(path) for path in given)
 
 
 def expand(path: Path) -> list[Path]:
@@ -90,23 +99,40 @@ def _plans(path: Path, context: RunContext) -> Iterator[_Found]:
         if not plans:
             raise GateError(f"the folder {match} holds no plan. Write each with `terraform show -json` as plan.json.")
         for plan in plans:
-            in_tree = plan.name == _TERRAGRUNT_PLAN and not is_stack(plan.parent)
-            yield _Found(plan, _unit(plan.parent.relative_to(match), match, context) if in_tree else plan.parent, True)
+            if plan.name == TREE_PLAN and not is_stack(plan.parent):
+                folder, variant = _unit(plan.parent.relative_to(match), match, context)
+                yield _Found(plan, folder, True, variant)
+            else:
+                yield _Found(plan, plan.parent, True)
+
+
+def _label(plan: Path, source: Path | None) -> str:
+    """What tells a plan from the others of its folder: prod, for prod.json, and with --source for prod/plan.json."""
+    is_apart = source and plan.name in _USUAL_NAMES and absolute(plan.parent) != absolute(source)
+    return absolute(plan).parent.name if is_apart else plan.name.removesuffix(".json")
 
 
 def _plan_of(schema: Path) -> Path:
     return schema.with_name(schema.name.removesuffix(SCHEMA_SUFFIX) + ".json")
 
 
-def _unit(path: Path, tree: Path, context: RunContext) -> Path:
-    """Terragrunt repeats each unit's path from where it ran: here, above its output, or elsewhere in the repository."""
-    if near := next((start / path for start in (Path.cwd(), *absolute(tree).parents) if is_stack(start / path)), None):
-        return near
+def _unit(path: Path, tree: Path, context: RunContext) -> tuple[Path, str]:
+    """The folder of the stack at this path in a tree of plans, and the rest of its name if it shares that folder.
+
+    Terragrunt repeats each unit's path from where it ran: here, above its output, or elsewhere in the repository.
+    """
     root = context.checkout_of(Path.cwd())
+    starts = (Path.cwd(), *absolute(tree).parents)
+    if (tree / PLANNED_LIST).exists():
+        starts = (root or Path.cwd(),)
+        if not is_stack(starts[0] / path):
+            return starts[0] / path.parent, path.name
+    if near := next((start / path for start in starts if is_stack(start / path)), None):
+        return near, ""
     units = [unit for unit in (_units(root) if root else ()) if unit.parts[-len(path.parts) :] == path.parts]
     if units[1:]:
         raise GateError(f"the plan of {path} could be for {units[0]} or {units[1]}. Run the gate where Terragrunt ran.")
-    return units[0] if units else path
+    return units[0] if units else path, ""
 
 
 @cache

@@ -22,7 +22,7 @@ _BACKEND = re.compile(r'(?m)^\s*(terraform\s*\{\s*)?(backend\s+"?\w+"?|cloud)\s*
 _PROVIDER = re.compile(r'(?m)^\s*provider\s+"?[\w-]+"?\s*\{')
 _SKIPPED = re.compile(r"(?m)^skip\s*=\s*true")
 _LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(?:\$\{get_terragrunt_dir\(\)\}/)?(\.\.?(?:/[^"\0]*)?)"')
-_NO_STACKS = re.compile(r"examples?|tests|fixtures?|testdata|_?modules|wrappers")
+NO_STACKS = re.compile(r"examples?|tests|fixtures?|testdata|_?modules|wrappers")
 _TEST_SUFFIXES = (".tftest.hcl", ".tofutest.hcl", "_test.go")
 _ENVIRONMENTS = {"production": "prod", "prd": "prod", "stage": "staging", "stg": "staging", "development": "dev"}
 _ENVIRONMENTS |= {name: name for name in ("prod", "staging", "dev", "test", "qa", "uat", "sandbox")}
@@ -112,7 +112,7 @@ def _roots_under(top: Path) -> list[_Root]:
         was_initialized = code_files and folder / _LOCK_FILE in files
         if has_backend or was_initialized or _PROVIDER.search(code) or "provider" in in_json:
             roots.append(_Root(folder, folder.relative_to(top).parts, [] if is_unit else code_files, has_backend))
-    roots = [root for root in roots if not any(map(_NO_STACKS.fullmatch, root.parts))]
+    roots = [root for root in roots if not any(map(NO_STACKS.fullmatch, root.parts))]
     suites = {folder for folder, files in listing.items() if any(file.name.endswith(_TEST_SUFFIXES) for file in files)}
     paths = {root.parts for root in roots}
     return [root for root in roots if root.folder.resolve() not in called and not _is_test_code(root, paths, suites)]

@@ -14,7 +14,7 @@ from gate.findings.drift.suppressions import risky_suppressions
 from gate.findings.policy_change import is_gate_file, policy_changes
 from gate.forge.interface import Code
 from gate.model.errors import GateError, InvalidFileError
-from gate.model.policy import ACCEPTED_FILE, POLICY_FILE, Acceptance, Policy, Suppression
+from gate.model.policy import ACCEPTED_FILE, POLICY_FILE, Acceptance, Policy, StackSettings, Suppression
 from gate.model.report import Finding, Report, merged
 from gate.model.review import Diff
 from gate.policy.builtin import default_policy, repair_policy
@@ -32,6 +32,7 @@ class PolicyInForce(Struct, frozen=True):
     notices: tuple[str, ...] = ()
     # The stacks as the pull request leaves them. Adding or removing one is an edit that needs approval.
     stacks: dict[str, tuple[str, ...]] = {}
+    listed: dict[str, StackSettings] = {}
 
     def completed(self, report: Report, today: date) -> Report:
         """Return the report with the findings that are about the policy itself."""
@@ -49,9 +50,8 @@ def read_policy_in_force(
 ) -> PolicyInForce:
     """Read the policy and the acceptances: from the base branch of `code`, or without it, from `root`."""
     if code is None:
-        in_force = PolicyInForce(
-            working_policy(root, given, stacks), Acceptances(read_accepted(on_disk(root)), (), today)
-        )
+        policy = working_policy(root, given, stacks)
+        in_force = PolicyInForce(policy, Acceptances(read_accepted(on_disk(root)), (), today), listed=policy.stacks)
     else:
         in_force = _of_pull_request(root, given, code, head, stacks, today)
     accepted = frozenset({*in_force.acceptances.on_base, *in_force.acceptances.added})
@@ -86,8 +86,14 @@ def _of_pull_request(
     suppressions = proposed_policy.suppressions if proposed_policy else ()
     added = tuple(suppression for suppression in suppressions if (suppression.selector, suppression.until) not in known)
     stacks_after = proposed_policy.stacks if proposed_policy and proposed_policy.stacks else policy.stacks
-    listed = {name: policy.stacks.get(name, ()) + paths for name, paths in stacks_after.items()}
-    return PolicyInForce(policy, Acceptances(on_base, proposed, today), diff, edits, added, tuple(notices), listed)
+    # A pull request cannot take away a path by which it would affect a stack.
+    listed = {
+        name: replace(stack, paths=tuple(dict.fromkeys((*policy.stacks.get(name, stack).paths, *stack.paths))))
+        for name, stack in stacks_after.items()
+    }
+    paths = {name: stack.paths for name, stack in listed.items()}
+    acceptances = Acceptances(on_base, proposed, today)
+    return PolicyInForce(policy, acceptances, diff, edits, added, tuple(notices), paths, listed)
 
 
 def _proposed(

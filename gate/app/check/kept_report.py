@@ -1,0 +1,84 @@
+"""Keeps a check's report, so that a review can be counted without a new plan.
+
+The file lies where other jobs can write, so it is used only if the gate's comment vouches for it.
+"""
+
+from datetime import timedelta
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gate.app import clock
+from gate.app.plans.affected import Reach
+from gate.app.plans.listed import git_output
+from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
+from gate.app.pulls.last_decision import read_last_decision
+from gate.app.run_context import RunContext
+from gate.app.workspace import read_optional, write
+from gate.forge.interface import PullJob
+from gate.model.digest import digest
+from gate.model.errors import GateError
+from gate.model.policy import StackSettings
+from gate.model.report import Report
+
+_MOST_BYTES = 256 << 20
+# Where the policy has no max_plan_age.
+_USUAL_AGE = timedelta(hours=24)
+# So that a plan does not pass its age between here and the decision, which would be an error.
+_MARGIN = timedelta(minutes=1)
+
+
+class OutdatedError(GateError):
+    """There is no kept report that a review may use. The message says why."""
+
+
+class _Kept(Struct, frozen=True):
+    # A digest of the policy and the code that the report was made from.
+    made_from: str | None
+    report: Report
+
+
+def keep(file: Path, report: Report, in_force: PolicyInForce, root: Path) -> None:
+    """Write the report that is about to be decided on. It is masked, like every report."""
+    write(file, msgspec.json.encode(_Kept(_made_from(report, in_force, root), report)))
+
+
+def kept_report(file: Path, policy: Path | None, key: str, context: RunContext) -> Report:
+    """Return the kept report, if it is the one that the gate last published on, and a new plan is not due."""
+    job, root = context.job, context.root()
+    if not isinstance(job, PullJob):
+        raise GateError("a review is counted only in a pull request. Run this on the event pull_request_review.")
+    kept, repository, pull = _read(file), job.repository, job.bare_pull()
+    state = read_last_decision(repository, pull, key, [repository.account()], context.signer()).state
+    if not state or (state.head, state.base, state.report) != (job.head, job.base, digest(kept.report)):
+        raise OutdatedError("the kept report is not the one that the gate last published for this commit.")
+    in_force = read_policy_in_force(root, policy, repository.code(pull), job.head, (), clock.now().date())
+    if kept.made_from is None or kept.made_from != _made_from(kept.report, in_force, root):
+        raise OutdatedError("the policy, or the code of a planned stack, has changed on the base branch.")
+    earliest = clock.now() - (in_force.policy.max_plan_age or _USUAL_AGE) + _MARGIN
+    if any(not stack.planned_at or stack.planned_at < earliest for stack in kept.report.stacks):
+        raise OutdatedError("the plan has passed its maximum age.")
+    # What the pull request does to the gate's own files is found again, from the forge.
+    return replace(kept.report, findings=tuple(finding for finding in kept.report.findings if finding.stack))
+
+
+def _read(file: Path) -> _Kept:
+    try:
+        return msgspec.json.decode(read_optional(file, _MOST_BYTES) or b"", type=_Kept)
+    except (GateError, msgspec.DecodeError, UnicodeError, RecursionError):
+        raise OutdatedError("no report of this commit was kept.") from None
+
+
+def _made_from(report: Report, in_force: PolicyInForce, root: Path) -> str | None:
+    """A digest that changes when the base branch moves in a way that bears on the report. None if git cannot tell."""
+    listing = git_output(root, "ls-tree", "-r", "-z", "HEAD")
+    if listing is None:
+        return None
+    planned = [stack.name for stack in report.stacks]
+    reach = Reach(root, {name: StackSettings(name) for name in planned} | in_force.listed)
+    entries = [entry.partition("\t") for entry in listing.decode(errors="replace").split("\0") if entry]
+    files = [entry for entry in entries if any(reach.could_affect(name, entry[2]) for name in planned)]
+    affected = reach.affected(in_force.diff.paths) if in_force.diff else []
+    return digest(in_force.policy.digest, sorted(in_force.policy.accepted_ids), affected, files)

@@ -1,0 +1,138 @@
+"""A change affects the stacks that it could change, and no others."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from tests.support.forges import both_forges
+from tests.support.pipelines import COMMIT, shell, succeeded
+from tests.support.plans import plan
+
+POLICY = """version: 1
+stacks:
+  app/dev: {folder: app, workspace: dev, var_files: [common.tfvars, dev.tfvars], backend_config: key=b}
+  app/prod: {folder: app, var_files: [common.tfvars, ../vars/prod.tfvars], backend_config: [prod.tfbackend, key=a]}
+  app/dns:
+  network: [docs/ranges.csv]
+  live/prod/db: {tool: terragrunt}
+"""
+FILES = {
+    ".gate/policy.yml": POLICY,
+    "app/main.tf": 'module "web" {\n  source = "../modules/web"\n}\n',
+    "app/dns/main.tf": 'locals {\n  zones = yamldecode(file("${path.module}/../../data/zones/${var.name}.yml"))\n}\n',
+    "modules/web/main.tf.json": json.dumps({"module": {"logs": {"source": "../logs"}}}),
+    "modules/logs/main.tf": 'module "again" { source = "../web" }\nlocals { a = split(".", "${var.arn}/network") }\n',
+    "modules/db/main.tf": "",
+    "modules/unused/main.tf": "",
+    "network/main.tf": "",
+    "shared/versions.tf": "",
+    "live/root.hcl": "",
+    "live/_common/db.hcl": 'terraform {\n  source = "${get_repo_root()}/modules//db"\n}\n',
+    "live/prod/db/terragrunt.hcl": 'include "a" {\n  path = "${dirname(find_in_parent_folders())}/_common/db.hcl"\n}\n',
+}
+BOTH = ["app/dev", "app/prod"]
+
+
+@pytest.fixture
+def repository(here, hub):
+    for name, text in FILES.items():
+        here.write(name, text)
+    (here.root / "network/versions.tf").symlink_to("../shared/versions.tf")
+    hub.base_files |= FILES
+
+
+@pytest.fixture
+def affected(here, hub, tmp_path, repository):
+    def affected(changes):
+        hub.push(changes)
+        result = here.gate("stacks", "--format=json", env=hub.environment(tmp_path))
+        assert result.exit == 0, result.stderr
+        return json.loads(result.stdout)
+
+    return affected
+
+
+@pytest.mark.parametrize(
+    ("path", "stacks"),
+    [
+        ("README.md", []),
+        ("app/main.tf", BOTH),
+        ("app/templates/user-data.sh", BOTH),
+        ("app/common.tfvars", BOTH),
+        ("app/dev.tfvars", ["app/dev"]),
+        ("vars/prod.tfvars", ["app/prod"]),
+        ("app/prod.tfbackend", ["app/prod"]),
+        ("app/dns/main.tf", ["app/dns"]),
+        ("modules/logs/policy.json", BOTH),
+        ("modules/unused/main.tf", []),
+        ("data/zones/example.yml", ["app/dns"]),
+        ("docs/ranges.csv", ["network"]),
+        ("shared/versions.tf", ["network"]),
+        ("live/root.hcl", ["live/prod/db"]),
+        ("modules/db/main.tf", ["live/prod/db"]),
+    ],
+)
+def test_one_changed_file(affected, path, stacks):
+    assert affected({path: "# edited\n"}) == stacks
+
+
+@both_forges
+def test_an_edit_of_the_policy_affects_the_stacks_that_it_plans_differently(affected):
+    assert affected({".gate/policy.yml": POLICY + "owner: admins\n"}) == []
+    assert affected({".gate/policy.yml": POLICY.replace("workspace: dev", "workspace: empty")}) == ["app/dev"]
+
+
+def test_a_pull_request_cannot_unlist_the_path_that_it_changes(affected):
+    assert affected({".gate/policy.yml": POLICY.replace("docs/ranges.csv", ""), "docs/ranges.csv": "a"}) == ["network"]
+
+
+def test_a_repository_that_is_one_stack(here, hub, affected):
+    hub.base_files[".gate/policy.yml"] = "version: 1\nstacks: {.: []}\n"
+    here.write("main.tf", "")
+    assert affected({"README.md": "a", ".github/CODEOWNERS": "a"}) == []
+    assert affected({"users.csv": "a"}) == ["."]
+
+
+def test_a_stack_must_report_when_its_module_changes(here, hub, run, repository):
+    hub.push({"modules/logs/main.tf": "# edited\n", "modules/unused/main.tf": "# edited\n"})
+    for workspace in ("dev", "prod"):
+        here.write(f"../plans/{workspace}.json", plan())
+    here.write("../plans/other.json", plan())
+    assert "did not report: app/prod" in run(None, "../plans/dev.json", "../plans/other.json", "--source=app").stderr
+    result = run(None, "../plans/dev.json", "../plans/prod.json", "--source=app")
+    assert (result.exit, [stack["name"] for stack in result.report["stacks"]]) == (0, BOTH)
+
+
+def test_a_decision_on_the_base_branch_follows_a_call_of_a_new_module(here, hub, run, repository):
+    hub.push({"lib/queue/main.tf": "# new\n"})
+    assert "No stack claims lib/queue/main.tf" in run(None, command="decide").stderr
+    hub.push({"network/main.tf": 'module "queue" {\n  source = "../lib/queue"\n}\n'})
+    assert "did not report: network" in run(None, command="decide").stderr
+
+
+def test_since_a_commit(here, repository):
+    succeeded(shell(f"git init -q && git add . && {COMMIT}", here.root, os.environ))
+    before = subprocess.run(["git", "rev-parse", "HEAD"], capture_output=True, text=True).stdout.strip()
+    succeeded(shell(f"git mv modules/db/main.tf network/db.tf && {COMMIT}", here.root, os.environ))
+    assert here.gate("stacks", f"--since={before}").stdout == "network\nlive/prod/db\n"
+    unknown = here.gate("stacks", f"--since={'0' * 40}")
+    assert (unknown.stdout, "every stack counts" in unknown.stderr) == (here.gate("stacks").stdout, True)
+    assert len(unknown.stdout.split()) == 5
+
+
+@pytest.mark.parametrize(
+    ("stacks", "said"),
+    [
+        ("{}", "lists no stacks"),
+        ("{prod: {folder: app}}", "Call this one 'app/prod'"),
+        ("{app: [], app/b: {folder: app, backend_config: b.hcl}}", "Give it backend_config"),
+        ("{app: {workspaces: a}}", "Did you mean 'workspace'"),
+        ("{app: {workspace: -a b}}", "the name of a workspace"),
+    ],
+)
+def test_a_mistake_in_the_list(here, stacks, said):
+    here.write(".gate/policy.yml", f"version: 1\nstacks: {stacks}\n")
+    result = here.gate("stacks")
+    assert (result.exit, said in result.stderr) == (2, True), result.stderr
