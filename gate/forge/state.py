@@ -64,6 +64,8 @@ class State(Struct, frozen=True, kw_only=True):
     ledger: LedgerPosition | None = None
     # Where there is no ledger: the stacks that were applied once this pull request was merged.
     applied: frozenset[str] = frozenset()
+    # The digest of the report that was decided on. A review may decide again on a kept report that has it.
+    report: str = ""
 
     def published(self, comment: Comment) -> dict[str, datetime]:
         """Return when each fingerprint was first shown, by the fingerprint in hex."""

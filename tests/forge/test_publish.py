@@ -110,10 +110,19 @@ def test_a_slower_run_on_the_same_commit_publishes_nothing(run, hub, tmp_path):
     slow = hub.environment(tmp_path)
     run(plan(resource("aws_vpc.a", live={"id": "a"}, planned=None), timestamp="2026-01-05T09:00:00Z"))
     assert "a newer run has already published" in run(plan(), env=slow).stderr
+    assert hub.statuses.pop().state == "pending"
     run(plan(timestamp="2026-01-05T08:00:00Z"), env=slow, GITHUB_RUN_ATTEMPT="2")
     assert [one.state for one in hub.statuses] == ["pending"]
     # Running the old job again, with a new plan, is not old news.
     run(plan(timestamp="2026-01-05T10:00:00Z"), env=slow, GITHUB_RUN_ATTEMPT="2")
+    assert hub.statuses[-1].state == "success"
+
+
+def test_an_older_run_that_starts_second_gives_the_status_back(run, hub, tmp_path):
+    slow = hub.environment(tmp_path)
+    run(plan())
+    hub.set_status(hub.head, "pending", "gate")
+    assert "a newer run has already published" in run(plan(), env=slow).stderr
     assert hub.statuses[-1].state == "success"
 
 

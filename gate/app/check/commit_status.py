@@ -11,7 +11,7 @@ from gate.model.terms import Outcome
 from gate.render import words
 from gate.render.safe import plain
 
-_STATES: dict[Outcome, StatusState] = {"pass": "success", "needs_approval": "pending", "block": "failure"}
+STATES: dict[Outcome, StatusState] = {"pass": "success", "needs_approval": "pending", "block": "failure"}
 
 
 class Published(Struct, frozen=True):
@@ -25,7 +25,7 @@ class Published(Struct, frozen=True):
 
 
 def status_of(decision: Decision) -> tuple[StatusState, str]:
-    return _STATES[decision.outcome], words.status_line(decision)
+    return STATES[decision.outcome], words.status_line(decision)
 
 
 def set_status(

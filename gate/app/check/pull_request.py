@@ -9,7 +9,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.app.check.commit_status import Published, set_error_status, set_status, status_of
+from gate.app.check.commit_status import STATES, Published, set_error_status, set_status, status_of
 from gate.app.check.publisher import Decided
 from gate.app.ledger.records import new_run
 from gate.app.policy.in_force import PolicyInForce
@@ -51,6 +51,7 @@ class PullPublisher:
         self._repository = job.repository
         self._conversation = job.repository.conversation(job.number)
         self._clashing: Writer | None = None
+        self._report = ""
 
     def code(self) -> Code:
         return self._repository.code(self._job.bare_pull())
@@ -60,7 +61,7 @@ class PullPublisher:
         return state.ledger if state else None
 
     def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decided:
-        diff, policy = in_force.diff, in_force.policy
+        diff, policy, self._report = in_force.diff, in_force.policy, digest(report)
         changes = sorted((file.path, file.change_id) for file in diff.files) if diff and diff.complete else None
         reviewing = replace(
             reviewing_of(self._repository, self._job.bare_pull(), policy),
@@ -90,6 +91,7 @@ class PullPublisher:
                 "Give all the plans to one `gate check`, join reports with `gate decide`, or give each job a key."
             )
         if newer := self._superseded(seen, ours, decision.outcome == "pass"):
+            self._restore_status(seen)
             return Published(note=newer, superseded=True)
         line = self._state_line(seen, following(ours, theirs), decision)
         room = self._conversation.comment_limit - len(line) - failure.RESERVED_BYTES
@@ -122,6 +124,16 @@ class PullPublisher:
             self._conversation.write_comment(marker(self._key), seen.comment, body)
         set_error_status(self._job, self._key, error)
 
+    def _restore_status(self, seen: _Snapshot) -> None:
+        """Set the newer run's status again, as a first attempt of this run has made it pending on starting."""
+        if self._moved(seen) or self._job.attempt != 1 or not self._repository.set_status:
+            return
+        last = read_last_decision(self._repository, seen.pull, self._key, self._accounts(), self._signer())
+        state = STATES[last.summary.outcome] if last.summary else "error"
+        if state == "success" and (not last.passed or self._held_twins()):
+            state = "pending"
+        set_status(self._job, self._key, state, "See the gate's comment")
+
     def _state_line(self, seen: _Snapshot, writer: Writer, decision: Decision) -> str:
         def line(room: int) -> str:
             summary = summarise(decision, words.holds(decision), room)
@@ -153,6 +165,7 @@ class PullPublisher:
             shown=tuple(FirstShown(time, tuple(listed)) for time, listed in groups.items()),
             summary=summary,
             ledger=ledger,
+            report=self._report if summary else "",
         )
 
     def _held_twins(self) -> str:
