@@ -14,6 +14,7 @@ from gate.model.decision import Decision
 from gate.model.errors import GateError
 from gate.model.paths import stack_name
 from gate.render.formats import BUNDLE, FORMATS
+from gate.render.text import in_colour
 
 if TYPE_CHECKING:
     from gate.app.check.commit_status import Published
@@ -101,7 +102,9 @@ def run_check(request: "Request", format: str) -> tuple[Decision, "Published"]:
 
     with reporting_errors():
         decision, published = check(request, RunContext(os.environ))
-    show(FORMATS[format](decision).encode(), nl=False)
+    coloured = format == "text" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    render = in_colour if coloured and os.environ.get("TERM") != "dumb" else FORMATS[format]
+    show(render(decision).encode(), nl=False)
     if published.note:
         click.echo(published.note, err=True)
     return decision, published

@@ -9,6 +9,7 @@ from gate.findings.absorbed.remembered import Absorbed
 from gate.findings.compare.values import quoted
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.mask import Masker
+from gate.findings.places import own_location, parents
 from gate.findings.resource import Resource
 from gate.findings.weakenings import loses_guard, lost_denials
 from gate.model.digest import digest
@@ -360,7 +361,8 @@ class Findings:
             action=resource.action or ("import" if resource.row.imported else None),
             traits=(*traits, "target") if resource.action else tuple(traits),
             attributes=attributes,
-            location=resource.block.location if resource.block else None,
+            location=own_location(resource),
+            parents=parents(resource),
             owned_file=self._owned_file(resource),
             acceptable=kind in ACCEPTABLE and (not hidden or revision is not None),
             opaque=hidden,

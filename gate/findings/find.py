@@ -14,6 +14,7 @@ from gate.findings.absorbed.remembered import AbsorbedDrift, PlanDrift, with_und
 from gate.findings.absorbed.undeclared import Undeclared
 from gate.findings.build import Findings
 from gate.findings.collect import Collector
+from gate.findings.diff.plan import plan_diffs
 from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
@@ -22,6 +23,7 @@ from gate.findings.identities import Identities
 from gate.findings.inquiry import Inquiry
 from gate.findings.masking.mask import Masker
 from gate.findings.masking.secret_fields import unmarked_secrets
+from gate.findings.masking.sources import copied_secrets
 from gate.findings.names import known_in
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
@@ -46,6 +48,8 @@ class BeyondPlan(NamedTuple):
     was_applied: bool = False
     # Some of those that its last confirmed apply left.
     held: Identities | None = None
+    # The report is shown with its plan, so it needs the diffs.
+    with_diffs: bool = False
 
 
 NO_CONTEXT = BeyondPlan()
@@ -67,13 +71,14 @@ def find(
     `base` is the stack's code on the base branch, in a pull request. `remembered` is None without a ledger.
     """
 
-    def found_with(catalog: Catalog, *, unmasked: bool = False) -> tuple[Report, list[Inquiry]]:
+    def found_with(catalog: Catalog, context: BeyondPlan, *, unmasked: bool = False) -> tuple[Report, list[Inquiry]]:
         around = Surroundings(stack, plan, source, catalog, policy.accounts)
         return _find(around, policy, siblings, base, today, remembered, context, unmasked=unmasked)
 
-    report, inquiries = found_with(siblings.catalog.with_schemas(plan.schemas))
+    report, inquiries = found_with(siblings.catalog.with_schemas(plan.schemas), context)
     # The reports that only lend their ids are never shown.
-    former = (found_with(FirstCatalog(policy.catalog), unmasked=flag)[0].findings for flag in (False, True))
+    unshown = context._replace(with_diffs=False)
+    former = (found_with(FirstCatalog(policy.catalog), unshown, unmasked=flag)[0].findings for flag in (False, True))
     if renamed := under_accepted_ids(report.findings, policy.accepted_ids, former):
         report = replace(report, findings=tuple(renamed.get(finding.id, finding) for finding in report.findings))
         inquiries = [
@@ -107,9 +112,9 @@ def _find(
     unaccounted = undeclared.found
     actions = [Resource(around, None, row) for row in plan.invocations]
     everyone = (*(resource for resource, _ in (*resources, *unaccounted)), *recalled, *actions)
-    unmarked = (secret for resource in everyone for secret in unmarked_secrets(resource))
-    secrets = Secrets(plan, (*unmarked, *around.tracer.secrets), context.borrowed)
-    masker = Masker(secrets, policy, hide_all=policy.hide_values or not plan.marks_secrets, unmasked=unmasked)
+    unmarked = (*(secret for resource in everyone for secret in unmarked_secrets(resource)), *around.tracer.secrets)
+    secrets, hide_all = Secrets(plan, unmarked, context.borrowed), policy.hide_values or not plan.marks_secrets
+    masker = Masker(secrets, policy, hide_all, unmasked=unmasked)
     kinds = Findings(stack, plan, masker, base, policy)
     collector = Collector(plan, source, suppressor, kinds)
     collector.run(resources)
@@ -149,6 +154,15 @@ def _find(
     known = {stack: known_in(plan)} if remembered is not None else {}
     for_ledger = (*filter(None, kept), *recall.moved), tuple(recall.settled), known
     report = Report((summary,), tuple(findings), tuple(changes), suppressor.uses(), *for_ledger)
+    if context.with_diffs and (changes or plan.outputs):
+        # A diff shows far more than findings do. These secrets are for it alone, as they would change the digests.
+        copied = list(copied_secrets(around, {resource.address for resource in everyone}))
+        wider = Secrets(plan, (*unmarked, *copied), context.borrowed) if copied else secrets
+        changed = (*(resource for resource, _ in resources), *actions)
+        diffs = plan_diffs(
+            around, changes, changed, Masker(wider, policy, hide_all), with_values=not policy.hide_plan_values
+        )
+        report = replace(report, diffs=diffs)
     attributable = [found for found in absorbed if found[2] and not (found[0].opaque or found[0].only_listed)]
     return report, [Inquiry(*found, masker) for found in (*collector.drifted, *attributable)]
 

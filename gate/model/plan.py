@@ -108,7 +108,7 @@ class Row(Struct, frozen=True, gc=False):
         unknown = msgspec.json.decode(self.change.after_unknown)
         if unknown is True:
             return dict.fromkeys(self.before() or (), UNKNOWN)
-        merged: Values = _with_unknowns(values, unknown)
+        merged: Values = with_unknowns(values, unknown)
         return merged
 
 
@@ -151,6 +151,16 @@ class RelevantAttribute(Struct, frozen=True):
     attribute: tuple[Any, ...] | None = None
 
 
+class OutputChange(Struct, frozen=True):
+    """A change to an output of the root module. `after` has UNKNOWN where the apply will decide."""
+
+    name: str
+    action: Action
+    before: Any
+    after: Any
+    sensitive: bool
+
+
 class Plan(Struct, frozen=True):
     """The parts of `terraform show -json` that the gate reads."""
 
@@ -178,6 +188,7 @@ class Plan(Struct, frozen=True):
     reads_tofu_files: bool = False
     # The providers' schemas that came with the plan, by resource type.
     schemas: dict[str, Raw] = {}
+    outputs: tuple[OutputChange, ...] = ()
 
     @property
     def state_is_empty(self) -> bool:
@@ -196,30 +207,34 @@ def has_unknown(value: Any) -> bool:
     return value is UNKNOWN or (isinstance(value, list) and any(map(has_unknown, value)))
 
 
+def is_too_deep(value: Any) -> bool:
+    """Return whether a map or a list nests beyond MAX_DEPTH."""
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        inside = (
+            item for container in level for item in (container.values() if isinstance(container, dict) else container)
+        )
+        if not (level := [item for item in inside if isinstance(item, dict | list)]):
+            return False
+    return True
+
+
 def _decode_values(raw: Raw) -> Values | None:
     data = bytes(raw)
     values: Values | None = _DECODER.decode(data)
     # Replacing a rare byte is several times as fast as counting it.
-    if len(data) - len(data.replace(b"{", b"").replace(b"[", b"")) > MAX_DEPTH:
-        level: list[Any] = [values]
-        for _ in range(MAX_DEPTH):
-            inside = (
-                item
-                for container in level
-                for item in (container.values() if isinstance(container, dict) else container)
-            )
-            level = [item for item in inside if isinstance(item, dict | list)]
-        if level:
-            raise TooDeepError
+    if len(data) - len(data.replace(b"{", b"").replace(b"[", b"")) > MAX_DEPTH and is_too_deep(values):
+        raise TooDeepError
     return values
 
 
-def _with_unknowns(value: Any, unknown: Any) -> Any:
+def with_unknowns(value: Any, unknown: Any) -> Any:
+    """Return a value with UNKNOWN wherever its `after_unknown` mask is true."""
     if unknown is True:
         return UNKNOWN
     if isinstance(unknown, dict) and unknown and isinstance(value, dict | None):
         known = value or {}
-        return known | {key: _with_unknowns(known.get(key), mask) for key, mask in unknown.items() if mask}
+        return known | {key: with_unknowns(known.get(key), mask) for key, mask in unknown.items() if mask}
     if isinstance(unknown, list) and isinstance(value, list):
-        return [_with_unknowns(item, mask) for item, mask in zip(value, unknown, strict=False)] + value[len(unknown) :]
+        return [with_unknowns(item, mask) for item, mask in zip(value, unknown, strict=False)] + value[len(unknown) :]
     return value

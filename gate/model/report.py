@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from gate.model.diff import Diff
 from gate.model.digest import digest
 from gate.model.known import Known
 from gate.model.source import Location
@@ -112,6 +113,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     # For each part of absorbed drift, the ids of the findings that had it.
     absorbs: tuple[tuple[str, ...], ...] = ()
     absorbed_since: Annotated[datetime, Meta(tz=True)] | None = None
+    # The resources to which the code attaches this one, as a bucket is to its policy.
+    parents: tuple[str, ...] = ()
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -238,12 +241,14 @@ class Report(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     changes: tuple[PlannedChange, ...] = ()
     suppressions: tuple[SuppressionUse, ...] = ()
-    # The last three fields are for the ledger. This is the drift that an apply would write into the state.
+    # The next three fields are for the ledger. This is the drift that an apply would write into the state.
     kept: tuple[Kept, ...] = ()
     # The keys of kept drift that is now gone or declared.
     settled: tuple[str, ...] = ()
     # By stack, the names that its plan shows.
     known: dict[str, Known] = {}
+    # Only a check has these. A change has none in a very large plan, or in a report of an earlier release.
+    diffs: tuple[Diff, ...] = ()
 
 
 def blind_digest(item: Finding | PlannedChange) -> str:
@@ -300,6 +305,7 @@ def merged(reports: Sequence[Report]) -> Report:
         kept=tuple(kept for report in reports for kept in report.kept),
         settled=tuple(key for report in reports for key in report.settled),
         known={stack: names for report in reports for stack, names in report.known.items()},
+        diffs=tuple(diff for report in reports for diff in report.diffs),
     )
 
 

@@ -12,7 +12,19 @@ from msgspec.structs import replace
 
 from gate.model.errors import GateError
 from gate.model.paths import Names
-from gate.model.plan import ACTIONS, BlockName, Change, Plan, RelevantAttribute, Row, StateObject, Values
+from gate.model.plan import (
+    ACTIONS,
+    BlockName,
+    Change,
+    OutputChange,
+    Plan,
+    RelevantAttribute,
+    Row,
+    StateObject,
+    Values,
+    is_too_deep,
+    with_unknowns,
+)
 from gate.model.times import read_time
 from gate.plan.wrong_input import HOW_TO_PLAN, describe_wrong_input
 
@@ -81,6 +93,8 @@ class _Configuration(Struct):
 
 
 class _OutputChange(Struct):
+    actions: tuple[str, ...] = ("no-op",)
+    after_unknown: Any = False
     before: Any = None
     after: Any = None
     before_sensitive: Any = False
@@ -174,6 +188,7 @@ def read_plan(data: bytes) -> Plan:
         reads_tofu_files=file.complete is None and (version is None or version >= (1, 8, 0)),
         lists_drift=version is None or version >= (0, 15, 4),
         marks_secrets=version is None or version >= (0, 15, 2),
+        outputs=tuple(_changed_outputs(file, stored)),
     )
 
 
@@ -289,6 +304,25 @@ def _sensitive_outputs(file: _File, stored: _StateValues) -> Iterator[Any]:
     for change in (file.output_changes or {}).values():
         if change.before_sensitive is True or change.after_sensitive is True:
             yield from (change.before, change.after)
+
+
+def _changed_outputs(file: _File, stored: _StateValues) -> Iterator[OutputChange]:
+    marked = {
+        name
+        for outputs in (stored.outputs, file.planned_values.outputs)
+        for name, output in (outputs or {}).items()
+        if output.sensitive
+    }
+    for name, change in sorted((file.output_changes or {}).items()):
+        if not (action := ACTIONS.get(change.actions, "update")):
+            continue
+        masks = msgspec.json.encode([change.before_sensitive, change.after_sensitive])
+        # No decision needs an output, so one that is too deep to compare is only hidden.
+        if is_too_deep([change.before, change.after, change.after_unknown]):
+            yield OutputChange(name, action, None, None, sensitive=True)
+        else:
+            after = with_unknowns(change.after, change.after_unknown)
+            yield OutputChange(name, action, change.before, after, name in marked or b"true" in masks)
 
 
 def _version(text: str | None) -> tuple[int, ...] | None:

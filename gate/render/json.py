@@ -33,6 +33,7 @@ def render(decision: Decision) -> str:
         "blocks": decision.blocks,
         "requirements": [to_builtins(requirement) | {"met": requirement.met} for requirement in decision.requirements],
         "changes": changes(decision),
+        "diffs": report.diffs,
         "stacks": report.stacks,
         "suppressions": report.suppressions,
         "kept": report.kept,

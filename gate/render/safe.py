@@ -1,5 +1,6 @@
 """Escapes text from a plan, a cloud or a user, so that no output treats it as markup or as a command."""
 
+import html
 import json
 import re
 import unicodedata
@@ -32,6 +33,11 @@ def code(text: str, limit: int | None = None) -> str:
         return code(text.replace("`", "\\x60"))
     padding = " " if "`" in text or not text or text != text.strip() else ""
     return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def html_code(text: str, limit: int | None = None) -> str:
+    """Code inside an HTML element, such as a fold's title, where Markdown's own code span is not read."""
+    return f"<code>{html.escape(plain(text, limit), quote=False)}</code>"
 
 
 def prose(text: str, limit: int | None = None) -> str:

@@ -3,15 +3,40 @@
 from collections.abc import Iterator, Sequence
 
 from gate.model.decision import Decision
+from gate.model.diff import WORST_FIRST
 from gate.model.phrases import some
-from gate.model.report import Finding
+from gate.model.report import Finding, Report
 from gate.model.terms import BY_HAND
-from gate.render import attribution, remembered, words
+from gate.render import attribution, plan, remembered, words
 from gate.render.layout import as_text
+from gate.render.safe import plain
+from gate.render.stories import stories
+
+_BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
+# A line's colour goes by the gate's own words at its start. The first that fits is taken.
+_COLOURS = (
+    (("Drift Gate: passed",), f"{_BOLD};{_GREEN}"),
+    (("Drift Gate: blocked", "CRITICAL ", "delete ", "replace "), f"{_BOLD};{_RED}"),
+    (("Drift Gate: ", "HIGH "), f"{_BOLD};{_YELLOW}"),
+    (("MEDIUM ", "LOW ", "Findings: ", "Together: ", *(f"{action} " for action in WORST_FIRST)), _BOLD),
+    (("    - ",), _RED),
+    (("    + ",), _GREEN),
+    (("    ! ",), _YELLOW),
+    (("    # ", "Not seen: ", "Noise: "), _DIM),
+)
 
 
 def render(decision: Decision) -> str:
     return as_text(_lines(decision))
+
+
+def in_colour(decision: Decision) -> str:
+    """Return the same text for a terminal. The colours are added last, so they are the only escapes in it."""
+    lines = []
+    for line in map(plain, _lines(decision)):
+        colour = next((colour for starts, colour in _COLOURS if line.startswith(starts)), None)
+        lines.append(f"\x1b[{colour}m{line}\x1b[0m\n" if colour else f"{line}\n")
+    return "".join(lines)
 
 
 def _lines(decision: Decision) -> Iterator[str]:
@@ -33,20 +58,19 @@ def _lines(decision: Decision) -> Iterator[str]:
         yield f"Not counted for {', '.join(rules)}: {approval.login}, {approval.why_not}"
     for line in (*words.cannot_check(decision), *decision.notices):
         yield f"Note: {line}"
-    for group in words.alike_findings(decision):
+    for story in stories(decision):
         yield ""
-        yield from _finding(group, decision)
+        if heading := story.heading(str):
+            yield f"Together: {heading}"
+        for group in story.groups:
+            yield from _finding(group, decision)
     yield ""
     total, classes = words.noise(decision)
     found = (
         f"Findings: {len(decision.report.findings):,}." if decision.report.findings else words.nothing_found(decision)
     )
-    yield f"{found} Planned: {words.planned(decision)}."
-    for change in decision.report.changes:
-        if change.caused_by:
-            yield f"Caused by drift on {', '.join(change.caused_by)}: {change.action} {change.address}"
-        if change.action == "invoke":
-            yield f"Runs {change.address}: {words.arguments(change) or 'no arguments'}"
+    yield f"{found} Planned: {plan.counts(decision.report)}."
+    yield from _plan(decision.report)
     if decision.listed:
         yield f"Listed: {words.listed_title(decision)}. {words.ABOUT_LISTED}"
         yield from (
@@ -61,6 +85,16 @@ def _lines(decision: Decision) -> Iterator[str]:
     yield from (f"Suppression: {line}" for line in words.suppressions(decision))
     yield from (f"Rule {line}" for line in words.explanation(decision))
     yield from (f"Not seen: {line}" for line in (*words.unseen(decision), *words.ALWAYS_UNSEEN))
+
+
+def _plan(report: Report) -> Iterator[str]:
+    entries, with_stacks = plan.entries(report), bool(report.stacks[1:])
+    for entry in entries:
+        yield ""
+        yield f"{entry.action} {plan.title(entry, str, with_stacks=with_stacks)}"
+        yield from (f"    {line}" for line in plan.diff_lines(entry, plan.ALL, with_stacks=with_stacks)[0])
+    if entries:
+        yield ""
 
 
 def _finding(group: Sequence[Finding], decision: Decision) -> Iterator[str]:

@@ -10,7 +10,7 @@ from gate.model.decision import Approval, Decision, Requirement, Ruling
 from gate.model.paths import main_file
 from gate.model.phrases import Quote, count, some
 from gate.model.policy import Group
-from gate.model.report import Finding, PlannedChange, blind_digest
+from gate.model.report import Finding, blind_digest
 from gate.model.review import ForgeName
 from gate.model.source import Location
 from gate.model.terms import Action, Effect, Kind, Noise, Outcome, at_least
@@ -234,6 +234,11 @@ def _makers(finding: Finding) -> object:
     )
 
 
+def kind_says_all(finding: Finding) -> bool:
+    """Whether a finding's summary would only repeat the name of its kind."""
+    return finding.kind == "destroy" and finding.summary == "deleted"
+
+
 def sentence(finding: Finding) -> str:
     """Describe a finding in one line: its address, its summary and what the apply does to it."""
     effect = f". The apply {EFFECTS[finding.effect]}." if finding.effect else ""
@@ -275,20 +280,25 @@ def way_out(finding: Finding) -> str | None:
         )
     if "invalid" in finding.traits:
         return "Correct the file, and check it with gate policy validate."
-    if finding.was_safer:
+    if finding.was_safer and finding.action != "delete":
         return "The change made outside Terraform was the safer one. To keep it, put it in the code before you merge."
-    if finding.effect in ("reverts", "overwrites", "destroys", "recreates") and finding.severity != "low":
-        return "If this was an emergency fix, put it in the code before you merge."
+    if finding.effect == "recreates" and finding.severity != "low":
+        return "If it was deleted on purpose, take it out of the code before you merge."
+    if finding.effect in ("reverts", "overwrites", "destroys"):
+        # No value in the code can keep a change to what the pull request deletes.
+        matters = finding.severity != "low" and finding.action != "delete"
+        return "If this was an emergency fix, put it in the code before you merge." if matters else None
     if "unconfirmed" in finding.traits:
-        return "It is live, and nothing in this code declares it. Undo it or declare it. If it has an owner, accept it."
+        owned = " If it has an owner, accept it." if finding.can_be_accepted else ""
+        return f"It is live, and nothing in this code declares it. Undo it or declare it.{owned}"
+    ways = "Undo it, declare it or accept it." if finding.can_be_accepted else "Undo it or declare it."
     if finding.kind == "absorbed":
         unseen = " If a hidden value was put back, withdraw the record of its apply with gate ledger correct."
-        said = "An apply wrote this into the state, so plans no longer show it. Undo it, declare it or accept it."
-        return said + (unseen if finding.opaque else "")
+        return f"An apply wrote this into the state, so plans no longer show it. {ways}{unseen * finding.opaque}"
+    if finding.effect == "keeps" and finding.kind == "orphaned":
+        return "The apply drops this from the state. Apply a full plan to create it again, or take it out of the code."
     if finding.effect == "keeps":
-        return (
-            "The apply writes this into the state, and later plans will not show it. Undo it, declare it or accept it."
-        )
+        return f"The apply writes this into the state, and later plans will not show it. {ways}"
     return None
 
 
@@ -351,11 +361,6 @@ def accepted(ruling: Ruling, quote: Quote) -> str | None:
     return f"Accepted by {people} until {ruling.accepted_until}{why}".removesuffix(".") + "."
 
 
-def arguments(change: PlannedChange) -> str:
-    """List the arguments of an action that the apply runs. Any other change has none."""
-    return "; ".join(attribute.summary for attribute in change.attributes) if change.action == "invoke" else ""
-
-
 def value(shown: Any) -> list[str]:
     """The lines of one recorded, live or planned value."""
     items = shown if isinstance(shown, list) else [] if shown is None else [shown]
@@ -375,12 +380,6 @@ def unseen(decision: Decision) -> list[str]:
         for gap in stack.gaps:
             stacks[gap].append(stack.name)
     return [f"In {some(names, str, 3)}: {gap}" if decision.report.stacks[1:] else gap for gap, names in stacks.items()]
-
-
-def planned(decision: Decision) -> str:
-    """Count the planned changes by action, as in "2 to create, 1 to update"."""
-    actions = Counter(change.action for change in decision.report.changes)
-    return ", ".join(f"{number:,} to {action}" for action, number in sorted(actions.items())) or "no changes"
 
 
 def suppressions(decision: Decision) -> list[str]:

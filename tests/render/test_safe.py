@@ -57,7 +57,7 @@ suppress: [{{attribute: other, owner: {said}, reason: {said}}}]"""
     for markdown in (hub.comments[0].body, result.files.get("summary", "EVIL")):
         assert "EVIL" in markdown
         assert not re.search(r"@EVIL|<img|<a |::error", outside_code(markdown))
-        assert outside_code(markdown).count("<details>") == outside_code(markdown).count("</details>")
+        assert outside_code(markdown).count("<details") == outside_code(markdown).count("</details>")
     lines = (result.everything + hub.comments[0].body + "".join(one.description for one in hub.statuses)).splitlines()
     commands = [line for line in lines if re.match(r"\s*(::|/)", line)]
     assert all(re.match(r"::error title=Drift Gate%3A low drift::x \| y\\r\\n", line) for line in commands)

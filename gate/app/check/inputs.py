@@ -67,7 +67,7 @@ def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inp
     for_a_record = bool(request.ledger or in_force.policy.ledger.store or request.wants_bundle)
     policy = replace(in_force.policy, shows_updates=for_a_record, seal_key=context.seal_key)
     sources = Sources(request.audit_log, request.live)
-    report = examine(plans, policy, base, sources, clock.now(), ledger.memory() if ledger else None)
+    report = examine(plans, policy, base, sources, clock.now(), ledger.memory() if ledger else None, with_diffs=True)
     return Inputs(report, in_force, (), ledger)
 
 

@@ -43,9 +43,12 @@ def examine(
     sources: Sources,
     now: datetime,
     memory: Memory | None = None,
+    *,
+    with_diffs: bool = False,
 ) -> Report:
     """Read the plan files, and return their masked report."""
-    return examine_plans(stack_plans, read_plans(stack_plans), policy, base, sources, now, memory)
+    plans = read_plans(stack_plans)
+    return examine_plans(stack_plans, plans, policy, base, sources, now, memory, with_diffs=with_diffs)
 
 
 def read_plans(stack_plans: Sequence[StackPlan]) -> dict[str, Plan]:
@@ -65,6 +68,8 @@ def examine_plans(
     sources: Sources,
     now: datetime,
     memory: Memory | None,
+    *,
+    with_diffs: bool = False,
 ) -> Report:
     """Return one masked report for plans that are already read, with the evidence that `sources` give."""
     if sources.live not in (None, "aws") and stack_plans[1:]:
@@ -78,7 +83,7 @@ def examine_plans(
         plan = plans[stack_plan.stack]
         remembered = list(memory.kept.get(stack_plan.stack, {}).values()) if memory else None
         held = memory.held.get(stack_plan.stack) if memory else None
-        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, stack_plan.stack), held)
+        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, stack_plan.stack), held, with_diffs)
         with reading(stack_plan.plan):
             code = _sources(stack_plan, plan, base)
             report, asked = find(stack_plan.stack, plan, policy, siblings, *code, now.date(), remembered, context)

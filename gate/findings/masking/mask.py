@@ -8,22 +8,27 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gate.findings.compare.edit import Part
-from gate.findings.compare.values import as_json
+from gate.catalog.knowledge import Knowledge
+from gate.findings.compare.edit import Edit, Part
+from gate.findings.compare.embedded import structure_of
+from gate.findings.compare.values import as_json, elements
 from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.bindings import Binding, outline, seal
 from gate.findings.masking.outlines import told
-from gate.findings.masking.secret_fields import AttributeSecrets, hides_part, may_open, visible_path
+from gate.findings.masking.secret_fields import AttributeSecrets, hides_part, holds_named_secret, may_open, visible_path
+from gate.findings.places import is_downloaded, own_location
 from gate.findings.resource import Resource
 from gate.model.holes import has_gap, shortened
 from gate.model.paths import join, parse_names
 from gate.model.phrases import some
-from gate.model.plan import UNKNOWN, has_unknown
+from gate.model.plan import UNKNOWN, OutputChange, Values, has_unknown
 from gate.model.policy import Policy, Selector
 from gate.model.report import HIDDEN, Attribute
+from gate.model.source import Location
 from gate.model.terms import Effect, rank, worst
 from gate.plan.masking import Secrets
+from gate.plan.secret_words import announced_by, is_secret_after
 
 
 class Masker:
@@ -87,7 +92,7 @@ class Masker:
         names = [path[0] for path in attribute.paths]
         places = [
             ("the code" if self._hide_all or self._secrets.within(expression.text) else shortened(expression.text))
-            + f" at {expression.location.file}:{expression.location.line}"
+            + _where(resource, expression.location)
             for name in names
             for expression in resource.to_read.get(name, ())
         ]
@@ -168,10 +173,52 @@ class Masker:
         marked = self._secrets.touches_mark(resource.address, [(name,)])
         return not (self._hide_all or marked or self._secrets.within(value))
 
+    def shows_whole(self, resource: Resource, attribute: AttributeValues, wording: object = None) -> bool:
+        """Whether all of an attribute's values may be published, and the gate's own `wording` of them too."""
+        return not (
+            self._hide_all
+            or AttributeSecrets(resource, attribute, self._secrets).hides_any
+            or self._secrets.within(wording)
+            or self.path(resource, attribute) != attribute.path
+            or any(holds_named_secret(resource.knowledge, attribute.names, value) for value in attribute.values)
+        )
+
+    def new_containers(self, resource: Resource, attribute: AttributeValues) -> list[Values]:
+        """The planned container definitions with their secret fields hidden, or none if they may not be opened."""
+        if self._hide_all or not resource.knowledge.holds_containers(attribute.names):
+            return []
+        containers = elements(structure_of(attribute.planned))
+        if not may_open(resource, attribute, self._secrets) or not all(
+            isinstance(container, dict) and not self._secrets.within(list(container)) for container in containers
+        ):
+            return []
+
+        def shown(key: str, value: Any) -> Any:
+            part = Part(key, (key,), Edit(None, value, "", (None, None)), (None, value))
+            hidden = hides_part(resource, attribute, part, self._secrets)
+            return HIDDEN if value and (hidden or holds_named_secret(resource.knowledge, (key,), value)) else value
+
+        return [{key: shown(key, value) for key, value in container.items()} for container in containers]
+
+    def shows_output(self, knowledge: Knowledge, output: OutputChange) -> bool:
+        """Whether an output's values may be published. Its name is judged as an attribute's is."""
+        sides = [output.before, output.after]
+        # An output called "environment" mostly holds a name such as "prod", and no block of variables.
+        is_name = knowledge.carries((output.name,)) and all(str(side or "x").isalpha() for side in sides)
+        named = not is_name and any(holds_named_secret(knowledge, (output.name,), side) for side in sides)
+        announced = any(is_secret_after(announced_by(output.name), side) for side in sides if isinstance(side, str))
+        return not (self._hide_all or output.sensitive or named or announced or self._secrets.within(sides))
+
     def import_target(self, resource: Resource) -> Any:
         """What an import names, or None if that is secret. Terraform writes even a sensitive import id in clear."""
         importing = resource.row.change.importing
         return None if self._hide_all or self._secrets.within(importing) else importing
+
+
+def _where(resource: Resource, location: Location) -> str:
+    if is_downloaded(location) and (call := own_location(resource)):
+        return f" in the module that is called at {call.file}:{call.line}"
+    return f" at {location.file}:{location.line}"
 
 
 def _attribute(

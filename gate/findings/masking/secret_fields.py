@@ -17,7 +17,7 @@ from gate.model.paths import Names, join, matches, parse_names
 from gate.model.plan import UNKNOWN
 from gate.plan.known_secrets import SHORTEST_INSIDE
 from gate.plan.masking import Secrets
-from gate.plan.secret_forms import secrets_in
+from gate.plan.secret_forms import holds_secret, secrets_in
 from gate.plan.secret_words import announced_by, is_plain, is_secret_after
 
 _LABEL = re.compile(r"(name|key|field|header)$", re.IGNORECASE)
@@ -88,6 +88,19 @@ def hides_part(resource: Resource, attribute: AttributeValues, part: Part, secre
         side == ABSENT or isinstance(side, (str if harmless else int) | int | float | None) for side in part.sides
     )
     return knowledge.carries(attribute.names) and not scalars
+
+
+def holds_named_secret(knowledge: Knowledge, names: Names, value: Any) -> bool:
+    """Whether a name at or inside a value says that it is secret, be it inside JSON or YAML text."""
+    if _named_secret(knowledge, names, value):
+        return True
+    if isinstance(value, dict):
+        return any(holds_named_secret(knowledge, (*names, key), item) for key, item in value.items())
+    if isinstance(value, list):
+        words = " ".join(map(str, value)) if value[1:] and all(isinstance(item, str | int) for item in value) else ""
+        return holds_secret(words) or any(holds_named_secret(knowledge, names, item) for item in value)
+    document = structure_of(value) if isinstance(value, str) and '"Statement"' not in value else None
+    return document is not None and holds_named_secret(knowledge, names, document)
 
 
 def visible_path(part: Part, secrets: Secrets) -> str:

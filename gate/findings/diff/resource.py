@@ -1,0 +1,180 @@
+"""The diff of one resource. The masker says what may be shown of each attribute."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from gate.findings.compare.embedded import structure_of
+from gate.findings.compare.values import ABSENT, describe, is_empty
+from gate.findings.compare.walk import RULE, AttributeValues, differing_attributes
+from gate.findings.diff.controls import changed_entries
+from gate.findings.diff.values import entry, value_lines
+from gate.findings.drift.differences import Difference
+from gate.findings.masking.mask import Masker
+from gate.findings.resource import Resource
+from gate.model.diff import Diff, Line
+from gate.model.paths import overlap, parse_names
+from gate.model.plan import UNKNOWN, Values
+from gate.model.report import HIDDEN, Attribute
+from gate.model.terms import Action
+
+MOST_LINES = 500
+
+_REASONS = {
+    "replace_because_tainted": "it is tainted",
+    "replace_by_request": "-replace asks for it",
+    "replace_by_triggers": "replace_triggered_by asks for it",
+    "delete_because_no_resource_config": "its block is not in the code",
+    "delete_because_no_module": "its module is not in the code",
+    "delete_because_wrong_repetition": "its key does not fit the block's count or for_each",
+    "delete_because_count_index": "its index is beyond the count",
+    "delete_because_each_key": "its key is not in for_each",
+    "delete_because_no_move_target": "it was moved to an address that is not in the code",
+}
+_FALSY = ("false", "0")
+
+
+def resource_diff(resource: Resource, action: Action, masker: Masker, *, with_values: bool) -> Diff:
+    """Return what the apply does to one resource. Without `with_values`, its lines only name the attributes."""
+    row, found = resource.row, _Lines(resource, action, masker, with_values)
+    forced_by = [line.path for line in found.lines if line.forces_replacement]
+    target = masker.import_target(resource) if row.imported and with_values else None
+    lines = sorted(dict.fromkeys(found.lines) if not with_values else found.lines, key=_place)
+    return Diff(
+        stack=resource.stack,
+        action=action,
+        addresses=(resource.address,),
+        lines=tuple(lines[:MOST_LINES]),
+        more_lines=len(lines[MOST_LINES:]),
+        unknown=tuple(dict.fromkeys(found.unknown)),
+        rewritten=tuple(dict.fromkeys(found.rewritten)),
+        forced_by=tuple(dict.fromkeys(forced_by or (path[0] for path in resource.replace_paths if path))),
+        reason="the old object is left unmanaged"
+        if action == "replace" and "forget" in row.change.actions
+        else _REASONS.get(row.action_reason or ""),
+        creates_first=row.change.actions == ("create", "delete"),
+        moved_from=row.previous_address if row.previous_address != resource.address else None,
+        imported_from=(_import_name(target) if target else HIDDEN) if row.imported else None,
+    )
+
+
+def _import_name(target: Values) -> str:
+    return describe(target.get("id") or target.get("identity") or UNKNOWN)
+
+
+def _place(line: Line) -> tuple[bool, bool]:
+    """Put what forces a replacement first, and the tags last, so that it is the tags that go when room is short."""
+    return not line.forces_replacement, line.path.startswith(("tags", "labels"))
+
+
+class _Lines:
+    """The lines of one resource, with the attributes that are only named."""
+
+    def __init__(self, resource: Resource, action: Action, masker: Masker, with_values: bool) -> None:
+        self.lines: list[Line] = []
+        self.unknown: list[str] = []
+        self.rewritten: list[str] = []
+        self._resource, self._action, self._masker, self._with_values = resource, action, masker, with_values
+        self._knowledge = resource.knowledge
+        if action not in ("forget", "import", "move"):
+            live = {} if action == "create" else resource.live
+            for attribute in differing_attributes(self._knowledge, live, live, self._planned()):
+                self._add(attribute)
+
+    def _planned(self) -> Values:
+        """Return the plan's own values, with the documents that only the code tells.
+
+        Other values that were worked out are not shown, as they take a replaced resource's new id for its old one.
+        """
+        planned, worked_out = self._resource.as_planned().planned, self._resource.planned
+        return planned | {
+            name: worked_out[name]
+            for name, value in planned.items()
+            if value is UNKNOWN and isinstance(worked_out.get(name), str) and structure_of(worked_out[name])
+        }
+
+    def _add(self, attribute: AttributeValues) -> None:
+        resource, path = self._resource, self._masker.path(self._resource, attribute)
+        forces = resource.forces_replacement(attribute)
+        if self._action == "delete" and self._knowledge.computed(attribute.names) and path not in ("id", "arn"):
+            return
+        if attribute.planned is UNKNOWN and not forces:
+            if resource.left_to_provider(attribute):
+                if self._action == "update" and not self._knowledge.computed(attribute.names):
+                    self.unknown.append(path)
+                return
+            if is_empty(attribute.live) or (self._action == "replace" and not attribute.control):
+                self.unknown.append(path)
+                return
+        lines = [line for line in self._lines(attribute, path) if forces or not self._says_nothing(line)]
+        if not lines and not is_empty(attribute.live) and not is_empty(attribute.planned):
+            self.rewritten.append(path)
+        if not self._with_values and lines:
+            lines = [_hidden(path, attribute.live, attribute.planned)]
+        deeper = [line for line in lines if forces and self._forces(line)]
+        self.lines += (
+            replace(line, forces_replacement=True) if forces and (not deeper or self._forces(line)) else line
+            for line in lines
+        )
+
+    def _forces(self, line: Line) -> bool:
+        return any(overlap(parse_names(line.path), path) for path in self._resource.replace_paths)
+
+    def _says_nothing(self, line: Line) -> bool:
+        """The state of an object that goes holds false or 0 for much that was never set."""
+        return self._action in ("delete", "replace") and line.new is None and line.old in _FALSY and not line.entry
+
+    def _lines(self, attribute: AttributeValues, path: str) -> Iterator[Line]:
+        resource, old, new = self._resource, attribute.live, attribute.planned
+        entries = changed_entries(attribute, self._knowledge.rule_fields)
+        # The parts of a rule are attributes of the resource itself.
+        root = "" if attribute.path == RULE and attribute.aliases else path
+        if not self._masker.shows_whole(resource, attribute, entries):
+            yield from self._partly(attribute, path)
+        elif entries is not None:
+            yield from (entry(path, text, None) for text in entries[0])
+            yield from (entry(path, None, text) for text in entries[1])
+        else:
+            yield from value_lines(root, old, new)
+
+    def _partly(self, attribute: AttributeValues, path: str) -> Iterator[Line]:
+        """Yield what may be shown of an attribute that holds a secret."""
+        resource, old, new = self._resource, attribute.live, attribute.planned
+        if not old and (containers := self._masker.new_containers(resource, attribute)):
+            yield from value_lines(path, None, containers)
+            return
+        edits = resource.edits(attribute, "live", "planned")
+        differences = (Difference(attribute, edit, edit.severity) for edit in edits)
+        lines = [line for masked in self._masker.attributes(resource, differences) for line in _shown(masked, old)]
+        if not edits and old and new and structure_of(old) and structure_of(new):
+            return
+        hidden = _hidden(path, old, new)
+        if hidden.old or hidden.new:
+            yield from dict.fromkeys(line or hidden for line in lines or [None])
+
+
+def _shown(masked: Attribute, old: Any) -> Iterator[Line | None]:
+    """Yield the lines of a masked attribute, and None for whatever of it is left out."""
+    for part in masked.parts:
+        if part.hidden:
+            yield Line(part.path, HIDDEN, HIDDEN)
+        else:
+            yield from value_lines(part.path, part.live, part.planned)
+    if masked.parts:
+        # Of a new document, the parts are only those that are weak.
+        yield from () if old else [None]
+    elif not masked.hidden and all(_are_texts(side) for side in (masked.live, masked.planned or [])):
+        yield from (entry(masked.path, text, None) for text in masked.live)
+        yield from (entry(masked.path, None, text) for text in masked.planned or ())
+    else:
+        yield None
+
+
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and not structure_of(item) for item in value)
+
+
+def _hidden(path: str, old: Any, new: Any) -> Line:
+    before, after = (None if side in (None, ABSENT, "", [], {}) else HIDDEN for side in (old, new))
+    return Line(path, before, UNKNOWN.value if new is UNKNOWN else after)
