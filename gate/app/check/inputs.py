@@ -8,21 +8,14 @@ from msgspec.structs import replace
 
 from gate.app import clock
 from gate.app.check.checkout import check_checkouts
+from gate.app.check.expected import check_roots, check_stacks
 from gate.app.check.request import Request
 from gate.app.check.stored_reports import StoredReports
 from gate.app.plans.examine import Sources, examine
-from gate.app.plans.locate import StackPlan, locate_plans
-from gate.app.plans.roots import unplanned_roots
+from gate.app.plans.locate import locate_plans, nothing_to_plan
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
-from gate.decision.completeness import (
-    affected_stacks,
-    check_complete,
-    check_fresh,
-    check_sources,
-    unclaimed_code,
-    with_unread_logs,
-)
+from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
 from gate.forge.interface import Code
 from gate.model.errors import GateError
 from gate.model.policy import Policy
@@ -46,22 +39,27 @@ def read_inputs(request: Request, context: RunContext, code: Code | None) -> Inp
     """Read the plans or reports, the policy and the ledger. Raise if a stack or a source is missing, or is stale."""
     inputs = (_from_reports if request.stored else _from_plans)(request, context, code)
     report = with_unread_logs(inputs.in_force.completed(inputs.report, clock.now().date()))
-    _check_stacks(request, report, inputs.in_force)
+    check_stacks(request, report, inputs.in_force, context.root(), code)
     check_sources(report, inputs.in_force.policy)
     check_fresh(report, inputs.in_force.policy, clock.now())
+    if request.keep:
+        # Imported here, because only the action keeps a report.
+        from gate.app.check.kept_report import keep
+
+        keep(request.keep, report, inputs.in_force, context.root())
     return inputs._replace(report=report)
 
 
 def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inputs:
     if not request.inputs:
         raise GateError("no plan was given. Name the file that `terraform show -json` wrote.")
-    job, plans = context.job, locate_plans(request.inputs, request.source, request.stack, context)
+    job, given = context.job, () if nothing_to_plan(request.inputs) else request.inputs
+    plans = locate_plans(given, request.source, request.stack, context)
     if job:
         check_checkouts(job, (plan.root for plan in plans))
-    root, stacks = context.root(plans[0].root), [plan.stack for plan in plans]
+    root, stacks = context.root(plans[0].root if plans else None), [plan.stack for plan in plans]
     in_force = read_policy_in_force(root, request.policy, code, job.head if job else "", stacks, clock.now().date())
-    if request.expected is None and not in_force.stacks and not request.key:
-        _check_roots(request.inputs, plans, in_force)
+    check_roots(request, plans, in_force, root)
     base = (in_force.diff, code.read_base) if code and in_force.diff else None
     ledger = _open_session(request, in_force.policy, root, context)
     for_a_record = bool(request.ledger or in_force.policy.ledger.store or request.wants_bundle)
@@ -76,7 +74,7 @@ def _from_reports(request: Request, context: RunContext, code: Code | None) -> I
     in_force = read_policy_in_force(
         root, request.policy, code, job.head if job else "", stored.stacks, clock.now().date()
     )
-    report, notices = stored.for_job(job, in_force.policy)
+    report, notices = (request.kept, []) if request.kept else stored.for_job(job, in_force.policy)
     in_force = replace(in_force, notices=(*in_force.notices, *notices))
     return Inputs(report, in_force, stored.files, _open_session(request, in_force.policy, root, context))
 
@@ -90,31 +88,3 @@ def _open_session(request: Request, policy: Policy, root: Path, context: RunCont
 
     ledger = ledger_in_reach(request.ledger, policy, root, context)
     return LedgerSession(ledger) if ledger else None
-
-
-def _check_stacks(request: Request, report: Report, in_force: PolicyInForce) -> None:
-    """Raises unless every stack that should report has done so."""
-    expected, stacks, diff = request.expected, in_force.stacks, in_force.diff
-    # A job that only writes its report is one of several, and a keyed gate has stacks of its own.
-    if (request.stored or request.publish) and not request.key and stacks and diff:
-        if expected is None:
-            # A token that cannot list the changed files cannot rule out any stack.
-            expected = tuple(stacks if diff.blind else affected_stacks(stacks, diff))
-        known = dict.fromkeys((stack.name for stack in report.stacks), ()) | stacks
-        for path in unclaimed_code(known, diff):
-            raise GateError(
-                f"No stack claims {path}, so no plan covers it. Under `stacks` in the policy, list its folder as a "
-                "stack, or among the paths of one."
-            )
-    check_complete(report, expected)
-
-
-def _check_roots(given: Sequence[Path], stacks: Sequence[StackPlan], in_force: PolicyInForce) -> None:
-    """Where nothing says which stacks to expect, a root module in a given folder must have its plan."""
-    diff = in_force.diff
-    for name in unplanned_roots(given, stacks):
-        if diff is None or diff.blind or affected_stacks({name: ()}, diff):
-            raise GateError(
-                f"{name} is a root module, and has no plan. Plan it, or say which stacks to expect: with --expect, or "
-                "under `stacks` in the policy."
-            )
