@@ -3,6 +3,7 @@ import click
 from gate import __version__
 from gate.cli.apply import authorize_command, confirm_command, verify_command
 from gate.cli.check import check_command, decide_command
+from gate.cli.fix import fix_command
 from gate.cli.ledger import ledger_commands
 from gate.cli.log import log_command
 from gate.cli.policy import accept_command, init_command, policy_commands
@@ -18,6 +19,7 @@ def main() -> None:
 
 
 main.add_command(ledger_commands)
+main.add_command(fix_command)
 main.add_command(verify_command)
 main.add_command(confirm_command)
 main.add_command(authorize_command)

@@ -33,6 +33,8 @@ class Body(Struct, frozen=True):
     # Each with its type. A dynamic block has the type that it generates, and a `content` block.
     blocks: tuple[tuple[str, "Body"], ...] = ()
     dynamic: bool = False
+    # The offsets of the whole block in its file, and for a local, of its `locals` block. None in JSON.
+    span: tuple[int, int] | None = None
 
 
 class Block(Struct, frozen=True):
@@ -58,6 +60,9 @@ class Source(Protocol):
 
     def folder(self, calls: Names) -> str | None:
         """What `path.module` is in that module."""
+
+    def files(self, calls: Names) -> dict[str, str]:
+        """The text of each of that module's files, by the name that a Location gives it. Override files come last."""
 
     def read(self, path: str) -> str | None:
         """A file of the repository that the code names, such as a template."""

@@ -3,12 +3,14 @@
 import json
 import re
 import textwrap
-from collections.abc import Iterator
-from functools import lru_cache
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from gate.model.paths import Names, parse_names
 from gate.model.source import Block, Body, Expression, Location
+from gate.plan.hcl_text import plainer
 
 # By type and name, as `Source.definition` takes them.
 Definitions = dict[tuple[str, str], Body]
@@ -22,8 +24,9 @@ class UnreadableError(Exception):
     """The HCL or JSON does not parse. The message says where, and quotes nothing."""
 
 
+@cache
 def read_definitions(file: str, text: str) -> Definitions:
-    """Return the resources, data sources, modules, variables, outputs and locals that one file defines."""
+    """Return the resources, data sources, modules, providers, variables, outputs and locals that one file defines."""
     if file.endswith(".json"):
         return dict(_json_definitions(file, text))
     found: Definitions = {}
@@ -34,13 +37,33 @@ def read_definitions(file: str, text: str) -> Definitions:
         match labels:
             case ["locals"]:
                 found |= {
-                    ("local", name): Body(expression.location, {"value": expression})
+                    ("local", name): Body(expression.location, {"value": expression}, span=body.span)
                     for name, expression in body.attributes.items()
                 }
+            case ["provider", name]:
+                found["provider", f"{name}.{body.location.line}"] = body
             case ["data", type, name]:
                 found[f"data.{type}", name] = body
             case ["resource", type, name] | [("module" | "variable" | "output") as type, name]:
                 found[type, name] = body
+    return found
+
+
+def read_body(file: str, text: str, *, is_variable: bool = False) -> Body:
+    """Return the attributes and blocks at the top of a text, such as a file of variables or one JSON object."""
+    if not file.endswith(".json"):
+        return _body(_parse(text).children[0], Location(file, 1), text)
+    return _json_body(_json_object(text), Location(file, 1), is_variable)
+
+
+def overridden(bodies: Sequence[Body]) -> Body:
+    """Return a block's body as its override files, which follow it, leave it."""
+    found, *overrides = bodies
+    for body in overrides:
+        replaced = {type for type, _ in body.blocks} | body.attributes.keys()
+        attributes = {key: expression for key, expression in found.attributes.items() if key not in replaced}
+        blocks = [block for block in found.blocks if block[0] not in replaced]
+        found = Body(found.location, attributes | body.attributes, (*blocks, *body.blocks))
     return found
 
 
@@ -125,11 +148,29 @@ def _parse(text: str) -> Any:
     # Imported here: building its grammar takes seconds, and a plan without findings needs none of it.
     import hcl2
 
+    # It raises lark's errors, and plain ones from its own lexer.
     try:
         return hcl2.parses_to_tree(text)
-    except Exception as error:  # It raises lark's errors, and plain ones from its own lexer.
+    except Exception as error:
         line = getattr(error, "line", None)
+    try:
+        return _as_written(hcl2.parses_to_tree(plainer(text)), text)
+    except Exception:
         raise UnreadableError(f"line {line} does not parse" if line else "it does not parse") from None
+
+
+def _as_written(tree: Any, text: str) -> Any:
+    """Give the tree of a respelled text the names, the lines and the strip markers of the text itself."""
+    ends = [found.start() for found in re.finditer("\n", text)]
+    for node in tree.iter_subtrees():
+        if not node.meta.empty:
+            node.meta.line = bisect(ends, node.meta.start_pos - 1) + 1
+        if node.data in ("identifier", "string_part") and isinstance(node.children[0], str):
+            written = text[node.meta.start_pos : node.meta.end_pos]
+            written = written.lstrip() if text.endswith("~}", 0, node.meta.start_pos) else written
+            written = written.rstrip() if text.startswith("${~", node.meta.end_pos) else written
+            node.children[0] = written
+    return tree
 
 
 @lru_cache(maxsize=1024)
@@ -140,17 +181,22 @@ def _parse_expression(text: str) -> Any:
 def _block(node: Any, file: str, text: str) -> tuple[list[str], Body]:
     *heading, content = branches(node)
     labels = [text[label.meta.start_pos : label.meta.end_pos].strip('"') for label in heading]
+    body, span = _body(content, Location(file, node.meta.line), text), (node.meta.start_pos, node.meta.end_pos)
+    return labels, Body(body.location, body.attributes, body.blocks, labels[0] == "dynamic", span)
+
+
+def _body(content: Any, where: Location, text: str) -> Body:
     attributes, blocks = {}, []
     for child in branches(content):
         if child.data == "block":
-            inner, body = _block(child, file, text)
+            inner, body = _block(child, where.file, text)
             blocks.append((inner[-1] if body.dynamic else inner[0], body))
         else:
             name, value = branches(child)
             start, end = value.meta.start_pos, value.meta.end_pos
-            location = Location(file, value.meta.line)
+            location = Location(where.file, value.meta.line)
             attributes[str(name.children[0])] = Expression(location, text[start:end], (start, end), value)
-    return labels, Body(Location(file, node.meta.line), attributes, tuple(blocks), labels[0] == "dynamic")
+    return Body(where, attributes, tuple(blocks))
 
 
 def _ignored(lifecycle: Body) -> Iterator[Names]:
@@ -167,17 +213,21 @@ def _ignored(lifecycle: Body) -> Iterator[Names]:
         yield () if path == "*" else parse_names(path)
 
 
-def _json_definitions(file: str, text: str) -> Iterator[tuple[tuple[str, str], Body]]:
+def _json_object(text: str) -> dict[str, Any]:
     try:
         parsed = json.loads(text)
     except json.JSONDecodeError as error:
         raise UnreadableError(f"line {error.lineno} does not parse") from None
-    top = parsed if isinstance(parsed, dict) else {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _json_definitions(file: str, text: str) -> Iterator[tuple[tuple[str, str], Body]]:
+    top = _json_object(text)
     lines: dict[str, int] = {}
     for number, line in enumerate(text.split("\n"), 1):
         for key in re.findall(r'"([\w-]+)"\s*:', line):
             lines.setdefault(key, number)
-    groups = [(kind, top.get(kind)) for kind in _ONE_LABEL]
+    groups = [(kind, top.get(kind)) for kind in (*_ONE_LABEL, "provider")]
     groups += _labelled(top.get("resource"))
     groups += [(f"data.{type}", named) for type, named in _labelled(top.get("data"))]
     groups += [
@@ -200,18 +250,19 @@ def _json_body(values: dict[str, Any], location: Location, is_variable: bool = F
         body = _json_body(dynamic_block, location)
         blocks.append((label, Body(location, body.attributes, body.blocks, dynamic=True)))
     attributes = {
-        key: Expression(location, str(value) if is_variable and key == "type" else _as_hcl(value))
+        key: Expression(location, str(value) if is_variable and key == "type" else as_hcl(value))
         for key, value in values.items()
         if key not in ("lifecycle", "dynamic", "//")
     }
     return Body(location, attributes, tuple(blocks))
 
 
-def _as_hcl(value: Any) -> str:
+def as_hcl(value: Any) -> str:
+    """Translate a value of a JSON file, whose strings are templates."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_as_hcl(key)} = {_as_hcl(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{as_hcl(key)} = {as_hcl(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_as_hcl, value)) + "]"
+        return "[" + ", ".join(map(as_hcl, value)) + "]"
     return quoted_template(value) if isinstance(value, str) else json.dumps(value)
 
 

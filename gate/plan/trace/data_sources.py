@@ -7,7 +7,7 @@ from typing import Any
 
 from gate.plan.trace.values import Unresolved, plain, text
 
-_STATEMENT_FIELDS = {
+STATEMENT_FIELDS = {
     "actions": "Action",
     "not_actions": "NotAction",
     "resources": "Resource",
@@ -20,6 +20,8 @@ _PARTS_OF_ARNS = {
     "aws_region": {"name": "region", "region": "region", "id": "region"},
 }
 _DNS_SUFFIXES = {"aws": "amazonaws.com", "aws-us-gov": "amazonaws.com", "aws-cn": "amazonaws.com.cn"}
+
+DOCUMENTS = ("data.aws_iam_policy_document", "data.google_iam_policy")
 
 # These describe the provider's own account or the cloud's own services, and so name no stranger.
 ABOUT_THE_STACK = frozenset(
@@ -80,7 +82,7 @@ def _aws_statement(block: Any) -> dict[str, Any]:
     if isinstance(block, Unresolved):
         return _any_statement(text(block))
     statement: dict[str, Any] = {"Sid": plain(block.get("sid")), "Effect": plain(block.get("effect")) or "Allow"}
-    statement |= {field: _texts(block.get(name)) for name, field in _STATEMENT_FIELDS.items()}
+    statement |= {field: _texts(block.get(name)) for name, field in STATEMENT_FIELDS.items()}
     for name, field in (("principals", "Principal"), ("not_principals", "NotPrincipal")):
         for principal in _listed(block.get(name)):
             if isinstance(principal, Unresolved):

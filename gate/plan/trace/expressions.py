@@ -30,6 +30,9 @@ class StackCode(Protocol):
     def note(self, origin: Expression) -> None:
         """The trail ended at this expression."""
 
+    def doubt(self, expression: Expression, node: Any, scope: ModuleScope) -> None:
+        """This node of the expression's tree could not be worked out."""
+
     def spend(self) -> bool:
         """Counts one step, and says whether there is room for it."""
 
@@ -41,8 +44,10 @@ def evaluate(expression: Expression, scope: ModuleScope, context: StackCode) -> 
     """
     try:
         return _Evaluation(expression, context).of(tree_of(expression), scope)
-    except (FailureError, UnreadableError):
+    except (FailureError, UnreadableError) as error:
         context.note(expression)
+        if isinstance(error, FailureError):
+            context.doubt(expression, tree_of(expression), scope)
         return Unresolved(expression)
 
 
@@ -59,15 +64,16 @@ def conformed(value: Any, type: Expression, context: StackCode) -> Any:
         return Unresolved(type)
 
 
-def _inner(node: Any) -> Any:
+def inner_node(node: Any) -> Any:
+    """Return a node without the parentheses around it."""
     while node.data in ("expr_term", "object_elem_key"):
         node = branches(node)[0]
     return node
 
 
-def _call(node: Any) -> tuple[str, list[Any]]:
+def called(node: Any) -> tuple[str, list[Any]]:
     """The name and arguments of a function call, or a bare name with none."""
-    node = _inner(node)
+    node = inner_node(node)
     if node.data == "identifier":
         return str(node.children[0]), []
     parts = branches(node)
@@ -96,10 +102,12 @@ class _Evaluation:
         if isinstance(value, Unresolved) and value.origin is None:
             value.origin = part_of(self._expression, node)
             self._context.note(value.origin)
+        if isinstance(value, Unresolved):
+            self._context.doubt(self._expression, node, scope)
         return value
 
     def conformed(self, value: Any, type: Any) -> Any:
-        name, arguments = _call(type) if _inner(type).data != "string" else ("any", [])
+        name, arguments = called(type) if inner_node(type).data != "string" else ("any", [])
         if value is None and name == "optional" and arguments[1:]:
             value = self.of(arguments[1], {})
         if value is None or isinstance(value, Unresolved) or (not arguments and name not in _EXACT):
@@ -117,7 +125,7 @@ class _Evaluation:
             case "map":
                 return {key: self.conformed(value[key], arguments[0]) for key in value}
             case "object":
-                fields = {self._key(key, {}): inner for key, inner in map(branches, branches(_inner(arguments[0])))}
+                fields = {self._key(key, {}): inner for key, inner in map(branches, branches(inner_node(arguments[0])))}
                 return {key: self.conformed(value.get(key), inner) for key, inner in fields.items()}
         return value
 
@@ -219,7 +227,7 @@ class _Evaluation:
         return first_unknown(name for name, _ in pairs) or {text(name): item for name, item in pairs}
 
     def _on_function_call(self, node: Any, scope: ModuleScope) -> Any:
-        name, arguments = _call(node)
+        name, arguments = called(node)
         if name in ("try", "can"):
             for argument in arguments:
                 try:

@@ -42,6 +42,12 @@ class _Defined(NamedTuple):
     scope: ModuleScope
 
 
+def module_address(caller: str, name: str, key: int | str | None) -> str:
+    """Return the address of one instance of a module call."""
+    suffix = "" if key is None else f"[{json.dumps(key, ensure_ascii=False)}]"
+    return f"{caller}.module.{name}{suffix}".removeprefix(".")
+
+
 class Tracer:
     """Works out the unknown values of one plan from its code.
 
@@ -156,6 +162,9 @@ class Tracer:
         """Remember that the trail ended at this expression."""
         self._gaps[gap(origin.text)] = origin
 
+    def doubt(self, expression: Expression, node: Any, scope: ModuleScope) -> None:
+        """Hear that a node of an expression could not be worked out. Only a comparison of two codes needs that."""
+
     def spend(self) -> bool:
         """Count one step, and return whether there is room for it."""
         self._steps += 1
@@ -224,9 +233,7 @@ class Tracer:
 
     def _module(self, caller: str, name: str) -> Any:
         def outputs(key: int | str | None) -> Members:
-            suffix = "" if key is None else f"[{json.dumps(key, ensure_ascii=False)}]"
-            module = f"{caller}.module.{name}{suffix}".removeprefix(".")
-            return Members(partial(self._output, module))
+            return Members(partial(self._output, module_address(caller, name, key)))
 
         call = self._body(caller, "module", name)
         if call is None:

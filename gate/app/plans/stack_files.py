@@ -1,0 +1,125 @@
+"""What is on disk around one stack's code: its files of variables, and the files that other stacks use too."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from gate.app.workspace import absolute, files_under, read_required
+from gate.fix.draft import Files
+from gate.model.errors import GateError
+from gate.plan.hcl import UnreadableError, read_body
+from gate.plan.source import SUFFIXES, holds_code
+
+_VARIABLES = (".tfvars", ".tfvars.json")
+_AUTOMATIC = ("terraform.tfvars", "terraform.tfvars.json")
+_LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"$]*)"')
+# Terraform's own examples and tests call a module without being anyone's stack.
+_NO_STACKS = {"examples", "example", "test", "tests"}
+
+
+class StackFiles:
+    """The files of the stack in `folder`. `var_files` are those that the plan was given with -var-file."""
+
+    def __init__(self, folder: Path, repository: Path, var_files: Sequence[Path] = ()) -> None:
+        self._folder, self._repository = folder.resolve(), repository.resolve()
+        # As with `terraform -chdir`, a path may also start from the stack's folder.
+        self._given = [absolute(file if file.exists() else self._folder / file) for file in var_files]
+        self._given = [file.parent.resolve() / file.name for file in self._given]
+
+    def files(self) -> Files:
+        """Read the files of variables, and return what a fix needs to know."""
+        listed = {self.name(file): _text(file) for file in self._listed}
+        for file, text in listed.items():
+            try:
+                read_body(file, text)
+            except UnreadableError as error:
+                raise GateError(f"{file} cannot be read: {error}. Mend it, and plan again.") from None
+        unlisted = {} if self._given else {self.name(file): _text(file) for file in self._others}
+        return Files(listed, unlisted, cache(self._why_locked))
+
+    def name(self, file: Path) -> str:
+        """Return a file's name as a Location has it."""
+        start = self._repository if file.is_relative_to(self._repository) else self._folder
+        return Path(os.path.relpath(file, start)).as_posix()
+
+    def path(self, name: str) -> Path:
+        """Return the file that a Location names."""
+        from_repository = self._folder.is_relative_to(self._repository) and not name.startswith("../")
+        return absolute((self._repository if from_repository else self._folder) / name)
+
+    @cached_property
+    def _listed(self) -> list[Path]:
+        """The files of variables in the order in which Terraform reads them."""
+        automatic = sorted(file for file in self._folder.iterdir() if _is_automatic(file) and file.is_file())
+        in_order = [*sorted(automatic, key=lambda file: file.name not in _AUTOMATIC), *self._given]
+        return list(reversed(dict.fromkeys(reversed(in_order))))
+
+    @cached_property
+    def _others(self) -> list[Path]:
+        """The files of variables in or near the stack's folder that the plan is not known to have used."""
+        near = [file for given in self._given if given.parent.is_dir() for file in given.parent.iterdir()]
+        found = (file for file in {*files_under(self._folder), *near} if file.name.endswith(_VARIABLES))
+        return sorted(
+            file
+            for file in found
+            if file not in self._listed and file.is_file() and not re.search("example|sample", file.name)
+            if file.parent == self._folder or not holds_code(file.parent)
+        )
+
+    @cached_property
+    def _other_workspace(self) -> Path | None:
+        """A file of variables that is an alternative to another, and so makes another stack of the same code."""
+        names = {
+            file: set(re.findall(r'(?m)^\s*"?([\w-]+)"?\s*[=:]', _text(file))) for file in (*self._given, *self._others)
+        }
+        rivals = self._given or self._others
+        return next(
+            (file for file in self._others for rival in rivals if file != rival and names[file] & names[rival]), None
+        )
+
+    def _why_locked(self, name: str) -> str | None:
+        file = self.path(name)
+        real = file.resolve()
+        if not (real.is_relative_to(self._repository) or real.is_relative_to(self._folder) or file in self._given):
+            # Outside a checkout, a module beside the stack is still the user's own.
+            if (self._repository / ".git").exists() or not real.name.endswith(SUFFIXES):
+                return "is outside the repository"
+        if {".terraform", ".terragrunt-cache", ".git"}.intersection(real.parts[-len(Path(name).parts) - 3 :]):
+            return "is a downloaded copy"
+        if file in self._given[-1:]:
+            return None
+        if self._other_workspace:
+            return f"also serves the stack that is planned with {self.name(self._other_workspace)}"
+        others = (stack for stack, used in self._used_by_others.items() if real in used or real.parent in used)
+        return f"the stack {self.name(other)} uses too" if (other := next(others, None)) else None
+
+    @cached_property
+    def _used_by_others(self) -> dict[Path, set[Path]]:
+        """For each other stack of the repository, the folders of its modules and the files that it links to."""
+        calls: dict[Path, set[Path]] = defaultdict(set)
+        inside = self._folder.is_relative_to(self._repository)
+        for file in files_under(self._repository if inside else self._folder):
+            if file.name.endswith((*SUFFIXES, *_VARIABLES, "terragrunt.hcl")) and file.is_file():
+                sources = _LOCAL_SOURCE.findall(file.read_bytes().decode(errors="replace"))
+                calls[file.parent].update((file.parent / source).resolve() for source in sources)
+                calls[file.parent].update([file.resolve()] if file.is_symlink() else [])
+        called = {module for modules in calls.values() for module in modules}
+        found = {}
+        for stack in sorted(calls.keys() - called - {self._folder}):
+            if _NO_STACKS.isdisjoint(Path(self.name(stack)).parts):
+                used = [stack]
+                for module in used:
+                    used += calls.get(module, set()).difference(used)
+                found[stack] = set(used if holds_code(stack) else used[1:])
+        return found
+
+
+def _is_automatic(file: Path) -> bool:
+    return file.name in _AUTOMATIC or file.name.endswith(tuple(f".auto{suffix}" for suffix in _VARIABLES))
+
+
+def _text(file: Path) -> str:
+    return read_required(file, "Check the path of --var-file.").decode("utf-8-sig", errors="replace")

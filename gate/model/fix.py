@@ -1,0 +1,36 @@
+"""What `gate fix` makes of findings."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from gate.model.source import Location
+
+
+class Refusal(Struct, frozen=True):
+    """Why a finding, or a part of one, is left for a person, and where to edit. The reason quotes no value."""
+
+    reason: str
+    location: Location | None = None
+
+
+class Fix(Struct, frozen=True):
+    """What became of one finding."""
+
+    finding: str
+    address: str
+    # What the new code does, or that none is needed. It is None if all of the finding is left for a person.
+    action: Literal["codifies", "mends", "adopts", "reverts", "nothing"] | None
+    refusals: tuple[Refusal, ...] = ()
+    # What a person has to do after the next apply, such as the second step of a revert.
+    afterwards: tuple[str, ...] = ()
+
+
+class Patch(Struct, frozen=True):
+    """A unified diff that may be shown anywhere."""
+
+    text: str = ""
+    # A changed line holds a secret and is hidden, so the diff can be read and not applied.
+    hides_lines: bool = False
+    # A secret stands beside a changed line, so some hunk has no context, and `git apply` needs --unidiff-zero.
+    lacks_context: bool = False
