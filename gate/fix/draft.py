@@ -71,8 +71,8 @@ class StackCode:
         merged = self.source.definition(name)
         if merged is None:
             return []
-        parts = (merged, *merged.attributes.values(), *(body for _, body in merged.blocks))
-        involved = {part.location.file for part in parts}
+        involved = {expression.location.file for expression in merged.attributes.values()}
+        involved |= {body.location.file for body in (merged, *(body for _, body in merged.blocks))}
         found = []
         for file, text in self.module_files(name.calls).items():
             if file in involved:
@@ -92,7 +92,7 @@ class StackCode:
             for holder in node.items() or [node]:
                 yield from ((key, body) for key, value in holder.members() or () for body in value.items() or [value])
 
-        spans = {}
+        spans: dict[tuple[str, str], Span] = {}
         for heading, group in labelled(read_json(self._whole(file, "document"), "data")):
             if heading == "locals":
                 spans |= {("local", name): group.span for name, _ in group.members() or ()}

@@ -253,8 +253,9 @@ class Origins:
                 node, node.rewritten(f"merge({code}, {writer.hcl({step.path[0]: step.value}, '', True)})")
             )
         elif step.kind == "add" and type(self._inspector.worked_out(node.expression, where.scope)) is list:
-            if not re.search(r"\.[\w-]+\.[\w-]+$", code) or code.startswith(("var.", "local.", "each.")):
-                yield self._proposal(node, node.rewritten(f"concat({code}, {writer.hcl([step.value], '', True)})"))
+            # The tracer cannot tell a resource's set from a list, and concat takes no set.
+            listed = code if code.startswith(("var.", "local.", "each.", "concat(")) else f"tolist({code})"
+            yield self._proposal(node, node.rewritten(f"concat({listed}, {writer.hcl([step.value], '', True)})"))
 
     def _followed(self, node: Node, where: _Where, step: Step) -> Proposals:
         """Propose edits in the expressions that this one gets its value from."""
@@ -357,7 +358,7 @@ class Origins:
         draft, code = self._draft, self._draft.code
         piece, body = draft.variable_piece(name), draft.definition(BlockName((), "variable", name))
         node = piece and piece.root.attribute(name if piece.type == "variables" else "default")
-        location = self._proposal(node, "").location if node else body and body.location
+        location = self._proposal(node, "").location if node else body.location if body else None
         written, planned = draft.original.written_variable(name), code.plan.variables.get(name)
         unlisted = [file for file, text in code.files.unlisted.items() if _sets(file, text, name)]
         if (
@@ -399,7 +400,8 @@ class Origins:
         intro, *bodies = branches(node.tree)
         test = node.part(branches(bodies.pop())[0]) if bodies[-1].data == "for_cond" else None
         *names, over = map(node.part, branches(intro))
-        result, rounds = node.part(bodies[-1]), {}
+        result = node.part(bodies[-1])
+        rounds: dict[str, tuple[Any, _Where]] = {}
         for position, key, item in self._entries(over, where):
             values = dict(zip((name.expression.text for name in names), (key, item)[-len(names) :], strict=True))
             origin = partial(self._in_element, over, where, position)
@@ -443,7 +445,8 @@ class Origins:
             holds = {
                 id(part): isinstance(held := self._value(part, where), dict) and first in held for part in arguments
             }
-            for argument in sorted(arguments[::-1], key=lambda part: (not holds[id(part)], part.tree.data != "object")):
+            arguments.reverse()
+            for argument in sorted(arguments, key=lambda part: (not holds[id(part)], part.tree.data != "object")):
                 follow = self._of if argument.tree.data == "object" else self._followed
                 yield from follow(argument, where, step)
         elif name == "concat" and isinstance(first, int):
@@ -458,9 +461,9 @@ class Origins:
         for argument in arguments:
             length = len(self._entries(argument, where))
             if adds or start <= step.path[0] < start + length:
-                starts.append((argument, min(max(step.path[0] - start, 0), length)))
+                starts.insert(0, (argument, min(max(step.path[0] - start, 0), length)))
             start += length
-        for argument, index in sorted(starts[::-1], key=lambda pair: pair[0].tree.data != "tuple"):
+        for argument, index in sorted(starts, key=lambda pair: pair[0].tree.data != "tuple"):
             follow = self._of if argument.tree.data == "tuple" else self._followed
             yield from follow(argument, where, step.at(index, *step.path[1:]))
 

@@ -30,7 +30,8 @@ def _set(values: Values, *required: str) -> Values:
 def _security_group_rule(entry: Entry) -> Sibling:
     rule, group = entry.value, entry.parent["id"]
     peers = _set({name: rule.get(name) for name in ("cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "self")})
-    peers |= {"source_security_group_id": other for other in rule.get("security_groups") or ()}
+    if rule.get("security_groups"):
+        peers["source_security_group_id"] = rule["security_groups"][0]
     (peer,) = peers.values()
     source = "self" if peer is True else peer[0] if isinstance(peer, list) else peer
     protocol, low, high = rule["protocol"], rule["from_port"], rule["to_port"]

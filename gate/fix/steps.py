@@ -371,7 +371,7 @@ def _likeness(old: Any, new: Any) -> float:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return -1
     if name := next((key for key in _IDENTIFYING if old.get(key) and new.get(key)), None):
-        return old[name] == new[name]
+        return float(old[name] == new[name])
     keys = [key for key in old | new if old.get(key) or new.get(key)]
     return sum(_same(old.get(key), new.get(key), key) for key in keys) / max(len(keys), 1)
 

@@ -282,7 +282,8 @@ def read_json(piece: Piece, strings: Strings, start: int = 0) -> JsonNode:
         return found
 
     def value(first: re.Match[str]) -> JsonNode:
-        closer, entries = {"{": "}", "[": "]"}.get(first[1]), []
+        closer = {"{": "}", "[": "]"}.get(first[1])
+        entries: list[tuple[int, str | None, JsonNode]] = []
         while closer and (found := token())[1] != closer:
             if found[1] == ",":
                 continue

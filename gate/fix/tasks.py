@@ -79,9 +79,9 @@ class Planner:
                 # Providers keep an old name beside a new one, and refuse code that sets both.
                 return f"The code does not set {name}, which may only mirror {others[0]}. Set the one that you use."
         live = resource.live.get(name)
-        if found[0].effect is None and live is None and not isinstance(resource.planned.get(name), dict | list):
-            if found[0].attribute.names != (RULE,) and not knowledge.cosmetic((name,)):
-                return f"The import did not read {name}. Take it out of the code, or list it in ignore_changes."
+        unread = resource.row.imported and live is None and not isinstance(resource.planned.get(name), dict | list)
+        if unread and found[0].attribute.names != (RULE,) and not knowledge.cosmetic((name,)):
+            return f"The import did not read {name}. Take it out of the code, or list it in ignore_changes."
         # A value that only came or went with a switch is already as the plan wants it.
         changing = [each for each in found if each.effect == "keeps" or each.attribute.planned != each.attribute.live]
         paths = [path for difference in changing for path in difference.attribute.paths]
@@ -125,7 +125,7 @@ class Planner:
 
 
 def by_attribute(differences: Sequence[Difference]) -> dict[str, list[Difference]]:
-    """Group differences by top-level attribute. A resource that is one network rule has them under each of its parts."""
+    """Group differences by top-level attribute. Those of a resource that is one rule are under each part."""
     found = defaultdict(list)
     for difference in differences:
         attribute = difference.attribute

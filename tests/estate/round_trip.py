@@ -58,7 +58,7 @@ def round_trip(lab, stack, state, changes):
     gate(stack, *command)
     if written != {file: file.read_bytes() for file in stack.directory.rglob("*.tf")}:
         raise RuntimeError("A second run changed the code again.")
-    stack.run("fmt", "-check", "-diff", "-recursive")
+    stack.run("fmt", "-check", "-diff", *(file.relative_to(CODE) for file in CODE.rglob("*.tf")))
     second = planned(stack.plan().read_bytes())
     findings = json.loads(gate(stack, "check", "plan.json", "--format=json").stdout)["findings"]
     undeclared = {
@@ -75,7 +75,7 @@ def round_trip(lab, stack, state, changes):
         return "wrong" if address in second or still_found else "fixed"
 
     addresses = {change.address: change.name for change in changes}
-    others = {address: "wrong" for address in second.keys() - addresses.keys()}
+    others = dict.fromkeys(second.keys() - addresses.keys(), "wrong")
     return {name: outcome(address) for address, name in addresses.items()} | others
 
 

@@ -83,10 +83,10 @@ class StackFiles:
     def _why_locked(self, name: str) -> str | None:
         file = self.path(name)
         real = file.resolve()
-        if not (real.is_relative_to(self._repository) or real.is_relative_to(self._folder) or file in self._given):
-            # Outside a checkout, a module beside the stack is still the user's own.
-            if (self._repository / ".git").exists() or not real.name.endswith(SUFFIXES):
-                return "is outside the repository"
+        inside = real.is_relative_to(self._repository) or real.is_relative_to(self._folder) or file in self._given
+        # Outside a checkout, a module beside the stack is still the user's own.
+        if not inside and ((self._repository / ".git").exists() or not real.name.endswith(SUFFIXES)):
+            return "is outside the repository"
         if {".terraform", ".terragrunt-cache", ".git"}.intersection(real.parts[-len(Path(name).parts) - 3 :]):
             return "is a downloaded copy"
         if file in self._given[-1:]:

@@ -113,7 +113,7 @@ class Inspector(Tracer):
         body = self._body(row.module_address, type, row.name) if type in data_sources.DOCUMENTS else None
 
         def attribute(name: str) -> Any:
-            arguments = body and self._members(body, self.scope(row.module_address, body, row.index))
+            arguments = self._members(body, self.scope(row.module_address, body, row.index)) if body else None
             if arguments is not None and (document := data_sources.document(row.type, name, arguments)):
                 return document
             return kept[name] if name in kept else planned[name]
