@@ -9,6 +9,7 @@ from gate.cli.log import log_command
 from gate.cli.policy import accept_command, init_command, policy_commands
 from gate.cli.report import report_command
 from gate.cli.scan import scan_command
+from gate.cli.stacks import plan_command, stacks_command
 from gate.cli.status import status_command
 
 
@@ -20,6 +21,8 @@ def main() -> None:
 
 main.add_command(ledger_commands)
 main.add_command(fix_command)
+main.add_command(stacks_command)
+main.add_command(plan_command)
 main.add_command(verify_command)
 main.add_command(confirm_command)
 main.add_command(authorize_command)

@@ -64,7 +64,7 @@ class Editor:
         ):
             edited = draft.with_text(proposal.piece, proposal.text)
             try:
-                if _does(step, coded, _coded(edited, edited.inspector, goal)):
+                if _does(goal, step, coded, _coded(edited, edited.inspector, goal)):
                     self._check(draft, edited, proposal, goal)
                     return edited
             except UnreadableError:
@@ -79,7 +79,7 @@ class Editor:
         def allowed(row: Row, name: str, old: Any, new: Any) -> bool:
             other = self._goals.get((row.address, name))
             with suppress(RefusedError):
-                return other is not None and any(_does(step, old, new) for step in other.steps(old))
+                return other is not None and any(_does(other, step, old, new) for step in other.steps(old))
             return False
 
         if "/.terraform/" in f"/{proposal.piece.file}":
@@ -124,9 +124,21 @@ def _coded(draft: Draft, inspector: Inspector, goal: Goal) -> Any:
     return inspector.value(row.module_address, body, row.index, goal.name)
 
 
-def _does(step: Step, old: Any, new: Any) -> bool:
-    """Return whether the code's value went from `old` to `new` by exactly this step."""
-    wanted = step.at(*step.path[1:]).applied(old)
+def _does(goal: Goal, step: Step, old: Any, new: Any) -> bool:
+    """Return whether the code's value went from `old` to `new` by this step, or by all that set the same value.
+
+    One variable can give several fields, as a port does both ends of a range.
+    """
+    if _is_result([step], old, new):
+        return True
+    alike = [other for other in goal.steps(old) if other.kind == step.kind == "set" and other.value == step.value]
+    return len(alike) > 1 and _is_result(alike, old, new)
+
+
+def _is_result(steps: Sequence[Step], old: Any, new: Any) -> bool:
+    wanted = old
+    for step in steps:
+        wanted = step.at(*step.path[1:]).applied(wanted)
     if Into.DOCUMENT in step.path and '"Statement"' in str(old):
         wanted, new = _as_lists(wanted), _as_lists(new)
     return bool(outline(wanted, step.ordered) == outline(new, step.ordered))

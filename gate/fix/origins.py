@@ -434,7 +434,8 @@ class Origins:
         elif name in _UNCHANGING + _REORDERING:
             yield from self._of(arguments[0], where, step)
         elif name in _ALTERNATIVES:
-            for argument in arguments:
+            value = self._value(node, where)
+            for argument in sorted(arguments, key=lambda part: self._value(part, where) != value):
                 yield from self._followed(argument, where, step)
             yield from self._of(arguments[-1], where, step)
         elif name in ("lookup", "element") and isinstance(key := self._value(arguments[1], where), str | int):

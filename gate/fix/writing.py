@@ -15,7 +15,7 @@ _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _KEYWORDS = ("for", "if", "in", "null", "true", "false")
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
 # Doubling the sign is the usual escape. It has two readings after another sign, and python-hcl2 needs the brace closed.
-_OPENER = re.compile(r'(?<![$%])([$%])(?=\{[^"\\{}$%\n]*\})|([$%])\{')
+_OPENER = re.compile(r'(?<![$%])([$%])(?=\{[^"\\{}$%\n]*\})|([$%]+)\{')
 _POLICY_ORDER = ("Version", "Id", "Sid", "Effect", "Principal", "Action", "Resource")
 _WIDEST = 80
 

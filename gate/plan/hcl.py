@@ -16,7 +16,7 @@ from gate.plan.hcl_text import plainer
 Definitions = dict[tuple[str, str], Body]
 
 _ONE_LABEL = ("module", "variable", "output")
-_TEMPLATE_PIECE = re.compile(r'\$\$\{|%%\{|[$%]\{|\\.|["{}\n\r]', re.DOTALL)
+_TEMPLATE_PIECE = re.compile(r'\$\$\{|%%\{|[$%]\{|\\[\\"]?|["{}\n\r]', re.DOTALL)
 _OBJECTS = re.compile(r"\[?\s*(?:(?:#|//).*\s*)*\{(?!\s*for\s)")
 
 
@@ -145,16 +145,16 @@ def quoted_template(template: str) -> str:
 
 
 def _parse(text: str) -> Any:
-    # Imported here: building its grammar takes seconds, and a plan without findings needs none of it.
-    import hcl2
+    # Imported here: lark is slow to load, and a plan without findings needs none of it.
+    from gate.plan.hcl_parser import hcl_parser
 
     # It raises lark's errors, and plain ones from its own lexer.
     try:
-        return hcl2.parses_to_tree(text)
+        return hcl_parser().parse(text + "\n")
     except Exception as error:
         line = getattr(error, "line", None)
     try:
-        return _as_written(hcl2.parses_to_tree(plainer(text)), text)
+        return _as_written(hcl_parser().parse(plainer(text) + "\n"), text)
     except Exception:
         raise UnreadableError(f"line {line} does not parse" if line else "it does not parse") from None
 

@@ -3,7 +3,7 @@
 It applies code/ to an empty lab. Then it makes changes by hand, plans, runs `gate fix --write`, and plans again.
 Changes to different resources are made together, unless --alone is given, because two plans take most of the time.
 
-fixed    the second plan has no change for the resource, and the gate no longer finds undeclared drift in it
+fixed    the second plan has no change for the resource, and declares what the first would have kept undeclared
 refused  the gate gave a reason and a place to edit, and the second plan has the same change as the first
 wrong    anything else, or the second plan changes a resource that the first did not
 """
@@ -24,6 +24,8 @@ from tests.estate.snapshots import RewindingLab
 from tests.support.lab import ROOT
 
 SECRET = "secret-parameter-overwritten"
+# Under ignore_changes, the gate cannot tell that the code declares a value.
+IGNORED = "ignored-tag-edited"
 MEASURED = [name for name, change in CHANGES.items() if change.kind == "drift" and name != SECRET]
 
 
@@ -70,8 +72,8 @@ def round_trip(lab, stack, state, changes):
     def outcome(address):
         if f"Left for a person: {address} (" in said.stderr:
             return "refused" if second.get(address) == first.get(address) else "wrong"
-        # Under ignore_changes the gate cannot tell that the code declares a value.
-        still_found = address in undeclared and "ignored" not in addresses[address]
+        # The first plan has no change for what the apply keeps, so there the second must show it as declared.
+        still_found = address in undeclared and address not in first and addresses[address] != IGNORED
         return "wrong" if address in second or still_found else "fixed"
 
     addresses = {change.address: change.name for change in changes}
