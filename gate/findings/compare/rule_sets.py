@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from gate.findings.compare.ip_ranges import Span, contains, joined
+from gate.findings.compare.ip_ranges import Span
+from gate.findings.compare.range_index import RangeIndex, Thresholds
 from gate.model.plan import UNKNOWN
 
 # The place of a rule among the others. Where two have one number, as Google allows, the deny comes first.
@@ -28,79 +29,91 @@ class Traffic(NamedTuple):
 
 
 class RuleSet:
-    """A set of network rules that can say whether they, together, have the effect of another rule."""
+    """A set of network rules that can say whether they, together, have the effect of another rule.
+
+    The rules are sorted by rank, and a subset of them is held as the bits of a number.
+    """
 
     def __init__(self, rules: Iterable[Traffic], strangers: Iterable[Traffic] = ()) -> None:
         """Index the rules. `strangers` can come before one of the rules, but never stand in for one."""
-        own = list(rules)
-        # Rules that differ only in their peer are weighed together.
-        self._peers: dict[Traffic, list[Span | str]] = defaultdict(list)
-        for rule in own:
-            self._peers[rule._replace(peer="")].append(rule.peer)
-        self._ports = [(kind.ports.low, kind.ports.high, kind) for kind in self._peers]
-        self._ordered: dict[tuple[bool, bool], list[Traffic]] = defaultdict(list)
+        own = set(rules)
+        self._rules = sorted(own.union(strangers), key=_rank)
         self._first: dict[Traffic, _Rank] = {}
-        for rule in sorted((traffic for traffic in (*own, *strangers) if traffic.order is not None), key=_rank):
-            self._ordered[rule.egress, rule.allow].append(rule)
-            self._first.setdefault(rule._replace(order=None), _rank(rule))
-        self._reach: dict[tuple[Traffic, _Rank], list[tuple[list[Span], set[str]]]] = {}
+        self._with: dict[Hashable, int] = defaultdict(int)
+        for position, rule in enumerate(self._rules):
+            traits: list[Hashable] = [("protocol", rule.protocol), *(("target", name) for name in rule.targets or [""])]
+            if rule in own:
+                traits.append(("own", rule.egress, rule.allow))
+            if rule.order is not None:
+                traits.append(("numbered", rule.egress, rule.allow))
+                self._first.setdefault(rule._replace(order=None), _rank(rule))
+            if isinstance(rule.peer, str) and rule.peer != UNKNOWN.value:
+                traits.append(("peer", rule.peer))
+            for trait in traits:
+                self._with[trait] |= 1 << position
+        placed = list(enumerate(self._rules))
+        self._ports = RangeIndex([(rule.ports, position) for position, rule in placed])
+        self._peers = RangeIndex([(rule.peer, position) for position, rule in placed if isinstance(rule.peer, Span)])
+        self._ranks_in: tuple[RuleSet, Thresholds] | None = None
 
     def in_force(self, rule: Traffic, home: "RuleSet") -> bool:
         """Whether these rules, together, give this rule's verdict on all the traffic that it decides in `home`."""
-        key = rule._replace(peer="", order=None), self._barrier(rule, home)
-        if key not in self._reach:
-            self._reach[key] = self._find_reach(*key)
-        return all(
-            contains(spans, rule.peer)
-            if isinstance(rule.peer, Span)
-            else rule.peer in names or (rule.allow and contains(spans, _EVERY_HOST))
-            for spans, names in self._reach[key]
+        for_its_targets = -1 if rule.targets else 0
+        for name in rule.targets:
+            for_its_targets &= self._with["target", name]
+        usable = (
+            self._with["own", rule.egress, rule.allow]
+            & (self._with["protocol", "all"] | self._with["protocol", rule.protocol])
+            & (self._with["target", ""] | for_its_targets)
         )
+        if barriers := usable and self._barriers(rule, home):
+            # Only the rules before the first barrier count.
+            usable &= (barriers & -barriers) - 1
+        port, last = rule.ports.low, max(rule.ports.low, rule.ports.high)
+        while port <= last:
+            if (reached := self._covered_up_to(rule, port, last, usable)) is None:
+                return False
+            port = reached + 1
+        return True
 
-    def _barrier(self, rule: Traffic, home: "RuleSet") -> _Rank:
-        """The first rule here that gives some of this traffic the other verdict, and does not do so at home too."""
-        for other in self._ordered[rule.egress, not rule.allow]:
-            if _may_meet(rule, other) and home._first.get(other._replace(order=None), _LAST) >= _rank(rule):
-                return _rank(other)
-        return _LAST
+    def _barriers(self, rule: Traffic, home: "RuleSet") -> int:
+        """Return the rules that give some of this traffic the other verdict, and do not do so first at home too.
 
-    def _find_reach(self, rule: Traffic, barrier: _Rank) -> list[tuple[list[Span], set[str]]]:
-        """Return the peers that get this rule's verdict before `barrier`, at each port where they can shrink."""
-        first, last = rule.ports.low, max(rule.ports.low, rule.ports.high)
-        near = [other for low, high, other in self._ports if low <= last and first <= high]
-        alike = [
-            other
-            for other in near
-            if (other.egress, other.allow) == (rule.egress, rule.allow)
-            and other.protocol in ("all", rule.protocol)
-            and (not other.targets or (rule.targets and set(rule.targets) <= set(other.targets)))
-            and (barrier == _LAST or _rank(other) < barrier)
-        ]
-        # Coverage can only lapse at the first port, or just past the end of another rule.
-        ends = {other.ports.high + 1 for other in alike if rule.ports.low <= other.ports.high < rule.ports.high}
-        reach = []
-        for port in {rule.ports.low, *ends}:
-            peers = [
-                peer for other in alike if other.ports.low <= port <= other.ports.high for peer in self._peers[other]
-            ]
-            names = {peer for peer in peers if isinstance(peer, str)} - {UNKNOWN.value}
-            reach.append((joined(peer for peer in peers if isinstance(peer, Span)), names))
-        return reach
+        A peer that is a name, and any target, may stand for the same hosts as another.
+        """
+        if not (found := self._with["numbered", rule.egress, not rule.allow]):
+            return 0
+        found &= self._ports.touching(rule.ports)
+        if rule.protocol != "all":
+            found &= self._with["protocol", "all"] | self._with["protocol", rule.protocol]
+        if isinstance(rule.peer, Span):
+            found &= self._peers.touching(rule.peer) | ~self._peers.all
+        return found and found & ~self._by_rank_in(home).below(_rank(rule))
+
+    def _by_rank_in(self, home: "RuleSet") -> Thresholds:
+        """Return these rules, indexed by the rank that each has in `home`."""
+        if self._ranks_in is None or self._ranks_in[0] is not home:
+            ranks = (home._first.get(rule._replace(order=None), _LAST) for rule in self._rules)
+            self._ranks_in = home, Thresholds((rank, position) for position, rank in enumerate(ranks))
+        return self._ranks_in[1]
+
+    def _covered_up_to(self, rule: Traffic, port: int, last: int, usable: int) -> int | None:
+        """Return a port up to which the usable rules cover all of the rule's peer, or None if they do not at `port`."""
+        peer = rule.peer
+        if isinstance(peer, str):
+            named, reached = self._ports.longest_from(port, last, usable & self._with["peer", peer])
+            if named or not rule.allow:
+                return reached if named else None
+            peer = _EVERY_HOST
+        usable &= self._ports.touching(Span(port, port))
+        address = peer.low
+        while address <= peer.high:
+            widest, end = self._peers.longest_from(address, peer.high, usable)
+            if not widest:
+                return None
+            address, last = end + 1, self._ports.longest_from(port, last, widest)[1]
+        return last
 
 
 def _rank(rule: Traffic) -> _Rank:
     return math.inf if rule.order is None else rule.order, rule.allow
-
-
-def _may_meet(traffic: Traffic, other: Traffic) -> bool:
-    """Return whether two rules may match the same packet.
-
-    A peer that is a name, and any target, may stand for the same hosts as another.
-    """
-    if not _overlap(traffic.ports, other.ports) or len({traffic.protocol, other.protocol} - {"all"}) > 1:
-        return False
-    return isinstance(traffic.peer, str) or isinstance(other.peer, str) or _overlap(traffic.peer, other.peer)
-
-
-def _overlap(span: Span, other: Span) -> bool:
-    return span.low <= other.high and other.low <= span.high

@@ -1,0 +1,100 @@
+"""Times `gate check` on inputs that could grow faster than their size. See docs/performance.md."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import CHECKOUT, machine, print_table, run
+
+sys.path.insert(0, str(CHECKOUT))
+from tests.support.plans import document, plan, resource, rule
+
+# Ten times the input may cost this many times as much, once the start of the process is taken off.
+MOST_GROWTH = 15
+
+
+def azure_rule(index, priority):
+    return {
+        "name": f"rule-{index}",
+        "priority": priority,
+        "direction": "Inbound",
+        "access": "Deny" if index % 3 == 0 else "Allow",
+        "protocol": "Tcp",
+        "source_port_range": "*",
+        "destination_port_range": "443" if index % 2 else f"{1000 + index}-{1050 + index}",
+        "source_address_prefix": f"10.{index // 256}.{index % 256}.0/24",
+        "destination_address_prefix": "*",
+    }
+
+
+def renumbered_inline_rules(count):
+    old, new = ({"security_rule": [azure_rule(n, first + 2 * n) for n in range(count)]} for first in (100, 101))
+    return plan(resource("azurerm_network_security_group.a", old, new, old))
+
+
+def renumbered_rule_resources(count):
+    group = {"network_security_group_name": "a", "resource_group_name": "a"}
+    sides = ([group | azure_rule(n, first + 2 * n) for first in (100, 101)] for n in range(count))
+    return plan(
+        *(resource(f"azurerm_network_security_rule.r{n}", live=old, planned=new) for n, (old, new) in enumerate(sides))
+    )
+
+
+def overlapping_rules(count):
+    old, new = (
+        {"ingress": [rule(1000 + n, f"10.{n // 256}.{n % 256}.0/24", to=last + n) for n in range(count)]}
+        for last in (20_000, 20_001)
+    )
+    return plan(resource("aws_security_group.a", old, new, old))
+
+
+def wildcard_arns(count):
+    old, new = (
+        {"policy": document({"Action": "s3:GetObject", "Resource": [f"arn:aws:s3:::{n}/{part}*" for n in range(count)]})}
+        for part in ("old/", "new/")
+    )
+    return plan(resource("aws_iam_policy.a", old, new, old))
+
+
+def one_upstream_value(count):
+    upstream = [resource(f"acme_source.a[{n}]", {"value": "old"}, {"value": "new"}) for n in range(count)]
+    users = [resource(f"acme_user.a[{n}]", live={"value": "old"}, planned={"value": "new"}) for n in range(count)]
+    return plan(*upstream, *users, relevant_attributes=[{"resource": "acme_source.a", "attribute": ["value"]}])
+
+
+# Each with a real size.
+SHAPES = {
+    "Renumbered Azure rules in one group": (renumbered_inline_rules, 400),
+    "Renumbered Azure rules, each a resource": (renumbered_rule_resources, 400),
+    "Changed AWS rules whose ports overlap": (overlapping_rules, 400),
+    "Changed wildcard ARNs in one statement": (wildcard_arns, 400),
+    "Resources behind one upstream value": (one_upstream_value, 1000),
+}
+
+
+def check(folder, content):
+    Path(folder, "plan.json").write_text(json.dumps(content))
+    command = [sys.executable, "-m", "gate", "check", "plan.json", "--format=json"]
+    return run(command, exits=(0, 3), cwd=folder, PYTHONPATH=str(CHECKOUT))
+
+
+def main():
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        start = min(check(folder, overlapping_rules(1)).seconds for _ in range(3))
+        for name, (shape, size) in SHAPES.items():
+            real, tenfold = (check(folder, shape(count)) for count in (size, 10 * size))
+            # A tenth of a second is within the noise of one run.
+            growth = max(
+                (tenfold.seconds - start) / max(real.seconds - start, 0.1), len(tenfold.output) / len(real.output)
+            )
+            verdict = "pass" if growth <= MOST_GROWTH else "MISS"
+            rows.append((name, f"{size:,}", f"{real.seconds:.1f} s", f"{tenfold.seconds:.1f} s", verdict))
+    print_table(("Input", "Real size", "Time", "At ten times the size", ""), *rows)
+    print(f"\nOn {machine()}.")
+    sys.exit(0 if all(row[-1] == "pass" for row in rows) else 1)
+
+
+if __name__ == "__main__":
+    main()
