@@ -50,11 +50,11 @@ def overlapping_rules(count):
 
 
 def wildcard_arns(count):
-    old, new = (
-        {"policy": document({"Action": "s3:GetObject", "Resource": [f"arn:aws:s3:::{n}/{part}*" for n in range(count)]})}
-        for part in ("old/", "new/")
-    )
-    return plan(resource("aws_iam_policy.a", old, new, old))
+    def policy(folder):
+        arns = [f"arn:aws:logs:*:*:log-group:/{folder if n % 2 else 'kept'}/{n}/*" for n in range(count)]
+        return {"policy": document({"Action": "logs:GetLogEvents", "Resource": arns})}
+
+    return plan(resource("aws_iam_policy.a", policy("old"), policy("new"), policy("old")))
 
 
 def one_upstream_value(count):

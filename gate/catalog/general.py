@@ -23,7 +23,7 @@ from gate.catalog.meanings import (
 )
 from gate.model.catalog import Control
 from gate.model.durations import seconds
-from gate.model.paths import Names, matches
+from gate.model.paths import Names, as_list, matches
 from gate.model.patterns import lazy_pattern
 from gate.model.plan import UNKNOWN
 
@@ -101,7 +101,7 @@ def guess(name: Name, values: Sequence[Any], described: int = 0) -> Guess | None
         amount := _amount(name)
     ):
         return amount
-    texts = [item for value in samples for item in _listed(value)]
+    texts = [item for value in samples for item in as_list(value)]
     if all(isinstance(text, str) or text is UNKNOWN for text in texts):
         texts = [text for text in texts if text is not UNKNOWN]
         if any("\n" in text or text.startswith(("{", "[")) for text in texts):
@@ -130,7 +130,7 @@ def _tls(name: Name, texts: list[str]) -> Guess | None:
 
 def _oldest_tls(value: Any) -> float:
     # What a service admits when nobody says is not known, but it is no older than the oldest version.
-    texts = [item for item in _listed(value) if isinstance(item, str) and item]
+    texts = [item for item in as_list(value) if isinstance(item, str) and item]
     return min((tls_strength(text) or 0 for text in texts), default=1.5)
 
 
@@ -182,7 +182,7 @@ def _presence(name: Name, values: list[Any]) -> Guess | None:
     """Guess a control where a protective key or block goes away, or where an opening comes or goes."""
     there = [bool(value) for value in values]
     # A block with a switch of its own is judged by that.
-    if any(isinstance(block, dict) and "enabled" in block for value in values for block in _listed(value)):
+    if any(isinstance(block, dict) and "enabled" in block for value in values for block in as_list(value)):
         return None
     if ends_in("details", name.words) and name.polarity.topic != "opens":
         return None
@@ -191,10 +191,6 @@ def _presence(name: Name, values: list[Any]) -> Guess | None:
     if name.polarity.topic == "opens" and name.polarity.sign < 0 and len(set(there)) == 2:
         return Guess("ranked", strength=lambda value: -bool(value))
     return None
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def suits(control: Control, values: Sequence[Any]) -> bool:

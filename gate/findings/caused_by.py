@@ -10,6 +10,20 @@ from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.model.plan import UNKNOWN, Plan, has_unknown
 
+# Where many resources drifted between the same two values, the plan cannot say which of them a dependant reads. To
+# list each under each would grow with the square of their number.
+MOST_ALIKE = 20
+
+
+class Origin:
+    """The drifted resources that one value may have come from, and the resources whose change it causes."""
+
+    def __init__(self) -> None:
+        self.sources: list[str] = []
+        self.dependants: list[str] = []
+        # Those of the dependants that it makes the apply replace, and that hold something.
+        self.replaced: list[str] = []
+
 
 class Upstream:
     """Finds the drifted resources whose values reach another resource's planned change."""
@@ -20,8 +34,9 @@ class Upstream:
         for entry in plan.relevant:
             relevant[entry.resource].add(str(entry.attribute[0]) if entry.attribute else "")
         # What a dependant's expression would name, and what its live value would still be.
-        self._by_reference: dict[tuple[str, str], str] = {}
-        self._by_old_value: dict[str, list[tuple[str, Any]]] = defaultdict(list)
+        self._by_reference: dict[tuple[str, str], Origin] = defaultdict(Origin)
+        self._by_values: dict[str, dict[str | None, Origin]] = defaultdict(lambda: defaultdict(Origin))
+        self._of_source: dict[str, list[Origin]] = defaultdict(list)
         for resource, renewed in drifted:
             used = relevant.get(resource.address, set()) | relevant.get(
                 re.sub(r"\[[^\[]*\]$", "", resource.address), set()
@@ -33,30 +48,51 @@ class Upstream:
                 reaches = renewed or identity(planned) == identity(resource.live.get(name))
                 if reaches and identity(old) != identity(planned):
                     local = resource.address.removeprefix(module).removeprefix(".")
-                    self._by_reference[module, f"{local}.{name}"] = resource.address
+                    origins = [self._by_reference[module, f"{local}.{name}"]]
                     if isinstance(old, str) and old:
-                        self._by_old_value[old].append((resource.address, planned))
+                        origins.append(self._by_values[old][None if planned is UNKNOWN else identity(planned)])
+                    for origin in origins:
+                        origin.sources.append(resource.address)
+                    self._of_source[resource.address] += origins
 
-    def causes(self, resource: Resource, differences: Sequence[Difference]) -> tuple[str, ...]:
-        """Return the addresses of the other resources whose drift causes these planned differences."""
+    def origins(self, resource: Resource, differences: Sequence[Difference]) -> set[Origin]:
+        """Return the drift of other resources that causes these planned differences."""
         if not self._by_reference or resource.action not in ("update", "replace"):
-            return ()
+            return set()
         names = {path[0] for difference in differences for path in difference.attribute.paths}
-        return tuple(sorted({cause for name in names for cause in self._causes(resource, name)} - {resource.address}))
+        found = {origin for name in names for origin in self._origins(resource, name)}
+        return {origin for origin in found if any(source != resource.address for source in origin.sources)}
 
-    def _causes(self, resource: Resource, name: str) -> Iterator[str]:
+    def affected_by(self, source: str) -> tuple[str, ...]:
+        """Return the resources that were added as dependants of this one's drift."""
+        found = {
+            dependant
+            for origin in self._of_source.get(source, ())
+            for dependant in origin.dependants[: MOST_ALIKE if len(origin.sources) > MOST_ALIKE else None]
+        }
+        return tuple(sorted(found - {source}))
+
+    def forces_replacement(self, source: str) -> bool:
+        """Return whether this resource's drift makes the apply replace another."""
+        return any(other != source for origin in self._of_source.get(source, ()) for other in origin.replaced)
+
+    def _origins(self, resource: Resource, name: str) -> Iterator[Origin]:
         live, planned = resource.live.get(name), resource.planned.get(name)
         references = list(_references((resource.expressions or {}).get(name)))
         if not references or identity(live) == identity(planned):
             return
         for reference in references:
-            if cause := self._by_reference.get((resource.row.module_address, reference)):
-                yield cause
+            if origin := self._by_reference.get((resource.row.module_address, reference)):
+                yield origin
         # Through locals, variables and outputs, only the value itself shows the way.
-        for old in elements(live):
-            for cause, new in self._by_old_value.get(old, ()) if isinstance(old, str) else ():
-                if has_unknown(planned) if new is UNKNOWN else new in elements(planned):
-                    yield cause
+        if known := [self._by_values[old] for old in elements(live) if isinstance(old, str) and old in self._by_values]:
+            new = {*map(identity, elements(planned)), *([None] if has_unknown(planned) else [])}
+            yield from (by_new[value] for by_new in known for value in by_new.keys() & new)
+
+
+def sources_of(origins: Iterable[Origin], dependant: str) -> tuple[str, ...]:
+    """Return the addresses to name as the causes of a dependant's change."""
+    return tuple(sorted({source for origin in origins for source in origin.sources[:MOST_ALIKE]} - {dependant}))
 
 
 def _references(expression: Any) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from gate.findings.build import Findings
-from gate.findings.caused_by import Upstream
+from gate.findings.caused_by import Upstream, sources_of
 from gate.findings.drift.differences import Difference
 from gate.findings.drift.suppressions import Suppressor
 from gate.findings.planned import only_reverts, planned_differences
@@ -28,8 +28,6 @@ class Collector:
         self.changes: list[PlannedChange] = []
         self._plan, self._source, self._suppressor, self._kinds = plan, source, suppressor, kinds
         self._deposed: dict[str, list[Row]] = defaultdict(list)
-        self._affects: dict[str, list[str]] = defaultdict(list)
-        self._forces_replacement: set[str] = set()
 
     def run(self, resources: Sequence[tuple[Resource, list[Difference]]]) -> None:
         """Judges each object's planned change, its suppressions and its drift."""
@@ -44,7 +42,7 @@ class Collector:
             self._judge_change(resource, drift, upstream)
             self._judge_suppressions(resource, drift)
         for resource, drift in drifted:
-            self._judge_drift(resource, drift)
+            self._judge_drift(resource, drift, upstream)
 
     def add_invocations(self, actions: Iterable[Resource]) -> None:
         """Adds the actions that the apply invokes to the planned changes."""
@@ -58,12 +56,13 @@ class Collector:
         plain, written = resource.as_planned(), action in ("create", "update", "replace")
         differences = planned_differences(plain) if written else []
         worked_out = planned_differences(resource) if written and plain is not resource else differences
-        causes = upstream.causes(plain, differences)
-        forcing = upstream.causes(
+        origins = upstream.origins(plain, differences)
+        forcing = upstream.origins(
             plain, [difference for difference in differences if resource.forces_replacement(difference.attribute)]
         )
-        for cause in causes:
-            self._affects[cause].append(resource.address)
+        for origin in origins:
+            origin.dependants.append(resource.address)
+        causes = sources_of(origins, resource.address)
         change = self._kinds.change(plain, action, differences)
         self.changes.append(replace(change, caused_by=causes, only_reverts=only_reverts(resource, worked_out, drift)))
         found = [self._kinds.imported(resource, worked_out)] if row.imported else []
@@ -73,7 +72,8 @@ class Collector:
                 found.append(self._kinds.destroy(resource, (), _by_key(deposed), forced_by_drift=False))
         elif destroyed and not row.imported and not _resets_a_setting(resource, drift):
             deposed = _by_key(self._deposed.pop(resource.address, []))
-            self._forces_replacement.update(forcing if not resource.knowledge.entry.holds_nothing else ())
+            for origin in () if resource.knowledge.entry.holds_nothing else forcing:
+                origin.replaced.append(resource.address)
             by_drift = (bool(forcing) or _forced(resource, drift)) and not resource.knowledge.entry.transient
             # A new revision needs no approval, so it may show what only the code tells.
             shown = (resource, worked_out) if resource.knowledge.entry.transient else (plain, differences)
@@ -96,16 +96,16 @@ class Collector:
         if resource.action != "delete" and (finding := self._kinds.risky_suppression(resource, ignored, hidden)):
             self.findings.append(finding)
 
-    def _judge_drift(self, resource: Resource, drift: list[Difference]) -> None:
+    def _judge_drift(self, resource: Resource, drift: list[Difference], upstream: Upstream) -> None:
         finding = self._kinds.orphaned(resource) if resource.gone else self._kinds.drift(resource, drift)
-        affects = tuple(sorted(self._affects.get(resource.address, ())))
+        affects = upstream.affected_by(resource.address)
         if resource.knowledge.entry.transient and not at_least(finding.severity, "high"):
             finding = replace(finding, affects=affects, traits=())
         elif affects:
             finding = replace(
                 finding,
                 affects=affects,
-                severity="critical" if resource.address in self._forces_replacement else finding.severity,
+                severity="critical" if upstream.forces_replacement(resource.address) else finding.severity,
                 # The apply acts on this drift, if only through another resource.
                 traits=tuple(dict.fromkeys((*finding.traits, "target"))),
             )

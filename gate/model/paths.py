@@ -66,6 +66,11 @@ def values_at(value: Any, names: Names) -> Iterator[Any]:
             yield from values_at(item, names)
 
 
+def as_list(value: Any) -> list[Any]:
+    """Return a value that may be one item or a list of them as a list. None has no items."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
 def stack_name(text: str) -> str:
     """Normalize a folder's path into a stack's name: `./envs/prod/` gives `envs/prod`."""
     return posixpath.normpath(text.strip())

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gate.findings.caused_by import MOST_ALIKE
 from tests.support.finding import report
 from tests.support.plans import UNKNOWN, plan, resource
 
@@ -62,3 +63,15 @@ FORCED = {"actions": ["delete", "create"], "replace_paths": [["zone"]]}
 def test_the_drift_is_a_target_and_critical_if_it_costs_data(options, severity):
     [drift] = [one for one in story(DIRECT, **options).findings if one.kind == "drift"]
     assert (drift.severity, drift.traits, drift.affects) == (severity, ("target",), ("acme_disk.a",))
+
+
+def test_many_resources_behind_one_value_are_all_marked_and_name_few_of_each_other():
+    count = 3 * MOST_ALIKE
+    sources = [resource(f"{NET}[{n}]", {"zone": "x"}, {"zone": "y"}) for n in range(count)]
+    sides = {"live": {"zone": "x"}, "planned": {"zone": "y"}}
+    disks = [resource(f"acme_disk.a[{n}]", **sides) for n in range(count)]
+    last = resource("acme_disk.z", **sides, actions=["delete", "create"], replace_paths=[["zone"]])
+    found = report(plan(*sources, *disks, last, relevant_attributes=[{"resource": NET, "attribute": ["zone"]}]))
+    drift = [finding for finding in found.findings if finding.kind == "drift"]
+    assert [(finding.severity, len(finding.affects)) for finding in drift] == [("critical", MOST_ALIKE)] * count
+    assert [len(change.caused_by) for change in found.changes] == [MOST_ALIKE] * (count + 1)

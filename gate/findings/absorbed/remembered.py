@@ -363,6 +363,8 @@ def _may_be_live(resource: Resource, name: str, kept: Kept) -> bool:
     """Return whether the drift of a hidden attribute may still be there.
 
     Its value was never stored, so all that can be known is whether the code sets it and whether the plan changes it.
+    If the apply was to put it back, it is gone once the code enforces it and the plan has nothing left to change.
+    Otherwise it is gone once the plan changes it, or the resource's block enforces it.
     """
     ignored = resource.block is not None and any(overlap((name,), names) for names in resource.block.ignored)
     unenforced = ignored or not resource.declared((name,))

@@ -7,6 +7,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -16,10 +17,13 @@ from gate.findings.compare.ip_ranges import contains, joined, span
 from gate.findings.compare.prefix_index import Fields, PrefixIndex
 from gate.findings.compare.statements import IamStatement, Patterns
 from gate.findings.compare.values import describe, embedded_json, is_empty
-from gate.model.paths import matches
+from gate.findings.compare.wildcards import Wildcards
+from gate.model.paths import as_list
 from gate.model.terms import Severity
 
 _ACCOUNT_ROOT = re.compile(r"arn:[\w-]+:iam::(\d{12}):root")
+# One statement is the rival of many.
+_indexed = lru_cache(maxsize=4096)(Wildcards)
 
 
 def read_statements(value: Any) -> list[IamStatement] | None:
@@ -34,7 +38,7 @@ def read_statements(value: Any) -> list[IamStatement] | None:
         # Without this version, ${aws:username} and the like are plain text.
         variables = document.get("Version") == "2012-10-17"
         # The data source leaves Statement out of a document that has none.
-        entries = _listed(None if document.keys() <= {"Version", "Id"} else document["Statement"])
+        entries = as_list(None if document.keys() <= {"Version", "Id"} else document["Statement"])
         return [_statement(entry, variables) for entry in entries]
     except (AttributeError, KeyError, TypeError):
         return None
@@ -100,9 +104,10 @@ def _by_including_rivals(
     """Group the names by which rivals include them. A key has one bit for each rival."""
     groups: dict[int, list[Patterns]] = defaultdict(list)
     folded = [Patterns(frozenset(map(fold, rival.patterns)), rival.negated) for rival in rivals]
+    indexed = [(rival, _indexed(rival.patterns)) for rival in folded]
     for atom in names.atoms():
         narrow = Patterns(frozenset(map(fold, atom.patterns)), atom.negated)
-        groups[sum(1 << position for position, rival in enumerate(folded) if _includes(rival, narrow))].append(atom)
+        groups[sum(1 << position for position, rival in enumerate(indexed) if _includes(*rival, narrow))].append(atom)
     return {bits: _joined(atoms) for bits, atoms in groups.items()}
 
 
@@ -110,18 +115,14 @@ def _joined(parts: list[Patterns]) -> Patterns:
     return Patterns(frozenset().union(*(part.patterns for part in parts)), parts[0].negated)
 
 
-def _includes(wide: Patterns, narrow: Patterns) -> bool:
+def _includes(wide: Patterns, index: Wildcards, narrow: Patterns) -> bool:
     if not wide.patterns or not narrow.patterns:
         return wide == narrow
     if wide.negated and narrow.negated:
-        return all(_within(pattern, narrow.patterns) for pattern in wide.patterns)
+        return Wildcards(narrow.patterns).match_all(wide.patterns)
     if wide.negated:
         return not any(_may_meet(excluded, name) for excluded, name in product(wide.patterns, narrow.patterns))
-    return "*" in wide.patterns if narrow.negated else all(_within(name, wide.patterns) for name in narrow.patterns)
-
-
-def _within(name: str, patterns: frozenset[str]) -> bool:
-    return name in patterns or matches(name, (pattern for pattern in patterns if "*" in pattern))
+    return "*" in wide.patterns if narrow.negated else index.match_all(narrow.patterns)
 
 
 def _may_meet(first: str, second: str) -> bool:
@@ -149,7 +150,7 @@ def _admits(test: str, wide: frozenset[str], narrow: frozenset[str]) -> bool:
         return all(
             text in wide or ((addresses := span(text)) is not None and contains(ranges, addresses)) for text in narrow
         )
-    return all(_within(value, wide) for value in narrow) if "Like" in test else narrow <= wide
+    return Wildcards(wide).match_all(narrow) if "Like" in test else narrow <= wide
 
 
 def _statement(entry: dict[str, Any], variables: bool) -> IamStatement:
@@ -173,7 +174,7 @@ def _statement(entry: dict[str, Any], variables: bool) -> IamStatement:
 
 def _google_statements(document: dict[str, Any]) -> Iterator[IamStatement]:
     nothing = Patterns(frozenset())
-    for binding in _listed(document.get("bindings")):
+    for binding in as_list(document.get("bindings")):
         members = (
             "*" if name in ("allUsers", "allAuthenticatedUsers") else name for name in _texts(binding.get("members"))
         )
@@ -183,17 +184,13 @@ def _google_statements(document: dict[str, Any]) -> Iterator[IamStatement]:
             True, Patterns(frozenset(_texts(binding["role"]))), nothing, Patterns(frozenset(members)), conditions
         )
     # Like a Deny, an audit config is safer to have than to lose.
-    for audit_config in _listed(document.get("auditConfigs")):
+    for audit_config in as_list(document.get("auditConfigs")):
         unlogged = f"unlogged use: {describe(audit_config)}"
         yield IamStatement(False, Patterns(frozenset([unlogged])), nothing, nothing, frozenset())
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _texts(value: Any) -> Iterator[str]:
-    return (item if isinstance(item, str) else json.dumps(item) for item in _listed(value))
+    return (item if isinstance(item, str) else json.dumps(item) for item in as_list(value))
 
 
 def _principals(value: Any) -> Iterator[str]:
