@@ -261,7 +261,9 @@ class JsonNode:
         return self._holder().without(index)
 
     def _written(self, value: Any, writer: Writer, indent: str, inline: bool) -> str:
-        step = indent.removeprefix(indent_at(self.piece.text, self.span[0])) or INDENT
+        lines = self.piece.text.split("\n", 2)[1:2] + self.piece.text.rsplit("\n", 1)[1:]
+        first, last = (indent_at(line, len(line)) for line in lines or ("", ""))
+        step = first.removeprefix(last) or INDENT
         chosen = Writer() if self.strings == "data" else Writer(writer.references or (lambda text: [text]))
         return chosen.json(value, indent, inline, step)
 

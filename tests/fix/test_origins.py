@@ -132,8 +132,10 @@ VARIABLE = log_group("var.days", 'variable "days" {\n  default = 1\n}')
     [
         ({"terraform.tfvars": "days = 30\n"}, [], "terraform.tfvars"),
         ({"terraform.tfvars": "days = 2\n", "terraform.tfvars.json": '{"days": 30}'}, [], "terraform.tfvars.json"),
-        ({"terraform.tfvars": "days = 2\n", "b.auto.tfvars": "days = 30", "a.auto.tfvars": "days = 2"}, [], "b.auto.tfvars"),
-        ({"z.auto.tfvars": "days = 2\n", "b.tfvars": "days = 2", "a.tfvars": "days = 30"}, ["b.tfvars", "a.tfvars"], "a.tfvars"),
+        ({"terraform.tfvars": "days = 2\n", "b.auto.tfvars": "days = 30", "a.auto.tfvars": "days = 2"},
+         [], "b.auto.tfvars"),
+        ({"z.auto.tfvars": "days = 2\n", "b.tfvars": "days = 2", "a.tfvars": "days = 30"},
+         ["b.tfvars", "a.tfvars"], "a.tfvars"),
         ({"env/prod.tfvars": "days = 30", "env/test.tfvars": "days = 2"}, ["env/prod.tfvars"], "env/prod.tfvars"),
     ],
 )  # fmt: skip

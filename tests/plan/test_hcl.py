@@ -23,7 +23,8 @@ from tests.support.plans import CASES
     ],
 )
 def test_unusual_syntax_is_read(code, value):
-    text = f'locals {{\n  a /* b */ = {code}\n}}\nresource /* c */ "d" "e" {{\n  lifecycle {{ ignore_changes = [f] }}\n}}\n'
+    text = f"locals {{\n  a /* b */ = {code}\n}}\n"
+    text += 'resource /* c */ "d" "e" {\n  lifecycle { ignore_changes = [f] }\n}\n'
     found = read_definitions("main.tf", text)
     inspector = Inspector(read_plan((CASES / "untouched/plan.json").read_bytes()), NoSource(), {})
     assert inspector.worked_out(found["local", "a"].attributes["value"], {}) == value

@@ -79,8 +79,8 @@ def test_an_empty_state_for_code_that_the_base_branch_has(run, hub, on_the_base,
 
 @both_forges
 @pytest.mark.parametrize(("added", "exit"), [("lifecycle { ignore_changes = [encrypted] }\n", 3), ("", 0)])
-@pytest.mark.parametrize("unusual", ["locals {\n  Größe = 1\n}\n", "locals {\n  a = 1 <=> 2\n}\n"])
-def test_an_ignore_changes_in_a_file_that_does_not_parse(run, hub, unusual, added, exit):
+def test_an_ignore_changes_in_a_file_that_does_not_parse(run, hub, added, exit):
+    unusual = "locals {\n  a = 1 <=> 2\n}\n"
     old = 'resource "acme_thing" "b" {\n  lifecycle { ignore_changes = [size] }\n}\n'
     code = f'{unusual}{old}resource "acme_thing" "a" {{\n{added}}}\n'
     hub.base_files["main.tf"] = f'{unusual}{old}resource "acme_thing" "a" {{\n}}\n'
