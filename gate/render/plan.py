@@ -14,6 +14,7 @@ from gate.model.report import HIDDEN, PlannedChange, Report
 from gate.render.safe import plain
 
 _LAST_INDEX = re.compile(r'(.*)\[(0|[1-9]\d{0,8})\]([^"]*)')
+_LONGEST_IN_TITLE = 80
 _NAMES_ONLY: tuple[Doing, ...] = ("forget", "import", "move")
 
 
@@ -121,6 +122,9 @@ def title(entry: Entry, quote: Quote, *, with_stacks: bool) -> str:
         return name + where
     paths = list(dict.fromkeys(line.path for line in entry.lines))
     about = f": {some(paths, quote, 3)}" if paths and entry.action == "update" else ""
+    if entry.action == "update" and changes[1:] and len(entry.lines) == 1:
+        # The list of addresses may keep this entry folded, so its one change is in the title.
+        about = ": " + " ".join(quote(plain(text, _LONGEST_IN_TITLE)) for text in _signed(entry.lines[0]))
     if entry.action == "update" and not paths and not any(diff.unknown for diff in entry.diffs):
         about = ": no change in meaning"
     forced = f", forced by {some(entry.diffs[0].forced_by, quote, 3)}" if entry.diffs[0].forced_by else ""

@@ -12,6 +12,9 @@ from gate.render.layout import as_text
 from gate.render.safe import plain
 from gate.render.stories import stories
 
+# Of the changes that have no diff. The JSON report lists them all.
+_MOST_BARE_ADDRESSES = 200
+
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 # A line's colour goes by the gate's own words at its start. The first that fits is taken.
 _COLOURS = (
@@ -92,7 +95,8 @@ def _plan(report: Report) -> Iterator[str]:
     for entry in entries:
         yield ""
         yield f"{entry.action} {plan.title(entry, str, with_stacks=with_stacks)}"
-        yield from (f"    {line}" for line in plan.diff_lines(entry, plan.ALL, with_stacks=with_stacks)[0])
+        room = plan.ALL if entry.diffs else plan.ALL._replace(items=_MOST_BARE_ADDRESSES)
+        yield from (f"    {line}" for line in plan.diff_lines(entry, room, with_stacks=with_stacks)[0])
     if entries:
         yield ""
 

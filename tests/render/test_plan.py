@@ -81,7 +81,7 @@ def test_alike_changes_share_one_diff_however_many_they_are(here, monkeypatch):
     rare = resource("acme_zone.rare", live={"size": 1}, planned={"size": 9})
     result = here.check(plan(*(tagged(f"acme_net.a[{n}]") for n in range(43)), *own, rare))
     assert len(result.report["diffs"]) == 3
-    assert 'update 43 resources, acme_net.a[0..42]: tags.Team\n    + tags.Team = "shop"\n' in result.files["text"]
+    assert 'update 43 resources, acme_net.a[0..42]: + tags.Team = "shop"\n' in result.files["text"]
     assert "update acme_zone.rare: size" in result.files["text"]
     assert "update 4 resources of the type acme_net\n    # The report has no values" in result.files["text"]
 

@@ -113,7 +113,8 @@ def _by_action(shown: Sequence[_Shown]) -> Iterator[str]:
         many = len(items) > _MOST_UNFOLDED
         texts = []
         for item in items:
-            opened = not many and len(item.lines) <= min(open_lines, _LONGEST_OPEN)
+            most = open_lines if action in _DESTROYS else min(open_lines, _LONGEST_OPEN)
+            opened = not many and len(item.lines) <= most
             open_lines -= len(item.lines) * opened
             texts.append(item.text(opened=opened))
         if many:
