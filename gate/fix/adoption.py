@@ -11,17 +11,15 @@ from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.fix.draft import Draft
 from gate.fix.layout import formatted
-from gate.fix.references import Declared, own_address
+from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
 from gate.fix.siblings import SIBLINGS, Entry
 from gate.fix.writing import Code, Writer, quoted
 from gate.model.catalog import Echo
-from gate.model.paths import INSTANCE_KEY
 from gate.model.plan import BlockName, Values
 from gate.plan.hcl import read_definitions
 
 _NEW_FILE = "adopted.tf"
-_FIRST_CALL = re.compile(rf"module\.[\w-]+({INSTANCE_KEY})?")
 
 
 class Adoption(NamedTuple):
@@ -84,7 +82,7 @@ def adopt(draft: Draft, declared: Declared, adoption: Adoption) -> tuple[Draft, 
     if not (pieces := draft.pieces(anchor)):
         raise RefusedError("Its code was not found, or cannot be read.")
     piece, shared = pieces[0], _settings(draft, resource)
-    link = {theirs: _parent(draft, resource, ours) for theirs, ours in adoption.echo.link.items()}
+    link = {theirs: _parent(declared, resource, ours) for theirs, ours in adoption.echo.link.items()}
     file, position = _place(draft, piece.file, piece.span[1])
     addresses = []
     for entry in adoption.entries:
@@ -149,19 +147,10 @@ def _settings(draft: Draft, resource: Resource) -> Values:
     return settings
 
 
-def _parent(draft: Draft, resource: Resource, fields: Sequence[str]) -> Any:
-    """Return how the root module names the parent: directly, through an output of its module, or else by its value."""
-    row = resource.row
+def _parent(declared: Declared, resource: Resource, fields: Sequence[str]) -> Any:
+    """Return how the root module names the parent, or else the parent's own value."""
     field = next(name for name in fields if resource.live.get(name))
-    if not (call := _FIRST_CALL.match(row.module_address)):
-        return Code(f"{own_address(row)}.{field}")
-    for file, text in draft.code.module_files(row.block.calls[:1]).items():
-        for (type, name), body in read_definitions(file, text).items() if "output" in text else ():
-            written = body.attributes["value"].text if type == "output" and "value" in body.attributes else ""
-            names_it = f"{row.type}.{row.name}" in written or (row.block.calls[1:] and "module." in written)
-            if names_it and draft.inspector.value(call[0], body, None, "value") == resource.live[field]:
-                return Code(f"{call[0]}.{name}")
-    return resource.live[field]
+    return Code(code) if (code := declared.name_of("", resource.row, field)) else resource.live[field]
 
 
 def _free_name(code: str, type: str, words: str) -> str:

@@ -12,6 +12,7 @@ from msgspec.structs import replace as replace_fields
 
 from gate.fix.layout import Span, formatted
 from gate.fix.refusal import RefusedError
+from gate.fix.steps import outline
 from gate.fix.syntax import JsonNode, Piece, read_json
 from gate.model.paths import Names
 from gate.model.plan import BlockName, Plan, Values
@@ -134,7 +135,7 @@ class Draft:
         plan = replace_fields(plan, variables=plan.variables | changed | (variables or {}))
         return Inspector(plan, cast(Source, self), self.kept, self.code.first)
 
-    @cached_property
+    @property
     def original(self) -> "Draft":
         return Draft(self.code)
 
@@ -181,6 +182,12 @@ class Draft:
         if isinstance(node, JsonNode):
             return json.loads(node.text)
         return plain(self.code.first.worked_out(node.expression, {})) if node else None
+
+    def explains(self, name: str) -> bool:
+        """Return whether the files give a root variable the value that it has in the plan."""
+        written = self.inspect({name: self.written_variable(name)})
+        values = (plain(inspector.scope("")["var"][name]) for inspector in (written, self.code.first))
+        return len({repr(outline(value, ordered=True)) for value in values}) == 1
 
     def with_text(self, piece: Piece, text: str) -> "Draft":
         """Return a draft in which the piece has this text. Formatted code stays formatted."""

@@ -1,13 +1,15 @@
 """Takes a goal's steps one at a time, and keeps an edit only if tracing shows that it does that step and no more."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from gate.findings.compare.values import embedded_json
 from gate.fix import side_effects
 from gate.fix.draft import Draft
+from gate.fix.layout import merged
 from gate.fix.origins import Origins, Proposal
 from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
@@ -18,6 +20,15 @@ from gate.model.plan import BlockName, Row
 from gate.model.source import Location
 from gate.plan.hcl import UnreadableError
 from gate.plan.trace.inspector import Inspector
+
+_MANY = 10
+
+
+class _Attempt(NamedTuple):
+    goal: Goal
+    step: Step
+    coded: Any
+    proposal: Proposal
 
 
 class Editor:
@@ -46,6 +57,34 @@ class Editor:
                     ) from None
         return self._with_live_values(draft, [goal for goal in goals if not (goal.kept or goal.reverting)])
 
+    def reach_together(self, draft: Draft, goals: Sequence[Goal]) -> Draft:
+        """Return a draft with the goals that take one step each in a piece which many of them share.
+
+        This only saves time: a large map is parsed and traced once, and not once for each entry. Each goal must be all
+        that its finding needs.
+        """
+        origins, by_piece = Origins(draft, self._declared), defaultdict(list)
+        for goal in goals:
+            with suppress(RefusedError, UnreadableError):
+                coded, row = _coded(draft, draft.inspector, goal), goal.resource.row
+                steps = list(goal.steps(coded))
+                if (
+                    len(steps) != 1
+                    or self._is_hidden(goal, steps[0])
+                    or any(self._uses.referring(row.block, goal.name))
+                ):
+                    continue
+                if proposal := next(self._proposals(origins, row, steps[0], []), None):
+                    by_piece[proposal.piece].append(_Attempt(goal, steps[0], coded, proposal))
+        for piece, attempts in by_piece.items():
+            if len(attempts) >= _MANY and (text := merged(piece.text, [each.proposal.text for each in attempts])):
+                edited = draft.with_text(piece, text)
+                with suppress(RefusedError, UnreadableError):
+                    if all(_does(*each[:3], _coded(edited, edited.inspector, each.goal)) for each in attempts):
+                        self._check(draft, edited, attempts[0].proposal, attempts[0].goal)
+                        draft = edited
+        return draft
+
     def _reach(self, draft: Draft, goal: Goal) -> Draft:
         seen = set()
         while step := next(goal.steps(coded := _coded(draft, draft.inspector, goal)), None):
@@ -58,10 +97,8 @@ class Editor:
         return draft
 
     def _take(self, draft: Draft, goal: Goal, step: Step, coded: Any) -> Draft:
-        row, refusals = goal.resource.row, []
-        for proposal in Origins(draft, self._declared).of_block(
-            row.module_address, row.type, row.name, row.index, step
-        ):
+        refusals: list[RefusedError] = []
+        for proposal in self._proposals(Origins(draft, self._declared), goal.resource.row, step, refusals):
             edited = draft.with_text(proposal.piece, proposal.text)
             try:
                 if _does(goal, step, coded, _coded(edited, edited.inspector, goal)):
@@ -74,6 +111,20 @@ class Editor:
         raise next(
             iter(refusals), RefusedError(f"The gate cannot follow {goal.name} to a place where it can write the value.")
         )
+
+    def _proposals(self, origins: Origins, row: Row, step: Step, refusals: list[RefusedError]) -> Iterator[Proposal]:
+        """Yield the proposals, with those in the stack's own folder first: a module's argument before its code."""
+        in_modules = []
+        try:
+            for proposal in origins.of_block(row.module_address, row.type, row.name, row.index, step):
+                if self._uses.modules_with(proposal.piece.file) in ([], [()]):
+                    yield proposal
+                else:
+                    in_modules.append(proposal)
+        except RefusedError as error:
+            refusals.insert(0, error)
+            return
+        yield from in_modules
 
     def _check(self, draft: Draft, edited: Draft, proposal: Proposal, goal: Goal) -> None:
         def allowed(row: Row, name: str, old: Any, new: Any) -> bool:
@@ -94,7 +145,9 @@ class Editor:
         if not goals:
             return draft
         row, live = goals[0].resource.row, goals[0].resource.live
-        values = {goal.name: live.get(goal.name) for goal in goals}
+        values = {goal.name: live.get(goal.name) for goal in goals if any(self._uses.referring(row.block, goal.name))}
+        if not values:
+            return draft
         after = replace(draft, kept={**draft.kept, row.address: values})
         for name in values:
             try:

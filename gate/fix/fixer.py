@@ -23,10 +23,11 @@ from gate.fix.ignoring import no_longer_ignored
 from gate.fix.patch import Texts, patch
 from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
+from gate.fix.steps import Goal
 from gate.fix.tasks import Planner, Task, by_attribute
 from gate.fix.uses import Uses
 from gate.model.fix import Fix, Patch, Refusal
-from gate.model.paths import Names, parse_names
+from gate.model.paths import Names, overlap, parse_names
 from gate.model.plan import Plan
 from gate.model.policy import Policy
 from gate.model.report import Finding
@@ -70,7 +71,7 @@ class Fixer:
         self._suppressor = Suppressor(policy.suppressions, today)
         self._code = StackCode(plan, source, files)
         self._uses = Uses(self._code)
-        self._declared = Declared(plan, self._uses)
+        self._declared = Declared(self._code, self._uses)
         self._drift = {row.address: row for row in plan.drift}
         self._changes = {row.address: row for row in plan.changes if not row.deposed}
         self._resource = cache(self._find_resource)
@@ -87,6 +88,8 @@ class Fixer:
         editor = Editor(
             self._uses, self._declared, goals, lambda goal, step: self._is_hidden(goal.resource, step.names, step.value)
         )
+        lone = [task.goals[0] for task in tasks.values() if task and len(task.goals) == 1 and not task.adoptions]
+        draft = draft if revert or not lone[1:] else editor.reach_together(draft, lone)
         for finding in (finding for finding in findings if finding.id in tasks):
             try:
                 draft, fixes[finding.id] = self._carry_out(draft, editor, finding, tasks[finding.id], revert)
@@ -102,7 +105,7 @@ class Fixer:
 
     def _task(self, draft: Draft, finding: Finding, revert: bool, named: bool) -> Task | None:
         """Return the work for a finding, or None if it needs none."""
-        if finding.kind not in FIXABLE or finding.address not in self._drift.keys() | self._changes.keys():
+        if finding.kind not in FIXABLE or not (finding.address in self._drift or finding.address in self._changes):
             raise RefusedError(f"No edit by the gate settles a finding of the kind {finding.kind} in this plan.")
         resource = self._resource(finding.address)
         if finding.kind == "orphaned":
@@ -112,9 +115,14 @@ class Fixer:
         if self._plan.refresh_only:
             raise RefusedError("A refresh-only plan does not show what the code asks for. Give a full plan.")
         wanted = ("keeps",) if revert else ("keeps", "reverts", "overwrites", "destroys", None)
-        differences = [found for found in self._differences(finding, resource) if found.effect in wanted]
+        every = self._differences(finding, resource)
+        differences = [found for found in every if found.effect in wanted]
         if finding.kind == "absorbed" and not differences:
             raise RefusedError("Only the ledger knows of this change, and the plan does not show it.")
+        if finding.kind == "import_replace" and not any(
+            resource.forces_replacement(each.attribute) for each in differences
+        ):
+            raise RefusedError("No attribute in the code is what destroys it. See the plan for the cause.")
         if not differences or resource.action in ("delete", "forget"):
             return None
         if finding.only_listed and not named:
@@ -129,11 +137,15 @@ class Fixer:
             or not in_report.isdisjoint((name, found[0].attribute.names[0]))
             or any(AttributeSecrets(resource, each.attribute, self._secrets).hides(each) for each in found)
         }
-        return Planner(resource, body, draft.inspector, revert, named).task(differences, hidden)
+        return Planner(resource, every, body, draft.inspector, revert, named).task(differences, hidden)
 
     def _differences(self, finding: Finding, resource: Resource) -> list[Difference]:
         if finding.kind.startswith("import"):
-            return [found for found in planned_differences(resource) if not resource.only_in_state(found.attribute)]
+            return [
+                found
+                for found in planned_differences(resource)
+                if resource.forces_replacement(found.attribute) or not resource.only_in_state(found.attribute)
+            ]
         found = compare(resource, self._siblings).differences if resource.drift else []
         drift = self._suppressor.visible(resource, found)
         if finding.kind == "drift":
@@ -152,6 +164,8 @@ class Fixer:
             paths = [path for goal in task.goals for path in goal.paths]
             draft, entries = no_longer_ignored(draft, self._uses, resource, paths)
             afterwards += [f"After the apply, {entry[0]} may go back into ignore_changes." for entry in entries]
+        elif ignored := [goal.name for goal in task.goals if _is_ignored(goal)]:
+            afterwards.append(f"ignore_changes covers {ignored[0]}, so the gate goes on reporting it until an apply.")
         draft = editor.reach(draft, task.goals)
         for adoption in task.adoptions:
             if self._is_hidden(resource, (adoption.attribute,), list(adoption.entries)):
@@ -165,7 +179,7 @@ class Fixer:
                 ]
         refusals = tuple(Refusal(reason, place_of(draft, resource.row, name)) for name, reason in task.left.items())
         if not (task.goals or task.adoptions):
-            return draft, Fix(finding.id, finding.address, None, refusals)
+            return draft, Fix(finding.id, finding.address, None if refusals else "nothing", refusals)
         action: Any = "mends" if resource.row.imported else "codifies" if task.goals else "adopts"
         return draft, Fix(finding.id, finding.address, "reverts" if revert else action, refusals, tuple(afterwards))
 
@@ -198,3 +212,8 @@ class Fixer:
         """The lines of the secrets that have several, such as a key in a heredoc."""
         texts = (text for text in self._secrets.marked.texts if "\n" in text)
         return {line.strip() for text in texts for line in text.split("\n") if len(line.strip()) > 3}
+
+
+def _is_ignored(goal: Goal) -> bool:
+    ignored = goal.resource.block.ignored if goal.resource.block else ()
+    return any(overlap(entry, path) for entry in ignored for path in goal.paths)

@@ -1,6 +1,7 @@
 """Adds and removes entries in the text of a block, a list or an object, and keeps its layout."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -80,6 +81,25 @@ class Holder(NamedTuple):
 def spliced(text: str, span: Span, new: str, newline: str) -> str:
     """Return the text with `new` in place of the span, and with the file's own line ends."""
     return text[: span[0]] + re.sub(r"\r?\n", newline, new) + text[span[1] :]
+
+
+def merged(text: str, versions: Sequence[str]) -> str | None:
+    """Return the text with the one edit of each version, or None if two of the edits touch."""
+    parts, position = [], -1
+    for start, end, new in sorted({_edit(text, version) for version in versions}):
+        if start <= position:
+            return None
+        parts += [text[max(position, 0) : start], new]
+        position = end
+    return "".join([*parts, text[position:]])
+
+
+def _edit(old: str, new: str) -> tuple[int, int, str]:
+    """Return the span of the old text that differs, and what stands there in the new one."""
+    most = min(len(old), len(new))
+    start = bisect(range(1, most + 1), False, key=lambda length: old[:length] != new[:length])
+    kept = bisect(range(1, most - start + 1), False, key=lambda length: old[-length:] != new[-length:])
+    return start, len(old) - kept, new[start : len(new) - kept]
 
 
 def indent_at(text: str, position: int) -> str:

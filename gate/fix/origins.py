@@ -32,6 +32,8 @@ Node = HclNode | JsonNode
 _UNCHANGING = ("tolist", "toset", "tomap", "tostring", "tonumber", "tobool", "nonsensitive", "trimspace", "chomp")
 _REORDERING = ("toset", "compact", "distinct", "sort")
 _ALTERNATIVES = ("try", "coalesce", "coalescelist")
+_NEW_KEY = "by_hand"
+_TRUTHS = {"true": True, "false": False}
 _PATHS = ("get_attr_expr_term", "index_expr_term")
 
 
@@ -66,6 +68,7 @@ class Origins:
 
     def __init__(self, draft: Draft, declared: Declared) -> None:
         self._draft, self._declared, self._inspector = draft, declared, draft.inspector
+        self._written: dict[object, tuple[Any, Any, ModuleScope]] = {}
 
     def of_block(self, module: str, type: str, name: str, key: Key, step: Step) -> Proposals:
         """Propose edits for a step in one instance of a block. The step's path starts with an attribute's name."""
@@ -144,34 +147,26 @@ class Origins:
         if not over or not contents:
             return
         reads = re.compile(rf'\b{re.escape(_iterator(block, type))}\.(key|value)(?:\.([\w-]+)|(?:, *|\[)"([\w-]+)")?')
-        element: Any = {}
-        key = None
-        for name, value in step.value.items():
-            expression = contents[0].body.attributes.get(name)
-            if found := expression and reads.search(expression.text):
-                field = found[2] or found[3]
-                value = (
-                    value[0] if expression and expression.text.startswith("[") and isinstance(value, list) else value
-                )
-                key = value if found[1] == "key" else key
-                element = (
-                    element
-                    if found[1] == "key"
-                    else {**element, field: value}
-                    if field and isinstance(element, dict)
-                    else value
-                )
-        current = self._value(over, where)
-        if isinstance(current, dict) and isinstance(key, str):
+        fields, whole = {}, {}
+        for name, expression in contents[0].body.attributes.items():
+            if (value := step.value.get(name)) is not None and (found := reads.search(expression.text)):
+                value = value[0] if expression.text.startswith("[") and isinstance(value, list) else value
+                if field := found[2] or found[3]:
+                    fields[field] = value
+                else:
+                    whole[found[1]] = value
+        # A nested block is often passed on under its own name.
+        fields |= {name: step.value[name] for name, _ in contents[0].body.blocks if step.value.get(name)}
+        element = whole.get("value", fields)
+        if isinstance(self._value(over, where), dict):
+            key = str(whole.get("key") or step.value.get("sid") or step.value.get("name") or _NEW_KEY)
             yield from self._of(over, where, step._replace(kind="set", path=(key,), value=element))
-        elif element or key:
-            yield from self._of(
-                over, where, step._replace(path=(len(self._entries(over, where)),), value=element or key)
-            )
+        elif element := element or whole.get("key"):
+            yield from self._of(over, where, step._replace(path=(len(self._entries(over, where)),), value=element))
 
     def _of(self, node: Node, where: _Where, step: Step) -> Proposals:
         """Propose edits for a step in the value of an expression."""
-        members, items = node.members(lambda key: self._inspector.worked_out(key, where.scope)), node.items()
+        members, items = self._entries_of(node, where)
         first = step.path[0] if step.path else None
         if members is not None and isinstance(first, str):
             yield from self._in_object(node, members, where, step)
@@ -186,6 +181,15 @@ class Origins:
             yield from self._followed(node, where, step)
             yield from self._replacing(node, where, step) if self._may_replace(node, where, step) else ()
             yield from self._extending(node, where, step) if isinstance(node, HclNode) and node.span else ()
+
+    def _entries_of(self, node: Node, where: _Where) -> tuple[Any, Any]:
+        """Return the members and the items that a node writes out. A large map is asked about once for each entry."""
+        key = node.piece.file, node.piece.span, node.span, id(where.scope)
+        if not node.span or key not in self._written:
+            members = node.members(lambda key: self._inspector.worked_out(key, where.scope))
+            # Holding the scope keeps its id from being used again.
+            self._written[key] = members, node.items(), where.scope
+        return self._written[key][:2]
 
     def _in_object(self, node: Node, members: list[tuple[Any, Any]], where: _Where, step: Step) -> Proposals:
         inner = step.at(*step.path[1:])
@@ -204,17 +208,7 @@ class Origins:
     def _in_list(self, node: Node, items: list[Any], where: _Where, step: Step) -> Proposals:
         index, inner = step.path[0], step.at(*step.path[1:])
         if step.kind == "add" and not inner.path and node.span:
-            value, writer = step.value, self._writer(node, where)
-            # An attribute that takes objects takes them with all their attributes.
-            like = self._value(items[0], where) if items and isinstance(value, dict) and step.names[1:] == () else None
-            if (
-                isinstance(like, dict)
-                and where.block
-                and "_" in where.block.type
-                and not node.piece.file.endswith(".json")
-            ):
-                value = value if "Effect" in value else dict.fromkeys(like) | value
-            yield self._proposal(node, node.with_item(min(index, len(items)), value, writer))
+            yield self._proposal(node, node.with_item(min(index, len(items)), step.value, self._writer(node, where)))
         elif index < len(items) and (inner.path or step.kind == "set"):
             yield from self._of(items[index], where, inner)
         elif index < len(items) and step.kind == "drop" and node.span:
@@ -359,14 +353,8 @@ class Origins:
         piece, body = draft.variable_piece(name), draft.definition(BlockName((), "variable", name))
         node = piece and piece.root.attribute(name if piece.type == "variables" else "default")
         location = self._proposal(node, "").location if node else body.location if body else None
-        written, planned = draft.original.written_variable(name), code.plan.variables.get(name)
         unlisted = [file for file, text in code.files.unlisted.items() if _sets(file, text, name)]
-        if (
-            not node
-            or unlisted
-            or not (fits(written, planned) and fits(planned, written))
-            or (written is None) != (planned is None)
-        ):
+        if not node or unlisted or not draft.original.explains(name):
             source = (
                 f"may get its value from {unlisted[0]}"
                 if unlisted
@@ -384,8 +372,7 @@ class Origins:
 
     def _on_conditional(self, node: HclNode, where: _Where, step: Step) -> Proposals:
         test, *choices = map(node.part, branches(node.tree))
-        truth = self._value(test, where)
-        if isinstance(truth, bool):
+        if (truth := _TRUTHS.get(str(self._value(test, where)).lower())) is not None:
             chosen, other = choices if truth else reversed(choices)
             wanted = step.applied(self._value(node, where))
             if fits(wanted, self._value(other, where)) and fits(self._value(other, where), wanted):
@@ -436,7 +423,7 @@ class Origins:
         elif name in _ALTERNATIVES:
             value = self._value(node, where)
             for argument in sorted(arguments, key=lambda part: self._value(part, where) != value):
-                yield from self._followed(argument, where, step)
+                yield from (self._of if argument.items() else self._followed)(argument, where, step)
             yield from self._of(arguments[-1], where, step)
         elif name in ("lookup", "element") and isinstance(key := self._value(arguments[1], where), str | int):
             if isinstance(items := self._value(arguments[0], where), list) and items and isinstance(key, int):
@@ -450,6 +437,13 @@ class Origins:
             for argument in sorted(arguments, key=lambda part: (not holds[id(part)], part.tree.data != "object")):
                 follow = self._of if argument.tree.data == "object" else self._followed
                 yield from follow(argument, where, step)
+        elif name == "flatten" and isinstance(first, int):
+            leaves = list(_leaves(self._value(arguments[0], where), ()))
+            if step.kind == "add" and not step.path[1:] and leaves:
+                for depth in reversed(range(len(leaves[-1]))):
+                    yield from self._of(arguments[0], where, step.at(*leaves[-1][:depth], leaves[-1][depth] + 1))
+            elif leaves[first:]:
+                yield from self._of(arguments[0], where, step.at(*leaves[first], *step.path[1:]))
         elif name == "concat" and isinstance(first, int):
             yield from self._in_concat(arguments, where, step)
         elif first is Into.DOCUMENT and name == "jsonencode":
@@ -519,6 +513,14 @@ def _iterator(block: BlockNode, type: str) -> str:
 
 def _removing(step: Step, position: Any) -> Step:
     return step._replace(kind="drop" if isinstance(position, int) else "set", path=(position,), value=None)
+
+
+def _leaves(value: Any, path: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    """Yield the path of each element that `flatten` makes of nested lists."""
+    if not isinstance(value, list):
+        yield path
+    for index, item in enumerate(value) if isinstance(value, list) else ():
+        yield from _leaves(item, (*path, index))
 
 
 def _without_nulls(value: Any) -> Any:

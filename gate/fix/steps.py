@@ -4,7 +4,6 @@ The steps are always worked out from what the code now gives. So there are none 
 """
 
 import enum
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from gate.findings.compare.values import embedded_json, is_empty
 from gate.findings.resource import Resource
 from gate.fix.refusal import RefusedError
-from gate.fix.writing import Blocks, is_canonical
+from gate.fix.writing import Blocks, canonical, is_canonical
 from gate.model.holes import has_hole
 from gate.model.paths import Names, overlap
 from gate.model.plan import UNKNOWN
@@ -52,7 +51,7 @@ class Step(NamedTuple):
             return self.value
         first, inner = self.path[0], self.at(*self.path[1:])
         if first is Into.DOCUMENT:
-            return json.dumps(inner.applied(embedded_json(value)), ensure_ascii=False)
+            return canonical(inner.applied(embedded_json(value)))
         if not isinstance(first, int):
             members = value if isinstance(value, dict) else {}
             return members | {first: inner.applied(members.get(first))}
@@ -230,13 +229,8 @@ class Goal:
             index = found.get(number)
             if index is None and was is None:
                 left = True
-                yield Step(
-                    "add",
-                    (*place.path, position if ordered else len(coded)),
-                    self._element(now, place),
-                    place.names,
-                    ordered,
-                )
+                path = *place.path, position if ordered else len(coded)
+                yield Step("add", path, self._like_others(now, coded, old, place), place.names, ordered)
             elif index is None and now is not None and not self._alike(was, now, place):
                 raise RefusedError(self._disagrees(place, None))
             elif index is not None and now is None:
@@ -329,12 +323,29 @@ class Goal:
         # A plan has an empty list for blocks that are not there, and null for an attribute.
         return elements if old is None and self.resource.action == "update" else Blocks(elements)
 
+    def _like_others(self, value: Any, coded: list[Any], old: list[Any], place: _Place) -> Any:
+        """Return a new element, with those of its empty attributes that its neighbours show to be needed."""
+        element = self._element(value, place)
+        others = [other for other in coded if isinstance(other, dict)]
+        if place.literal or not isinstance(value, dict) or not others:
+            return element
+        for key, item in value.items():
+            if key in element or not self._is_settable(place.into(key)):
+                continue
+            if item is False and any(other.get(key) is True for other in old):
+                element[key] = item
+            elif all(key in other for other in others):
+                # An attribute that takes objects takes them only with all their attributes.
+                element[key] = item if isinstance(item, int) else None
+        return element
+
     def _element(self, value: Any, place: _Place, old: Any = None) -> Any:
         if place.literal or not isinstance(value, dict):
             return value
         rules, was = self.resource.knowledge.rule_fields, old or {}
         # Zero is a port, and `enabled = false` is the point of its block.
-        required = {*rules.port_bounds, "enabled", *(key for key in value if was.get(key) and value[key] is False)}
+        switches = (key for key, item in value.items() if item is False and ("enable" in key or was.get(key)))
+        required = {*rules.port_bounds, *switches}
         return {
             key: self._settable(item, place.into(key), was.get(key) or [])
             for key, item in sorted(value.items(), key=lambda pair: pair[0] not in _IDENTIFYING)

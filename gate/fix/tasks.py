@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from gate.findings.compare.values import is_empty
 from gate.findings.compare.walk import RULE, differing_attributes
@@ -11,6 +12,7 @@ from gate.findings.resource import Resource
 from gate.fix.adoption import Adoption, adoptable, undeclared_entries
 from gate.fix.refusal import RefusedError
 from gate.fix.steps import Goal, is_nothing
+from gate.model.paths import values_at
 from gate.model.plan import UNKNOWN
 from gate.model.source import Body
 from gate.plan.trace.inspector import Inspector
@@ -32,6 +34,8 @@ class Planner:
     """Makes the task for one resource. `named` says that the user asked for this finding by its id or address."""
 
     resource: Resource
+    # All of the finding's differences, with those that need no fix.
+    every: Sequence[Difference]
     body: Body
     inspector: Inspector
     revert: bool
@@ -40,33 +44,35 @@ class Planner:
     def task(self, differences: Sequence[Difference], hidden: set[str]) -> Task:
         """Return the task. `hidden` has the attributes in which some difference may not be shown."""
         task, by_name = Task(self.resource), by_attribute(differences)
-        if not (self.revert or self.named) and any(map(self._opens, differences)):
+        if not self.named and any(map(self._opens, differences)):
             raise RefusedError(
-                "The live value is a critical opening. To put it in the code all the same, name it with --only."
+                "The value to write is a critical opening. To put it in the code all the same, name it with --only."
             )
         for name, found in by_name.items():
             if name in hidden:
                 task.left[name] = f"The value of {name} is hidden, and a hidden value is never written."
-            elif reason := self._add(task, name, found, by_name):
+            elif reason := self._add(task, name, found):
                 task.left[name] = reason
-        if not (task.goals or task.adoptions or task.left):
+        if not (task.goals or task.adoptions or task.left or all(map(self._is_old_switch, differences))):
             raise RefusedError("The difference is in nothing that the resource's own code can set.")
         return task
 
     def _opens(self, difference: Difference) -> bool:
         edits = [difference.edit]
-        if difference.effect is None:
+        if self.revert:
+            edits = self.resource.edits(difference.attribute, "live", "recorded")
+        elif difference.effect is None:
             edits = self.resource.edits(difference.attribute, "planned", "live")
         return any(edit.severity == "critical" for edit in edits)
 
-    def _add(self, task: Task, name: str, found: list[Difference], every: dict[str, list[Difference]]) -> str | None:
+    def _add(self, task: Task, name: str, found: list[Difference]) -> str | None:
         """Add one attribute's work to the task, or return why it is left for a person."""
         resource, knowledge, row = self.resource, self.resource.knowledge, self.resource.row
         kept = all(difference.effect == "keeps" for difference in found)
-        unset = is_nothing(self.inspector.value(row.module_address, self.body, row.index, name))
+        coded = self.inspector.value(row.module_address, self.body, row.index, name)
         if any(knowledge.computed(path) for difference in found for path in difference.attribute.paths[:1]) and kept:
             return f"The provider fills in {name}, so no code can set it."
-        if kept and unset:
+        if kept and is_nothing(coded):
             if knowledge.read_only((name,)) or knowledge.content((name,)):
                 return f"{name} only shows a change to what the resource holds, which no argument can take over."
             if echo := adoptable(resource, name):
@@ -74,10 +80,13 @@ class Planner:
             if isinstance(resource.live.get(name), list) and name in knowledge.entry.echoes:
                 echo = knowledge.entry.echoes[name][0]
                 return f"The gate cannot adopt an entry of {name}. Declare it as {echo.of}, and import it."
-            others = [other for other in every if other != name and not knowledge.cosmetic((other,))]
-            if others and found[0].attribute.names != (RULE,) and not knowledge.cosmetic((name,)):
-                # Providers keep an old name beside a new one, and refuse code that sets both.
-                return f"The code does not set {name}, which may only mirror {others[0]}. Set the one that you use."
+        found = [difference for difference in found if not self._is_old_switch(difference)]
+        if other := next(filter(None, (self._mirrored(difference, coded) for difference in found)), None):
+            return (
+                f"The code does not set all of {name}, which may only mirror the change to {other}. Set what you use."
+            )
+        if not found:
+            return None
         live = resource.live.get(name)
         unread = resource.row.imported and live is None and not isinstance(resource.planned.get(name), dict | list)
         if unread and found[0].attribute.names != (RULE,) and not knowledge.cosmetic((name,)):
@@ -95,9 +104,35 @@ class Planner:
             goal = Goal(resource, name, old, live, paths, kept)
         if goal.has_steps():
             task.goals.append(goal)
+        elif resource.row.imported and any(resource.forces_replacement(each.attribute) for each in found):
+            return f"{name} forces the replacement, and the gate found nothing in it that the code could set."
         elif name in knowledge.copies:
             return f"The difference in {name} is not in the resource's own {name}. Look at the provider's defaults."
         return None
+
+    def _is_old_switch(self, difference: Difference) -> bool:
+        """Return whether this is a switch that only repeats a status, as `is_enabled` does `state`."""
+        attribute = difference.attribute
+        if difference.effect != "keeps" or not isinstance(attribute.live, bool) or "enable" not in attribute.names[-1]:
+            return False
+        status = "enabled" if attribute.live else "disabled"
+        beside = (other.attribute for other in self.every if other.attribute.names[:-1] == attribute.names[:-1])
+        return any(str(other.live).lower() == status and other.names[-1] in ("state", "status") for other in beside)
+
+    def _mirrored(self, difference: Difference, coded: Any) -> str | None:
+        """Return the name of another attribute that changed, if this one is unset and may be its other spelling.
+
+        A provider often has two attributes for one thing, such as an id and a name, and refuses code that sets both.
+        """
+        names, cosmetic = difference.attribute.names, self.resource.knowledge.cosmetic
+        if difference.effect != "keeps" or cosmetic(names) or names == (RULE,):
+            return None
+        unset = (end for end in range(len(names)) if all(map(is_nothing, values_at(coded, names[1 : end + 1]))))
+        if (depth := next(unset, None)) is None:
+            return None
+        others = (other.attribute.names for other in self.every if not self._is_old_switch(other))
+        beside = (path for path in others if path[:depth] == names[:depth] and path[depth:] and not cosmetic(path))
+        return next((path[0] for path in beside if path[depth] != names[depth]), None)
 
     def _is_edited(self, name: str) -> bool:
         """Return whether the code has an edit of its own in this attribute, which the fix must keep."""

@@ -42,6 +42,7 @@ class Uses:
         self._code = code
         self._index = cache(self._build_index)
         self._users = cache(self._find_users)
+        self.dependents = cache(self._dependents)
         self.modules = [(), *code.plan.module_sources]
         # The tracer's Source does not find these by name.
         self.providers: dict[BlockName, Body] = {}
@@ -70,7 +71,7 @@ class Uses:
         found = self._users(block.calls, kind, block.name)
         return (use for use, named in found if not member or named in ("", member))
 
-    def dependents(self, block: BlockName) -> set[BlockName]:
+    def _dependents(self, block: BlockName) -> set[BlockName]:
         """Return the blocks of the same module that Terraform can only work on after this one, and the block itself."""
         found = [block]
         for earlier in found:

@@ -30,10 +30,14 @@ class Blocks(list[Any]):
     """A list of objects that a resource takes as nested blocks."""
 
 
+def canonical(document: Any) -> str:
+    """Return what `jsonencode` gives for a document."""
+    encoded = json.dumps(document, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+    return re.sub("[<>&\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", encoded)
+
+
 def is_canonical(text: str) -> bool:
-    """Return whether a text is exactly what `jsonencode` gives for the document that it holds."""
-    encoded = json.dumps(embedded_json(text), ensure_ascii=False, sort_keys=True, separators=(",", ":"))
-    return text == re.sub("[<>&\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", encoded) != "null"
+    return (document := embedded_json(text)) is not None and text == canonical(document)
 
 
 def template(text: str) -> str:
@@ -89,6 +93,7 @@ class Writer(NamedTuple):
     def block(self, heading: str, values: dict[str, Any], indent: str) -> str:
         """Write a block, with its attributes first and then its nested blocks."""
         inner = indent + INDENT
+        values = {name: value for name, value in values.items() if value is not None}
         plain = {name: value for name, value in values.items() if not isinstance(value, Blocks)}
         parts = [f"\n{inner}".join(f"{name} = {self.hcl(value, inner)}" for name, value in plain.items())]
         parts += [self.block(name, block, inner) for name in values if name not in plain for block in values[name]]

@@ -80,6 +80,19 @@ def test_a_value_that_also_goes_into_an_unknown_function_is_left(here):
     assert_refused(fix(here, BOTH, EACH % "days"), "expression that the gate cannot work out", "main.tf:3")
 
 
+def test_many_entries_of_one_map(here):
+    days = {f"k{number}": number + 1 for number in range(12)}
+    planned = plan(*(retention(f'{LOGS}.all["{key}"]', new=new) for key, new in days.items()))
+    for row in (*planned["resource_changes"], *planned["resource_drift"]):
+        row["index"] = row["address"].split('"')[1]
+
+    def code(values):
+        entries = "".join(f"    {key:3} = {value}\n" for key, value in values.items())
+        return f'resource "{LOGS}" "all" {{\n  for_each = {{\n{entries}  }}\n  retention_in_days = each.value\n}}\n'
+
+    assert fix(here, planned, code(dict.fromkeys(days, 30))).files == {"main.tf": code(days)}
+
+
 SHARED = log_group("local.days", "locals { days = 30 }") + log_group("local.days").replace('"a"', '"b"')
 
 
@@ -208,9 +221,29 @@ def test_a_module_that_another_stack_calls_is_not_edited(here):
     files = {"prod/main.tf": call, "logs/main.tf": log_group(30)}
     planned = plan(retention(f"module.logs.{LOGS}.a"))
     planned["configuration"]["root_module"]["module_calls"]["logs"]["source"] = "../logs"
-    fixed = fix(here, planned, files | {"test/a/main.tf": "", "staging/main.tf": call}, at="prod/plan.json")
+    fixed = fix(here, planned, files | {"staging/main.tf": call}, at="prod/plan.json")
     assert_refused(fixed, "the stack staging uses too", "logs/main.tf:2")
     assert_replaces(here, planned, files | {"staging/main.tf": ""}, "30", "7", file="logs/main.tf", at="prod/plan.json")
+
+
+def test_a_required_argument_is_set_to_null_and_not_removed(here):
+    key = drifted("module.m.aws_sns_topic.a", {"kms_master_key_id": "k"}, {"kms_master_key_id": ""})
+    files = {
+        "main.tf": 'module "m" {\n  source = "./m"\n  key    = "k"\n}\n',
+        "m/main.tf": 'variable "key" {}\nresource "aws_sns_topic" "a" {\n  kms_master_key_id = var.key\n}\n',
+    }
+    assert_replaces(here, plan(key), files, '"k"', "null")
+
+
+def test_code_that_names_its_workspace_is_not_edited(here):
+    fixed = fix(here, plan(retention()), log_group(30, "locals { env = terraform.workspace }"))
+    assert_refused(fixed, "serves several workspaces", "main.tf:3")
+
+
+def test_a_file_of_variables_that_other_stacks_may_share_is_not_edited(here):
+    files = {"prod/main.tf": VARIABLE, "test/main.tf": VARIABLE, "common.tfvars": "days = 30"}
+    fixed = fix(here, with_variables(retention(), days=30), files, "--var-file=common.tfvars", at="prod/plan.json")
+    assert_refused(fixed, "the stack test may use too", "common.tfvars:1")
 
 
 def test_an_override_file_is_edited_and_not_what_it_overrides(here):

@@ -16,8 +16,6 @@ from gate.plan.source import SUFFIXES, holds_code
 _VARIABLES = (".tfvars", ".tfvars.json")
 _AUTOMATIC = ("terraform.tfvars", "terraform.tfvars.json")
 _LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"$]*)"')
-# Terraform's own examples and tests call a module without being anyone's stack.
-_NO_STACKS = {"examples", "example", "test", "tests"}
 
 
 class StackFiles:
@@ -28,6 +26,7 @@ class StackFiles:
         # As with `terraform -chdir`, a path may also start from the stack's folder.
         self._given = [absolute(file if file.exists() else self._folder / file) for file in var_files]
         self._given = [file.parent.resolve() / file.name for file in self._given]
+        self._used_by_others = cache(self._find_others)
 
     def files(self) -> Files:
         """Read the files of variables, and return what a fix needs to know."""
@@ -85,23 +84,35 @@ class StackFiles:
         real = file.resolve()
         inside = real.is_relative_to(self._repository) or real.is_relative_to(self._folder) or file in self._given
         # Outside a checkout, a module beside the stack is still the user's own.
-        if not inside and ((self._repository / ".git").exists() or not real.name.endswith(SUFFIXES)):
+        in_checkout = self._folder.is_relative_to(self._repository) and (self._repository / ".git").exists()
+        if not inside and (in_checkout or not real.name.endswith(SUFFIXES)):
             return "is outside the repository"
         if {".terraform", ".terragrunt-cache", ".git"}.intersection(real.parts[-len(Path(name).parts) - 3 :]):
             return "is a downloaded copy"
+        top = self._repository if self._folder.is_relative_to(self._repository) else self._folder
+        stacks = self._used_by_others(Path(os.path.commonpath([top, real])) if real.name.endswith(SUFFIXES) else top)
+        # Nothing says which stacks are planned with a file such as ../common.tfvars.
+        is_common = file in self._given and not file.is_relative_to(self._folder) and self._folder.name not in name
+        if is_common and stacks and not self._other_workspace:
+            return f"the stack {self.name(min(stacks))} may use too"
         if file in self._given[-1:]:
             return None
+        if self._has_workspaces:
+            return "serves several workspaces, as the code's use of terraform.workspace shows"
         if self._other_workspace:
             return f"also serves the stack that is planned with {self.name(self._other_workspace)}"
-        others = (stack for stack, used in self._used_by_others.items() if real in used or real.parent in used)
+        others = (stack for stack, used in stacks.items() if real in used or real.parent in used)
         return f"the stack {self.name(other)} uses too" if (other := next(others, None)) else None
 
     @cached_property
-    def _used_by_others(self) -> dict[Path, set[Path]]:
-        """For each other stack of the repository, the folders of its modules and the files that it links to."""
+    def _has_workspaces(self) -> bool:
+        files = (file for file in self._folder.iterdir() if file.name.endswith(SUFFIXES) and file.is_file())
+        return any(re.search(rb"(?m)^[^#\n]*\bterraform\.workspace\b", file.read_bytes()) for file in files)
+
+    def _find_others(self, top: Path) -> dict[Path, set[Path]]:
+        """For each other stack under a folder, the folders of its modules and the files that it links to."""
         calls: dict[Path, set[Path]] = defaultdict(set)
-        inside = self._folder.is_relative_to(self._repository)
-        for file in files_under(self._repository if inside else self._folder):
+        for file in files_under(top):
             if file.name.endswith((*SUFFIXES, *_VARIABLES, "terragrunt.hcl")) and file.is_file():
                 sources = _LOCAL_SOURCE.findall(file.read_bytes().decode(errors="replace"))
                 calls[file.parent].update((file.parent / source).resolve() for source in sources)
@@ -109,12 +120,13 @@ class StackFiles:
         called = {module for modules in calls.values() for module in modules}
         found = {}
         for stack in sorted(calls.keys() - called - {self._folder}):
-            if _NO_STACKS.isdisjoint(Path(self.name(stack)).parts):
+            # A module's examples call it without being anyone's stack.
+            if "examples" not in stack.relative_to(top).parts:
                 used = [stack]
                 for module in used:
                     used += calls.get(module, set()).difference(used)
                 found[stack] = set(used if holds_code(stack) else used[1:])
-        return found
+        return {stack: used for stack, used in found.items() if used}
 
 
 def _is_automatic(file: Path) -> bool:

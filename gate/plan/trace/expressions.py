@@ -126,6 +126,8 @@ class _Evaluation:
                 return {key: self.conformed(value[key], arguments[0]) for key in value}
             case "object":
                 fields = {self._key(key, {}): inner for key, inner in map(branches, branches(inner_node(arguments[0])))}
+                if any(key not in value and called(inner)[0] != "optional" for key, inner in fields.items()):
+                    raise FailureError
                 return {key: self.conformed(value.get(key), inner) for key, inner in fields.items()}
         return value
 

@@ -219,6 +219,8 @@ class Tracer:
         body, argument = self._body(module, "variable", name), self._defined(module, "var", name)
         if body is None or (self._call(module)[0] is None if module else name not in self._plan.variables):
             return Unresolved()
+        if module and not argument and "default" not in body.attributes:
+            return Unresolved()
         value = self._value(argument) if argument else None if module else self._plan.variables[name]
         if value is None and ((module and not argument) or self._attribute(body, "nullable", {}) is False):
             value = self._attribute(body, "default", {})
