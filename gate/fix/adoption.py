@@ -38,19 +38,30 @@ def adoptable(resource: Resource, name: str) -> Echo | None:
     return next((echo for echo in resource.knowledge.entry.echoes.get(name, ()) if echo.of in SIBLINGS), None)
 
 
+def is_all_one(resource: Resource, name: str) -> bool:
+    """Return whether one sibling holds all of this attribute, as a bucket's policy does, and not one entry of it."""
+    echo, control = adoptable(resource, name), resource.knowledge.controls.get((name,))
+    return not (echo and (echo.value or echo.match)) and not (control and control.judge == "network")
+
+
 def undeclared_entries(resource: Resource, name: str, differences: Sequence[Difference]) -> list[Any]:
     """Return the live entries that these differences are about. A network rule is split into one for each peer."""
     live, control = resource.live.get(name), resource.knowledge.controls.get((name,))
-    if not isinstance(live, list):
-        return elements(live)
+    if is_all_one(resource, name) or not isinstance(live, list):
+        return [live] if live else []
     if not (control and control.judge == "network"):
         known = {identity(entry) for difference in differences for entry in elements(difference.attribute.recorded)}
         whole = [difference for difference in differences if difference.attribute.names == (name,)]
         named = {difference.attribute.path.partition("]")[0] for difference in differences}
+        # Where an entry is compared field by field, the fields that its sibling matches on tell which it is.
+        echo = adoptable(resource, name)
+        keys = [(each.attribute.names[-1], each.attribute.live) for each in differences if each.attribute.live]
+        keys = [(field, value) for field, value in keys if echo and field in echo.match]
         return [
             entry
             for entry in live
             if (whole and identity(entry) not in known)
+            or (isinstance(entry, dict) and any(entry.get(field) == value for field, value in keys))
             or (isinstance(entry, dict) and f"{name}[{quoted(str(entry.get('name')))}" in named)
         ]
     fields, wanted = resource.knowledge.rule_fields, {difference.edit.key[1] for difference in differences}

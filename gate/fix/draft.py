@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,8 +12,8 @@ from typing import Any, NamedTuple, cast
 from msgspec.structs import replace as replace_fields
 
 from gate.fix.layout import Span, formatted
+from gate.fix.likeness import outline
 from gate.fix.refusal import RefusedError
-from gate.fix.steps import outline
 from gate.fix.syntax import JsonNode, Piece, read_json
 from gate.model.paths import Names
 from gate.model.plan import BlockName, Plan, Values
@@ -211,7 +212,9 @@ class Draft:
         for file, pieces in self.edited.items():
             changes[file] += ((span, piece.text) for span, piece in pieces.items())
         for (file, position), text in self.added.items():
-            changes[file].append(((position, position), text))
+            # An empty line parts the new blocks from the next one.
+            crowded = re.compile(r"(\r?\n)[^\r\n]").match(self.code.texts.get(file, ""), position)
+            changes[file].append(((position, position), text + (crowded[1] if crowded else "")))
         found = {}
         for file, spans in sorted(changes.items()):
             old, parts, position = self.code.texts.get(file), [], 0

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from gate.findings.compare.values import embedded_json
 from gate.fix import side_effects
 from gate.fix.draft import Draft
+from gate.fix.goals import Goal
 from gate.fix.layout import merged
+from gate.fix.likeness import fits, outline
 from gate.fix.origins import Origins, Proposal
 from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
-from gate.fix.steps import Goal, Into, Step, fits, outline
+from gate.fix.steps import Into, Step
 from gate.fix.uses import Uses
 from gate.model.holes import has_hole
 from gate.model.plan import BlockName, Row

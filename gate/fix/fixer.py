@@ -19,11 +19,11 @@ from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.fix.adoption import adopt
 from gate.fix.draft import Draft, Files, StackCode
 from gate.fix.editor import Editor, place_of
+from gate.fix.goals import Goal
 from gate.fix.ignoring import no_longer_ignored
 from gate.fix.patch import Texts, patch
 from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
-from gate.fix.steps import Goal
 from gate.fix.tasks import Planner, Task, by_attribute
 from gate.fix.uses import Uses
 from gate.model.fix import Fix, Patch, Refusal
@@ -32,6 +32,7 @@ from gate.model.plan import Plan
 from gate.model.policy import Policy
 from gate.model.report import Finding
 from gate.model.source import Source
+from gate.model.terms import DRIFT_KINDS
 from gate.plan.hcl import UnreadableError
 from gate.plan.known_secrets import KnownSecrets
 from gate.plan.masking import Secrets
@@ -79,9 +80,11 @@ class Fixer:
     def fix(self, findings: Sequence[Finding], *, revert: bool = False, named: Container[str] = ()) -> Fixes:
         """Fix some findings together. `named` has the ids of those that the user asked for one by one."""
         draft, fixes, tasks = Draft(self._code), {}, {}
+        # An import has no drift to undo, so it is mended either way.
+        reverted = {finding.id for finding in findings if revert and finding.kind in DRIFT_KINDS}
         for finding in findings:
             try:
-                tasks[finding.id] = self._task(draft, finding, revert, finding.id in named)
+                tasks[finding.id] = self._task(draft, finding, finding.id in reverted, finding.id in named)
             except RefusedError as error:
                 fixes[finding.id] = self._refused(draft, finding, error)
         goals = [goal for task in tasks.values() if task for goal in task.goals]
@@ -92,7 +95,9 @@ class Fixer:
         draft = draft if revert or not lone[1:] else editor.reach_together(draft, lone)
         for finding in (finding for finding in findings if finding.id in tasks):
             try:
-                draft, fixes[finding.id] = self._carry_out(draft, editor, finding, tasks[finding.id], revert)
+                draft, fixes[finding.id] = self._carry_out(
+                    draft, editor, finding, tasks[finding.id], finding.id in reverted
+                )
             except RefusedError as error:
                 fixes[finding.id] = self._refused(draft, finding, error)
             except UnreadableError as error:

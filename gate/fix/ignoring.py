@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from gate.findings.compare.values import is_empty
 from gate.findings.resource import Resource
 from gate.fix.draft import Draft
+from gate.fix.likeness import fits
 from gate.fix.refusal import RefusedError
-from gate.fix.steps import fits
 from gate.fix.syntax import BlockNode, HclNode, JsonNode, Piece
 from gate.fix.uses import Uses
 from gate.model.paths import Names, overlap, parse_names, values_at

@@ -11,10 +11,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gate.fix.draft import Draft
+from gate.fix.likeness import fits
 from gate.fix.policy_documents import statement_steps
 from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
-from gate.fix.steps import Into, Step, fits
+from gate.fix.steps import Into, Step
 from gate.fix.syntax import BlockNode, HclNode, JsonNode, Piece, read_json
 from gate.fix.uses import REFERENCE
 from gate.fix.writing import Writer
@@ -452,7 +453,8 @@ class Origins:
             yield from self._in_file(arguments, where, step.at(*step.path[1:]))
 
     def _in_concat(self, arguments: list[HclNode], where: _Where, step: Step) -> Proposals:
-        adds, starts, start = step.kind == "add" and not step.path[1:], [], 0
+        adds, start = step.kind == "add" and not step.path[1:], 0
+        starts: list[tuple[HclNode, int]] = []
         for argument in arguments:
             length = len(self._entries(argument, where))
             if adds or start <= step.path[0] < start + length:

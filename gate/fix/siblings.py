@@ -6,6 +6,7 @@ The catalog says which siblings a type has, and how they name their parent. The 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gate.fix.writing import Blocks
 from gate.model.plan import Values
 
 
@@ -90,6 +91,22 @@ def _whole(entry: Entry) -> Sibling:
     return {entry.attribute: entry.value}, entry.parent["id"], ""
 
 
+def _bucket_part(arguments: Callable[[Any], Values]) -> Callable[[Entry], Sibling]:
+    return lambda entry: (arguments(entry.value), entry.parent["id"], "")
+
+
+def _blocks(values: Values) -> Values:
+    """Return what is set in a block, with each list of objects in it as nested blocks."""
+    return {
+        name: Blocks(map(_blocks, value)) if isinstance(value, list) and isinstance(value[0], dict) else value
+        for name, value in _set(values).items()
+    }
+
+
+def _versioning(live: list[Values]) -> Values:
+    return {"versioning_configuration": Blocks([{"status": "Enabled" if live[0]["enabled"] else "Suspended"}])}
+
+
 SIBLINGS: dict[str, Callable[[Entry], Sibling]] = {
     "aws_ec2_managed_prefix_list_entry": _prefix_list_entry,
     "aws_iam_role_policy": _role_policy,
@@ -98,7 +115,11 @@ SIBLINGS: dict[str, Callable[[Entry], Sibling]] = {
     "aws_network_acl_rule": _network_acl_rule,
     "aws_rds_cluster_role_association": _cluster_role,
     "aws_route": _route,
+    "aws_s3_bucket_cors_configuration": _bucket_part(lambda live: _blocks({"cors_rule": live})),
+    "aws_s3_bucket_logging": _bucket_part(lambda live: live[0]),
     "aws_s3_bucket_policy": _whole,
+    "aws_s3_bucket_server_side_encryption_configuration": _bucket_part(lambda live: _blocks(live[0])),
+    "aws_s3_bucket_versioning": _bucket_part(_versioning),
     "aws_secretsmanager_secret_policy": _whole,
     "aws_security_group_rule": _security_group_rule,
     "aws_sns_topic_policy": _whole,

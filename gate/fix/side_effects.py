@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from gate.fix.draft import Draft
+from gate.fix.likeness import outline
 from gate.fix.refusal import RefusedError
-from gate.fix.steps import outline
 from gate.fix.syntax import Piece
 from gate.fix.uses import Use, Uses, texts
 from gate.model.plan import BlockName, Row

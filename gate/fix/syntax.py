@@ -72,8 +72,8 @@ class HclNode:
         """Where it is, without the line end and the comment that python-hcl2 counts to some expressions."""
         if self.expression.span is None:
             return None
-        start = self.expression.span[0]
-        return start, start + len(skeleton(self.expression.text).rstrip("# \t\r\n"))
+        start, text = self.expression.span[0], self.expression.text
+        return start, start + len(skeleton(text).rstrip("# \t\r\n") if text[-1] in "/ \t\r\n" else text)
 
     def part(self, tree: Any) -> "HclNode":
         return HclNode(self.piece, part_of(self.expression, tree))

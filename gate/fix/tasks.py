@@ -9,9 +9,10 @@ from gate.findings.compare.values import is_empty
 from gate.findings.compare.walk import RULE, differing_attributes
 from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
-from gate.fix.adoption import Adoption, adoptable, undeclared_entries
+from gate.fix.adoption import Adoption, adoptable, is_all_one, undeclared_entries
+from gate.fix.goals import Goal
+from gate.fix.likeness import is_nothing
 from gate.fix.refusal import RefusedError
-from gate.fix.steps import Goal, is_nothing
 from gate.model.paths import values_at
 from gate.model.plan import UNKNOWN
 from gate.model.source import Body
@@ -81,10 +82,10 @@ class Planner:
                 echo = knowledge.entry.echoes[name][0]
                 return f"The gate cannot adopt an entry of {name}. Declare it as {echo.of}, and import it."
         found = [difference for difference in found if not self._is_old_switch(difference)]
-        if other := next(filter(None, (self._mirrored(difference, coded) for difference in found)), None):
-            return (
-                f"The code does not set all of {name}, which may only mirror the change to {other}. Set what you use."
-            )
+        mirrors = [self._mirrored(difference, coded) for difference in found]
+        if found and all(mirrors):
+            return f"The code does not set {name}, which may only mirror the change to {mirrors[0]}. Set what you use."
+        found = [difference for difference, mirror in zip(found, mirrors, strict=True) if not mirror]
         if not found:
             return None
         live = resource.live.get(name)
@@ -102,6 +103,10 @@ class Planner:
             unknown = planned is UNKNOWN and not resource.row.imported
             old = resource.recorded.get(name) if own_edits or unknown else planned
             goal = Goal(resource, name, old, live, paths, kept)
+        if kept and not self.revert and goal.has_steps() and is_nothing(coded) and not any(goal.steps(coded)):
+            return (
+                f"{name} was emptied, and the code does not set it. Accept that, or write the old value with --revert."
+            )
         if goal.has_steps():
             task.goals.append(goal)
         elif resource.row.imported and any(resource.forces_replacement(each.attribute) for each in found):
@@ -125,7 +130,7 @@ class Planner:
         A provider often has two attributes for one thing, such as an id and a name, and refuses code that sets both.
         """
         names, cosmetic = difference.attribute.names, self.resource.knowledge.cosmetic
-        if difference.effect != "keeps" or cosmetic(names) or names == (RULE,):
+        if difference.attribute.planned != difference.attribute.live or cosmetic(names) or names == (RULE,):
             return None
         unset = (end for end in range(len(names)) if all(map(is_nothing, values_at(coded, names[1 : end + 1]))))
         if (depth := next(unset, None)) is None:
@@ -148,14 +153,14 @@ class Planner:
     def _adopt(self, task: Task, name: str, found: list[Difference]) -> str | None:
         resource = self.resource
         echo, entries = adoptable(resource, name), undeclared_entries(resource, name, found)
-        recorded, is_whole = found[0].attribute.recorded, not isinstance(resource.live.get(name), list)
-        if echo and self.revert and is_whole and not is_empty(recorded):
+        recorded, is_whole = resource.recorded.get(name), is_all_one(resource, name)
+        if echo and self.revert and is_whole and name in resource.drifted and not is_empty(recorded):
             task.adoptions.append(Adoption(resource, name, echo, [recorded]))
             return None
         if echo and entries:
             task.adoptions.append(Adoption(resource, name, echo, entries, self.revert))
         if not entries or (not is_whole and any(is_empty(difference.edit.new) for difference in found)):
-            return f"An entry of {name} that no code declares was removed or edited, so there is nothing to import."
+            return f"Something in {name} that no code declares was removed or edited, so there is nothing to import."
         return None
 
 

@@ -139,6 +139,45 @@ def test_git_applies_the_diff(here, saved):
     assert (here.root / "main.tf").read_bytes().decode() == fixed.files["main.tf"]
 
 
+def test_a_switch_that_repeats_a_status_is_not_written(here):
+    sides = {"state": "ENABLED", "is_enabled": True}, {"state": "DISABLED", "is_enabled": False}
+    planned = plan(resource("aws_cloudwatch_event_rule.a", *sides, code={}))
+    assert_replaces(here, planned, 'resource "aws_cloudwatch_event_rule" "a" {}\n', "{}", '{\n  state = "DISABLED"\n}')
+
+
+def test_a_name_that_only_follows_its_id_is_not_written(here):
+    old, new = ({"launch_template": [{"id": f"lt-{n}", "name": f"app-{n}"}]} for n in "12")
+    planned = plan(
+        resource("aws_autoscaling_group.a", old, new, {"launch_template": [{"id": "lt-1", "name": "app-2"}]})
+    )
+    code = 'resource "aws_autoscaling_group" "a" {\n  launch_template {\n    id = "lt-1"\n  }\n}\n'
+    assert_replaces(here, planned, code, "lt-1", "lt-2")
+
+
+def test_a_name_is_never_taken_out_of_the_code(here):
+    planned, code = plan(drifted(f"{LOGS}.a", {"name": "a"}, {"name": ""})), f'resource "{LOGS}" "a" {{ name = "a" }}'
+    assert_refused(fix(here, planned, code), "read no name", "main.tf:1")
+
+
+@pytest.mark.parametrize(
+    ("type", "name", "live", "sibling", "id"),
+    [
+        ("aws_ec2_managed_prefix_list", "entry", [{"cidr": "10.1.0.0/16", "description": ""}],
+         "aws_ec2_managed_prefix_list_entry", "p,10.1.0.0/16"),
+        ("aws_s3_bucket", "versioning", [{"enabled": True, "mfa_delete": False}], "aws_s3_bucket_versioning", "p"),
+        ("azurerm_route_table", "route", [{"name": "out", "next_hop_type": "Internet"}],
+         "azurerm_route", "p/routes/out"),
+    ],
+)  # fmt: skip
+def test_an_entry_is_adopted_from_json_code_into_a_new_file(here, type, name, live, sibling, id):
+    own = {"id": "p", "name": "p", "bucket": "p", "resource_group_name": "g"}
+    planned = plan(resource(f"{type}.a", own | {name: []}, own | {name: live}, code={}))
+    fixed = fix(here, planned, {"main.tf.json": {"resource": {type: {"a": {}}}}})
+    assert list(fixed.files) == ["adopted.tf"]
+    assert fixed.files["adopted.tf"].startswith(f'resource "{sibling}" ')
+    assert fixed.files["adopted.tf"].endswith(f'  id = "{id}"\n}}\n')
+
+
 def test_a_suppressed_tag_is_not_written(here):
     here.write(
         ".gate/policy.yml",
