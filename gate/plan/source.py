@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from gate.model.paths import Names
 from gate.model.plan import BlockName
 from gate.model.source import Block, Body
-from gate.plan.hcl import Definitions, UnreadableError, outline, read_definitions
+from gate.plan.hcl import Definitions, UnreadableError, outline, overridden, read_definitions
 
 SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 
@@ -23,7 +23,6 @@ _HEADER = re.compile(
 )
 _OVERRIDE = re.compile(r"(^|[/_])override\.")
 _LARGEST_TEMPLATE = 1 << 20
-_read_definitions = cache(read_definitions)
 
 
 def holds_code(folder: Path) -> bool:
@@ -100,10 +99,10 @@ class SourceTree:
         self._installed = cache(self._read_manifest)
 
     def may_ignore_changes(self, name: BlockName) -> bool:
-        return any("ignore_changes" in text for text in self._mentions(name).values())
+        return any(_says(text, "ignore_changes") for text in self._mentions(name).values())
 
     def may_have_dynamic_blocks(self, name: BlockName) -> bool:
-        return any("dynamic" in text for text in self._mentions(name).values())
+        return any(_says(text, "dynamic") for text in self._mentions(name).values())
 
     def lacks(self, name: BlockName) -> bool:
         calls = [BlockName(name.calls[:depth], "module", call) for depth, call in enumerate(name.calls)]
@@ -164,13 +163,7 @@ class SourceTree:
         originals = [file for file in bodies if not _OVERRIDE.search(file)]
         if len(originals) != 1 or self._gaps.keys() & self._mentions(name).keys():
             return None
-        found, *overrides = bodies.values()
-        for body in overrides:
-            replaced = {type for type, _ in body.blocks} | body.attributes.keys()
-            attributes = {key: expression for key, expression in found.attributes.items() if key not in replaced}
-            blocks = [block for block in found.blocks if block[0] not in replaced]
-            found = Body(found.location, attributes | body.attributes, (*blocks, *body.blocks))
-        return found
+        return overridden(list(bodies.values()))
 
     def _bodies(self, name: BlockName) -> dict[str, Body]:
         """Return each definition of a block, by file, with override files last."""
@@ -180,7 +173,7 @@ class SourceTree:
     def _parse(self, file: str, text: str) -> Definitions:
         if file not in self._gaps:
             try:
-                return _read_definitions(file, text)
+                return read_definitions(file, text)
             except UnreadableError as error:
                 self._gaps[file] = f"{file} was not read ({error}), so its ignore_changes was not checked."
         return {}
@@ -257,3 +250,9 @@ class SourceTree:
     def _relative(self, path: Path) -> str:
         inside = path.is_relative_to(self._repository)
         return Path(os.path.relpath(path, self._repository if inside else self._root)).as_posix()
+
+
+@lru_cache(maxsize=4096)
+def _says(text: str, word: str) -> bool:
+    """Return whether a file holds a word. A large file is asked about once for each of its resources."""
+    return word in text
