@@ -12,6 +12,12 @@ from gate.model.review import Diff, Directory, ForgeName, PullRequest, Review
 
 StatusState = Literal["success", "pending", "failure", "error"]
 
+# Where each forge looks for the file, in order.
+CODEOWNERS_FILES = {
+    "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
+    "gitlab": ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"),
+}
+
 _Found = TypeVar("_Found")
 
 
@@ -90,6 +96,15 @@ class Commit(Struct, frozen=True):
     subject: str
     parents: tuple[str, ...]
     time: datetime | None
+    # The name that the commit gives, which its maker is free to choose.
+    author: str = ""
+
+
+class Arrival(Struct, frozen=True):
+    """A commit of a branch, with the pull requests that the forge links to it. Every merged one is among them."""
+
+    commit: Commit
+    pulls: tuple[PullRequest, ...]
 
 
 class Starter(Struct, frozen=True):
@@ -126,10 +141,8 @@ class Code(Protocol):
         """Return those who added something of their own to the pull request, or None if that is not known."""
 
 
-class Conversation(Protocol):
-    """The comments and reviews of one pull request."""
-
-    comment_limit: int
+class Thread(Protocol):
+    """The comments and reviews of one pull request, for reading."""
 
     def read(self, marker: str, accounts: Sequence[str]) -> tuple[Comment | None, tuple[Review, ...]]:
         """Return the first comment by one of these accounts that starts with `marker`, and the reviews."""
@@ -142,6 +155,12 @@ class Conversation(Protocol):
 
     def comments(self) -> list[tuple[str, str]]:
         """Return the author and the text of every comment."""
+
+
+class Conversation(Thread, Protocol):
+    """A thread that is read afresh for each question, and that the gate can write to."""
+
+    comment_limit: int
 
     def write_comment(self, marker: str, existing: Comment | None, body: str) -> str:
         """Edit the `existing` comment or create one, and return its address.
@@ -168,6 +187,16 @@ class BranchHistory(Protocol):
 
     def commits_between(self, start: str, end: str) -> list[Commit]:
         """Return the commits that `end` has and `start` does not."""
+
+
+class Batches(Protocol):
+    """Reads of many things at once. Each raises RefusedError if the token or the server does not allow it."""
+
+    def arrivals(self, commit: str, branch: str) -> list[Arrival]:
+        """Return the commit with this id, and the next few dozen along its first parents."""
+
+    def threads(self, numbers: Sequence[int]) -> dict[int, Thread]:
+        """Return the threads of up to 25 pull requests as they are now, except those too long to read in one go."""
 
 
 class GitServer(Struct, frozen=True):
@@ -202,8 +231,8 @@ class Tracker(Protocol):
     def keep(self, marker: str, title: str, body: str, assignees: Sequence[str]) -> TrackedIssue:
         """Update, reopen or create the issue. The first assignees that can be assigned replace the present ones."""
 
-    def body(self, marker: str) -> str:
-        """Return the issue's body as it was last written, or "" if there is no such issue."""
+    def body(self, marker: str, opened_by: str | None = None) -> str:
+        """Return the issue's body as it was last written, or "" if there is none. It may be another account's."""
 
     def close(self, marker: str, title: str, body: str) -> str | None:
         """Write and close the issue. Return its address, or None if there is no such issue."""
@@ -224,6 +253,7 @@ class Repository(Struct, frozen=True, kw_only=True):
     # Why a token may be unable to write, and the way out.
     read_only_advice: str
     history: BranchHistory
+    batches: Batches
     directory: Directory
     code: Callable[[PullRequest], Code]
     conversation: Callable[[int], Conversation]

@@ -24,8 +24,8 @@ class Issues(Protocol):
 
     body_limit: int
 
-    def own(self) -> Iterator[Issue]:
-        """Yield the issues that the token's account opened, the last updated first. Pages are read as needed."""
+    def opened_by(self, login: str | None) -> Iterator[Issue]:
+        """Yield the issues of an account, or else of the token's, the last updated first. Pages are read as needed."""
 
     def create(self, title: str, text: str) -> Issue: ...
 
@@ -51,8 +51,8 @@ class IssueTracker:
         assigned = _lower(issue.assignees)
         return TrackedIssue(issue.url, tuple(login for key, login in wanted.items() if key not in assigned))
 
-    def body(self, marker: str) -> str:
-        found = self._find(marker)
+    def body(self, marker: str, opened_by: str | None = None) -> str:
+        found = self._find(marker, opened_by)
         return found.text.partition("\n")[2] if found else ""
 
     def close(self, marker: str, title: str, body: str) -> str | None:
@@ -62,10 +62,9 @@ class IssueTracker:
     def members(self, team: str) -> tuple[str, ...] | None:
         return self._members(team)
 
-    def _find(self, marker: str) -> Issue | None:
-        return next(
-            (issue for issue in self._issues.own() if issue.text.partition("\n")[0].strip() == marker.strip()), None
-        )
+    def _find(self, marker: str, opened_by: str | None = None) -> Issue | None:
+        issues = self._issues.opened_by(opened_by)
+        return next((issue for issue in issues if issue.text.partition("\n")[0].strip() == marker.strip()), None)
 
     def _create(self, marker: str, title: str, text: str) -> Issue:
         try:

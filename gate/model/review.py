@@ -30,6 +30,9 @@ class PullRequest(Struct, frozen=True):
     layer: int = 0
     # The branch of the layer below, if one is left.
     layer_below: str | None = None
+    merged_by: str | None = None
+    # The tip of the base branch right after the merge.
+    merge_commit: str | None = None
 
 
 class ChangedFile(Struct, frozen=True):

@@ -141,6 +141,7 @@ class Pull:
         self.created_at = hub.now
         self.closed_at = None
         self.merged = None
+        self._landed = None
         self.comments = []
         self.reviews = []
         self.source = Source(hub.git, branch, base)
@@ -243,7 +244,9 @@ class Pull:
 
     def holds(self, sha):
         """Whether the commit is one of its own, or one that merging it made."""
-        landed = self.hub.git.between(self.merged.onto, self.merged.sha) if self.merged else []
+        if self.merged and self._landed is None:
+            self._landed = self.hub.git.between(self.merged.onto, self.merged.sha)
+        landed = self._landed or []
         return any(commit.sha == sha for commit in [*self.source.commits, *landed])
 
     # Comments

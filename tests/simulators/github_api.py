@@ -189,11 +189,14 @@ def find_commit(hub, ref):
     return sha
 
 
+def pulls_of_commit(hub, sha):
+    landed = sha in hub.git.ancestors(hub.git.tip(hub.DEFAULT_BRANCH))
+    return [pull for pull in hub.pulls.values() if (pull.merged or not (landed or pull.closed_at)) and pull.holds(sha)]
+
+
 @route("GET", REPO + "/commits/{commit_sha}/pulls")
 def list_pulls_of_commit(hub, request):
-    sha = find_commit(hub, request.params["commit_sha"])
-    landed = sha in hub.git.ancestors(hub.git.tip(hub.DEFAULT_BRANCH))
-    pulls = [pull for pull in hub.pulls.values() if pull.holds(sha) and (pull.merged or not (landed or pull.closed_at))]
+    pulls = pulls_of_commit(hub, find_commit(hub, request.params["commit_sha"]))
     return paged(hub, request, pulls, partial(payloads.short_pull, hub))
 
 

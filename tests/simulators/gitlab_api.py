@@ -373,6 +373,17 @@ def get_raw_file(hub, request):
     return Reply(raw(content), headers={"Content-Type": "text/plain; charset=utf-8"})
 
 
+@route("GET", REPOSITORY + "/commits", f"ref_name first_parent {PAGING}")
+def list_first_parents(hub, request):
+    """A ref that names nothing gives an empty list."""
+    assert request.query["first_parent"] == "true", "only first parents are simulated"
+    line, sha = [], hub.git.resolve(request.query.get("ref_name", hub.DEFAULT_BRANCH))
+    while sha:
+        line.append(hub.git.objects[sha])
+        sha = next(iter(line[-1].parents), None)
+    return paged(hub, request, line, partial(payloads.commit, hub))
+
+
 @route("GET", REPOSITORY + "/commits/{ref}", "stats", job_token=True)
 def get_commit(hub, request):
     return Reply(payloads.commit(hub, hub.git.objects[find_commit(hub, request.params["ref"])]))

@@ -1,4 +1,4 @@
-"""The GraphQL route: who last edited a note, which REST does not tell."""
+"""The GraphQL route: who last edited a note, which REST does not tell, and many merge requests at once."""
 
 from functools import cache
 
@@ -10,15 +10,24 @@ from tests.simulators.server import Reply, connection, fields
 SUPPORTED = """
 scalar Time
 scalar NoteID
-type UserCore { id: ID!, username: String!, bot: Boolean! }
+type UserCore { id: ID!, username: String!, name: String!, bot: Boolean! }
 type Note {
-  id: NoteID!, body: String!, system: Boolean!, author: UserCore
+  id: NoteID!, body: String!, system: Boolean!, internal: Boolean, author: UserCore
   createdAt: Time!, updatedAt: Time!, lastEditedAt: Time, lastEditedBy: UserCore
 }
 type PageInfo { hasNextPage: Boolean!, hasPreviousPage: Boolean!, startCursor: String, endCursor: String }
 type NoteConnection { nodes: [Note], pageInfo: PageInfo! }
-type MergeRequest { notes(first: Int, after: String): NoteConnection! }
-type Project { mergeRequest(iid: String!): MergeRequest }
+type UserCoreConnection { nodes: [UserCore] }
+type Commit { sha: String! }
+type CommitConnection { nodes: [Commit] }
+type MergeRequest {
+  iid: String!, mergedAt: Time, notes(first: Int, after: String): NoteConnection!
+  approvedBy(first: Int): UserCoreConnection, commits(first: Int): CommitConnection
+}
+type MergeRequestConnection { nodes: [MergeRequest] }
+type Project {
+  mergeRequest(iid: String!): MergeRequest, mergeRequests(iids: [String!], first: Int): MergeRequestConnection
+}
 type Query { currentUser: UserCore, note(id: NoteID!): Note, project(fullPath: ID!): Project }
 """
 
@@ -33,6 +42,7 @@ def user(hub, login):
     return {
         "id": f"gid://gitlab/User/{payloads.numeric_id(login)}",
         "username": login,
+        "name": payloads.user(hub, login)["name"],
         "bot": payloads.is_bot(hub, login),
     }
 
@@ -43,6 +53,7 @@ def notes(hub, pull):
             "id": f"gid://gitlab/Note/{note.id}",
             "body": note.body,
             "system": note.system,
+            "internal": payloads.note(hub, pull, note)["internal"],
             "author": user(hub, note.login),
             "createdAt": payloads.stamp(note.created_at),
             "updatedAt": payloads.stamp(note.updated_at),
@@ -53,6 +64,20 @@ def notes(hub, pull):
     ]
 
 
+def listed(nodes):
+    return lambda _info, first=100, after=None: connection(nodes(), min(first, 100), after)
+
+
+def merge_request_node(hub, pull):
+    return {
+        "iid": str(pull.number),
+        "mergedAt": pull.merged and payloads.stamp(pull.merged.at),
+        "notes": listed(lambda: notes(hub, pull)),
+        "approvedBy": listed(lambda: [user(hub, login) for login in pull.approvals]),
+        "commits": listed(lambda: [{"sha": commit.sha} for commit in pull.source.commits[::-1]]),
+    }
+
+
 def root(hub):
     """What is not there is null, without an error."""
 
@@ -61,12 +86,16 @@ def root(hub):
 
     def merge_request(_info, iid):
         pull = next((pull for pull in hub.pulls.values() if str(pull.number) == iid), None)
-        return pull and {
-            "notes": lambda _info, first=100, after=None: connection(notes(hub, pull), min(first, 100), after)
-        }
+        return pull and merge_request_node(hub, pull)
+
+    def merge_requests(_info, iids, first=100):
+        """Newest first, whatever the order of `iids`."""
+        pulls = [pull for pull in reversed(hub.pulls.values()) if str(pull.number) in iids]
+        return connection([merge_request_node(hub, pull) for pull in pulls], min(first, 100), None)
 
     def project(_info, fullPath):
-        return {"mergeRequest": merge_request} if fullPath.lower() == hub.REPOSITORY else None
+        found = {"mergeRequest": merge_request, "mergeRequests": merge_requests}
+        return found if fullPath.lower() == hub.REPOSITORY else None
 
     return {"currentUser": user(hub, hub.token_login), "note": note, "project": project}
 

@@ -11,11 +11,9 @@ from msgspec import Struct
 from gate.forge.github.api import GitHubApi
 from gate.forge.github.contributors import Contributors
 from gate.forge.github.shapes import DiffEntry, Pull, Ref
-from gate.forge.interface import ForgeError, first_codeowners
+from gate.forge.interface import CODEOWNERS_FILES, ForgeError, first_codeowners
 from gate.model.limits import OversizedError
 from gate.model.review import ChangedFile, Diff, PullRequest, changed_file
-
-_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 
 
 class _Content(Struct):
@@ -46,7 +44,7 @@ class GitHubCode:
         return self._read(path, self._pull.head, most)
 
     def codeowners(self) -> str:
-        return first_codeowners(self, _CODEOWNERS)
+        return first_codeowners(self, CODEOWNERS_FILES["github"])
 
     def contributors(self) -> frozenset[str] | None:
         return Contributors(self._api, self._pull.repository, self._details, self._read).logins()

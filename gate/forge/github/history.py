@@ -13,11 +13,13 @@ from gate.model.review import PullRequest
 
 class _Signature(Struct):
     date: datetime | None = None
+    name: str = ""
 
 
 class _Message(Struct):
     message: str
     committer: _Signature | None = None
+    author: _Signature | None = None
 
 
 class _Commit(Struct):
@@ -27,9 +29,8 @@ class _Commit(Struct):
 
     def summary(self) -> Commit:
         time = self.commit.committer.date if self.commit.committer else None
-        return Commit(
-            self.sha, self.commit.message.partition("\n")[0], tuple(parent.sha for parent in self.parents), time
-        )
+        parents, author = tuple(parent.sha for parent in self.parents), self.commit.author
+        return Commit(self.sha, self.commit.message.partition("\n")[0], parents, time, author.name if author else "")
 
 
 class GitHubHistory:

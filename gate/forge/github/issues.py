@@ -39,8 +39,8 @@ class GitHubIssues:
         self._api, self._account, self._repository = api, account, f"/repos/{repository}"
         self._path = f"{self._repository}/issues"
 
-    def own(self) -> Iterator[Issue]:
-        login = self._account()
+    def opened_by(self, login: str | None) -> Iterator[Issue]:
+        login = login or self._account()
         # The search API would need fewer calls, but its index lags.
         with needs(_PERMISSION):
             for issue in self._api.each(

@@ -8,6 +8,7 @@ from functools import cache, partial
 from msgspec import Struct
 
 from gate.forge.github.api import GitHubApi
+from gate.forge.github.batches import GitHubBatches
 from gate.forge.github.code import GitHubCode
 from gate.forge.github.conversation import GitHubConversation
 from gate.forge.github.directory import GitHubDirectory
@@ -38,14 +39,15 @@ def github_repository(environ: Mapping[str, str], name: str) -> Repository:
     api = connect(environ, "GITHUB_TOKEN")
     teams = connect(environ, "GATE_TEAM_TOKEN") if environ.get("GATE_TEAM_TOKEN", "").strip() else api
     account = cache(partial(_account, api))
-    directory = GitHubDirectory(api, teams, name)
+    directory, history = GitHubDirectory(api, teams, name), GitHubHistory(api, name)
     return Repository(
         forge="github",
         name=name,
         account=account,
         usual_accounts=(_WORKFLOW_ACCOUNT,),
         read_only_advice="Forks get such a token: the hardened layout serves them.",
-        history=GitHubHistory(api, name),
+        history=history,
+        batches=GitHubBatches(api, name, history),
         directory=directory,
         tracker=IssueTracker(GitHubIssues(api, name, account), directory.members),
         code=cache(partial(GitHubCode, api)),

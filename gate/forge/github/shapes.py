@@ -67,6 +67,10 @@ class Pull(Struct):
     commits: int = 0
     changed_files: int = 0
     stack: _Stack | None = None
+    # Lists of pull requests leave this out.
+    merged_by: Account | None = None
+    # Until the merge, this is a test merge.
+    merge_commit_sha: str | None = None
 
     @property
     def trunk(self) -> str:
@@ -92,4 +96,6 @@ class Pull(Struct):
             self.body or "",
             (self.stack.position or 0) if self.stack else 0,
             self.layer_below,
+            self.merged_by.login if self.merged_by else None,
+            self.merge_commit_sha if self.merged_at else None,
         )

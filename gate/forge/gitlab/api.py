@@ -95,7 +95,7 @@ class GitLabApi(ForgeApi):
         """Send a write, and return the reply. A POST that may have arrived is not repeated."""
         return self._call(f"{method} {path}", lambda: _decoded(self._request(method, path, post_data=body), shape))
 
-    def query(self, query: str, shape: type[_Shape], **variables: str) -> _Shape:
+    def query(self, query: str, shape: type[_Shape], **variables: str | list[str]) -> _Shape:
         """Run a GraphQL query, and return its data.
 
         It raises RefusedError only if the token may not ask this, or the server is too old to know the query.

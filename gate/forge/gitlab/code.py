@@ -8,13 +8,12 @@ from msgspec import Struct
 
 from gate.forge.gitlab.api import GitLabApi, segment
 from gate.forge.gitlab.shapes import GitCommit, MergeRequest, Note
-from gate.forge.interface import first_codeowners, if_found
+from gate.forge.interface import CODEOWNERS_FILES, first_codeowners, if_found
 from gate.forge.merges import Changes, Patch, same_changes
 from gate.model.digest import digest
 from gate.model.limits import MAX_DOCUMENT_BYTES, OversizedError
 from gate.model.review import ChangedFile, Diff, PullRequest, changed_file, display_name
 
-_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _PUSH = re.compile(r"added \d+ (?:new )?commits?\b")
 _LISTED_COMMIT = re.compile(r"<li>([0-9a-f]{8,40})(\.\.\.[0-9a-f]+)? - (\d+ commits? from branch <code>)?")
 _PRIVATE_EMAIL = re.compile(r"\d+-([^@]+)@users\.noreply\..+")
@@ -62,7 +61,7 @@ class GitLabCode:
         return self._read(path, self._pull.head, most)
 
     def codeowners(self) -> str:
-        return first_codeowners(self, _CODEOWNERS)
+        return first_codeowners(self, CODEOWNERS_FILES["gitlab"])
 
     def contributors(self) -> frozenset[str] | None:
         if self._api.limited:

@@ -33,10 +33,10 @@ class GitLabIssues:
     ) -> None:
         self._api, self._path, self._account, self._member_id = api, f"{project}/issues", account, member_id
 
-    def own(self) -> Iterator[Issue]:
+    def opened_by(self, login: str | None) -> Iterator[Issue]:
         if self._api.limited:
             raise ReadOnlyError("the api scope, as CI_JOB_TOKEN does")
-        login = self._account()
+        login = login or self._account()
         with needs(_PERMISSION):
             for issue in self._api.each(self._path, _Issue, author_username=login, order_by="updated_at", sort="desc"):
                 if issue.author.username == login:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from msgspec import Struct
 
 from gate.forge.gitlab.api import NEEDED_TOKEN, GitLabApi, segment
+from gate.forge.gitlab.batches import GitLabBatches
 from gate.forge.gitlab.code import GitLabCode
 from gate.forge.gitlab.conversation import GitLabConversation
 from gate.forge.gitlab.directory import GitLabDirectory
@@ -42,14 +43,15 @@ def gitlab_repository(environ: Mapping[str, str], name: str, id: str) -> Reposit
     api, project = connect(environ), f"/projects/{segment(id)}"
     groups = connect(environ, "GATE_TEAM_TOKEN") if environ.get("GATE_TEAM_TOKEN", "").strip() else api
     account = cache(lambda: "" if api.limited else api.get("/user", User).username)
-    directory = GitLabDirectory(api, groups, project)
+    directory, history = GitLabDirectory(api, groups, project), GitLabHistory(api, name, project)
     return Repository(
         forge="gitlab",
         name=name,
         account=account,
         usual_accounts=(),
         read_only_advice=f"{NEEDED_TOKEN} A protected variable does not reach a merge request's pipeline.",
-        history=GitLabHistory(api, name, project),
+        history=history,
+        batches=GitLabBatches(api, name, project, history),
         directory=directory,
         tracker=IssueTracker(GitLabIssues(api, project, account, directory.member_id), directory.members),
         code=cache(partial(GitLabCode, api, project)),

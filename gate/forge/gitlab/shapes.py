@@ -39,7 +39,7 @@ class GitCommit(Struct):
     committer_email: str | None = None
 
     def summary(self) -> Commit:
-        return Commit(self.id, self.title, tuple(self.parent_ids), self.committed_date)
+        return Commit(self.id, self.title, tuple(self.parent_ids), self.committed_date, self.author_name or "")
 
 
 class _DiffRefs(Struct):
@@ -58,6 +58,15 @@ class MergeRequest(Struct):
     # A number as text, with a plus when the diff is too large to list.
     changes_count: str | None = None
     diff_refs: _DiffRefs | None = None
+    updated_at: datetime | None = None
+    merge_user: User | None = None
+    merge_commit_sha: str | None = None
+    squash_commit_sha: str | None = None
+
+    @property
+    def landed_as(self) -> str | None:
+        """The tip of the target branch right after the merge. A fast-forward makes no merge commit."""
+        return self.merge_commit_sha or self.squash_commit_sha or self.sha if self.state == "merged" else None
 
     def in_project(self, project: str) -> PullRequest:
         """Return this in the form that the gate uses for every forge."""
@@ -71,4 +80,7 @@ class MergeRequest(Struct):
             self.title,
             self.merged_at,
             self.description or "",
+            # Before the merge, this is whoever set it to merge by itself.
+            merged_by=self.merge_user.username if self.merge_user and self.state == "merged" else None,
+            merge_commit=self.landed_as,
         )
