@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from gate.app.progress import progress
 from gate.app.run_context import RunContext
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import (
@@ -74,8 +75,10 @@ def confirm_command(format: str, **options: Any) -> None:
     from gate.render.apply import CONFIRM_FORMATS
 
     with reporting_errors():
-        record, head = confirm(ApplyRequest(**options), RunContext(os.environ))
+        record, head, notices = confirm(ApplyRequest(**options), RunContext(os.environ))
         show(CONFIRM_FORMATS[format](record, head).encode(), nl=False)
+    for notice in notices:
+        progress(f"Note: {notice}")
     sys.exit(1 if record.outcome == "not_reconciled" else 0)
 
 

@@ -1,6 +1,5 @@
 import os
-from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -8,8 +7,8 @@ from gate.app import clock
 from gate.app.history.periods import read_period
 from gate.app.run_context import RunContext
 from gate.cli.exits import reporting_errors, show
-from gate.cli.options import ledger_option, policy_option, typed
-from gate.model.history import LogFilter
+from gate.cli.options import account_option, forge_option, ledger_option, policy_option, repo_option, typed
+from gate.model.history import MERGE, LogFilter
 from gate.model.paths import stack_name
 from gate.model.record import RecordKind
 from gate.model.terms import KINDS
@@ -17,7 +16,7 @@ from gate.render.log import FORMATS
 
 TABLE_ROWS = 50
 _NUMBER = click.IntRange(1, 10**15)
-_KINDS = click.Choice([*get_args(RecordKind), *KINDS, "change", "emergency"], case_sensitive=False)
+_KINDS = click.Choice([*get_args(RecordKind), MERGE, *KINDS, "change", "emergency"], case_sensitive=False)
 
 
 @click.command("log")
@@ -36,6 +35,10 @@ _KINDS = click.Choice([*get_args(RecordKind), *KINDS, "change", "emergency"], ca
 @click.option("--rebuild", is_flag=True, help="Read the whole ledger into the local index again.")
 @ledger_option
 @policy_option
+@click.option("--branch", metavar="NAME", callback=typed, help="Whose merges to list. [default: the default branch]")
+@repo_option
+@forge_option
+@account_option
 def log_command(
     resource: str | None,
     stack: str | None,
@@ -49,12 +52,10 @@ def log_command(
     only_open: bool,
     limit: int | None,
     format: str,
-    rebuild: bool,
-    ledger: str | None,
-    policy: Path | None,
+    **where: Any,
 ) -> None:
     """Who decided this, was it approved, and did it happen?"""
-    from gate.app.ledger.open import required_ledger
+    from gate.app.history.log import LogRequest, search
 
     with reporting_errors():
         start, end = read_period(since, until, clock.now())
@@ -70,8 +71,6 @@ def log_command(
             before=end,
             open=only_open,
         )
-        index = required_ledger(ledger, policy, RunContext(os.environ)).index()
-        index.update(afresh=rebuild)
-        found, more = index.find(query, limit or (TABLE_ROWS if format == "table" else None))
-        for piece in FORMATS[format](found, more):
+        rows = limit or (TABLE_ROWS if format == "table" else None)
+        for piece in FORMATS[format](search(LogRequest(**where), query, rows, RunContext(os.environ))):
             show(piece.encode(), nl=False)

@@ -1,11 +1,12 @@
 import os
 import sys
+from typing import Any
 
 import click
 
 from gate.app.run_context import RunContext
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
-from gate.cli.options import account_option, forge_option, key_option, repo_option
+from gate.cli.options import account_option, forge_option, key_option, ledger_option, policy_option, repo_option, typed
 from gate.render.status import FORMATS
 
 
@@ -14,40 +15,43 @@ from gate.render.status import FORMATS
 @click.option("--commit", metavar="REF", help="The pull request that a commit came with.")
 @click.option("--between", nargs=2, metavar="OLD NEW", help="Everything merged between two refs.")
 @click.option("--open", "all_open", is_flag=True, help="All open pull requests. This is the default.")
+@click.option("--unapplied", is_flag=True, help="What is merged and not yet applied, by environment.")
+@click.option("--environment", metavar="NAME", callback=typed, help="Only the stacks of this environment.")
 @click.option("--branch", metavar="NAME", help="The branch that the changes are for. [default: the default branch]")
 @repo_option
 @forge_option
 @account_option
 @key_option
+@ledger_option
+@policy_option
 @click.option("--format", type=click.Choice(list(FORMATS)), default="table")
 def status_command(
     number: int | None,
     commit: str | None,
     between: tuple[str, str] | None,
     all_open: bool,
-    branch: str | None,
-    repo: str | None,
-    forge: str | None,
-    accounts: tuple[str, ...],
-    key: str,
+    unapplied: bool,
     format: str,
+    **options: Any,
 ) -> None:
     """Can this ship? Needs GITHUB_TOKEN or GITLAB_TOKEN.
 
-    Exits with 0 if all passed, 1 if a change is blocked or was merged without a passing gate, 3 if one is still
-    waiting, and 2 if the question could not be answered.
+    Exits with 0 if so. Exits with 1 if a change is blocked or was merged without a passing gate, an apply was refused
+    or failed, or the scan halts a release. Exits with 3 if something is still waiting, and with 2 if the question could
+    not be answered.
     """
-    from gate.app.status.run import StatusReader
+    from gate.app.status.run import StatusReader, StatusRequest
 
-    if sum(map(bool, (number, commit is not None, between, all_open))) > 1:
-        raise click.UsageError("give only one of --pr, --commit, --between and --open.")
+    if sum(map(bool, (number, commit is not None, between, all_open, unapplied))) > 1:
+        raise click.UsageError("give only one of --pr, --commit, --between, --open and --unapplied.")
     # An unset variable in a release job must not turn into another question.
     if "" in (commit, *(between or ())):
         raise click.UsageError("a ref is empty.")
     with reporting_errors():
-        context = RunContext(os.environ)
-        status = StatusReader(context.open_repository(repo, forge), key, accounts, branch, context)
-        if number:
+        status = StatusReader(StatusRequest(**options), RunContext(os.environ))
+        if unapplied:
+            release = status.unapplied()
+        elif number:
             release = status.of_pull(number)
         elif commit:
             release = status.of_commit(commit)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
 from gate.decision.authorizations.matching import REVERT_RULE, Authorizations, may_revert
+from gate.decision.escalation import escalated_to
 from gate.decision.exemptions import Exemptions
 from gate.decision.history import history
 from gate.decision.requirements import Requirements, by_item
@@ -18,6 +19,7 @@ from gate.decision.rules import Item, environments, mismatch
 from gate.decision.rulings import owner_of, ruling_on
 from gate.decision.tickets import tickets
 from gate.decision.withdrawals import without_withdrawn
+from gate.model.change import change_of
 from gate.model.decision import Blocked, Decision, Explanation, Requirement, Ruling, Run
 from gate.model.memory import Memory
 from gate.model.policy import Policy, Require, Rule, When, version_of
@@ -37,16 +39,19 @@ def decide(
     whole: Report | None = None,
     *,
     all_in_time: bool = False,
+    codeowners: str = "",
 ) -> Decision:
     """Apply the policy to a report, and return what became of each item and of the whole.
 
     `reviewing` is None outside a pull request, and `memory` is None without a ledger. If `report` holds only some of a
-    plan's items, `whole` holds them all.
+    plan's items, `whole` holds them all. `codeowners` is that file's text, for use outside a pull request.
 
     An approval normally counts only if it was given after the gate showed what it approves. With `all_in_time`, the
     caller vouches for that. Every other condition still holds, including the limit on the age of an approval of kept
     drift.
     """
+    change = change_of(reviewing.pull, reviewing.reviews) if reviewing else None
+    codeowners = reviewing.codeowners if reviewing else codeowners
     reviewing = without_withdrawn(reviewing, memory) if reviewing and memory else reviewing
     attempts = list(_match(report, policy, acceptances))
     matched = [(rule, items) for rule, items, _ in attempts if items]
@@ -88,7 +93,16 @@ def decide(
     advisory = policy.mode == "advisory" and not any(rule.fixed for rule, _ in matched)
     shown = tuple(finding for finding in report.findings if not _at_rest(finding, rulings[finding.id], acceptances))
     listed = {finding.id: finding for finding in shown if finding.only_listed and not rules_of[finding.digest]}
+    waiting = {
+        item.digest: escalated_to(
+            item, required, owner_of(rules_of[item.digest], policy), policy, codeowners, run.forge or "github"
+        )
+        for item in _items(report)
+        if (required := required_of[item.id if isinstance(item, Finding) else (item.stack, item.address)])
+    }
     return Decision(
+        change=change,
+        escalated_to=waiting,
         outcome="pass" if advisory else enforced,
         enforced=enforced,
         mode=policy.mode,

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from gate.decision.requirements import by_item
 from gate.decision.rules import Item
 from gate.model.decision import Decision, Requirement, Ruling
-from gate.model.policy import Group
 from gate.model.record import Approver, Entry, Planned, Record, Value, Versioned
 from gate.model.report import Attribution, PlannedChange, Report
 
@@ -72,9 +71,7 @@ def entries(decision: Decision) -> Iterator[Entry]:
             options=ruling.options,
             action=ruling.disposition or entry.action,
             approvers=(*_approvers(requirements), *authorizers, *ruling.basis_approvers),
-            escalated_to=tuple(
-                dict.fromkeys(name for requirement in requirements for name in _named(requirement.approvers))
-            ),
+            escalated_to=decision.escalated_to.get(item.digest, ()),
             owner=ruling.owner,
             reason=acceptance.reason if acceptance else None,
             accepted_until=ruling.accepted_until,
@@ -102,10 +99,6 @@ def _approvers(requirements: Iterable[Requirement]) -> Iterable[Approver]:
         for need in requirements
         for approval in need.approvals
     )
-
-
-def _named(group: Group) -> tuple[str, ...]:
-    return group.name, *group.users, *group.teams, *group.owners
 
 
 def new_acceptances(entries: Sequence[Entry], pull: int | None, recorded: Iterable[Record]) -> tuple[Entry, ...]:

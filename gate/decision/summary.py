@@ -15,6 +15,7 @@ Logins = tuple[str, ...]
 # 96 bits, so that nobody can make two items with one digest.
 _DIGEST_BYTES = 12
 _PACKED_BYTES = _DIGEST_BYTES + 2
+_MOST_BYTES_OF_NAMES = 3000
 _FROM_BASE = {"added", "probable_import"}
 
 
@@ -31,6 +32,7 @@ def summarise(decision: Decision, waits: Sequence[str], room: int) -> Summary:
     by_approvers: dict[Logins, set[bytes]] = defaultdict(set)
     for short, logins in _passed(decision, room).items() if decision.outcome == "pass" else ():
         by_approvers[logins].add(short)
+    changed = tuple(sorted({change.stack for change in decision.report.changes}))
     return Summary(
         outcome=decision.outcome,
         enforced=decision.enforced,
@@ -49,6 +51,7 @@ def summarise(decision: Decision, waits: Sequence[str], room: int) -> Summary:
         ),
         covers=frozenset(by_approvers.pop((), ())),
         approved=tuple((logins, frozenset(by_approvers[logins])) for logins in sorted(by_approvers)),
+        changed=changed if len(repr(changed).encode()) <= _MOST_BYTES_OF_NAMES else None,
     )
 
 

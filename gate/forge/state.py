@@ -14,8 +14,8 @@ import msgspec
 from msgspec import Struct
 
 from gate.forge.interface import Comment
+from gate.model.change import Time
 from gate.model.decision import LedgerPosition, Summary
-from gate.model.record import Time
 
 
 class Signer(Protocol):

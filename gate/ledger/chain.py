@@ -8,7 +8,7 @@
 import random
 import time
 from collections.abc import Callable, Collection, Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -83,6 +83,15 @@ class Chain:
         if not self._believed(sealed):
             raise DamagedLedgerError(f"record {number} of the ledger {self.store.name} was changed. {INSPECT}")
         return sealed.record
+
+    def started_at(self) -> datetime:
+        """Return the time of record 0, which need not be signed."""
+        return _with_retries(lambda: next(self._read(0, 0))).record.time
+
+    def latest(self) -> list[Record]:
+        """Catch up, and return the believed records since the checkpoint from which this chain began to read."""
+        _with_retries(self._catch_up)
+        return [sealed.record for sealed in self._recent.values() if self._believed(sealed)]
 
     def holds(self, record: Record) -> bool:
         """Return whether the ledger has a record with the same id.

@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
+from datetime import datetime
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -18,6 +19,7 @@ from gate.ledger.bundle import unseal
 from gate.ledger.errors import LedgerError
 from gate.ledger.stores.interface import Store
 from gate.ledger.stores.layout import INSPECT
+from gate.model.change import Change
 from gate.model.history import LogFilter, Logged, Sequel, Trust
 from gate.model.record import Link
 
@@ -58,6 +60,17 @@ class Index:
         by_record = groupby(reversed(found[:limit]), key=lambda row: row[0])
         places = [(number, [place for _, place in group]) for number, group in by_record]
         return self._paged(places), len(found[:limit]) < len(found)
+
+    def changes(self, since: datetime | None, *, only_ungated: bool) -> list[Change]:
+        """Return the merged and pushed changes that applies took in, each as it was first recorded."""
+        values = since.timestamp() if since else float("-inf"), only_ungated
+        bodies = self._using(lambda db: db.execute(rows.CHANGES, values).fetchall())
+        changes = (msgspec.json.decode(body, type=Change) for (body,) in reversed(bodies))
+        return list({(change.pull_request, change.commit): change for change in changes}.values())
+
+    def started_at(self) -> datetime:
+        """Return the time of record 0."""
+        return self._using(lambda db: self._logged(db, 0, [0])).record.time
 
     def _paged(self, places: _Places) -> Iterator[Logged]:
         for start in range(0, len(places), _PAGE):

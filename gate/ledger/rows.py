@@ -16,7 +16,7 @@ from gate.model.paths import matches
 from gate.model.record import Entry, Record
 
 # Part of the file's name, so that two releases can share a cache.
-LAYOUT = 2
+LAYOUT = 3
 UNSIGNED, BAD_SIGNATURE = "", "!"
 TABLES = {
     "records": "(number INTEGER PRIMARY KEY, id, digest, kind, outcome, refers_to, signer)",
@@ -24,8 +24,14 @@ TABLES = {
     # There is a row for each item, or one for a record with none. The last five columns are lists.
     "items": "(number INTEGER, place INTEGER, time, record_kind, kind, stack, resource, "
     "cloud_ids, rules, principals, approvers, pulls, PRIMARY KEY (number, place)) WITHOUT ROWID",
+    # The merged and pushed changes that applies took in. Several records can hold the same one.
+    "changes": "(number INTEGER, tip, time, ungated, body)",
 }
-INDEXES = {"by_id": "records (id)", "by_reference": "records (refers_to) WHERE refers_to IS NOT NULL"}
+INDEXES = {
+    "by_id": "records (id)",
+    "by_reference": "records (refers_to) WHERE refers_to IS NOT NULL",
+    "by_gate": "changes (ungated, time)",
+}
 
 _SEPARATOR = "\x1f"
 
@@ -53,6 +59,12 @@ SEQUEL = (
     f"AND (s.outcome = 'withdrawn' OR NOT {_withdrawn('s')})"
 )
 
+# The changes in believed records, from a time on. The last parameter is 0 for all of them, and 1 for the ungated ones.
+CHANGES = (
+    f"SELECT c.body FROM changes c JOIN records r USING (number) WHERE c.time >= ? AND c.ungated >= ? "
+    f"AND {believed('r')} ORDER BY c.number"
+)
+
 
 def add(db: sqlite3.Connection, sealed: Sealed) -> None:
     """Write a record and its items into the index."""
@@ -78,6 +90,14 @@ def add(db: sqlite3.Connection, sealed: Sealed) -> None:
         rows.append((record.number, place, time, record.kind, entry.kind, _joined(stacks), entry.resource, *columns))
     db.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     _name_authorizations(db, record)
+    db.executemany(
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
+        [
+            (record.number, change.tip, change.merged_at.timestamp(), change.ungated, msgspec.json.encode(change))
+            for change in record.changes
+            if change.merged_at and record.kind == "apply"
+        ],
+    )
 
 
 def record_of(body: bytes) -> Record:
@@ -124,11 +144,13 @@ def condition(query: LogFilter) -> tuple[str, list[Any]]:
 
 
 def _lists(record: Record, entry: Entry) -> list[Iterable[str]]:
+    change = record.change_of(entry)
+    approvers = [*(approver.login for approver in entry.approvers), *(change.approvers if change else ())]
     return [
         entry.cloud_ids,
         [versioned.name for versioned in entry.rules],
         principals(entry),
-        [approver.login.lower() for approver in entry.approvers],
+        [login.lower() for login in approvers],
         [str(number) for number in (record.pull_request, entry.basis_pull_request) if number],
     ]
 

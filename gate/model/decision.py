@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gate.model.change import Change
 from gate.model.episodes import Settlement
 from gate.model.policy import Acceptance, Group, Mode
 from gate.model.record import Approver, Head
@@ -162,6 +163,10 @@ class Decision(Struct, frozen=True, kw_only=True):
     ledger: LedgerPosition | None = None
     # Absorbed findings that no rule acts on and that may be someone else's. They are in no record.
     listed: tuple[Finding, ...] = ()
+    # The pull request, with the reviews that stand.
+    change: Change | None = None
+    # By the digest of each item that needs approvals: whom it waits for.
+    escalated_to: dict[str, tuple[str, ...]] = {}
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -182,6 +187,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     covers: frozenset[bytes]
     # What it covers by approvals: each set of logins, with the short digests for which their approvals counted.
     approved: tuple[tuple[tuple[str, ...], frozenset[bytes]], ...] = ()
+    # The stacks in which it planned a change. None if their names do not fit, or the comment is from before this field.
+    changed: tuple[str, ...] | None = None
 
     @property
     def passed(self) -> dict[bytes, tuple[str, ...]]:

@@ -1,14 +1,19 @@
 """A question to `gate log`, and the records that answer it."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
+from gate.model.change import Change
+from gate.model.paths import matches
 from gate.model.record import Entry, Record
 
 # `unchecked` is a signature that holds, where no key is trusted.
 Trust = Literal["trusted", "unchecked", "unsigned", "untrusted_key", "bad_signature"]
+# The kind under which `gate log` lists a change that reached the branch.
+MERGE = "merge"
 INTENTS = ("intended", "overridden")
 
 
@@ -26,6 +31,22 @@ class LogFilter(Struct, frozen=True, kw_only=True):
     since: datetime | None = None
     before: datetime | None = None
     open: bool = False
+
+    @property
+    def wants_changes(self) -> bool:
+        """Whether a change that reached the branch can match. It has no resources or rules of its own."""
+        return self.kind in (None, MERGE) and not (self.resource or self.rule or self.principal or self.id or self.open)
+
+    def selects(self, change: Change) -> bool:
+        """Return whether a change matches. One whose stacks are not known may be of any."""
+        stacks, time = change.stacks, change.merged_at
+        return (
+            self.pull_request in (None, change.pull_request)
+            and (not self.stack or stacks is None or any(matches(stack, [self.stack]) for stack in stacks))
+            and (not self.approver or any(matches(by.lower(), [self.approver.lower()]) for by in change.approvers))
+            and not (time and self.since and time < self.since)
+            and not (time and self.before and time >= self.before)
+        )
 
 
 class Sequel(Struct, frozen=True):
@@ -55,7 +76,9 @@ class Logged(Struct, frozen=True):
         """The words that flag the record in a listing, such as `open` or `withdrawn`."""
         record, corrections = self.record, {sequel.outcome for sequel in self.sequels if sequel.kind == "correction"}
         intent = record.kind == "apply" and record.outcome in INTENTS
+        change = record.change_of()
         marks = {
+            "ungated": change and change.ungated,
             "open": intent and not self.result and "withdrawn" not in corrections,
             "withdrawn": "withdrawn" in corrections,
             "corrected": "corrected" in corrections,
@@ -65,6 +88,17 @@ class Logged(Struct, frozen=True):
             "not_default_branch_code": not record.job.default_branch_code,
         }
         return [name for name, holds in marks.items() if holds]
+
+
+class Listing(Struct, frozen=True):
+    """What `gate log` has found. Both the records and the changes come oldest first."""
+
+    records: Iterable[Logged]
+    changes: tuple[Change, ...]
+    # A limit has left older ones out.
+    more: bool
+    # Set if the forge was asked for changes.
+    forge: str | None
 
 
 def entries(record: Record) -> tuple[Entry, ...]:

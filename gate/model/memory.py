@@ -325,7 +325,7 @@ class Memory(Struct):
                 if last:
                     self.applied[stack.name] = last.with_outcome(record, withdrawn=last.intent.id in self.withdrawn)
             elif last is None or last.intent.time <= record.time:
-                intent = replace(record, kept=(), settled=(), known={}, identities={})
+                intent = replace(record, kept=(), settled=(), known={}, identities={}, changes=())
                 self.applied[stack.name] = (last or Applied(intent)).followed_by(intent)
 
     def _remember_held(self, record: Record) -> None:

@@ -4,20 +4,21 @@ Stored records must open in every later release, so a new field needs a default.
 """
 
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
+from gate.model.change import Change, Time
 from gate.model.known import Known
 from gate.model.report import Attribution, Kept
 from gate.model.review import ForgeName
+from gate.model.standing import StackHalt
 from gate.model.terms import GLOBAL, Action, Effect, Severity
 
 RecordKind = Literal[
     "init", "checkpoint", "decision", "acceptance", "apply", "outcome", "authorization", "correction", "scan"
 ]
-Time = Annotated[datetime, Meta(tz=True)]
 Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 
 
@@ -202,6 +203,10 @@ class Record(Struct, frozen=True, kw_only=True):
     pull_request: int | None = None
     commit: str | None = None
     base: str | None = None
+    # The key of the gate, where there are several.
+    key: str | None = None
+    # In a decision, its pull request. In an apply, also all that reached the branch since the stack's last apply.
+    changes: tuple[Change, ...] = ()
     policy: Versioned | None = None
     outcome: str
     reason: str | None = None
@@ -233,10 +238,22 @@ class Record(Struct, frozen=True, kw_only=True):
     unread: dict[str, tuple[str, ...]] = {}
     scope: Scope | None = None
     left_open: tuple[LeftOpen, ...] = ()
+    # In a scan: its reasons not to release. None in one from before they were recorded.
+    halts: tuple[StackHalt, ...] | None = None
     # In a scan: the stacks whose plans were refresh-only.
     refresh_only: tuple[str, ...] = ()
     # In a checkpoint: what a check needs from all earlier records.
     memory: Raw = Raw(b"null")
+
+    def change_of(self, entry: Entry | None = None) -> Change | None:
+        """Return the change whose decision covers an item, or else the one that the record is for."""
+        number = (entry and entry.basis_pull_request) or self.pull_request
+        own = (
+            change
+            for change in self.changes
+            if (change.pull_request == number if number else change.tip == self.commit)
+        )
+        return next(own, None)
 
     def is_about(self, repository: str | None) -> bool:
         """Return whether the record is for this repository. It is taken to be if either name is missing."""

@@ -5,10 +5,24 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gate.model.change import StandingReview
+from gate.model.standing import Apply, OpenDrift, StackHalt
 from gate.model.terms import Outcome
 
 # A change is `ungated` when it reached the branch without a passing gate, and `undecided` while it still could get one.
 ReleaseState = Literal["ungated", "block", "needs_approval", "undecided", "pass"]
+# The one that is furthest from a release comes first.
+Stage = Literal["failed", "refused", "closed", "waiting", "approved", "applied", "merged", "confirmed"]
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """Where one change stands in one stack."""
+
+    stack: str
+    environments: tuple[str, ...] = ()
+    stage: Stage
+    # The apply that brought it there, which may be of a later commit.
+    apply: Apply | None = None
 
 
 class Shipment(Struct, frozen=True, kw_only=True):
@@ -27,15 +41,39 @@ class Shipment(Struct, frozen=True, kw_only=True):
     approved_by: tuple[str, ...] = ()
     record: str | None = None
     decided_at: datetime | None = None
-
-
-class Release(Struct, frozen=True):
-    """The changes that `gate status` was asked about, each with its verdict."""
-
-    question: str
-    changes: tuple[Shipment, ...]
+    author: str = ""
+    reviews: tuple[StandingReview, ...] = ()
+    merged_at: datetime | None = None
+    merged_by: str | None = None
+    merge_commit: str | None = None
+    # That of the stack in which it has come least far.
+    stage: Stage = "waiting"
+    stacks: tuple[Standing, ...] = ()
 
     @property
     def outcome(self) -> Outcome:
-        verdicts = {change.verdict for change in self.changes}
-        return "block" if verdicts & {"ungated", "block"} else "needs_approval" if verdicts - {"pass"} else "pass"
+        stages = {self.stage, *(standing.stage for standing in self.stacks)}
+        if self.verdict in ("ungated", "block") or stages & {"failed", "refused"}:
+            return "block"
+        return "needs_approval" if self.verdict != "pass" or "applied" in stages else "pass"
+
+
+class Release(Struct, frozen=True, kw_only=True):
+    """The changes that `gate status` was asked about, and what else holds the stacks that they concern."""
+
+    question: str
+    changes: tuple[Shipment, ...]
+    halts: tuple[StackHalt, ...] = ()
+    drift: tuple[OpenDrift, ...] = ()
+    # The last apply of a stack, where it is of another change, and failed or has no outcome.
+    unfinished: tuple[Apply, ...] = ()
+    not_known: tuple[str, ...] = ()
+    # If the question is what is not yet applied: for each environment, the labels of those changes.
+    unapplied: dict[str, tuple[str, ...]] | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        outcomes = {change.outcome for change in self.changes}
+        if "block" in outcomes or self.halts or any(apply.stage == "failed" for apply in self.unfinished):
+            return "block"
+        return "needs_approval" if "needs_approval" in outcomes or self.drift or self.unfinished else "pass"

@@ -1,6 +1,7 @@
 """The answer of `gate log`, in its three formats. JSON and CSV come a record at a time."""
 
 import csv
+import heapq
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,13 +10,26 @@ from textwrap import indent
 import msgspec
 
 from gate.model import phrases
-from gate.model.history import Logged, entries, principals
+from gate.model.change import Change, GateState, StandingReview
+from gate.model.history import MERGE, Listing, Logged, entries, principals
 from gate.model.record import Approver, Entry, Record
 from gate.render import words
 from gate.render.layout import aligned, as_text
 from gate.render.safe import json_text, plain
 
+_UNGATED = "NOT GATED"
+_GATE: dict[GateState | None, str] = {
+    "pushed": "pushed directly",
+    "blocked": "past a block",
+    "pending": "past a pending gate",
+    "unreadable": "with no decision that can be believed",
+    "error": "past a gate that could not evaluate",
+    "not_run": "before the gate had run",
+    "advisory": "passed only by advisory mode",
+    "passed": "passed",
+}
 _MARKS = {
+    "ungated": _UNGATED,
     "open": "open",
     "withdrawn": "WITHDRAWN",
     "corrected": "corrected",
@@ -32,6 +46,7 @@ COLUMNS = (
     *("account", "job", "reason", "tickets", "refers_to", "stack", "resource", "cloud_ids", "kind", "severity"),
     *("summary", "action", "outcome", "rules", "principals", "approvers", "escalated_to", "basis"),
     *("item_reason", "accepted_until"),
+    *("author", "title", "reviews", "merged_by", "merge_commit", "gate"),
 )
 # Some spreadsheets start a cell at a semicolon, and some take the full-width signs as a formula too.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
@@ -40,6 +55,25 @@ _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 def _named(people: Iterable[Approver]) -> str:
     said = (approver.login + (f' ("{approver.reason}")' if approver.reason else "") for approver in people)
     return ", ".join(dict.fromkeys(said))
+
+
+def _reviewed(reviews: Iterable[StandingReview]) -> str:
+    return ", ".join(
+        f"{review.login} ({review.verdict.replace('_', ' ')}" + (f': "{review.reason}")' if review.reason else ")")
+        for review in reviews
+    )
+
+
+def _people(change: Change | None, counted: Iterable[Approver] = ()) -> list[str]:
+    """Say who wrote, reviewed and merged a change. Reviews by those whose approvals `counted` are told elsewhere."""
+    if change is None:
+        return []
+    if change.pull_request is None:
+        return [f"the commit names {change.author} as its author"] if change.author else []
+    told = {approver.login for approver in counted}
+    reviews = _reviewed(review for review in change.reviews if review.login not in told)
+    people = ("reviewed by", reviews), ("opened by", change.author), ("merged by", change.merged_by)
+    return [f"{lead} {who}" for lead, who in people if who]
 
 
 def _who_and_why(record: Record, entry: Entry) -> str:
@@ -54,6 +88,7 @@ def _who_and_why(record: Record, entry: Entry) -> str:
         entry.rules and f"rule {', '.join(versioned.name for versioned in entry.rules)}",
         approvers and f"approved by {_named(approvers)}",
         authorizers and f"authorized by {_named(authorizers)}",
+        *_people(record.change_of(entry), entry.approvers),
         waiting and f"escalated to {', '.join(waiting)}",
         entry.accepted_until and f"accepted until {entry.accepted_until}",
         entry.reason not in (None, *said) and f'"{entry.reason}"',
@@ -83,9 +118,41 @@ def _cells(logged: Logged, entry: Entry) -> list[str]:
     ]
 
 
-def _table(found: Iterable[Logged], more: bool) -> Iterator[str]:
-    shown = list(found)
-    rows = [[plain(cell) for cell in _cells(logged, entry)] for logged in shown for entry in entries(logged.record)]
+def _change_cells(change: Change, forge: str) -> list[str]:
+    why = [f'"{change.title}"', *_people(change), *(change.waiting_for if change.pull_request else ())]
+    return [
+        words.when(change.merged_at).removesuffix(" UTC") if change.merged_at else "",
+        change.tip[:12],
+        f"{MERGE}: {_GATE[change.gate]}",
+        words.pull_label(forge, change.pull_request) if change.pull_request else "",
+        ", ".join(change.stacks or ()),
+        "",
+        "",
+        _UNGATED if change.ungated else "",
+        "; ".join(why),
+    ]
+
+
+def _in_order(records: Iterable[Logged], changes: Iterable[Change]) -> Iterator[Logged | Change]:
+    def time(found: Logged | Change) -> float:
+        moment = found.record.time if isinstance(found, Logged) else found.merged_at
+        return moment.timestamp() if moment else 0
+
+    return heapq.merge(changes, records, key=time)
+
+
+def _table(listing: Listing) -> Iterator[str]:
+    shown, more = list(listing.records), listing.more
+    forge = listing.forge or next(filter(None, (logged.record.job.forge for logged in shown)), "github")
+    rows = [
+        [plain(cell) for cell in cells]
+        for found in _in_order(shown, listing.changes)
+        for cells in (
+            [_change_cells(found, forge)]
+            if isinstance(found, Change)
+            else [_cells(found, entry) for entry in entries(found.record)]
+        )
+    ]
     if not rows:
         yield "No record matches.\n"
         return
@@ -99,18 +166,22 @@ def _table(found: Iterable[Logged], more: bool) -> Iterator[str]:
         yield "Signers were not checked, as no key is trusted. List ledger.keys in the policy.\n"
 
 
-def _json(found: Iterable[Logged], more: bool) -> Iterator[str]:
-    yield f'{{\n  "schema_version": 1,\n  "more": {"true" if more else "false"},\n  "records": ['
-    for index, logged in enumerate(found):
+def _json(listing: Listing) -> Iterator[str]:
+    yield f'{{\n  "schema_version": 1,\n  "more": {"true" if listing.more else "false"},\n  "records": ['
+    for index, logged in enumerate(listing.records):
         record = msgspec.json.decode(msgspec.json.encode(logged.record))
         added = {"digest": logged.digest, "trust": logged.trust, "marks": logged.marks, "sequels": logged.sequels}
         yield ("," if index else "") + "\n" + indent(json_text(record | added), "    ").rstrip()
-    yield "\n  ]\n}\n"
+    changes = [msgspec.to_builtins(change) | {"ungated": change.ungated} for change in listing.changes]
+    yield f'\n  ],\n  "changes": {indent(json_text(changes), "  ").strip()}\n}}\n'
 
 
-def _csv(found: Iterable[Logged], more: bool) -> Iterator[str]:
+def _csv(listing: Listing) -> Iterator[str]:
     yield _csv_row(COLUMNS)
-    for logged in found:
+    for logged in _in_order(listing.records, listing.changes):
+        if isinstance(logged, Change):
+            yield _change_row(logged)
+            continue
         record = logged.record
         about_record = (
             *(record.time.isoformat(timespec="seconds"), record.number, record.id, record.kind, record.outcome),
@@ -124,7 +195,28 @@ def _csv(found: Iterable[Logged], more: bool) -> Iterator[str]:
                 *(item.outcome, rules, principals(item), _named(item.approvers), item.escalated_to, item.basis),
                 *(item.reason, item.accepted_until),
             )
-            yield _csv_row((*about_record, *about_item))
+            yield _csv_row((*about_record, *about_item, *_about(record.change_of(item))))
+
+
+def _about(change: Change | None) -> tuple[str | None, ...]:
+    if change is None:
+        return (None,) * 6
+    return change.author, change.title, _reviewed(change.reviews), change.merged_by, change.merge_commit, change.gate
+
+
+def _change_row(change: Change) -> str:
+    cells = {
+        "time": change.merged_at and change.merged_at.isoformat(timespec="seconds"),
+        "record": MERGE,
+        "record_outcome": change.gate,
+        "marks": "ungated" if change.ungated else "",
+        "pull_request": change.pull_request,
+        "commit": change.commit,
+        "reason": "; ".join(change.waiting_for),
+        "stack": change.stacks,
+    }
+    about = _about(change)
+    return _csv_row((*map(cells.get, COLUMNS[: -len(about)]), *about))
 
 
 def _csv_row(values: Iterable[object]) -> str:
@@ -137,4 +229,4 @@ def _csv_row(values: Iterable[object]) -> str:
     return line.getvalue()
 
 
-FORMATS: dict[str, Callable[[Iterable[Logged], bool], Iterator[str]]] = {"table": _table, "json": _json, "csv": _csv}
+FORMATS: dict[str, Callable[[Listing], Iterator[str]]] = {"table": _table, "json": _json, "csv": _csv}

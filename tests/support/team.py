@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from gate.ledger.bundle import unseal
+from tests.support.forges import on_gitlab
 from tests.support.records import OURS
 
 
@@ -16,6 +17,8 @@ class Team:
         self.ledger = [f"--ledger={self.folder}"]
         # One clock for the gate and the forge.
         monkeypatch.setattr("gate.app.clock.now", lambda: hub.advance(0))
+        # No rival edits a comment here unless a test has it do so, so there is nothing to wait for.
+        monkeypatch.setattr("gate.app.apply.comment.settle", lambda seconds: None)
         assert here.gate("ledger", "init", *self.ledger).exit == 0
 
     def at(self, time):
@@ -72,6 +75,14 @@ class Team:
     def records(self, kind=None):
         found = [unseal(file.read_bytes()).record for file in sorted(self.folder.glob("records/*/*.json"))]
         return [one for one in found if kind in (None, one.kind)]
+
+    def ask(self, command, *arguments, format="json"):
+        """Run a command at a desk, with a token and the repository's name."""
+        hub = self.hub
+        desk = {"GITLAB_TOKEN": hub.TOKEN, "CI_SERVER_URL": hub.url} if on_gitlab(hub) else {}
+        desk = desk or {"GITHUB_TOKEN": hub.TOKEN, "GITHUB_API_URL": hub.url}
+        options = f"--repo={hub.REPOSITORY}", f"--format={format}", *self.ledger
+        return self.here.gate(command, *options, *arguments, env=desk | self.variables)
 
     def log(self, *arguments):
         return json.loads(self.here.gate("log", "--format=json", *self.ledger, *arguments).stdout)["records"]

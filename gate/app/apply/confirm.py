@@ -1,16 +1,20 @@
 """`gate confirm`: what became of an apply, by the plan that was made afterwards."""
 
 from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gate.app.apply.job import ApplyJob, ApplyRequest
+from gate.app.apply.comment import ApplyComment
+from gate.app.apply.job import ApplyJob, ApplyRequest, latest_applies
 from gate.app.ledger.pending import Pending
 from gate.app.ledger.records import new_record
 from gate.app.ledger.session import LedgerSession
 from gate.app.run_context import RunContext
 from gate.decision.apply.confirm import outcomes
 from gate.decision.entries import plans_of
+from gate.decision.standing.events import apply_of, with_outcome
 from gate.findings.identities import strangers
 from gate.forge.interface import ForgeError
 from gate.ledger.errors import LedgerError
@@ -22,9 +26,19 @@ from gate.model.record import Head, Record, Versioned
 from gate.render import words
 from gate.render.apply import override_comment
 
+_MOST_COMMENTS = 10
 
-def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | None]:
-    """Record the outcome of the stack's open apply. Return the record, and the ledger's head if there is a ledger."""
+
+class Confirmed(NamedTuple):
+    """An apply's outcome, the ledger's head if there is a ledger, and why a comment was not brought up to date."""
+
+    record: Record
+    head: Head | None
+    notices: list[str]
+
+
+def confirm(request: ApplyRequest, context: RunContext) -> Confirmed:
+    """Record the outcome of the stack's open apply, and note it on the pull requests that were applied."""
     job = ApplyJob(request, context)
     try:
         policy = job.in_force().policy
@@ -40,12 +54,13 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
             for cut_short in earlier:
                 if not strangers(cut_short, job.plan):
                     ledger.append(_outcome(job, policy, cut_short, memory))
-            return record, ledger.append(record).head
+            return Confirmed(record, ledger.append(record).head, _tell(job, policy, last, record, ledger))
     except LedgerError as error:
         intent = _newest(pending, job.stack)
         if not (record or intent):
             raise
-        pending.keep(record or _outcome(job, policy, intent, None))
+        pending.keep(record := record or _outcome(job, policy, intent, None))
+        _tell(job, policy, intent, record, None)
         raise GateError(
             f"{error}\nThe records wait in {pending.folder}. Keep that folder, and once the ledger is back, run "
             "`gate ledger catch-up --pending FOLDER`."
@@ -53,7 +68,48 @@ def confirm(request: ApplyRequest, context: RunContext) -> tuple[Record, Head | 
     intent = _newest(pending, job.stack)
     record = _outcome(job, policy, intent, None)
     _finish_without_ledger(job, pending, record)
-    return record, None
+    return Confirmed(record, None, _tell(job, policy, intent, record, None))
+
+
+def _tell(
+    job: ApplyJob, policy: Policy, intent: Record | None, outcome: Record, ledger: LedgerSession | None
+) -> list[str]:
+    """Note the outcome on the pull requests that the apply took in. Return a notice for each failure."""
+    if intent is None:
+        return []
+    apply = with_outcome(apply_of(intent), outcome)
+    try:
+        repository, signer, pulls = job.repository, job.own_signer(policy), _pulls_of(job, intent)
+    except GateError as error:
+        return [f"No comment says what happened: {error}"]
+    notices = []
+    for number, merged in list(pulls.items())[:_MOST_COMMENTS]:
+        others = partial(latest_applies, ledger if number == intent.pull_request else None)
+        notices.append(ApplyComment(repository, number, signer, merged=merged).note(apply, others=others))
+    return list(filter(None, notices))
+
+
+def _pulls_of(job: ApplyJob, intent: Record) -> dict[int, bool]:
+    """Return the pull requests that an outcome is news to, newest first, and whether each is merged."""
+    changes = [change for change in intent.changes if change.pull_request]
+    if not changes:
+        # The forge was down when the apply began, or an earlier release recorded it.
+        history = job.repository.history
+        pulls = (
+            [history.pull(intent.pull_request)]
+            if intent.pull_request
+            else history.pulls_with(intent.commit)
+            if intent.commit
+            else []
+        )
+        return {pull.number: pull.state == "merged" for pull in pulls if pull.state == "merged" or intent.pull_request}
+    # `gate verify` has noted the apply on one of these two.
+    noted = changes[0], next((change for change in changes if change.gate != "not_run"), None)
+    return {
+        change.pull_request or 0: change.merged_at is not None
+        for change in changes
+        if change in noted or job.stack in (change.stacks or ())
+    }
 
 
 def _open_intents(job: ApplyJob, ledger: LedgerSession, memory: Memory) -> list[Record]:

@@ -21,17 +21,22 @@ Example: #1 is merged and applied. Then #2 is merged, someone pushes a commit di
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import datetime
 from functools import cache, cached_property
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gate.app.pulls.branch import Branch
+from gate.app.pulls.changes import Changes, Landing
 from gate.app.pulls.last_decision import LastDecision, read_last_decision
 from gate.decision.apply.verify import EarlierDecision, Overtaken
 from gate.forge.interface import Commit, Repository
 from gate.forge.ordering import stack_mark
 from gate.forge.state import Signer, key_of
+from gate.model.change import Change
 from gate.model.decision import LedgerPosition
 from gate.model.memory import Applied
 from gate.model.policy import Policy
@@ -85,8 +90,7 @@ class EarlierDecisions:
             stack_history,
         )
         history = self._history = applying.repository.history
-        self._commit, self._between = cache(history.commit), cache(history.commits_between)
-        self._pulls_with = cache(history.pulls_with)
+        self._branch, self._between = Branch(applying.repository, applying.branch), cache(history.commits_between)
         self._last_decision, self._passed_others = cache(self._read_last_decision), cache(self._read_other_gates)
         self.notices: list[str] = []
         # The latest pull request that was looked at.
@@ -104,12 +108,12 @@ class EarlierDecisions:
             problem = f"it is for {pull.base}, not {applying.branch}"
         elif pull.state == "closed":
             problem = "it was closed without being merged"
-        elif pull.head != applying.commit and pull not in self._merged_with(applying.commit):
+        elif pull.head != applying.commit and pull.number not in self._numbers_merged_with(applying.commit):
             problem = "this job is for another commit"
         return self._pass_over(pull, problem) if problem else pull
 
     def each(self, *, opaque: bool) -> Iterator[tuple[EarlierDecision, LastDecision]]:
-        """Yield the passing decisions, newest first. Each costs several calls, so stop once you have enough.
+        """Yield the passing decisions, newest first. They are read as they are needed, so stop once you have enough.
 
         `opaque` says that the plan has hidden or unknown values, which a commit can change unseen.
         """
@@ -127,17 +131,54 @@ class EarlierDecisions:
             earlier = EarlierDecision(
                 pull_request=found.pull.number, summary=found.summary, recorded=recorded, only=candidate.only
             )
-            missed = opaque and not overtaken and self._missed_an_ungated_commit(found.pull)
+            planned = stack_mark(self._applying.stack) in found.state.writer.stacks
+            missed = opaque and planned and not overtaken and self._missed_an_ungated_commit(found.pull)
             yield replace(earlier, overtaken="missed" if missed else overtaken), found
-            if stack_mark(self._applying.stack) in found.state.writer.stacks:
+            if planned:
                 overtaken = overtaken or "planned"
+
+    def changes(self, since: datetime | None) -> tuple[Change, ...]:
+        """Return the pull request that is applied, and all that reached the branch after the stack's last apply.
+
+        `since` is when the ledger was started. What came before that without a gate is no bypass, and is left out.
+        Without a ledger only the pull requests are wanted, for their comments.
+        """
+        landings = {
+            candidate.pull.number if candidate.pull else candidate.commit: Landing(
+                self._branch.arrival(candidate.commit).commit, candidate.pull
+            )
+            for candidate, _ in self._unapplied()
+            if candidate.commit
+        }
+        found = Changes(self._branch, self._applying.accounts, self._applying.signer).described(list(landings.values()))
+        this = self.this_pull.number if self.this_pull else 0
+
+        def belongs(change: Change) -> bool:
+            recent = since is None or (change.merged_at or since) > since
+            if change.pull_request is None:
+                return since is not None and recent and self._is_on_the_branch(change.commit)
+            return recent or change.pull_request == this or not change.ungated
+
+        return tuple(filter(belongs, (gated.change for gated in found)))
+
+    def _is_on_the_branch(self, commit: str) -> bool:
+        """Return whether the branch has a commit that the search came across. A job can run on any commit."""
+        return self._branch_exists and commit not in self._off_the_branch
+
+    @cached_property
+    def _branch_exists(self) -> bool:
+        return self._history.has_commit(self._applying.branch)
+
+    @cached_property
+    def _off_the_branch(self) -> set[str]:
+        return {commit.id for commit in self._between(self._branch.tip, self._applying.commit)}
 
     def _missed_an_ungated_commit(self, pull: PullRequest) -> bool:
         """Return whether an ungated commit landed while the pull request was open, and has not been applied.
 
         Such a commit comes before the merge, yet it may be newer than the decision.
         """
-        missed = {commit.id for commit in self._history.commits_between(pull.head, self._applying.commit)}
+        missed = {commit.id for commit in self._between(pull.head, self._applying.commit)}
         return bool(missed) and any(
             candidate.commit in missed and (found is None or self._is_ungated(found))
             for candidate, found in self._unapplied()
@@ -148,7 +189,7 @@ class EarlierDecisions:
 
     def _read_other_gates(self, pull: PullRequest) -> bool:
         """Return whether the pull request ran only gates with other keys, and passed them all."""
-        comments = self._applying.repository.conversation(pull.number).comments()
+        comments = self._branch.thread(pull.number).comments()
         found = (key_of(text) for author, text in comments if author in self._applying.accounts)
         keys = {key for key in found if key is not None}
         return bool(keys) and not any(self._problem(self._last_decision(pull, key)) for key in sorted(keys))
@@ -162,7 +203,7 @@ class EarlierDecisions:
             elif candidate.pull.number not in seen:
                 seen.add(candidate.pull.number)
                 found = self._last_decision(candidate.pull, self._applying.key)
-                if self._last is None and candidate.pull != self.this_pull and found.was_applied(self._applying.stack):
+                if self._last is None and not self._is_this(candidate.pull) and found.was_applied(self._applying.stack):
                     return
                 yield candidate, found
 
@@ -174,11 +215,15 @@ class EarlierDecisions:
                 "Without the ledger it is not known what was applied, so no earlier pull request covers anything."
             )
             return
-        for commit in self._commits(self._applying.branch if this and this.state == "open" else self._applying.commit):
+        commits = self._commits(self._branch.tip if this and this.state == "open" else self._applying.commit)
+        self._branch.expect(number for commit in commits for number in self._numbers_merged_with(commit.id))
+        for commit in commits:
             for pull in self._merged_with(commit.id) or (None,):
                 # Where applies come before merges, the last applied commit does not hold all that was applied.
                 if not (pull and self._last and self._last.took_in(pull)):
                     yield _Candidate(commit.id, pull)
+        if len(commits) == MOST_COMMITS_BACK and commits[-1].parents:
+            self._say(f"Only the last {MOST_COMMITS_BACK} commits were searched for decisions.")
         if self._last and self._last.is_unfinished(self._applying.commit):
             left: dict[int, set[str]] = {}
             for entry in self._last.intent.items:
@@ -188,29 +233,30 @@ class EarlierDecisions:
                 if (pull := self._history.pull(number)).state == "merged":
                     yield _Candidate(None, pull, frozenset(resources))
 
-    def _commits(self, start: str) -> Iterator[Commit]:
-        commit, since = self._commit(start), self._last.intent.commit if self._last else None
-        unapplied = {later.id for later in self._between(since, commit.id)} if since else None
-        for _ in range(MOST_COMMITS_BACK):
-            if unapplied is not None and commit.id not in unapplied:
-                return
-            yield commit
-            if not commit.parents:
-                return
-            commit = self._commit(commit.parents[0])
-        self._say(f"Only the last {MOST_COMMITS_BACK} commits were searched for decisions.")
+    def _commits(self, start: str) -> list[Commit]:
+        since = self._last.intent.commit if self._last else None
+        unapplied = {later.id for later in self._between(since, start)} if since else None
+        line = (arrival.commit for arrival in self._branch.first_parents(start))
+        return list(
+            takewhile(lambda commit: unapplied is None or commit.id in unapplied, islice(line, MOST_COMMITS_BACK))
+        )
 
     def _merged_with(self, commit: str) -> list[PullRequest]:
-        """Return the pull requests that a commit merged. Of a stack of them, the top one comes first."""
-        # A pass for another branch was under that branch's policy.
-        pulls = [
-            pull for pull in self._pulls_with(commit) if (pull.state, pull.base) == ("merged", self._applying.branch)
-        ]
-        return sorted((pull for pull in pulls if pull.layer), key=lambda pull: -pull.layer) or pulls[:1]
+        """Return the layers of a stack of pull requests that a commit merged, or else the one pull request."""
+        pulls = self._branch.merged_with(commit)
+        return [pull for pull in pulls if pull.layer] or pulls[:1]
+
+    def _numbers_merged_with(self, commit: str) -> list[int]:
+        return [pull.number for pull in self._merged_with(commit)]
+
+    def _is_this(self, pull: PullRequest) -> bool:
+        return self.this_pull is not None and pull.number == self.this_pull.number
 
     def _read_last_decision(self, pull: PullRequest, key: str) -> LastDecision:
-        applying = self._applying
-        return read_last_decision(applying.repository, pull, key, applying.accounts, applying.signer, until_now=True)
+        applying, thread = self._applying, self._branch.thread(pull.number)
+        return read_last_decision(
+            applying.repository, pull, key, applying.accounts, applying.signer, until_now=True, thread=thread
+        )
 
     def _problem(self, found: LastDecision) -> str:
         """Say why a pull request's decision does not count. The answer is empty if it does."""

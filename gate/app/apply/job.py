@@ -15,13 +15,16 @@ from gate.app.plans.locate import locate_plans
 from gate.app.plans.read import reading
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
+from gate.decision.standing.stacks import Stacks
 from gate.findings.identities import MOST_OBJECTS, Identities, identities_in
 from gate.forge.interface import PullJob, Repository
+from gate.forge.state import Signer
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.plan import Plan
 from gate.model.policy import Policy
 from gate.model.report import Report
+from gate.model.standing import Apply
 
 
 class ApplyRequest(Struct, frozen=True, kw_only=True):
@@ -80,6 +83,10 @@ class ApplyJob:
         head, today = job.head if job else "", clock.now().date()
         return read_policy_in_force(self._root, self.request.policy, code, head, [self.stack], today)
 
+    def own_signer(self, policy: Policy) -> Signer | None:
+        """Return what signs this job's part of a comment, if the job has a key."""
+        return self.context.signer(policy) if self.context.signing_key else None
+
     def ledger(self, policy: Policy) -> LedgerSession | None:
         ledger = open_ledger(self.request.ledger, policy, self._root, self.context)
         return LedgerSession(ledger) if ledger else None
@@ -97,3 +104,12 @@ class ApplyJob:
         plans, sources = {self.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
         shown = replace(policy, shows_updates=True, seal_key=self.context.seal_key)
         return examine_plans([self._located], plans, shown, None, sources, clock.now(), memory)
+
+
+def latest_applies(ledger: LedgerSession | None) -> list[Apply]:
+    """Return the applies among the ledger's latest records, including those of jobs that run beside this one."""
+    records = ledger.latest() if ledger else []
+    stacks = Stacks({record.refers_to or "" for record in records if record.outcome == "withdrawn"})
+    for record in records:
+        stacks.add(record)
+    return [apply for applies in stacks.applies.values() for apply in applies.values()]

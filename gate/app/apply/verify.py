@@ -1,34 +1,36 @@
 """`gate verify`: the last word before an apply, and the record of its intent."""
 
-from functools import partial
-
 from msgspec.structs import replace
 
 from gate.app import clock
+from gate.app.apply.comment import ApplyComment
 from gate.app.apply.earlier_decisions import Applying, EarlierDecisions, StackHistory
-from gate.app.apply.job import ApplyJob, ApplyRequest
+from gate.app.apply.job import ApplyJob, ApplyRequest, latest_applies
 from gate.app.ledger.approvals import ledger_notices
 from gate.app.ledger.records import new_run, record_of
 from gate.app.ledger.session import LedgerSession
 from gate.app.policy.in_force import PolicyInForce
-from gate.app.pulls.last_decision import mark_applied
-from gate.app.pulls.reviews import reviewing_of
+from gate.app.pulls.last_decision import LastDecision
+from gate.app.pulls.reviews import reviewing_of, unreviewed
 from gate.app.run_context import RunContext
 from gate.decision.apply.verify import ApplyVerifier
 from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
+from gate.decision.standing.events import apply_of
 from gate.forge.interface import OutageError
 from gate.ledger.errors import DamagedLedgerError, LedgerError
 from gate.model import phrases
+from gate.model.change import Change
 from gate.model.decision import LedgerPosition
 from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.record import Entry, Record
 from gate.model.report import Report
-from gate.model.review import PullRequest
+from gate.model.review import Reviewing
 from gate.model.verify_result import VerifyResult
 from gate.render import words
 
 _IN_AN_OUTAGE = "In an outage, --override REASON lets an apply through, and is recorded."
+_NOT_MARKED = "This apply could not be noted in the gate's comment, so the next one may draw on earlier decisions."
 
 
 def verify(request: ApplyRequest, context: RunContext) -> VerifyResult:
@@ -52,6 +54,7 @@ class _VerifyRun:
         self._search: EarlierDecisions | None = None
         self._applying: Applying | None = None
         self._ledger: LedgerSession | None = None
+        self._changes: tuple[Change, ...] = ()
         try:
             self._in_force: PolicyInForce = job.in_force()
         except OutageError as error:
@@ -129,9 +132,7 @@ class _VerifyRun:
         verifier = ApplyVerifier(report, policy, self._in_force.acceptances, run, memory)
         for earlier, found in search.each(opaque=any(item.opaque for item in verifier.rest)) if verifier.rest else ():
             items = verifier.shown_in(earlier)
-            if items and (
-                short := verifier.take(items, earlier, reviewing_of(repository, found.pull, policy, found.reviews))
-            ):
+            if items and (short := verifier.take(items, earlier, self._reviewing(found, memory, approved=any(items)))):
                 label = words.pull_label(repository.forge, earlier.pull_request)
                 verifier.notices.append(
                     f"{label} passed, but its approvals do not meet the policy for {phrases.count(short, 'item')}."
@@ -143,7 +144,17 @@ class _VerifyRun:
             verifier.approve_rest(reviewing_of(repository, this, policy, reviews) if this else None)
         if verifier.rest:
             verifier.notices += search.notices
+        self._changes = search.changes(self._ledger.started_at() if self._ledger else None)
         return verifier
+
+    def _reviewing(self, found: LastDecision, memory: Memory | None, *, approved: bool) -> Reviewing:
+        """Gather what is needed to weigh a pull request's approvals again, if any counted for the items."""
+        repository = self._job.repository
+        if not approved:
+            return unreviewed(repository, found.pull)
+        # A withdrawn approval is known by its exact time, which GitLab does not give in a batch.
+        reviews = repository.conversation(found.pull.number).reviews() if memory and memory.ended else found.reviews
+        return reviewing_of(repository, found.pull, self._policy, reviews)
 
     def _what_is_applied(self) -> Applying:
         request, job, repository = self._request, self._job.pull_job, self._job.repository
@@ -172,23 +183,25 @@ class _VerifyRun:
         return record.items if record and record.kind == "decision" and record.outcome == "pass" else ()
 
     def _recorded(self, verifier: ApplyVerifier, result: VerifyResult) -> VerifyResult:
-        """Record the result in the ledger, or else in the pending folder and the pull request's comment."""
+        """Record the result in the ledger or else in the pending folder, and then in the pull request's comment."""
         this = self._search.this_pull if self._search and not result.override else None
         result = replace(result, run=replace(result.run, pull_request=this.number if this else None))
         if self._ledger:
             try:
                 record = self._intent(verifier, result)
                 head = self._ledger.append(record).head
-                return self._accepted(self._ledger, record, replace(result, head=head))
+                return self._told(record, self._accepted(self._ledger, record, replace(result, head=head)))
             except LedgerError as error:
                 self._bear(error)
+                self._ledger = None
+        record = self._intent(verifier, result)
         if result.outcome != "pass":
-            return self._noted(result)
-        self._pending.keep(self._intent(verifier, result))
+            return self._told(record, self._noted(result))
+        self._pending.keep(record)
         if self._outages:
-            return self._noted(result, f"Its record waits in {self._pending.folder}, for gate confirm.")
-        newest = this or (self._search.newest if self._search else None)
-        return self._noted(result, self._mark(newest) if newest and newest.state == "merged" else None)
+            waits = f"Its record waits in {self._pending.folder}, for gate confirm."
+            return self._told(record, self._noted(result, waits))
+        return self._told(record, self._noted(result), mark=True)
 
     def _accepted(self, ledger: LedgerSession, intent: Record, result: VerifyResult) -> VerifyResult:
         """Record new acceptances. The intent is already on record, so a failure here must not change the answer."""
@@ -206,6 +219,7 @@ class _VerifyRun:
         return replace(
             record,
             items=result.items,
+            changes=self._changes,
             identities=self._job.identities(self._policy) if outcome != "refused" else {},
             reason=self._request.override if self._outages else record.reason,
             outage=" ".join(self._outages) or None,
@@ -218,12 +232,19 @@ class _VerifyRun:
             notices.append("The override was not used: it is for an outage, and there is none.")
         return replace(result, notices=tuple(notices), override=self._request.override if used else None)
 
-    def _mark(self, pull: PullRequest) -> str | None:
-        """Note the apply in the pull request's comment, as there is no ledger. Return a notice if that fails."""
-        applying = self._applying
-        assert applying
-        can_sign = applying.signer is None or self._context.signing_key is not None
-        mark = partial(mark_applied, applying.repository, pull, applying.key, applying.accounts, applying.signer)
-        if can_sign and mark(applying.stack):
-            return None
-        return "This apply could not be noted in the gate's comment, so the next one may draw on earlier decisions."
+    def _told(self, intent: Record, result: VerifyResult, *, mark: bool = False) -> VerifyResult:
+        """Note the answer in the comment of the newest pull request that is applied. That cannot change the answer.
+
+        Without a ledger, a `mark` in that comment also keeps the next apply from drawing on earlier decisions.
+        """
+        pulls = {change.pull_request: change for change in intent.changes if change.pull_request}
+        newest = self._search.newest if self._search else None
+        number = intent.pull_request or (newest.number if mark and newest else next(iter(pulls), None))
+        if number is None or number not in pulls:
+            return result
+        merged = pulls[number].merged_at is not None
+        comment = ApplyComment(self._job.repository, number, self._job.own_signer(self._policy), merged=merged)
+        notices = [comment.note(apply_of(intent), mark=mark and merged, others=lambda: latest_applies(self._ledger))]
+        if mark and merged and not comment.marked:
+            notices.append(_NOT_MARKED)
+        return replace(result, notices=(*result.notices, *filter(None, notices)))

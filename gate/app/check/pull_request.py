@@ -18,6 +18,7 @@ from gate.app.pulls.reviews import reviewing_of
 from gate.app.run_context import RunContext
 from gate.decision.decide import decide
 from gate.decision.summary import summarise
+from gate.forge.apply_notes import read_notes
 from gate.forge.interface import Code, Comment, ForgeError, PullJob, ReadOnlyError
 from gate.forge.ordering import clashes, following, is_older, writer_of
 from gate.forge.state import FirstShown, Signer, State, Writer, marker, read_state, write_state
@@ -28,6 +29,7 @@ from gate.model.memory import Memory
 from gate.model.report import Report
 from gate.model.review import PullRequest, Review
 from gate.render import failure, markdown, words
+from gate.render.apply_comment import with_applies
 from gate.render.safe import link
 
 _MOST_READS = 4
@@ -64,7 +66,7 @@ class PullPublisher:
         diff, policy, self._report = in_force.diff, in_force.policy, digest(report)
         changes = sorted((file.path, file.change_id) for file in diff.files) if diff and diff.complete else None
         reviewing = replace(
-            reviewing_of(self._repository, self._job.bare_pull(), policy),
+            reviewing_of(self._repository, self._job.bare_pull(), policy, for_the_record=memory is not None),
             diff_digest=digest(self._job.head if changes is None else changes),
         )
         # Looking people up takes time, so read again until nothing has moved: the reviews are the last thing read.
@@ -102,10 +104,21 @@ class PullPublisher:
         if state == "success" and (others := self._held_twins()):
             state, text = "pending", f"Passed, but {others} has the same commit, and has not passed"
         try:
-            url, lacks = self._conversation.write_comment(marker(self._key), seen.comment, f"{line}\n{body}"), None
+            comment = self._with_applies(f"{line}\n{body}", seen, decision)
+            url, lacks = self._conversation.write_comment(marker(self._key), seen.comment, comment), None
         except ReadOnlyError as permission:
             url, lacks = None, str(permission)
         return set_status(self._job, self._key, state, text, url, lacks)
+
+    def _with_applies(self, comment: str, seen: _Snapshot, decision: Decision) -> str:
+        """Keep what the comment says of applies of this commit. A refusal is outdated by the new decision."""
+        noted = read_notes(seen.comment, self._repository.name, self._job.number, None).items()
+        kept = {line: apply for line, apply in noted if apply.commit == self._job.head and apply.stage != "refused"}
+        # What waits for a person must keep its heading.
+        if not kept or decision.outcome != "pass":
+            return comment
+        changed = {change.stack for change in decision.report.changes}
+        return with_applies(comment, kept, changed, self._conversation.comment_limit - failure.RESERVED_BYTES)
 
     def publish_failure(self, error: GateError) -> None:
         with suppress(GateError):

@@ -66,6 +66,8 @@ def record_of(decision: Decision, kind: RecordKind, outcome: str, context: RunCo
         pull_request=run.pull_request,
         commit=run.commit or record.commit,
         base=run.base,
+        key=run.key,
+        changes=(decision.change,) if decision.change else (),
         policy=Versioned(decision.policy_origin, decision.policy_digest),
         reason=f"advisory mode; otherwise {decision.enforced}" if decision.outcome != decision.enforced else None,
         tickets=decision.tickets,

@@ -5,6 +5,7 @@ a scan goes on and says so, and `gate verify` needs `--override`.
 """
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -45,6 +46,13 @@ class LedgerSession:
         """Return the memory without the approvals of this report's findings that no longer count on the forge."""
         return with_approvals_in_force(self.memory(), report, repository, self._ledger.policy)
 
+    def started_at(self) -> datetime:
+        return self._chain.started_at()
+
+    def latest(self) -> list[Record]:
+        """Return the believed records that this command has read, with any that others have appended since."""
+        return self._chain.latest()
+
     def record_at(self, number: int) -> Record:
         """Return the record at a number that the memory gives."""
         return self._chain.record_at(number)
@@ -69,6 +77,7 @@ class LedgerSession:
             reason=None,
             outage=None,
             stacks=(),
+            changes=(),
             files={},
             kept=(),
             settled=(),

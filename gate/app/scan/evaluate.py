@@ -20,14 +20,16 @@ from gate.app.scan.context import ScanContext
 from gate.app.scan.plans import Plans
 from gate.app.scan.recurrence import RecurrenceFinder
 from gate.app.scan.request import ScanRequest
+from gate.app.workspace import read_optional
 from gate.decision.acceptances import Acceptances
 from gate.decision.authorizations.matching import Authorizations
 from gate.decision.decide import decide
 from gate.decision.entries import entry_of
 from gate.decision.scan.conclude import Observed, conclude, incomplete
 from gate.decision.scan.left_open import given_up, not_rechecked, passed_over, scope_of
+from gate.decision.standing.events import halts_of
 from gate.findings.scan_facts import Outline
-from gate.forge.interface import ForgeError
+from gate.forge.interface import CODEOWNERS_FILES, ForgeError
 from gate.ledger.errors import LedgerError
 from gate.model.decision import Decision
 from gate.model.episodes import Episodes
@@ -86,7 +88,9 @@ class Evaluation:
         outlines = {stack: Outline(plan, policy) for stack, plan in plans.read.items()}
         recurrences = RecurrenceFinder(memory.episodes if memory else Episodes(), outlines, policy, run)
         report = recurrences.found_in(report)
-        decision = decide(report, policy, self._in_force.acceptances, None, run, notices, memory)
+        decision = decide(
+            report, policy, self._in_force.acceptances, None, run, notices, memory, codeowners=self._codeowners()
+        )
         # Advisory mode is about holding merges, and a scan holds none.
         decision = replace(recurrences.with_owners(decision), outcome=decision.enforced, explanation=())
 
@@ -107,6 +111,13 @@ class Evaluation:
         if self._ledger and memory and not self._where.why_unreleased:
             return _recorded(scan, replace(record, scope=self._scope, left_open=left_open), self._ledger)
         return scan
+
+    def _codeowners(self) -> str:
+        paths = CODEOWNERS_FILES.get(self._run.forge or "") or [
+            path for own in CODEOWNERS_FILES.values() for path in own
+        ]
+        found = (read_optional(self._root / path) for path in paths if (self._root / path).is_file())
+        return (next(found, None) or b"").decode("utf-8-sig", errors="replace")
 
     def _open_ledger(self) -> Memory | None:
         try:
@@ -187,6 +198,7 @@ def _recorded(scan: Scan, record: Record, ledger: LedgerSession) -> Scan:
         refresh_only=tuple(sorted(scan.refresh_only)),
         inventory=scan.inventory.for_the_record() if scan.inventory else None,
         unread=_by_source(scan.unread),
+        halts=halts_of(scan),
     )
     try:
         position = ledger.position(ledger.append(record))

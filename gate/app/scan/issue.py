@@ -7,15 +7,18 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from gate.decision.entries import entries
 from gate.decision.scan.left_open import scope_of
 from gate.decision.scan.tracked import Tracked, joined, not_seen_to_end, tracked_in
+from gate.decision.standing.events import after_scan, halts_of, open_drift
 from gate.forge.interface import Tracker
+from gate.forge.scan_note import MARKER, read_scanned, write_scanned
 from gate.model.phrases import some
 from gate.model.policy import Group, Policy
 from gate.model.scan import Scan
+from gate.model.standing import Scanned
 from gate.render.scan import issue
 
-MARKER = "<!-- drift-gate-scan -->"
 _TRACKED = re.compile(r"<!-- drift-gate-tracked ([A-Za-z0-9+/=]+) -->\s*\Z")
 _MOST_TRACKED_BYTES = 1 << 22
 
@@ -25,9 +28,11 @@ def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:
 
     The issue closes only when all that it was open for is seen to end.
     """
-    carried = not_seen_to_end(_read_tracked(tracker.body(MARKER)), scan, scope_of(policy))
+    earlier, scope = tracker.body(MARKER), scope_of(policy)
+    carried = not_seen_to_end(_read_tracked(earlier), scan, scope)
     unended = list(dict.fromkeys(tracked.left.stack or tracked.left.place for tracked in carried))
-    state, title = _written(joined([*tracked_in(scan), *carried])), issue.title(scan, unended)
+    state = write_scanned(after_scan(read_scanned(earlier), _scanned(scan), scope))
+    state, title = state + _written(joined([*tracked_in(scan), *carried])), issue.title(scan, unended)
     body = issue.render(scan, tracker.body_limit - len(state), unended) + state
     if scan.outcome == "clear" and not (scan.still_live or carried):
         url = tracker.close(MARKER, title, body)
@@ -47,6 +52,16 @@ def publish(scan: Scan, policy: Policy, tracker: Tracker) -> list[str]:
     if not (logins or notes):
         notes.append("The policy names nobody to assign. Set `owner` in it.")
     return [f"The tracking issue: {kept.url}", *dict.fromkeys(notes)]
+
+
+def _scanned(scan: Scan) -> Scanned:
+    decision = scan.decision
+    return Scanned(
+        time=decision.run.time,
+        stacks=tuple(stack.name for stack in decision.report.stacks if not stack.partial),
+        halts=halts_of(scan),
+        drift=tuple(open_drift(entries(decision), decision.run.time)),
+    )
 
 
 def _written(tracked: Sequence[Tracked]) -> str:

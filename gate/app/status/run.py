@@ -1,118 +1,145 @@
-"""`gate status`: what the gate last decided on each change, read back from its comments."""
+"""`gate status`: finds the changes that a question is about, and reads the branch back as far as the oldest of them."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
-from typing import get_args
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.app.pulls.last_decision import LastDecision, read_last_decision
+from gate.app import clock
+from gate.app.pulls.branch import Branch
+from gate.app.pulls.changes import Changes, Gated, Landing
 from gate.app.run_context import RunContext
-from gate.forge.interface import Commit, Repository
-from gate.forge.state import key_of
+from gate.app.status.answer import Answer
+from gate.app.status.sources import Sources, branch_policy
+from gate.decision.standing.changes import Progress
+from gate.model.change import Change
 from gate.model.errors import GateError
-from gate.model.release import Release, ReleaseState, Shipment
+from gate.model.release import Release
 from gate.model.review import PullRequest
-from gate.render import words
+
+# Without a ledger, how far back `--unapplied` looks.
+_LOOKS_BACK = timedelta(days=90)
+# Without a ledger, how many of the latest changes are read at least, for the last apply of each stack.
+_LATEST = 20
+
+
+class StatusRequest(Struct, frozen=True, kw_only=True):
+    """The options of `gate status` that hold for every question."""
+
+    branch: str | None = None
+    repo: str | None = None
+    forge: str | None = None
+    accounts: tuple[str, ...] = ()
+    key: str = ""
+    environment: str | None = None
+    ledger: str | None = None
+    policy: Path | None = None
 
 
 class StatusReader:
-    """Answers "can this ship?" for a pull request, a commit, a range of commits or all that is open."""
+    """Answers "can this ship?" for a pull request, a commit, a range, all that is open, or all that is not applied."""
 
-    def __init__(
-        self, repository: Repository, key: str, accounts: Sequence[str], branch: str | None, context: RunContext
-    ) -> None:
-        self._repository, self._history, self._given_branch = repository, repository.history, branch
-        self._key, self._signer = key, context.signer()
-        self._trusted = accounts or (*repository.usual_accounts, repository.account())
-        self._shipment = cache(self._worst_gate)
+    def __init__(self, request: StatusRequest, context: RunContext) -> None:
+        repository = context.open_repository(request.repo, request.forge)
+        self._request, self._history = request, repository.history
+        self._branch = Branch(repository, request.branch or self._history.default_branch())
+        self._changes = Changes(self._branch, request.accounts, context.signer(), request.key)
+        self._policy = branch_policy(self._branch, request.policy, context)
+        if request.environment and request.environment not in self._policy.environments:
+            names = ", ".join(self._policy.environments) or "none"
+            raise GateError(f"the policy has no environment {request.environment!r}. It has {names}.")
+        self._sources = Sources(repository, self._policy, request.ledger, context)
 
     def of_pull(self, number: int) -> Release:
-        change = self._shipment(self._history.pull(number))
-        return Release(change.label, (change,))
+        release = self._release("", self._of_pulls([self._history.pull(number)]))
+        return replace(release, question=release.changes[0].label)
 
     def of_open_pulls(self) -> Release:
-        pulls = [pull for pull in self._history.open_pulls() if self._given_branch in (None, pull.base)]
-        return _release("all that is open", map(self._shipment, pulls))
+        pulls = [pull for pull in self._history.open_pulls() if self._request.branch in (None, pull.base)]
+        return self._release("all that is open", self._of_pulls(pulls))
 
     def of_commit(self, ref: str) -> Release:
         commit = self._history.commit(ref)
         pulls = self._history.pulls_with(commit.id)
-        waiting = [pull for pull in pulls if pull.state == "open" and self._given_branch in (None, pull.base)]
-        if waiting and not any(pull.state == "merged" and pull.base == self._branch for pull in pulls):
-            return _release(ref, map(self._shipment, waiting))
-        return _release(ref, [self._landed(commit)])
+        merged = [pull for pull in pulls if (pull.state, pull.base) == ("merged", self._branch.name)]
+        waiting = [pull for pull in pulls if pull.state == "open" and self._request.branch in (None, pull.base)]
+        found = self._of_pulls(merged or waiting)
+        return self._release(ref, found or list(self._changes.described([Landing(commit, None)])))
 
     def between(self, start: str, end: str) -> Release:
         first, last = (self._history.commit(ref).id for ref in (start, end))
-        commits = self._history.commits_between(first, last)
+        commits = {commit.id for commit in self._history.commits_between(first, last)}
         if not commits and first != last:
             raise GateError(f"{end} has nothing that {start} lacks. Give the older ref first.")
-        return _release(f"{start}..{end}", map(self._landed, commits))
+        landings = list(self._changes.landings(last, commits))
+        return self._release(f"{start}..{end}", list(self._changes.described(landings)))
 
-    @cached_property
-    def _branch(self) -> str:
-        return self._given_branch or self._history.default_branch()
+    def unapplied(self) -> Release:
+        recorded = self._sources.recorded
+        since = recorded.started_at if recorded else clock.now() - _LOOKS_BACK
+        if not recorded:
+            self._sources.not_known.append(f"What was merged over {_LOOKS_BACK.days} days ago was not read.")
+        landings = self._until_all_is_confirmed(self._changes.back_to(since))
+        line = list(self._changes.described([landing for landing in landings if _is_since(landing, since)]))
+        return self._answer(line, line).unapplied(f"merged into {self._branch.name} and not yet applied")
 
-    def _landed(self, commit: Commit) -> Shipment:
-        # A pass for another branch was under that branch's policy.
-        pulls = [
-            pull for pull in self._history.pulls_with(commit.id) if (pull.state, pull.base) == ("merged", self._branch)
-        ]
-        if found := list(map(self._shipment, pulls)):
-            return next((shipment for shipment in found if shipment.verdict == "pass"), found[0])
-        why = f"came to {self._branch} without a merged pull request"
-        return Shipment(
-            label=commit.id[:12], title=commit.subject, verdict="ungated", commit=commit.id, waiting_for=(why,)
-        )
+    def _until_all_is_confirmed(self, landings: Iterable[Landing]) -> Iterator[Landing]:
+        """Yield the landings up to the point from which the ledger has a confirmed apply of each stack."""
+        recorded = self._sources.recorded
+        progress = Progress(recorded.stacks) if recorded else None
+        left = {*recorded.stacks.names, *self._policy.stacks} if recorded else set()
+        for landing in landings:
+            yield landing
+            if progress and left:
+                left -= {apply.stack for apply in progress.at(landing.commit.id) if apply.stage == "confirmed"}
+                if not left:
+                    return
 
-    def _worst_gate(self, pull: PullRequest) -> Shipment:
-        """Describe a pull request by its worst gate. Without a key, every gate that has commented must pass."""
-        comments = self._repository.conversation(pull.number).comments()
-        gates = [(login, key) for login, text in comments if (key := key_of(text)) is not None]
-        keys = [self._key] if self._key else sorted({key for login, key in gates if login in self._trusted}) or [""]
-        found = {key: read_last_decision(self._repository, pull, key, self._trusted, self._signer) for key in keys}
-        problem = None
+    def _of_pulls(self, pulls: Sequence[PullRequest]) -> list[Gated]:
+        self._branch.expect(pull.number for pull in pulls)
+        return [self._changes.of_pull(pull, self._problem(pull)) for pull in pulls]
+
+    def _problem(self, pull: PullRequest) -> str | None:
         if pull.state == "closed":
-            problem = "it was closed without being merged"
-        elif self._given_branch not in (None, pull.base):
-            problem = f"it is for {pull.base}"
-        elif gates and not any(login in self._trusted for login, _ in gates):
-            problem = f"its gate comment is by {gates[0][0]}: if that is the gate's account, give --account"
-        changes = {
-            key: self._describe(replace(last_decision, problem=problem or last_decision.problem))
-            for key, last_decision in found.items()
-        }
-        return replace(
-            min(changes.values(), key=_urgency),
-            waiting_for=tuple(
-                f"{key}: {text}" if key else text for key, shipment in changes.items() for text in shipment.waiting_for
-            ),
-            approved_by=tuple(sorted({login for shipment in changes.values() for login in shipment.approved_by})),
-        )
+            return "it was closed without being merged"
+        return None if self._request.branch in (None, pull.base) else f"it is for {pull.base}"
 
-    def _describe(self, found: LastDecision) -> Shipment:
-        pull, summary = found.pull, found.summary
-        verdict: ReleaseState = summary.outcome if summary and not found.problem else "undecided"
-        return Shipment(
-            label=words.pull_label(self._repository.forge, pull.number),
-            title=pull.title,
-            verdict="ungated" if pull.state == "merged" and verdict != "pass" else verdict,
-            commit=pull.head,
-            pull_request=pull.number,
-            state=pull.state,
-            decision=summary.outcome if summary else None,
-            enforced_decision=summary.enforced if summary else None,
-            waiting_for=(found.problem,) if found.problem else summary.waits if summary else (),
-            approved_by=summary.approvers if summary else (),
-            record=summary.record if summary else None,
-            decided_at=summary.time if summary else None,
+    def _release(self, question: str, asked: Sequence[Gated]) -> Release:
+        return self._answer(asked, self._line(asked)).release(question)
+
+    def _line(self, asked: Sequence[Gated]) -> list[Gated]:
+        """Return the branch's changes from its tip back to the oldest that is asked about, for their applies."""
+        if asked and all(gated.pull and gated.pull.base != self._branch.name for gated in asked):
+            return []
+        oldest = min(filter(None, (gated.change.merged_at for gated in asked)), default=None)
+        landings = list(self._changes.back_to(oldest)) if oldest else []
+        if self._sources.recorded:
+            # The ledger has the applies, so only the order of the commits is needed.
+            return [Gated(_placeholder(landing)) for landing in landings]
+        if len(landings) < _LATEST:
+            landings = self._changes.latest(_LATEST)
+        return list(self._changes.described(landings))
+
+    def _answer(self, asked: Sequence[Gated], line: Sequence[Gated]) -> Answer:
+        stacks = self._sources.stacks([*asked, *line], self._changes.appliers)
+        return Answer(
+            asked=asked,
+            line=[gated.change for gated in line],
+            stacks=stacks,
+            policy=self._policy,
+            forge=self._branch.repository.forge,
+            key=self._request.key,
+            environment=self._request.environment,
+            not_known=tuple(self._sources.not_known),
         )
 
 
-def _urgency(change: Shipment) -> int:
-    return get_args(ReleaseState).index(change.verdict)
+def _is_since(landing: Landing, since: datetime) -> bool:
+    return landing.time is None or landing.time >= since
 
 
-def _release(question: str, changes: Iterable[Shipment]) -> Release:
-    return Release(question, tuple(sorted(dict.fromkeys(changes), key=_urgency)))
+def _placeholder(landing: Landing) -> Change:
+    commit, pull = landing
+    return Change(pull_request=pull.number if pull else None, commit=commit.id, title="", author="")

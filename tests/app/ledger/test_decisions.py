@@ -40,7 +40,7 @@ def test_a_record_says_who_decided_what_and_why(team, hub):
     )
     assert (entry.options, entry.action, entry.outcome) == (("revert", "codify", "accept"), "revert", "approved")
     assert {(one.login, one.reason) for one in entry.approvers} == {("reviewer", "Reason: reviewer agrees")}
-    assert entry.escalated_to == ("security", "reviewer", "second-reviewer", "writers")
+    assert entry.escalated_to == ("security", "reviewer", "second-reviewer")
     assert (entry.evidence.status, change.values[0].path) == ("not_checked", "ingress")
     assert waiting.id < record.id
 

@@ -1,0 +1,93 @@
+"""Folds records, or what comments and the tracking issue hold, into what is known of each stack.
+
+Rules:
+
+1. A withdrawn record says nothing, and nor does the outcome of a withdrawn apply.
+2. A scan replaces the halts and the drift of the stacks that it read.
+3. A later confirmed apply ends the halts that a plan had shown. If it absorbed drift, it ends only those about the
+   next apply, because the drift is still live.
+4. Any plan can add drift. A pull request's plan has code of its own, so it cannot end what the merged code showed.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
+
+from gate.decision.standing.events import after_scan, apply_of, open_drift, scanned_in, with_outcome
+from gate.model.record import Record, Scope
+from gate.model.standing import Apply, OpenDrift, Scanned
+
+_ABOUT_THE_NEXT_APPLY = ("destructive_action", "release_integrity", "source_conflict")
+
+
+class Stacks:
+    """The applies, the open drift and the halts of every stack. Add things in the order in which they happened."""
+
+    def __init__(self, withdrawn: Collection[str] = ()) -> None:
+        self.withdrawn = withdrawn
+        # By stack and then by id. The one of which there is the latest news comes last.
+        self.applies: dict[str, dict[str, Apply]] = defaultdict(dict)
+        # By stack and then by resource.
+        self.drift: dict[str, dict[str, OpenDrift]] = defaultdict(dict)
+        self.scanned: Scanned | None = None
+        # By the id of a decision: the stacks in which it planned a change.
+        self.changed: dict[str, tuple[str, ...]] = {}
+        self.names: set[str] = set()
+
+    def add(self, record: Record) -> None:
+        """Fold in the next believed record."""
+        if record.id in self.withdrawn:
+            return
+        if record.kind == "scan":
+            self.add_scan(scanned_in(record), record.scope or Scope())
+        elif record.kind == "decision":
+            self.changed[record.id] = tuple(sorted({entry.stack for entry in record.items if entry.kind == "change"}))
+            self.names.update(planned.name for planned in record.stacks if record.pull_request)
+            self._see_drift(record, on_branch=False)
+        elif record.kind == "apply" and record.stacks:
+            self._see_drift(record, on_branch=True)
+            self.add_apply(apply_of(record))
+        elif record.kind == "outcome":
+            for planned in record.stacks:
+                if apply := self.applies.get(planned.name, {}).get(record.refers_to or ""):
+                    self.add_apply(with_outcome(apply, record))
+
+    def add_apply(self, apply: Apply) -> None:
+        self.names.add(apply.stack)
+        self.applies[apply.stack].pop(apply.id, None)
+        self.applies[apply.stack][apply.id] = apply
+        if apply.stage != "confirmed":
+            return
+        if not apply.absorbed:
+            self.drift.pop(apply.stack, None)
+        if self.scanned:
+            halts = tuple(
+                halt
+                for halt in self.scanned.halts
+                if not (halt.stack == apply.stack and halt.ends_with_apply)
+                or (apply.absorbed and halt.reason not in _ABOUT_THE_NEXT_APPLY)
+            )
+            self.scanned = replace(self.scanned, halts=halts)
+
+    def add_scan(self, scanned: Scanned, scope: Scope) -> None:
+        self.names.update(scanned.stacks, (halt.stack for halt in scanned.halts if halt.stack))
+        self._replace_drift(scanned.stacks, scanned.drift, on_branch=True)
+        self.scanned = after_scan(self.scanned, replace(scanned, drift=()), scope)
+
+    def unfinished(self, stack: str) -> Apply | None:
+        """Return the last apply that went ahead in the stack, if it failed or has no outcome."""
+        started = (apply for apply in reversed(self.applies.get(stack, {}).values()) if apply.stage != "refused")
+        last = next(started, None)
+        return last if last and last.stage != "confirmed" else None
+
+    def _see_drift(self, record: Record, *, on_branch: bool) -> None:
+        whole = [planned.name for planned in record.stacks if not planned.partial]
+        self._replace_drift(whole, open_drift(record.items, record.time, on_branch=on_branch), on_branch=on_branch)
+
+    def _replace_drift(self, stacks: Iterable[str], found: Iterable[OpenDrift], *, on_branch: bool) -> None:
+        for stack in stacks:
+            earlier = () if on_branch else self.drift[stack].values()
+            self.drift[stack] = {drift.resource: drift for drift in earlier if drift.on_branch}
+        for drift in found:
+            self.drift[drift.stack].setdefault(drift.resource, drift)
