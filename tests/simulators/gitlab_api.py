@@ -374,10 +374,12 @@ def get_raw_file(hub, request):
 
 
 @route("GET", REPOSITORY + "/commits", f"ref_name first_parent {PAGING}")
-def list_first_parents(hub, request):
+def list_repository_commits(hub, request):
     """A ref that names nothing gives an empty list."""
-    assert request.query["first_parent"] == "true", "only first parents are simulated"
     line, sha = [], hub.git.resolve(request.query.get("ref_name", hub.DEFAULT_BRANCH))
+    if sha and request.query.get("first_parent") != "true":
+        ancestors = hub.git.ancestors(sha)
+        line, sha = [commit for commit in reversed(hub.git.objects.values()) if commit.sha in ancestors], None
     while sha:
         line.append(hub.git.objects[sha])
         sha = next(iter(line[-1].parents), None)
