@@ -1,4 +1,4 @@
-"""Which CloudTrail event changes which attribute. docs/evidence.md explains each field."""
+"""Which CloudTrail event changes which attribute. What no entry says is left to the general rules."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,7 +18,9 @@ class Write:
     event: str
     # Each path must equal one of these fields of the resource. `arn/` is what follows the last slash in `arn`.
     names: dict[str, tuple[str, ...]]
-    # Each path must equal this text, as when one event serves several attributes or both directions.
+    # Each path must equal this field too, or both must be empty.
+    also: dict[str, str] = field(default_factory=dict)
+    # Each path must equal this text, or one of several in `A or B`, as when one event serves several attributes.
     only_if: dict[str, str] = field(default_factory=dict)
     # The attribute's new value is at this path. Without that path, the event leaves the attribute alone.
     sets: dict[str, str] = field(default_factory=dict)
@@ -27,15 +29,21 @@ class Write:
     # The entries, network rules or tags at this path are added, or removed.
     adds: dict[str, str] = field(default_factory=dict)
     removes: dict[str, str] = field(default_factory=dict)
-    # The attribute may change if this path is given, but its value cannot be compared. The empty path is always given.
+    # The descriptions of the network rules at this path are set, and the rules stay as they are.
+    describes: dict[str, str] = field(default_factory=dict)
+    # The attribute is a count that goes up or down by this much.
+    steps: dict[str, int] = field(default_factory=dict)
+    # The attribute changes if this path is given, and the general rules find its value there. The empty path is the
+    # whole request. Where they find nothing to compare, the event is only a candidate.
     changes: dict[str, str] = field(default_factory=dict)
     # What `changes` names can only gain entries by it.
     only_adds: bool = False
     # For a list of named blocks, the path that names the one block which the event is about.
     block: str | None = None
     deletes: bool = False
-    # It replaces the whole attribute: what `sets` or a tag list leaves out is cleared.
+    # It replaces the whole configuration or tag list: what it leaves out is cleared, or gets its value in `defaults`.
     whole: bool = False
+    defaults: dict[str, str] = field(default_factory=dict)
     # What `adds` names takes the place of an entry that was there.
     replaces: bool = False
     # Where they differ from the event's name and the type's service: the API operation, and the service.
@@ -45,7 +53,7 @@ class Write:
     @property
     def attributes(self) -> tuple[str, ...]:
         """Every attribute that this event can change."""
-        return *self.sets, *self.fixes, *self.adds, *self.removes, *self.changes
+        return *self.sets, *self.fixes, *self.adds, *self.removes, *self.describes, *self.steps, *self.changes
 
 
 @dataclass(frozen=True)
@@ -68,8 +76,8 @@ class AuditFile:
     types: dict[str, Audited] = field(default_factory=dict)
     # The start of `eventSource`, for a service that CloudTrail names otherwise.
     sources: dict[str, str] = field(default_factory=dict)
-    # The one region that logs a global service's events.
-    regions: dict[str, str] = field(default_factory=dict)
+    # By the start of a type's name, its service, where the name does not say it.
+    services: dict[str, str] = field(default_factory=dict)
     # By a field that holds a bare name, what goes before that name to make an ARN.
     arns: dict[str, str] = field(default_factory=dict)
     # How the name of an event that takes away starts, and the starts of those that bring back.
@@ -85,5 +93,5 @@ def audit_catalog() -> AuditFile:
         sources={name: source for part in parts for name, source in part.sources.items()},
         arns={name: start for part in parts for name, start in part.arns.items()},
         opposites={verb: others for part in parts for verb, others in part.opposites.items()},
-        regions={name: region for part in parts for name, region in part.regions.items()},
+        services={start: name for part in parts for start, name in part.services.items()},
     )

@@ -13,9 +13,14 @@ from gate.model.report import Sighting
 
 # `makes`: the event leads to the live value.
 # `includes`: it sets a whole list or policy that has this difference, but is not the live one.
+# `omits`: the live value is empty, and the event leaves the field out of something that it seems to replace.
 # `may`: it can have changed the attribute, but its value cannot be compared.
+# `perhaps`: it seems to be about something else, but that is not certain. It counts only if no other event does.
 # `undoes`: it leaves the attribute without this difference.
-EffectKind = Literal["makes", "includes", "may", "undoes"]
+EffectKind = Literal["makes", "includes", "omits", "may", "perhaps", "undoes"]
+
+# How far before its maker a log is read, where reading is slow, for an event that the maker only repeated.
+_LOOK_BACK = timedelta(days=7)
 
 
 class EventEffect(NamedTuple):
@@ -24,6 +29,14 @@ class EventEffect(NamedTuple):
     kind: EffectKind
     # The value that the event set, if that is a single value and neither the recorded nor the live one.
     third_value: Any = None
+    # The call fails if its work is already done, so a second one shows that something undid the first.
+    only_once: bool = False
+    # The call has to send this value along with others, whether or not it changes it.
+    sent_along: bool = False
+
+
+MAKES, INCLUDES, OMITS = EventEffect("makes"), EventEffect("includes"), EventEffect("omits")
+MAY, PERHAPS, UNDOES = EventEffect("may"), EventEffect("perhaps"), EventEffect("undoes")
 
 
 class Query(NamedTuple):
@@ -35,22 +48,52 @@ class Query(NamedTuple):
 
 
 class Question:
-    """The question of who made one difference, with the events found for it so far.
+    """The question of who did one thing, with the events found for it so far.
 
-    Without a difference, it asks who deleted the resource. `before` is the plan's timestamp, and `window` is how far
-    back from then an event counts.
+    `before` is the last moment at which an event counts, and `window` is how far back from then one does.
     """
 
-    def __init__(
-        self, inquiry: Inquiry, difference: Difference | None, before: datetime | None, window: timedelta | None
-    ) -> None:
-        self.inquiry, self.difference, self.before = inquiry, difference, before
-        self.since = before - window if before and window else None
+    def __init__(self, before: datetime | None, window: timedelta | None) -> None:
+        self.before, self.since = before, before - window if before and window else None
         self.queries: list[Query] = []
         # Why no event could answer it, whatever the log holds.
         self.hopeless: str | None = None
         # By event id, because a log can deliver an event twice.
         self.seen: dict[object, tuple[Sighting, EventEffect]] = {}
+        # Each principal's newest `perhaps` event. Questions that have the same such events can share this.
+        self.long_shots: dict[str, Sighting] = {}
+
+    def note(self, sighting: Sighting, effect: EventEffect) -> None:
+        """Keep an event. Of several effects that one event has, the last definite one counts."""
+        key = sighting.event_id or sighting
+        if self.since and sighting.time < self.since:
+            return
+        if effect.kind == "perhaps":
+            known = self.long_shots.get(sighting.principal, sighting)
+            if self.before and known.time <= sighting.time <= self.before:
+                self.long_shots[sighting.principal] = sighting
+        elif key not in self.seen or effect.kind != "may":
+            self.seen[key] = sighting, effect
+
+    def is_settled(self, read_from: datetime) -> bool:
+        """Return whether a reader that goes back in time, and has all events since `read_from`, may stop."""
+        events = [
+            (seen.time, effect) for seen, effect in self.seen.values() if self.before and seen.time <= self.before
+        ]
+        if any(effect.kind == "undoes" and time >= read_from for time, effect in events):
+            return True
+        time, effect = min(events, key=lambda event: event[0], default=(read_from, MAY))
+        return effect.kind == "makes" and not effect.sent_along and time - read_from >= _LOOK_BACK
+
+
+class DriftQuestion(Question):
+    """The question of who made one difference or, without a difference, of who deleted the resource."""
+
+    def __init__(
+        self, inquiry: Inquiry, difference: Difference | None, before: datetime | None, window: timedelta | None
+    ) -> None:
+        super().__init__(before, window)
+        self.inquiry, self.difference = inquiry, difference
 
 
 class Search(NamedTuple):
@@ -61,3 +104,13 @@ class Search(NamedTuple):
     # What went wrong, and the way out, for each query that did not finish.
     failures: Mapping[Query, str]
     first_day: date | None = None
+    # What was passed over, in sentences for the user.
+    remarks: tuple[str, ...] = ()
+    # If a log was read newest first until it failed, the time from which it was read in full.
+    read_from: datetime | None = None
+
+    def failure(self, question: Question) -> str | None:
+        """Return why the search cannot answer the question, or None if it can."""
+        if self.read_from and question.is_settled(self.read_from):
+            return None
+        return next(filter(None, map(self.failures.get, question.queries)), None)

@@ -29,21 +29,36 @@ def lines(finding: Finding, quote: Quote, sentence: Quote) -> Iterator[str]:
     for found, summaries in (shares or {finding.attribution: []}).items():
         about = f" ({some(summaries, quote, 3)})" if len(shares) > 1 else ""
         if found.status == "attributed":
-            yield f"By {_event(found, quote)}{about}."
+            yield f"{_by(finding).capitalize()} {_event(found, quote)}{about}."
         elif found.status == "ambiguous":
-            yield f"Ambiguous{about}. Nobody is named, as the evidence does not separate these:"
+            why = "the evidence does not separate these" if found.candidates[1:] else "no event shows the live value"
+            yield f"Ambiguous{about}. Nobody is named, as {why}:"
             yield from (f"Candidate: {_event(sighting, quote)}." for sighting in found.candidates)
         elif found.status != "not_checked":
             yield f"{_LEADS[found.status]}{about}. {sentence(found.reason or '')}"
 
 
 def brief(finding: Finding, quote: Quote) -> str | None:
-    """Say in a few words who changed the worst attribute, which is the one that a summary shows."""
-    found = finding.attribution
-    if found.status == "attributed":
-        claimed = " (the session name is the caller's own claim)" if "session name" in found.claims else ""
-        return f"by {_ACTORS.get(found.actor, 'someone')}, {quote(found.principal or '')}{claimed}"
-    return None if found.status == "not_checked" else f"by whom: {found.status}"
+    """Say in a few words who changed the worst attribute, which a summary shows, and who changed the others."""
+    worst, *rest = finding.attribution, *(attribute.attribution for attribute in finding.attributes)
+    if worst.status == "not_checked":
+        return None
+    named = {found.principal: found for found in (worst, *rest) if found.principal}
+    others = [principal for principal in named if principal != worst.principal]
+    text = f"{_by(finding)} whom: {worst.status}"
+    if worst.principal:
+        text = f"{_by(finding)} {_ACTORS.get(worst.actor, 'someone')}, {quote(worst.principal)}"
+    if others:
+        text += f"; other changes by {some(others, quote, 3)}"
+    if any("session name" in found.claims for found in named.values()):
+        text += f" ({'a' if named.keys() - {worst.principal} else 'the'} session name is the caller's own claim)"
+    if worst.principal and any(found.status != "attributed" for found in rest):
+        text += "; nobody is named for some changes"
+    return text
+
+
+def _by(finding: Finding) -> str:
+    return "created by" if finding.kind == "unmanaged" else "by"
 
 
 def _event(seen: Attribution | Sighting, quote: Quote) -> str:

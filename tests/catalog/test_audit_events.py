@@ -50,6 +50,7 @@ SPELLINGS = {
         "resourcesSet.resourceId": "Resources",
         "securityGroupRuleIds.securityGroupRuleId": "SecurityGroupRuleIds",
         "tagSet": "Tags",
+        "securityGroupRuleSet": "SecurityGroupRules",
     },
     "s3": {"bucketName": "Bucket", "bucketPolicy": "Policy"},
 }
@@ -113,12 +114,12 @@ def has_path(service: str, operation: OperationModel, path: str) -> bool:
 
 
 def paths_of(write: Write) -> list[str]:
-    values = (path for effect in (write.sets, write.adds, write.removes, write.changes) for path in effect.values())
-    return [*write.names, *write.only_if, *values, *filter(None, [write.block])]
-
-
-def attributes_of(write: Write) -> list[str]:
-    return [*write.sets, *write.fixes, *write.adds, *write.removes, *write.changes]
+    values = (
+        path
+        for effect in (write.sets, write.adds, write.removes, write.describes, write.changes)
+        for path in effect.values()
+    )
+    return [*write.names, *write.also, *write.only_if, *values, *filter(None, [write.block])]
 
 
 def api_problems(name: str, entry: Audited, sources: dict[str, str]) -> Iterator[str]:
@@ -142,7 +143,7 @@ def api_problems(name: str, entry: Audited, sources: dict[str, str]) -> Iterator
             yield f"{called} is not recorded as {write.event}"
         if re.match("Describe|Get|Head|List", called):
             yield f"{called} only reads"
-        if not (write.deletes or attributes_of(write)):
+        if not (write.deletes or write.attributes):
             yield f"{called} changes nothing"
         if not all(write.names.values()) or "" in write.names or not (write.names or name in SINGLETONS):
             yield f"{called} names no resource"
@@ -159,7 +160,7 @@ def controls_of(known: ResourceType) -> list[str]:
 
 
 def coverage_problems(known: ResourceType, entry: Audited | None) -> Iterator[str]:
-    written = [attribute for write in entry.writes for attribute in attributes_of(write)] if entry else []
+    written = [attribute for write in entry.writes for attribute in write.attributes] if entry else []
     immutable = entry.immutable if entry else ()
     for control in controls_of(known):
         if not any(covers(attribute, control) for attribute in (*written, *immutable, *known.state_only)):
@@ -174,7 +175,7 @@ def coverage_problems(known: ResourceType, entry: Audited | None) -> Iterator[st
 def schema_problems(entry: Audited, known: ResourceType | None, shape: dict[str, str]) -> Iterator[str]:
     controls = controls_of(known) if known else []
     for write in entry.writes:
-        yield from (f"no attribute {one}" for one in attributes_of(write) if one not in shape and one not in controls)
+        yield from (f"no attribute {one}" for one in write.attributes if one not in shape and one not in controls)
         yield from (
             f"no field {one}" for fields in write.names.values() for one in fields if one.removesuffix("/") not in shape
         )
@@ -196,7 +197,9 @@ class TestEventFile:
 
     def test_fits_the_service_models(self, path: Path) -> None:
         file = load_data(path, AuditFile)
-        found = [f"no service {service}" for service in (*file.sources, *file.regions) if not model_of(service)] + [
+        found = [
+            f"no service {service}" for service in (*file.sources, *file.services.values()) if not model_of(service)
+        ] + [
             f"{name}: {problem}"
             for name, entry in file.types.items()
             for problem in api_problems(name, entry, audit_catalog().sources)
@@ -231,7 +234,7 @@ def test_no_file_overrides_another() -> None:
     assert [name for name, count in Counter(name for file in files for name in file.types).items() if count > 1] == []
     for file in files:
         assert file.sources.items() <= audit_catalog().sources.items()
-        assert file.regions.items() <= audit_catalog().regions.items()
+        assert file.services.items() <= audit_catalog().services.items()
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,8 @@ def test_what_never_attributes(audit, decoy):
     [
         ([retention(5, "first"), retention(6, "second", 365), retention(7, "third")], "third"),
         ([retention(5, "first"), retention(6, "first")], "first"),
-        ([retention(5, "first"), retention(6, "second")], "ambiguous"),
+        ([retention(5, "first"), retention(6, "second")], "first"),
+        ([retention(5, "first"), retention(5, "second")], "ambiguous"),
         ([retention(5, "first"), retention(6, "second", 365)], "unattributable"),
         ([retention(5, "first"), retention(5, "second", 365)], "unattributable"),
     ],
@@ -74,9 +75,9 @@ def test_the_order_of_events_decides(audit, records, expected):
 
 
 def test_ambiguous_lists_all_and_blames_none(audit):
-    result = audit(shortened(), retention(5, "first"), retention(6, "second"))
+    result = audit(shortened(), retention(5, "first"), retention(5, "second"))
     found = result.only["attribution"]
-    assert (found["principal"], [one["principal"] for one in found["candidates"]]) == (
+    assert (found["principal"], sorted(one["principal"] for one in found["candidates"])) == (
         None,
         [user("first")["arn"], user("second")["arn"]],
     )
@@ -122,7 +123,7 @@ def test_a_later_policy_that_keeps_a_grant_does_not_take_the_blame_for_it(audit)
         for hour, by, text in ((1, "first", trust("x")), (2, "second", trust("x", "y")))
     ]
     assert {one["live"][0]: maker(one) for one in audit(made, *records).only["attributes"]} == {
-        "Allow x": "ambiguous",
+        "Allow x": "first",
         "Allow y": "second",
     }
 
@@ -221,8 +222,8 @@ def test_a_folder_of_trail_files_gzipped_or_not(here):
     [
         (gzip.compress(b'{"Records":[{"a":"CANARY"}]}', mtime=0)[:-12], "cut short"),
         (b'{"Records":[{"a":"CANARY', "cut short"),
-        (b'{"Events":["CANARY"]}', "no trail file"),
-        (b"", "no trail file"),
+        (b'{"Events":["CANARY"]}', "only some fields"),
+        (b"", "is empty"),
     ],
 )
 def test_a_file_that_cannot_be_read_makes_the_log_unreachable(here, content, said):
@@ -421,7 +422,7 @@ def test_an_event_that_only_adds_explains_no_removal(audit):
     made["configuration"]["root_module"]["resources"][0]["expressions"]["subnet_ids"] = {"constant_value": ["s-1"]}
     moved = event("ec2", "ReplaceNetworkAclAssociation", 1, networkAclId="acl-1", associationId="aclassoc-1")
     assert {one["summary"]: maker(one) for one in audit(made, moved).only["attributes"]} == {
-        "subnet_ids: s-2 added": "operator",
+        "subnet_ids: s-2 added": "ambiguous",
         "subnet_ids: s-1 removed": "unattributable",
     }
 
@@ -431,7 +432,8 @@ def test_a_resource_that_holds_only_an_arn_is_named_by_its_end(audit):
     sides = {"policy": document()}, {"policy": document({"Action": "s3:*"})}
     made = timed(drifted("aws_s3control_access_point_policy.a", named, *sides))
     ours, other = (
-        event("s3", "PutAccessPointPolicy", 1, by, name=name) for by, name in (("a", "data"), ("b", "metadata"))
+        event("s3", "PutAccessPointPolicy", 1, by, name=name, policy=sides[1]["policy"])
+        for by, name in (("a", "data"), ("b", "metadata"))
     )
     assert maker(audit(made, ours, other).only) == "a"
 
@@ -446,3 +448,98 @@ def test_an_event_is_about_the_block_that_it_names(audit, key):
 
     made = timed(drifted("aws_autoscaling_group.a", {"name": "a"}, tags("old"), tags("new")))
     assert maker(audit(made, tagging("first", key), tagging("second", "other")).only) == "first"
+
+
+def test_two_people_on_one_resource_are_both_in_the_table_and_the_issue(audit, scan):
+    live = {"ingress": [rule(port, "0.0.0.0/0") for port in (22, 23)]}
+    made = timed(drifted("aws_security_group.a", {"id": "sg-1"}, {"ingress": []}, live))
+    records = opening(1, "first", 22), opening(2, "second", 23)
+    both = f"`{user('first')['arn']}`; other changes by `{user('second')['arn']}`"
+    assert both in audit(made, *records).files["markdown"].partition("### Details")[0]
+    scan.log(*records)
+    assert both in scan(prod=made, format="markdown").stdout
+
+
+def test_a_number_is_the_same_in_any_spelling(audit):
+    def alarm(threshold):
+        return event("monitoring", "PutMetricAlarm", 8, alarmName="cpu", threshold=threshold)
+
+    made = timed(drifted("aws_cloudwatch_metric_alarm.a", {"alarm_name": "cpu"}, {"threshold": 80}, {"threshold": 50}))
+    assert maker(audit(made, alarm(50.0)).only) == maker(audit(made, alarm("5E1")).only) == "operator"
+    assert "60.5 in the audit log" in audit(made, alarm(60.5)).files["markdown"]
+
+
+def test_an_event_that_nothing_explains_is_a_candidate_and_names_nobody(audit):
+    unknown = event("logs", "ApplyTemplate", 7, "other", logGroupName="/app", templateName="cheap")
+    result = audit(shortened(), unknown)
+    found = result.only["attribution"]
+    assert (found["status"], found["no_event"], len(found["candidates"])) == ("ambiguous", False, 1)
+    assert "Nobody is named, as no event shows the live value" in result.files["markdown"]
+    assert maker(audit(shortened(), unknown, retention(8)).only) == "ambiguous"
+    assert maker(audit(shortened(), unknown, retention(8, days=365), retention(9)).only) == "operator"
+
+
+def test_a_hidden_value_names_nobody(audit):
+    made = timed(drifted("aws_ssm_parameter.a", {"name": "/a"}, {"value": "CANARY-1"}, {"value": "CANARY-2"}))
+    put = event("ssm", "PutParameter", 8, name="/a", value="HIDDEN_DUE_TO_SECURITY_REASONS")
+    assert maker(audit(made, put).only) == "ambiguous"
+
+
+def test_a_group_is_found_by_its_name_unless_the_response_has_another_id(audit):
+    own = {"id": "sg-0a1b2c3d4e", "name": "web"}
+    made = timed(drifted("aws_security_group.a", own, {"ingress": []}, {"ingress": [rule(22, "0.0.0.0/0")]}))
+    flat = {"ipPermissions": {}, "ipProtocol": "tcp", "fromPort": 22, "toPort": 22, "cidrIp": "0.0.0.0/0"}
+    opened = event("ec2", "AuthorizeSecurityGroupIngress", 1, groupName="web", **flat)
+    closed = event("ec2", "RevokeSecurityGroupIngress", 2, groupName="web", **flat)
+    elsewhere = opened | {"responseElements": {"securityGroupRuleSet": {"items": [{"groupId": "sg-9f8e7d6c5b"}]}}}
+    assert maker(audit(made, opened).only) == "operator"
+    assert maker(audit(made, opened, closed).only) == maker(audit(made, elsewhere).only) == "unattributable"
+
+
+def test_a_rule_revoked_by_an_id_that_the_response_does_not_explain(audit):
+    made = timed(
+        drifted("aws_security_group.a", {"id": "sg-1"}, {"ingress": [rule(22, "10.0.0.0/8")]}, {"ingress": []})
+    )
+    ids = {"items": [{"securityGroupRuleId": "sgr-1"}]}
+    revoked = event("ec2", "RevokeSecurityGroupIngress", 1, groupId="sg-1", securityGroupRuleIds=ids)
+    assert maker(audit(made, revoked).only) == "ambiguous"
+
+
+def test_a_record_that_is_deleted_and_created_in_one_batch_is_not_gone(audit):
+    def change(action, address):
+        record_set = {"name": "a.example.", "type": "A", "resourceRecords": [{"value": address}]}
+        return {"action": action, "resourceRecordSet": record_set}
+
+    own, recorded = {"zone_id": "Z1", "name": "a.example", "type": "A"}, {"records": ["192.0.2.1"]}
+    batch = {"changes": [change("DELETE", "192.0.2.1"), change("CREATE", "192.0.2.2")]}
+    swapped = event("route53", "ChangeResourceRecordSets", 1, hostedZoneId="Z1", changeBatch=batch)
+    changed, gone, weighted = (
+        timed(drifted("aws_route53_record.a", own | extra, recorded, live))
+        for extra, live in (
+            ({}, {"records": ["192.0.2.2"]}),
+            ({}, None),
+            ({"set_identifier": "b"}, {"records": ["192.0.2.2"]}),
+        )
+    )
+    assert maker(audit(changed, swapped).only) == "operator"
+    assert maker(audit(gone, swapped).only) == maker(audit(weighted, swapped).only) == "unattributable"
+
+
+def test_each_statement_of_a_queue_policy_has_its_own_maker(audit):
+    def statement(sid, principal):
+        return {"Sid": sid, "Action": "SQS:SendMessage", "Resource": "q", "Principal": {"AWS": principal}}
+
+    partner, public = statement("partner", "arn:aws:iam::444455556666:root"), statement("all", "*")
+    made = timed(
+        drifted("aws_sqs_queue.a", {"url": "u"}, {"policy": document()}, {"policy": document(partner, public)})
+    )
+    granted = event(
+        "sqs",
+        "AddPermission",
+        2,
+        queueUrl="u",
+        label="partner",
+        aWSAccountIds=["444455556666"],
+        actions=["SendMessage"],
+    )
+    assert [maker(each) for each in audit(made, granted).only["attributes"]] == ["unattributable", "operator"]

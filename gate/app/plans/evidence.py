@@ -3,20 +3,17 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache, cached_property
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from gate.app.plans.audit_search import is_local, search_log
 from gate.app.progress import progress
 from gate.evidence.attribution import source_conflict, with_attributions
-from gate.evidence.audit_log import Query, Question, Search
-from gate.evidence.aws.cloudtrail.files import local_files, read_trail, s3_files
-from gate.evidence.aws.cloudtrail.match import Sieve
-from gate.evidence.aws.locations import CloudLocation, location_of, usual_location
+from gate.evidence.audit_log import DriftQuestion
+from gate.evidence.aws.locations import CloudLocation, location_of, partition_of, usual_location
 from gate.evidence.budget import Budget
-from gate.evidence.errors import UnreachableError
 from gate.evidence.live import staleness, unread, view_of
 from gate.findings.inquiry import Inquiry
 from gate.findings.stale import as_stale, find_stale
@@ -67,33 +64,33 @@ class Evidence:
 
     def attribute(self, inquiries: Sequence[Inquiry], audit_log: str) -> None:
         """Search the audit log, and add who made each difference."""
+        # Imported here, because botocore's models are slow to load and a live plan needs none of them.
+        from gate.evidence.aws.cloudtrail.match import Sieve
+
         sieve, usual = Sieve(self._policy.evidence.automation), cache(lambda stack: usual_location(self._plans[stack]))
-        questions = []
+        by_resource = []
         for inquiry in sorted((*inquiries, *self._stale), key=lambda inquiry: inquiry.finding.order):
             resource = inquiry.resource
-            place = location_of(resource.live or resource.recorded, resource.row.change.before_identity)
+            values, planned_at = resource.live or resource.recorded, self._plans[resource.stack].timestamp
+            place = location_of(values, resource.row.change.before_identity)
             if None in place and resource.type.startswith("aws_"):
                 place = CloudLocation(*(own or stack for own, stack in zip(place, usual(resource.stack), strict=True)))
-            for difference in inquiry.differences or (None,):
-                questions.append(Question(inquiry, difference, self._plans[resource.stack].timestamp, self._window))
-                sieve.ask(questions[-1], place)
-        queries = list(
-            dict.fromkeys(query for question in questions if not question.hopeless for query in question.queries)
-        )
-        search = self._search(audit_log, queries, sieve) if queries else Search("", {})
-        missing = _is_local(audit_log) and not Path(audit_log).exists()
+            asked = [DriftQuestion(inquiry, each, planned_at, self._window) for each in inquiry.differences or (None,)]
+            sieve.ask(asked, place, partition_of(values, place.region))
+            by_resource.append(asked)
+        questions = [question for asked in by_resource for question in asked]
+        search = search_log(audit_log, questions, sieve, lambda: self._aws, self._budget, self._now)
+        missing = is_local(audit_log) and not Path(audit_log).exists()
         failed = {stack: [f"Tried to read {audit_log}, which does not exist."] * missing for stack in self._plans}
-        for _, group in groupby(questions, key=lambda question: id(question.inquiry)):
-            asked = list(group)
+        for asked in by_resource:
             finding = asked[0].inquiry.finding
-            failed[finding.stack] += (
-                search.failures[query] for question in asked for query in question.queries if query in search.failures
-            )
+            failed[finding.stack] += filter(None, map(search.failure, asked))
             stale, found = finding.kind == "stale_plan", with_attributions(asked, search)
             conflict = source_conflict(asked, search, until_now=stale) if finding.kind != "absorbed" else None
             self._add(conflict, as_stale(found) if stale else found)
         for stack, failures in failed.items():
-            self._note(stack, "audit_log", [f"The audit log was not read in full. {text}" for text in failures[:1]])
+            unread_log = [f"The audit log was not read in full. {text}" for text in failures[:1]]
+            self._note(stack, "audit_log", unread_log, search.remarks)
 
     def report(self) -> Report:
         report = merged(
@@ -108,22 +105,6 @@ class Evidence:
             if finding.stack == stack.name and finding.kind in ("stale_plan", "source_conflict")
         ]
         return replace(stack, plan_digest=digest(stack.plan_digest, added)) if added else stack
-
-    def _search(self, audit_log: str, queries: Sequence[Query], sieve: Sieve) -> Search:
-        earliest = min((plan.timestamp for plan in self._plans.values() if plan.timestamp), default=self._now)
-        # Files on disk were put there to be read, however old they are.
-        start = earliest - (self._window or timedelta(days=36500 if _is_local(audit_log) else 90))
-        if audit_log == "cloudtrail":
-            from gate.evidence.aws.cloudtrail.lookup import look_up
-
-            start = max(start, self._now - timedelta(days=90))
-            return look_up(queries, start, self._aws, self._budget, sieve.offer, progress)
-        try:
-            on_s3 = audit_log.startswith("s3://")
-            files = s3_files(audit_log, self._aws.client("s3", None, None)) if on_s3 else local_files(Path(audit_log))
-        except UnreachableError as error:
-            return Search("", dict.fromkeys(queries, str(error)))
-        return read_trail(files, audit_log, queries, start, self._budget, sieve.offer, progress)
 
     def _add_stale(self, stack: str, plan: Plan) -> None:
         inquiries = find_stale(stack, plan, self._policy, self._now.date())
@@ -144,7 +125,3 @@ class Evidence:
         from gate.evidence.aws.session import Aws
 
         return Aws(self._policy.evidence.roles)
-
-
-def _is_local(audit_log: str) -> bool:
-    return audit_log != "cloudtrail" and not audit_log.startswith("s3://")

@@ -10,6 +10,8 @@ from gate.findings.surroundings.accounts import account_of
 from gate.model.plan import Plan, Values
 
 _ARN = re.compile(r"arn:[^:]*:[^:]*:([^:]*):(?:\d{12})?:")
+_PARTITION = re.compile(r"arn:(aws[a-z-]*):")
+_PARTITIONS = {"us-gov-": "aws-us-gov", "cn-": "aws-cn", "eusc-": "aws-eusc"}
 
 
 class CloudLocation(NamedTuple):
@@ -38,6 +40,16 @@ def usual_location(plan: Plan) -> CloudLocation:
     locations = [location_of(item.live(), item.identity) for item in plan.state if _is_own(item.mode, item.type)]
     accounts, regions = ({location[part] for location in locations} - {None} for part in (0, 1))
     return CloudLocation(accounts.pop() if len(accounts) == 1 else None, regions.pop() if len(regions) == 1 else None)
+
+
+def partition_of(values: Values, region: str | None) -> str:
+    """Return the part of AWS that a resource is in, such as `aws-us-gov`, going by its ARNs or else by the region."""
+    texts = (values.get("arn"), *values.values())
+    if stated := next(
+        (found[1] for text in texts if isinstance(text, str) and (found := _PARTITION.match(text))), None
+    ):
+        return stated
+    return next((name for start, name in _PARTITIONS.items() if (region or "").startswith(start)), "aws")
 
 
 def _is_own(mode: str, type: str) -> bool:

@@ -13,7 +13,14 @@ from botocore.parsers import ResponseParserError
 
 from gate.evidence.errors import Refusal, UnreachableError
 
-_CONFIG = Config(connect_timeout=10, read_timeout=20, retries={"mode": "standard", "total_max_attempts": 4})
+# How many calls one client may have under way.
+CONNECTIONS = 16
+_CONFIG = Config(
+    connect_timeout=10,
+    read_timeout=20,
+    retries={"mode": "standard", "total_max_attempts": 4},
+    max_pool_connections=CONNECTIONS,
+)
 # How botocore, and whatever reads its result, fail on a reply of the wrong shape.
 _WRONG_SHAPE = (ResponseParserError, LookupError, ValueError, TypeError, AttributeError, RuntimeError, OverflowError)
 _DENIED = ("AccessDenied", "UnauthorizedOperation", "AuthorizationError", "403")

@@ -41,13 +41,24 @@ class Masker:
 
     def attributes(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
         """The differences as the report's attributes, with their secrets hidden."""
+        return self._attributes(resource, differences, {})
+
+    def attributes_of_each(
+        self, resource: Resource, shares: Iterable[Iterable[Difference]]
+    ) -> list[tuple[Attribute, ...]]:
+        """Like `attributes` for each share, but a list that many shares are from is searched for secrets only once."""
+        searched: dict[int, AttributeSecrets] = {}
+        return [self._attributes(resource, differences, searched) for differences in shares]
+
+    def _attributes(
+        self, resource: Resource, differences: Iterable[Difference], searched: dict[int, AttributeSecrets]
+    ) -> tuple[Attribute, ...]:
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
-        for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
+        for slot, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
             first, *rest = of_slot
-            path, secrets = (
-                self.path(resource, first.attribute),
-                AttributeSecrets(resource, first.attribute, self._secrets),
-            )
+            if slot not in searched:
+                searched[slot] = AttributeSecrets(resource, first.attribute, self._secrets)
+            path, secrets = self.path(resource, first.attribute), searched[slot]
             for difference in (first, *rest):
                 hidden = not self._unmasked and (self._hide_all or secrets.hides(difference))
                 groups[path, difference.effect, hidden].append(difference)

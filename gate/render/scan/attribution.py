@@ -33,7 +33,7 @@ def render(scan: Scan) -> str:
         rows = ((*_place(change), *_event(change[3])) for change in changes if change[3].actor == actor)
         blocks.append(section(title, table((*_PLACE, *_EVENT), rows)))
     candidates = ((*_place(change), *_event(seen)) for change in changes for seen in change[3].candidates)
-    lead = "Nobody is named: the evidence does not separate these candidates."
+    lead = "Nobody is named: the evidence does not show which of these candidates, if any, made the change."
     blocks.append(section("Ambiguous", table((*_PLACE, *_EVENT), candidates, lead)))
     others = (
         (*_place(change), prose(change[3].reason or "", 400))
@@ -47,7 +47,7 @@ def render(scan: Scan) -> str:
 def _changes(scan: Scan) -> Iterator[_Change]:
     """Yield each change by hand as its finding, its path, its summary and its attribution."""
     for finding in scan.decision.report.findings:
-        if finding.kind in (*DRIFT_KINDS, "stale_plan"):
+        if finding.kind in (*DRIFT_KINDS, "stale_plan", "unmanaged"):
             parts = [(attribute.path, attribute.summary, attribute.attribution) for attribute in finding.attributes]
             yield from ((finding, *part) for part in parts or [("", finding.summary, finding.attribution)])
 

@@ -53,7 +53,7 @@ def _whole(finding: Finding) -> tuple[str, str, str]:
     if finding.kind == "orphaned":
         return "no longer" if finding.effect == "codifies" else "exists", "gone", maker(finding.attribution)
     if finding.kind == "unmanaged":
-        return "nowhere", "exists", "Not checked. The audit log is searched only for what a plan holds."
+        return "nowhere", "exists", maker(finding.attribution)
     if finding.kind == "recurrence":
         return "", "", "See `drift-recurrence-findings.md`."
     if finding.kind == "stale_plan":

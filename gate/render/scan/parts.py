@@ -116,6 +116,8 @@ def maker(found: Attribution) -> str:
     if found.status == "attributed" and found.time:
         claimed = " (the session name is the caller's own claim)" if "session name" in found.claims else ""
         return f"{code(found.principal or '')} at {words.when(found.time)}{claimed}"
+    if found.status == "ambiguous" and not found.candidates[1:]:
+        return "Ambiguous: there is one candidate, and no event shows the live value."
     if found.status == "ambiguous":
         return f"Ambiguous: the evidence does not separate {phrases.count(len(found.candidates), 'principal')}."
     return f"{_UNNAMED[found.status]}. {prose(found.reason or '', 300)}"

@@ -9,7 +9,7 @@ import pytest
 from gate.catalog.cloudtrail import audit_catalog
 from tests.support.lab import OTHER_ACCOUNT
 from tests.support.plans import CASES, plan, resource, rule
-from tests.support.trail import ACCOUNT, drifted, retention, shortened, timed
+from tests.support.trail import ACCOUNT, drifted, event, retention, shortened, timed
 
 
 def look_up(here, made, policy=None):
@@ -59,11 +59,18 @@ def test_a_global_service_is_looked_up_in_us_east_1(here, cloudtrail):
     sides = {"max_session_duration": 3600}, {"max_session_duration": 7200}
     look_up(here, timed(drifted("aws_iam_role.a", {"name": "a", "region": "eu-west-1"}, *sides)))
     look_up(here, shortened(region="eu-west-1"))
-    assert {call["event"]: call["place"][1] for call in cloudtrail.calls} == {
+    assert {call["event"]: call["place"][1] for call in cloudtrail.calls}.items() >= {
         "UpdateRole": "us-east-1",
         "PutRetentionPolicy": "eu-west-1",
         "DeleteRetentionPolicy": "eu-west-1",
-    }
+    }.items()
+
+
+def test_other_events_are_asked_for_only_when_the_usual_ones_give_nothing(here, cloudtrail):
+    cloudtrail.records = [event("logs", "PutIndexPolicy", 1, logGroupIdentifier="/app", policyDocument="{}")]
+    assert look_up(here, shortened()).drift["attribution"]["status"] == "ambiguous"
+    cloudtrail.records, cloudtrail.calls = [retention(1)], []
+    assert (look_up(here, shortened()).drift["attribution"]["status"], len(cloudtrail.calls)) == ("attributed", 2)
 
 
 def test_another_account_needs_its_role(here, cloudtrail):
@@ -93,7 +100,7 @@ def test_two_hundred_resources_of_ten_types_share_their_queries(here, cloudtrail
     made = timed(*(drifted(f"{type}.n{n}", {"id": str(n)}, *sides) for type, sides in DRIFT.items() for n in range(20)))
     findings = look_up(here, made).findings
     assert (len(findings), {one["attribution"]["reason"][:8] for one in findings}) == (200, {"No event"})
-    assert (len(cloudtrail.calls), cloudtrail.throttled) == (17, 0)
+    assert (len(cloudtrail.calls), cloudtrail.throttled) == (65, 0)
 
 
 def test_trail_files_under_an_s3_prefix(here, lab, cloudtrail):

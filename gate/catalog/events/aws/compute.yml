@@ -189,6 +189,10 @@ types:
           vpc_config.subnet_ids: vpcConfig.subnetIds
           dead_letter_config.target_arn: deadLetterConfig.targetArn
         changes: {environment: environment}
+      - event: CreateFunction20150331
+        operation: CreateFunction
+        names: *function
+        sets: {handler: handler, memory_size: memorySize, role: role, runtime: runtime, timeout: timeout}
       - event: UpdateFunctionCode20150331v2
         operation: UpdateFunctionCode
         names: *function

@@ -1,5 +1,4 @@
 sources: {apigatewayv2: apigateway, elb: elasticloadbalancing, elbv2: elasticloadbalancing}
-regions: {cloudfront: us-east-1, route53: us-east-1}
 
 types:
   aws_lb: &lb
@@ -186,7 +185,7 @@ types:
       - event: PutLoggingConfiguration
         names: {loggingConfiguration.resourceArn: [resource_arn]}
         sets: {log_destination_configs: loggingConfiguration.logDestinationConfigs}
-        changes: {redacted_fields: loggingConfiguration}
+        changes: {redacted_fields: ""}
       - {event: DeleteLoggingConfiguration, names: *resource, deletes: true}
   aws_wafv2_ip_set:
     service: wafv2
@@ -372,6 +371,35 @@ types:
         adds: {tags: addTags}
         removes: {tags: removeTagKeys}
       - {event: DeleteHostedZone, names: *id, deletes: true}
+  aws_route53_record:
+    service: route53
+    writes:
+      - event: ChangeResourceRecordSets
+        names: &record
+          hostedZoneId: [zone_id]
+          changeBatch.changes.resourceRecordSet.name: [fqdn, name]
+          changeBatch.changes.resourceRecordSet.type: [type]
+        also: &record_set {changeBatch.changes.resourceRecordSet.setIdentifier: set_identifier}
+        only_if: {changeBatch.changes.action: DELETE}
+        deletes: true
+      - event: ChangeResourceRecordSets
+        names: *record
+        also: *record_set
+        only_if: {changeBatch.changes.action: CREATE or UPSERT}
+        whole: true
+        changes: {alias: changeBatch.changes.resourceRecordSet.aliasTarget}
+        sets:
+          alias.evaluate_target_health: changeBatch.changes.resourceRecordSet.aliasTarget.evaluateTargetHealth
+          alias.name: changeBatch.changes.resourceRecordSet.aliasTarget.dNSName
+          alias.zone_id: changeBatch.changes.resourceRecordSet.aliasTarget.hostedZoneId
+          failover_routing_policy.type: changeBatch.changes.resourceRecordSet.failover
+          geolocation_routing_policy: changeBatch.changes.resourceRecordSet.geoLocation
+          health_check_id: changeBatch.changes.resourceRecordSet.healthCheckId
+          latency_routing_policy.region: changeBatch.changes.resourceRecordSet.region
+          multivalue_answer_routing_policy: changeBatch.changes.resourceRecordSet.multiValueAnswer
+          records: changeBatch.changes.resourceRecordSet.resourceRecords.value
+          ttl: changeBatch.changes.resourceRecordSet.tTL
+          weighted_routing_policy.weight: changeBatch.changes.resourceRecordSet.weight
   aws_route53_zone_association:
     service: route53
     writes:

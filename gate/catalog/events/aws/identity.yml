@@ -1,4 +1,3 @@
-regions: {iam: us-east-1, organizations: us-east-1}
 sources: {sso-admin: sso}
 
 types:
@@ -165,6 +164,8 @@ types:
     service: iam
     writes:
       - event: UpdateAccountPasswordPolicy
+        whole: true
+        defaults: {minimum_password_length: 6}
         names: {}
         sets:
           allow_users_to_change_password: allowUsersToChangePassword
@@ -228,6 +229,12 @@ types:
     service: cognito-idp
     writes:
       - event: UpdateUserPool
+        whole: true
+        defaults:
+          deletion_protection: INACTIVE
+          mfa_configuration: "OFF"
+          password_policy.minimum_length: 8
+          password_policy.temporary_password_validity_days: 7
         names: &pool {userPoolId: [id]}
         sets:
           password_policy.temporary_password_validity_days: policies.passwordPolicy.temporaryPasswordValidityDays

@@ -44,6 +44,8 @@ types:
     writes:
       - event: PutMetricAlarm
         names: &alarm {alarmName: [alarm_name]}
+        whole: true
+        defaults: {actions_enabled: true, treat_missing_data: missing}
         sets:
           actions_enabled: actionsEnabled
           alarm_actions: alarmActions
@@ -52,6 +54,7 @@ types:
           evaluation_periods: evaluationPeriods
           period: period
           threshold: threshold
+          treat_missing_data: treatMissingData
       - &enable {event: EnableAlarmActions, names: &alarms {alarmNames: [alarm_name]}, fixes: {actions_enabled: true}}
       - &disable {event: DisableAlarmActions, names: *alarms, fixes: {actions_enabled: false}}
       - &tag {event: TagResource, names: *arn, adds: {tags: tags}}
@@ -62,6 +65,8 @@ types:
     writes:
       - event: PutCompositeAlarm
         names: *alarm
+        whole: true
+        defaults: {actions_enabled: true}
         sets: {actions_enabled: actionsEnabled, alarm_actions: alarmActions, alarm_rule: alarmRule}
       - *enable
       - *disable

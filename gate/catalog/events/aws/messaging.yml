@@ -71,7 +71,7 @@ types:
       - event: SetSubscriptionAttributes
         names: &subscription {subscriptionArn: [arn]}
         only_if: {attributeName: FilterPolicy}
-        changes: {filter_policy: attributeName}
+        sets: {filter_policy: attributeValue}
       - event: SetSubscriptionAttributes
         names: *subscription
         only_if: {attributeName: RawMessageDelivery}
@@ -149,6 +149,8 @@ types:
       - {event: DecreaseStreamRetentionPeriod, names: *stream_arn, sets: {retention_period: retentionPeriodHours}}
       - {event: UpdateShardCount, names: *stream, sets: {shard_count: targetShardCount}}
       - {event: UpdateShardCount, names: *stream_arn, sets: {shard_count: targetShardCount}}
+      - {event: SplitShard, names: *stream, steps: {shard_count: 1}}
+      - {event: MergeShards, names: *stream, steps: {shard_count: -1}}
       - {event: AddTagsToStream, names: *stream, adds: {tags: tags}}
       - {event: RemoveTagsFromStream, names: *stream, removes: {tags: tagKeys}}
       - {event: AddTagsToStream, names: *stream_arn, adds: {tags: tags}}

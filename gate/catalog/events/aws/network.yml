@@ -17,8 +17,19 @@ types:
       - {event: AuthorizeSecurityGroupEgress, names: *group, adds: {egress: ipPermissions}}
       - {event: RevokeSecurityGroupEgress, names: *group, removes: {egress: ipPermissions}}
       # The older form has one rule at the top of the request.
-      - {event: AuthorizeSecurityGroupIngress, names: *group, adds: {ingress: ""}, only_if: {ipPermissions: ""}}
-      # When a rule is revoked by its id, only the response says what it admitted.
+      - {event: AuthorizeSecurityGroupIngress, names: *group, adds: {ingress: ""}, only_if: &flat {ipPermissions: ""}}
+      - {event: RevokeSecurityGroupIngress, names: *group, removes: {ingress: ""}, only_if: *flat}
+      # When a request names the other group by its name, only the response has that group's id.
+      - {event: AuthorizeSecurityGroupIngress, names: *group, adds: {ingress: response.securityGroupRuleSet}}
+      # When a rule is revoked by its id, only the response says what it admitted, and older ones do not.
+      - event: RevokeSecurityGroupIngress
+        names: *group
+        only_if: &unlisted {response.revokedSecurityGroupRuleSet: ""}
+        changes: {ingress: securityGroupRuleIds.securityGroupRuleId}
+      - event: RevokeSecurityGroupEgress
+        names: *group
+        only_if: *unlisted
+        changes: {egress: securityGroupRuleIds.securityGroupRuleId}
       - {event: RevokeSecurityGroupIngress, names: *group, removes: {ingress: response.revokedSecurityGroupRuleSet}}
       - {event: RevokeSecurityGroupEgress, names: *group, removes: {egress: response.revokedSecurityGroupRuleSet}}
       - event: ModifySecurityGroupRules
@@ -27,6 +38,8 @@ types:
         adds:
           ingress: &modified ModifySecurityGroupRulesRequest.SecurityGroupRule.SecurityGroupRule
           egress: *modified
+      - {event: UpdateSecurityGroupRuleDescriptionsIngress, names: *group, describes: {ingress: ipPermissions}}
+      - {event: UpdateSecurityGroupRuleDescriptionsEgress, names: *group, describes: {egress: ipPermissions}}
       - {event: DeleteSecurityGroup, names: *group, deletes: true}
       - &tag {event: CreateTags, names: {resourcesSet.resourceId: [id]}, adds: {tags: tagSet}}
       - &untag {event: DeleteTags, names: {resourcesSet.resourceId: [id]}, removes: {tags: tagSet}}
@@ -51,6 +64,9 @@ types:
         event: RevokeSecurityGroupIngress
         names: &in_group {groupId: [security_group_id]}
         removes: {rule: ipPermissions}
+      - &revoke_flat {event: RevokeSecurityGroupIngress, names: *in_group, removes: {rule: ""}, only_if: *flat}
+      - &describe_ingress
+        {event: UpdateSecurityGroupRuleDescriptionsIngress, names: *in_group, describes: {rule: ipPermissions}}
       - &delete_group {event: DeleteSecurityGroup, names: *in_group, deletes: true}
       - *tag
       - *untag
@@ -66,7 +82,7 @@ types:
       - *untag
   aws_security_group_rule:
     service: ec2
-    writes: [*modify_rule, *revoke_ingress_id, *revoked_ingress_id, *revoke_ingress,
+    writes: [*modify_rule, *revoke_ingress_id, *revoked_ingress_id, *revoke_ingress, *revoke_flat, *describe_ingress,
              *revoke_egress_id, *revoked_egress_id, *revoke_egress, *delete_group]
   aws_vpc_security_group_rules_exclusive: {service: ec2, writes: [*delete_group]}
   aws_ec2_managed_prefix_list:
@@ -148,6 +164,7 @@ types:
     service: ec2
     writes:
       - event: ReplaceRoute
+        whole: true
         names: &to_ipv4 {routeTableId: [route_table_id], destinationCidrBlock: [destination_cidr_block]}
         sets: &target
           egress_only_gateway_id: egressOnlyInternetGatewayId
@@ -158,14 +175,16 @@ types:
           vpc_endpoint_id: vpcEndpointId
           vpc_peering_connection_id: vpcPeeringConnectionId
       - event: ReplaceRoute
+        whole: true
         names: &to_ipv6 {routeTableId: [route_table_id], destinationIpv6CidrBlock: [destination_ipv6_cidr_block]}
         sets: *target
       - event: ReplaceRoute
+        whole: true
         names: &to_list {routeTableId: [route_table_id], destinationPrefixListId: [destination_prefix_list_id]}
         sets: *target
-      - {event: CreateRoute, names: *to_ipv4, sets: *target}
-      - {event: CreateRoute, names: *to_ipv6, sets: *target}
-      - {event: CreateRoute, names: *to_list, sets: *target}
+      - {event: CreateRoute, whole: true, names: *to_ipv4, sets: *target}
+      - {event: CreateRoute, whole: true, names: *to_ipv6, sets: *target}
+      - {event: CreateRoute, whole: true, names: *to_list, sets: *target}
       - {event: DeleteRoute, names: *to_ipv4, deletes: true}
       - {event: DeleteRoute, names: *to_ipv6, deletes: true}
       - {event: DeleteRoute, names: *to_list, deletes: true}
@@ -208,7 +227,7 @@ types:
     writes:
       - event: CreateTags
         names: &one_tag {resourcesSet.resourceId: [resource_id], tagSet.key: [key]}
-        changes: {value: tagSet.value}
+        sets: {value: tagSet.value}
       - {event: DeleteTags, names: *one_tag, deletes: true}
   aws_internet_gateway:
     service: ec2

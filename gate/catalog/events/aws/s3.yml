@@ -70,6 +70,9 @@ types:
       - {event: PutBucketWebsite, names: *bucket, changes: {website: ""}}
       - {event: DeleteBucketWebsite, names: *bucket, fixes: {website: ""}}
       - {event: PutBucketTagging, whole: true, names: *bucket, adds: {tags: Tagging.TagSet.Tag}}
+      # These are the only way to tag a bucket that has attribute-based access control.
+      - {event: TagResource, service: s3control, names: {resourceArn: [arn]}, adds: {tags: tags}}
+      - {event: UntagResource, service: s3control, names: {resourceArn: [arn]}, removes: {tags: tagKeys}}
       - {event: DeleteBucketTagging, names: *bucket, fixes: {tags: ""}}
       - &delete_bucket {event: DeleteBucket, names: *bucket, deletes: true}
 
@@ -138,7 +141,6 @@ types:
           rule.apply_server_side_encryption_by_default.sse_algorithm: AES256
       - {event: DeleteBucketEncryption, names: *bucket, deletes: true}
       - *delete_bucket
-  # The call that ends this resource differs from an update only in what it leaves out, which no entry can say.
   aws_s3_bucket_logging:
     service: s3
     writes:
@@ -149,6 +151,7 @@ types:
           target_bucket: BucketLoggingStatus.LoggingEnabled.TargetBucket
           target_prefix: BucketLoggingStatus.LoggingEnabled.TargetPrefix
         changes: {target_grant: BucketLoggingStatus.LoggingEnabled.TargetGrants}
+      - {event: PutBucketLogging, names: *bucket, only_if: {BucketLoggingStatus.LoggingEnabled: ""}, deletes: true}
       - *delete_bucket
   aws_s3_bucket_lifecycle_configuration:
     service: s3

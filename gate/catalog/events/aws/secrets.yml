@@ -33,8 +33,9 @@ types:
   aws_kms_alias:
     service: kms
     writes:
-      # The request may give the key's ARN, where Terraform keeps its id.
-      - {event: UpdateAlias, names: &alias {aliasName: [name]}, changes: {target_key_id: targetKeyId}}
+      - event: UpdateAlias
+        names: &alias {aliasName: [name]}
+        sets: {target_key_arn: targetKeyId, target_key_id: targetKeyId}
       - {event: DeleteAlias, names: *alias, deletes: true}
   aws_kms_grant:
     service: kms

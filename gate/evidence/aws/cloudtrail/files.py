@@ -1,107 +1,159 @@
-"""Reads trail files from a folder or an S3 prefix. They are streamed, so their size does not matter."""
+"""Reads CloudTrail's events from one file, a folder or an S3 prefix.
 
-import gzip
-import io
+A trail delivers to .../AWSLogs/[ORGANIZATION/]ACCOUNT/CloudTrail/REGION/YYYY/MM/DD/. Only the folders of the accounts,
+regions and days in question are listed, and the newest day is read first.
+"""
+
 import re
-import shutil
-import tempfile
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from datetime import date, datetime
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import ijson
-
-from gate.evidence.audit_log import Query, Search
+from gate.evidence.audit_log import Question, Search
+from gate.evidence.aws.cloudtrail.exports import ForeignFileError, trail_records
 from gate.evidence.aws.cloudtrail.records import TrailRecord
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError
+from gate.evidence.json_files import LogFile, local_file, local_folder
+from gate.model.phrases import count, some
 
 PERMISSIONS = ("s3:ListBucket", "s3:GetObject")
 
-# A trail delivers to .../AWSLogs/[ORGANIZATION/]ACCOUNT/CloudTrail/REGION/YYYY/MM/DD/.
-_LAYOUT = re.compile(r"(\d{12})/CloudTrail/([a-z0-9-]+)/(\d{4}/\d\d/\d\d)/")
+_LAYOUT = re.compile(
+    r"(?:AWSLogs/(?:o-\w+/)?|(?=\d{12}/CloudTrail[/-]))(?P<account>\d{12})/"
+    r"(?:(?P<service>[\w-]+)/(?:(?P<region>[a-z]+(?:-[a-z]+)+-\d+)/(?P<day>\d{4}/(?:\d\d/){0,2})?)?)?$"
+)
+# So few files take seconds, even in S3, so they are all read.
+_ALWAYS_READ = 2_000
 
-_IN_MEMORY_BYTES = 16 << 20
 
-# Each file's name, and a function that opens it.
-Files = Iterator[tuple[str, Callable[[], Any]]]
+class Store(NamedTuple):
+    """Where the files are. `folder` lists one level, and `opened` may fetch ahead."""
+
+    address: str
+    folder: Callable[[str], tuple[list[str], list[LogFile]]]
+    opened: Callable[[Sequence[LogFile]], Iterable[LogFile]] = iter
+    is_remote: bool = False
 
 
-def local_files(path: Path) -> Files:
-    """Yield the trail files under a folder, or the one file that `path` names."""
+def on_disk(address: str) -> Store:
+    path = Path(address)
     if not path.exists():
         raise UnreachableError(f"Tried to read {path}, which does not exist. Check --audit-log.")
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        if file == path or (file.is_file() and _is_log(file.as_posix())):
-            yield file.as_posix(), partial(file.open, "rb", buffering=0)
+    return Store(address, local_folder if path.is_dir() else lambda _: ([], [local_file(path)]))
 
 
-def s3_files(url: str, client: Any) -> Files:
-    """Yield the trail files under an s3:// address. A file is downloaded only when it is opened."""
-    from gate.evidence.aws.session import reaching
+def in_s3(address: str, client: Any) -> Store:
+    # Imported here, because files on disk need no boto3.
+    from gate.evidence.aws.cloudtrail.bucket import Bucket, fetched_ahead
 
-    bucket, _, prefix = url.removeprefix("s3://").partition("/")
+    return Store(address, Bucket(address, client).folder, fetched_ahead, is_remote=True)
 
-    def fetch(key: str) -> Any:
-        with reaching(f"read s3://{bucket}/{key}", "s3:GetObject, and kms:Decrypt if the trail is encrypted"):
-            # Through a file, so that a lost connection is not taken for a damaged log.
-            spool = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
-            shutil.copyfileobj(client.get_object(Bucket=bucket, Key=key)["Body"], spool)
-        spool.seek(0)
-        return spool
 
-    pages = iter(client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix))
-    while True:
-        with reaching(f"list {url}", "s3:ListBucket"):
-            page = next(pages, None)
-        if page is None:
+class TrailReader:
+    """One search of a store, for the events since `start` that can answer the questions."""
+
+    def __init__(
+        self, store: Store, questions: Sequence[Question], start: datetime, budget: Budget, progress: Progress
+    ) -> None:
+        self._store, self._questions, self._budget, self._progress = store, questions, budget, progress
+        self._start = start.date()
+        self._locations = {query[:2] for question in questions for query in question.queries}
+        self._days: dict[str, list[str]] = defaultdict(list)
+        self._undated: list[LogFile] = []
+        self._services: set[str] = set()
+        self._foreign: list[str] = []
+        self._remarks: list[str] = []
+        self._count, self._first, self._last = 0, "9", ""
+        self._read_from: datetime | None = None
+
+    def read(self, offer: Callable[[TrailRecord], None]) -> Search:
+        """Pass each event to `offer`, and return how far the search got."""
+        try:
+            self._survey(self._store.address)
+            self._read_undated(offer)
+            self._read_days(offer)
+            if not self._count:
+                where = self._store.address
+                raise UnreachableError(
+                    f"Tried to read {where}, which has no trail file for these accounts and regions."
+                )
+        except UnreachableError as error:
+            queries = (query for question in self._questions for query in question.queries)
+            return self._search(dict.fromkeys(queries, str(error)))
+        return self._search({})
+
+    def _survey(self, folder: str) -> None:
+        """Find the folders of single days, and the files outside them."""
+        self._budget.check(f"list {self._store.address}", "")
+        place = _LAYOUT.search(folder)
+        account, service, region, day = place.groups("") if place else ("", "", "", "")
+        if service not in ("", "CloudTrail"):
+            self._services.add(service)
+        elif (
+            place and not any(account == own[0] and region in ("", own[1]) for own in self._locations)
+        ) or day < f"{self._start:%Y/%m/%d/}"[: len(day)]:
             return
-        for key in (entry["Key"] for entry in page.get("Contents", ()) if _is_log(entry["Key"])):
-            yield f"s3://{bucket}/{key}", partial(fetch, key)
+        elif day.count("/") == 3:
+            self._days[day].append(folder)
+        else:
+            folders, files = self._store.folder(folder)
+            self._undated += files
+            for name in folders:
+                self._survey(name)
 
+    def _read_undated(self, offer: Callable[[TrailRecord], None]) -> None:
+        if self._store.is_remote and self._days:
+            # A bucket that holds a trail can hold any number of other logs beside it.
+            self._foreign += (file.name for file in self._undated)
+        else:
+            self._read_files(self._undated, offer)
 
-def read_trail(
-    files: Files,
-    where: str,
-    queries: Sequence[Query],
-    start: datetime,
-    budget: Budget,
-    offer: Callable[[TrailRecord], None],
-    progress: Progress,
-) -> Search:
-    """Pass each event in the files to `offer`, and return how far the search got.
+    def _read_days(self, offer: Callable[[TrailRecord], None]) -> None:
+        for day in sorted(self._days, reverse=True):
+            folders = list(self._days[day])
+            while folders:
+                below, files = self._store.folder(folders.pop())
+                folders += below
+                self._read_files(files, offer)
+            if self._store.is_remote and (read := _day(day.rstrip("/").replace("/", "-"))):
+                self._read_from = since = datetime(read.year, read.month, read.day, tzinfo=UTC)
+                if self._count > _ALWAYS_READ and all(question.is_settled(since) for question in self._questions):
+                    return
 
-    A file is skipped if its path shows a cloud location that no query has, or a day before `start`. If one file cannot
-    be read, every query fails.
-    """
-    since = start.date().isoformat()
-    locations, count, first, last = {query[:2] for query in queries}, 0, "9", ""
-    try:
-        for name, open_file in files:
-            budget.check(f"read the trail in {where}", "")
-            if (layout := _LAYOUT.search(name)) and (
-                layout.group(1, 2) not in locations or layout[3] < f"{start:%Y/%m/%d}"
-            ):
-                continue
-            count += 1
-            for number, record in enumerate(_records(name, open_file), 1):
-                day = str(record.get("eventTime"))[:10]
-                first, last = min(first, day), max(last, day)
-                offer(record)
-                if number % 100_000 == 0:
-                    budget.check(f"read {name}", "")
-                    progress(f"Trail: {number:,} events of {name}")
-            if count % 500 == 0:
-                progress(f"Trail: {count:,} files")
-        if not count:
-            raise UnreachableError(f"Tried to read {where}, which has no trail file for these accounts and regions.")
-    except UnreachableError as error:
-        return Search("", dict.fromkeys(queries, str(error)))
-    return Search(f"{count:,} trail file{'s' * (count > 1)}{_span(first, last, since)}", {}, _day(max(first, since)))
+    def _read_files(self, files: Sequence[LogFile], offer: Callable[[TrailRecord], None]) -> None:
+        for file in self._store.opened(files):
+            self._budget.check(f"read the trail in {self._store.address}", "")
+            try:
+                self._read_file(file, offer)
+            except ForeignFileError:
+                if len(self._undated) == 1 and not self._days:
+                    raise
+                self._foreign.append(file.name)
+
+    def _read_file(self, file: LogFile, offer: Callable[[TrailRecord], None]) -> None:
+        for number, record in enumerate(trail_records(file, self._remarks.append), 1):
+            day = str(record.get("eventTime"))[:10]
+            self._first, self._last = min(self._first, day), max(self._last, day)
+            offer(record)
+            if number % 100_000 == 0:
+                self._budget.check(f"read {file.name}", "")
+                self._progress(f"Trail: {number:,} events of {file.name}")
+        self._count += 1
+        if self._count % 500 == 0:
+            self._progress(f"Trail: {self._count:,} files")
+
+    def _search(self, failures: dict[Any, str]) -> Search:
+        since, remarks = self._start.isoformat(), list(self._remarks[:3])
+        if self._foreign:
+            files = f"{count(len(self._foreign), 'file')} that it did not take for CloudTrail's"
+            remarks.append(f"The search of the audit log passed over {files}: {some(self._foreign, str, 3)}.")
+        if others := sorted(name for name in self._services if not name.startswith("CloudTrail-")):
+            remarks.append(f"The search of the audit log passed over the folders of {some(others, str, 5)}.")
+        window = count(self._count, "trail file") + _span(self._first, self._last, since)
+        return Search(window, failures, _day(max(self._first, since)), tuple(remarks), self._read_from)
 
 
 def _day(text: str) -> date | None:
@@ -120,20 +172,3 @@ def _span(first: str, last: str, start: str) -> str:
     if not re.fullmatch(r"[\d-]{20}", first + last):
         return ""
     return f", with events from {max(first, start)} to {last}" if last >= start else f", with no event since {start}"
-
-
-def _is_log(name: str) -> bool:
-    return name.endswith((".json", ".json.gz", ".gz")) and not re.search("CloudTrail-(Digest|Insight)", name)
-
-
-def _records(name: str, open_file: Callable[[], Any]) -> Iterator[TrailRecord]:
-    """Yield a file's events. One that cannot be read raises, because it may hold the deciding event."""
-    try:
-        with closing(io.BufferedReader(open_file())) as raw:
-            # A browser unpacks a download and keeps its name.
-            stream = io.BufferedReader(gzip.GzipFile(fileobj=raw, mode="rb")) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            if not re.match(rb'\s*\{\s*"Records"\s*:\s*\[', stream.peek(256)):
-                raise UnreachableError(f'Tried to read {name}, which is no trail file: one starts with {{"Records": [.')
-            yield from (record for record in ijson.items(stream, "Records.item") if isinstance(record, dict))
-    except (OSError, EOFError, zlib.error, ijson.JSONError, UnicodeError):
-        raise UnreachableError(f"Tried to read {name}, which is damaged or cut short. Fetch it again.") from None

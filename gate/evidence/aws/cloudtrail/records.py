@@ -3,17 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
+from gate.evidence.agreement import is_redacted
+from gate.evidence.fields import leaves
 from gate.model.paths import matches
 from gate.model.report import Sighting
 from gate.model.terms import Actor
 
 TrailRecord = dict[str, Any]
 
-REDACTED = re.compile(r"HIDDEN_DUE_TO_SECURITY_REASONS|\*{3,}|<?redacted>?", re.IGNORECASE)
-
+# What CloudTrail adds to a request, and what a request says only about the call itself.
+_NO_CONTENT = re.compile(r"xmlns.*|Host|host|quantity|template|.*(Token|CallerReference|callerReference)|[dD]ryRun")
+_S3_GROUP = "http://acs.amazonaws.com/groups/"
+_CANNED_GRANTS = {
+    "private": (),
+    "public-read": (("global/AllUsers", "READ"),),
+    "public-read-write": (("global/AllUsers", "READ"), ("global/AllUsers", "WRITE")),
+    "authenticated-read": (("global/AuthenticatedUsers", "READ"),),
+    "log-delivery-write": (("s3/LogDelivery", "WRITE"), ("s3/LogDelivery", "READ_ACP")),
+}
 _PEOPLE = ("IAMUser", "Root", "AssumedRole", "FederatedUser", "IdentityCenterUser", "SAMLUser", "WebIdentityUser")
 # The first that fits wins: Terraform's agent names the SDK too.
 _AGENTS = {"Terraform": "terraform|opentofu", "CLI": "aws-cli", "console": "console|mozilla", "SDK": "aws-sdk|boto"}
@@ -24,7 +35,70 @@ def succeeded(record: TrailRecord) -> bool:
     reply = record.get("responseElements")
     refused = isinstance(reply, dict) and (reply.get("_return") in (False, "false") or reply.get("errorCode"))
     failed = record.get("errorCode") or record.get("errorMessage") or refused
-    return not failed and str(record.get("readOnly")).lower() != "true"
+    trial = _object(record.get("requestParameters")).get("dryRun") in (True, "true")
+    return not failed and not trial and str(record.get("readOnly")).lower() != "true"
+
+
+def location(record: TrailRecord) -> tuple[str, str]:
+    """Return the account and the region in which the call was made."""
+    account = record.get("recipientAccountId") or _object(record.get("userIdentity")).get("accountId")
+    return str(account), str(record.get("awsRegion"))
+
+
+def plain_request(record: TrailRecord) -> dict[str, Any]:
+    """Return the request in the shape of the API, without the wrapping that some services give it in CloudTrail."""
+    request = _unwrapped(record, "requestParameters")
+    canned = "".join(str(name) for _, name in leaves(request.get("x-amz-acl")))
+    if canned in _CANNED_GRANTS:
+        grants = [
+            {"Grantee": {"type": "Group", "URI": _S3_GROUP + group}, "Permission": permission}
+            for group, permission in _CANNED_GRANTS[canned]
+        ]
+        owner = {"Grantee": {"type": "CanonicalUser"}, "Permission": "FULL_CONTROL"}
+        return request | {"AccessControlPolicy": {"Grant": [owner, *grants]}}
+    return request
+
+
+def without_input_wrapper(record: TrailRecord) -> TrailRecord:
+    """Return the record with the body of its request at the top, where API Gateway has it under `updateStageInput`."""
+    request, name = _object(record.get("requestParameters")), str(record.get("eventName"))
+    wrapper = f"{name[:1].lower()}{name[1:]}Input"
+    if wrapper not in request:
+        return record
+    rest = {key: value for key, value in request.items() if key != wrapper}
+    return record | {"requestParameters": rest | _object(request[wrapper])}
+
+
+def plain_response(record: TrailRecord) -> dict[str, Any]:
+    return _unwrapped(record, "responseElements")
+
+
+def _unwrapped(record: TrailRecord, root: str) -> dict[str, Any]:
+    wrappers = [f"{record.get('eventName')}{ending}" for ending in ("Request", "Response")]
+    fields: dict[str, Any] = {}
+    for key, value in _object(plain(record.get(root))).items():
+        fields |= value if isinstance(value, dict) and key in wrappers else {key: value}
+    return fields
+
+
+@lru_cache(maxsize=4096)
+def _is_without_content(key: str) -> bool:
+    return _NO_CONTENT.fullmatch(key) is not None
+
+
+def plain(value: Any) -> Any:
+    """Return a part of a request without what only wraps or numbers its values, such as `items` and `content`."""
+    if isinstance(value, list):
+        return list(map(plain, value))
+    if not isinstance(value, dict):
+        return value
+    fields = {
+        key.removeprefix("xsi:"): plain(item)
+        for key, item in value.items()
+        if not _is_without_content(key) and not (key == "tag" and isinstance(item, int))
+    }
+    is_wrapper = fields.keys() in ({"items"}, {"value"}, {"Value"}) or (fields.keys() == {"content"} and "tag" in value)
+    return next(iter(fields.values())) if is_wrapper else fields
 
 
 def at(record: TrailRecord, path: str) -> list[Any]:
@@ -109,7 +183,7 @@ def sighting(record: TrailRecord, time: datetime, automation: Sequence[str]) -> 
     elif any(matches(name, automation) for name in names):
         actor = "automation"
     user_id = _object(identity.get("onBehalfOf")).get("userId")
-    name = None if REDACTED.fullmatch(str(identity.get("userName"))) else identity.get("userName")
+    name = None if is_redacted(identity.get("userName")) else identity.get("userName")
     other = user_id or issuer.get("arn") or name or (identity.get("accountId") and f"account {identity['accountId']}")
     channel, claimed = _channel(record, invoker if arn else "")
     return Sighting(

@@ -1,0 +1,93 @@
+"""A trail in S3, through real boto3."""
+
+import gzip
+import json
+import os
+from contextlib import ExitStack
+from datetime import date, timedelta
+
+import pytest
+
+from tests.simulators.cloudtrail import TrailBucket
+from tests.support.lab import offline_environment
+from tests.support.trail import ACCOUNT, drifted, event, retention, shortened, timed
+
+PLANNED = date(2026, 1, 5)
+
+
+def key(age, account=ACCOUNT, service="CloudTrail", region="us-east-1"):
+    return f"logs/AWSLogs/o-abc123/{account}/{service}/{region}/{PLANNED - timedelta(age):%Y/%m/%d}/a.json.gz"
+
+
+def file(age, *records):
+    dated = [record | {"eventTime": f"{PLANNED - timedelta(age)}T08:00:00Z"} for record in records]
+    return gzip.compress(json.dumps({"Records": dated}).encode())
+
+
+def days(events):
+    return {key(age): file(age, *events.get(age, ())) for age in range(100)}
+
+
+@pytest.fixture
+def bucket(monkeypatch, tmp_path):
+    monkeypatch.setattr("gate.evidence.aws.cloudtrail.files._ALWAYS_READ", 0)
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    with ExitStack() as stack:
+
+        def start(objects):
+            server = stack.enter_context(TrailBucket(objects))
+            for name, value in offline_environment(tmp_path, server.url).items():
+                monkeypatch.setenv(name, value)
+            return server
+
+        yield start
+
+
+def answer(here, made=None, address="s3://trail"):
+    return here.check(made or shortened(), "--audit-log", address).drift["attribution"]
+
+
+def test_only_our_days_are_read_newest_first_and_no_further_than_needed(here, bucket):
+    others = [key(1, account="210987654321"), key(1, region="eu-west-1"), key(1, service="Config"), "access/log-1"]
+    server = bucket(days({6: [retention(8)]}) | dict.fromkeys([*others, key(1, service="CloudTrail-Digest")], b"x"))
+    assert answer(here)["principal"].endswith("/operator")
+    assert server.fetched == [key(age) for age in range(14)]
+
+
+@pytest.mark.parametrize("prefix", ["logs", "logs/AWSLogs/", f"logs/AWSLogs/o-abc123/{ACCOUNT}/CloudTrail", key(6)])
+def test_any_prefix_above_the_files_will_do(here, bucket, prefix):
+    bucket({key(6): file(6, retention(8))})
+    assert answer(here, address=f"s3://trail/{prefix}")["status"] == "attributed"
+
+
+def test_no_event_is_said_only_after_the_whole_window(here, bucket):
+    server = bucket(days({95: [retention(8)]}))
+    assert (answer(here)["no_event"], len(server.fetched)) == (True, 91)
+
+
+def test_a_value_that_was_sent_along_is_followed_back_to_who_made_it(here, bucket):
+    def tagging(by, **tags):
+        listed = [{"Key": name, "Value": value} for name, value in tags.items()]
+        return event("s3", "PutBucketTagging", 8, by, bucketName="b", Tagging={"TagSet": {"Tag": listed}})
+
+    bucket(days({2: [tagging("second", a="new")], 60: [tagging("first", a="new")]}))
+    made = timed(drifted("aws_s3_bucket.a", {"bucket": "b"}, {"tags": {"a": "old"}}, {"tags": {"a": "new"}}))
+    assert answer(here, made)["principal"].endswith("/first")
+
+
+def test_a_damaged_old_file_leaves_what_was_already_answered(here, bucket):
+    bucket(days({1: [retention(8, group="a")]}) | {key(40): b"{"})
+    sides = {"retention_in_days": 365}, {"retention_in_days": 7}
+    made = timed(*(drifted(f"aws_cloudwatch_log_group.{name}", {"name": name}, *sides) for name in "ab"))
+    found = [each for each in here.check(made, "--audit-log", "s3://trail").findings if each["kind"] == "drift"]
+    assert [each["attribution"]["status"] for each in found] == ["attributed", "unreachable"]
+
+
+@pytest.mark.parametrize(("partition", "region"), [("aws-us-gov", "us-gov-west-1"), ("aws-cn", "cn-north-1")])
+def test_iam_in_govcloud_and_china(here, bucket, partition, region):
+    record = event("iam", "UpdateRole", 8, roleName="a", maxSessionDuration=7200) | {"awsRegion": region}
+    server = bucket({key(1, region=region): file(1, record)})
+    own = {"name": "a", "arn": f"arn:{partition}:iam::{ACCOUNT}:role/a"}
+    made = timed(drifted("aws_iam_role.a", own, {"max_session_duration": 3600}, {"max_session_duration": 7200}))
+    assert (answer(here, made)["status"], server.signed_for) == ("attributed", {region})
