@@ -21,8 +21,8 @@ from gate.fix.uses import REFERENCE
 from gate.fix.writing import Writer
 from gate.model.paths import module_calls
 from gate.model.plan import BlockName
-from gate.model.source import Location
-from gate.plan.hcl import UnreadableError, branches, read_body
+from gate.model.source import Expression, Location
+from gate.plan.hcl import UnreadableError, branches, heredoc, quoted_template, read_body
 from gate.plan.trace.expressions import ModuleScope, called
 from gate.plan.trace.inspector import Key
 from gate.plan.trace.tracer import module_address
@@ -85,7 +85,11 @@ class Origins:
         where = _Where(module, block, self._inspector.scope(module, body, key), {"each": each})
         setting = [piece for piece in pieces if step.path[0] in {*piece.body.attributes, *dict(piece.body.blocks)}]
         root = (setting[-1] if setting else pieces[0]).root
-        yield from self._in_block(root, where, step) if isinstance(root, BlockNode) else self._of(root, where, step)
+        if isinstance(root, BlockNode):
+            yield from self._in_block(root, where, step)
+        elif step.path[0] not in dict(body.blocks):
+            # JSON's dynamic blocks are not edited.
+            yield from self._of(root, where, step)
 
     def _in_block(self, block: BlockNode, where: _Where, step: Step) -> Proposals:
         name, inner = step.path[0], step.at(*step.path[1:])
@@ -499,6 +503,9 @@ class Origins:
         known = {}
         if replaced and not isinstance(node, BlockNode):
             whole = HclNode(node.piece, node.expression)
+            if whole.tree.data.startswith("heredoc"):
+                template = quoted_template(heredoc(whole.tree.children[0]))
+                whole = HclNode(node.piece, Expression(node.expression.location, template))
             for part in map(whole.part, (tree for tree in whole.tree.iter_subtrees() if tree.data in _PATHS)):
                 if isinstance(value := self._value(part, where), str) and value:
                     known[value] = part.expression.text

@@ -15,7 +15,6 @@ from gate.plan.hcl import read_definitions
 # An ARN, an Azure or Google path, or an id such as sg-0a1b2c3d. A plain name may be the same by chance.
 _IDENTIFIER = re.compile(r"arn:.+|/subscriptions/.+|(https://\S+/)?projects/.+|[a-z-]+-[0-9a-f]{8,}")
 _FIRST_CALL = re.compile(rf"module\.[\w-]+({INSTANCE_KEY})?")
-_SHORTEST_PART = 4
 
 
 class Declared:
@@ -34,9 +33,9 @@ class Declared:
             if text in known:
                 return [Code(known[text])]
             for value in sorted(known, key=len, reverse=True):
-                before, found, after = text.partition(value) if len(value) >= _SHORTEST_PART else ("", "", "")
-                if found and not re.search(r"[\w$%]$", before) and not after[:1].isalnum():
-                    return [before, Code(known[value]), after]
+                if found := re.search(rf"(?<![^\W_]|[$%]){re.escape(value)}(?![^\W_])", text):
+                    before, after = text[: found.start()], text[found.end() :]
+                    return [*(parts(before) if before else ()), Code(known[value]), *(parts(after) if after else ())]
             # An ARN is often followed by a path, such as /*.
             ends = [found.start() for found in re.finditer("[/:]", text)] if text.startswith("arn:") else []
             for end in (len(text), *reversed(ends)):

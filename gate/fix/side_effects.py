@@ -71,10 +71,14 @@ def _differences(
         if len({repr(inspector.value(module, body, None, use.name)) for body, inspector in (old, new)}) > 1:
             yield label
     elif block.type not in _CARRIERS and use.name not in ("lifecycle", "depends_on"):
-        for key, row in old[1].rows(module, block.type, block.name).items():
+        rows = old[1].rows(module, block.type, block.name)
+        # A plan made with -target has no row for what it leaves out.
+        for key in {**rows, **dict.fromkeys(old[1].keys(module, old[0]) or ())}:
             was, now = (inspector.value(module, body, key, use.name) for body, inspector in (old, new))
-            if outline(was, True) != outline(now, True) and not allowed(row, use.name, was, now):
-                yield f"{use.name} of {row.address}"
+            if outline(was, True) != outline(now, True) and not (
+                key in rows and allowed(rows[key], use.name, was, now)
+            ):
+                yield f"{use.name} of {rows[key].address if key in rows else label}"
 
 
 def _check_validations(module: str, name: str, body: Body, inspector: Inspector) -> None:

@@ -94,7 +94,7 @@ class HclNode:
     def replaced(self, value: Any, writer: Writer) -> str:
         assert self.span
         text, (start, end) = self.piece.text, self.span
-        written = _in_heredoc(text[start:end], value) if self.tree.data.startswith("heredoc") else None
+        written = _in_heredoc(text[start:end], value, writer) if self.tree.data.startswith("heredoc") else None
         return self.rewritten(written or writer.hcl(value, indent_at(text, start)))
 
     def rewritten(self, code: str) -> str:
@@ -123,13 +123,13 @@ class HclNode:
         return Holder(self.piece.text, inside, entries, self.tree.data == "tuple", self.piece.newline)
 
 
-def _in_heredoc(heredoc: str, value: Any) -> str | None:
+def _in_heredoc(heredoc: str, value: Any, writer: Writer) -> str | None:
     """Return the heredoc with another text in it, or None if a heredoc cannot hold that."""
     if not isinstance(value, str) or not value.endswith("\n") or "\r" in value + heredoc:
         return None
     opening, *lines, closing = heredoc.split("\n")
     indents = [line[: len(line) - len(line.lstrip())] for line in lines if line.strip() and opening[2] == "-"]
-    new = [min(indents, key=len, default="") + line if line else "" for line in template(value).split("\n")[:-1]]
+    new = [min(indents, key=len, default="") + line if line else "" for line in writer.template(value).split("\n")[:-1]]
     fits = all(line.strip() != closing.strip() and line.replace("\t", "").isprintable() for line in new)
     return "\n".join([opening, *new, closing]) if fits else None
 

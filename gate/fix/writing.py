@@ -105,6 +105,10 @@ class Writer(NamedTuple):
         written = json.dumps(self._templates(value), ensure_ascii=False, indent=None if inline else step)
         return written.replace("\n", f"\n{indent}")
 
+    def template(self, text: str) -> str:
+        """Write a text for a heredoc or another template that has no quotes around it."""
+        return _joined(self.references(text) if self.references else [text], template)
+
     def _templates(self, value: Any) -> Any:
         if self.references is None:
             return value
@@ -112,7 +116,7 @@ class Writer(NamedTuple):
             return {template(key): self._templates(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(self._templates, value))
-        return _joined(self.references(value), template) if isinstance(value, str) else value
+        return self.template(value) if isinstance(value, str) else value
 
     def _text(self, text: str, indent: str, inline: bool) -> str:
         if self.references is None:

@@ -59,6 +59,14 @@ def test_a_heredoc_stays_one(here):
     assert_replaces(here, planned, block("{\n  description = <<-EOT\n    a\n  EOT\n}"), "a\n  E", "a\n      $${b}\n  E")
 
 
+@pytest.mark.parametrize("form", ['"%s\\n"', "<<EOT\n%s\nEOT"])
+def test_a_text_that_is_rewritten_keeps_its_references(here, form):
+    planned = plan(drifted(f"{LOGS}.a", {"description": "eu old 1a eu\n"}, {"description": "eu new 1a eu\n"}))
+    text = form % "${local.a} old ${local.b} ${local.a}"
+    code = 'locals {\n  a = "eu"\n  b = "1a"\n}\n' + block(f"{{\n  description = {text}\n}}")
+    assert_replaces(here, planned, code, "old", "new")
+
+
 def test_a_byte_order_mark_and_crlf_stay(here):
     def saved(text):
         return ("\ufeff" + block(text)).replace("\n", "\r\n")
@@ -92,6 +100,6 @@ def test_formatted_code_is_a_fixed_point():
 @given(st.text(alphabet='$%{}"\\~a \n\té\u202e«', max_size=12))
 def test_live_text_stays_text(text):
     inspector = Inspector(read_plan((CASES / "untouched/plan.json").read_bytes()), NoSource(), {})
-    in_json = as_hcl(Writer(lambda whole: [whole])._templates(text))
+    in_json = as_hcl(Writer().template(text))
     for code in (quoted(text), in_json):
         assert inspector.worked_out(Expression(Location("main.tf", 1), code), {}) == text

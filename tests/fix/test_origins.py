@@ -101,6 +101,10 @@ def test_a_value_that_feeds_another_resource_is_left(here):
     assert_refused(fixed, f"also feeds retention_in_days of {LOGS}.b", "main.tf:1")
 
 
+def test_a_resource_that_the_plan_leaves_out_counts_too(here):
+    assert_refused(fix(here, plan(retention(), complete=False), SHARED), f"of {LOGS}.b", "main.tf:1")
+
+
 def test_one_edit_serves_all_that_drifted_alike_unless_only_one_is_named(here):
     planned = plan(retention(), retention(f"{LOGS}.b"))
     assert_refused(fix(here, planned, SHARED, "--only", f"{LOGS}.a"), "also feeds", "main.tf:1")
