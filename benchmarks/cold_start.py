@@ -1,14 +1,20 @@
-"""Times what a pipeline pays for the gate: the install, with an empty pip cache, and the first run.
+"""Times what a pipeline pays for the gate: the install, with no cache, and the first run.
 
 python benchmarks/cold_start.py [CHECKOUT]
 """
 
+import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from timing import CHECKOUT, machine, print_table, run
+
+
+def _processor_seconds():
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def main(checkout=CHECKOUT):
@@ -19,12 +25,19 @@ def main(checkout=CHECKOUT):
             shutil.copytree(Path(checkout, part), folder / part, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(Path(checkout, "requirements.txt"), folder)
         python = Path(sys.executable).resolve()
+        started = _processor_seconds()
         install = run(["sh", folder / "scripts/install", python, folder / "env"], PIP_NO_CACHE_DIR="1")
+        installed = _processor_seconds()
         # This plan has a finding, so its HCL is parsed.
         check = [folder / "env/bin/python", "-I", "-m", "gate", "check", "examples/port-opened/plan.json"]
         first = run(check, exits=(3,), cwd=folder)
     times = install.seconds, first.seconds, install.seconds + first.seconds
-    print_table(("Install", "First run", "Together"), [f"{seconds:.1f} s" for seconds in times])
+    used = installed - started, _processor_seconds() - installed, _processor_seconds() - started
+    print_table(
+        ("", "Install", "First run", "Together"),
+        ["Time", *(f"{seconds:.1f} s" for seconds in times)],
+        ["Processor time", *(f"{seconds:.1f} s" for seconds in used)],
+    )
     print(f"\nOn {machine()}.")
 
 

@@ -1,9 +1,8 @@
 """CEL expressions in rules. One that cannot be evaluated is an error, never "does not match"."""
 
 import re
+from importlib.util import find_spec
 from typing import Any
-
-import cel
 
 from gate.model.errors import GateError
 
@@ -20,6 +19,12 @@ class CelExpression:
     def __init__(self, text: str, place: str) -> None:
         """Compile the text, or raise ValueError if it could never be evaluated. `place` is its file and line."""
         self._text, self._place = text, place
+        self._program: Any = None
+        # On Alpine the library is not installed. A job that only plans has no need of it.
+        if not find_spec("cel"):
+            return
+        import cel
+
         try:
             self._program = cel.compile(text)
         except ValueError as error:
@@ -38,6 +43,11 @@ class CelExpression:
         return self._text
 
     def __call__(self, item: dict[str, Any]) -> bool:
+        if self._program is None:
+            raise GateError(
+                f"{self._place}: the library for expressions is not installed, as it has no build for Alpine. Give "
+                "this job an image such as python:3.12, with Terraform added if the job needs it."
+            )
         try:
             result = self._program.execute({"item": item})
             problem = None if isinstance(result, bool) else "its result is not true or false"

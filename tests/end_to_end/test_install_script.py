@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,21 +11,21 @@ import zipfile
 
 import pytest
 
+from tests.support.lab import TOOLS
+from tests.support.pipelines import package_index
 from tests.support.plans import ROOT
 
-MODULES = {"first": "first", "python-hcl2": "hcl2", "second": "second", "third": "third", "fourth": "fourth"}
-CODE = "import pathlib\ndef loads(text): pathlib.Path(__file__).with_name('grammar').touch()"
+MODULES = ("first", "second", "common_expression_language")
 
 
 def wheel(folder, name):
-    stem = f"{name.replace('-', '_')}-1"
-    file = folder / f"{stem}-py3-none-any.whl"
+    file = folder / f"{name}-1-py3-none-any.whl"
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(f"{MODULES[name]}.py", CODE)
-        archive.writestr(f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
-        archive.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        archive.writestr(f"{stem}.dist-info/RECORD", "")
-    return f"{name}==1 \\\n    --hash=sha256:{hashlib.sha256(file.read_bytes()).hexdigest()}\n"
+        archive.writestr(f"{name}.py", "")
+        archive.writestr(f"{name}-1.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
+        archive.writestr(f"{name}-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        archive.writestr(f"{name}-1.dist-info/RECORD", "")
+    return f"{name.replace('_', '-')}==1 \\\n    --hash=sha256:{hashlib.sha256(file.read_bytes()).hexdigest()}\n"
 
 
 @pytest.fixture
@@ -33,38 +34,62 @@ def install(here, tmp_path):
     wheels.mkdir()
     shutil.copytree(ROOT / "scripts", tmp_path / "the action/scripts")
     (tmp_path / "the action/requirements.txt").write_text("".join(wheel(wheels, name) for name in MODULES))
-    for name in ("pip", "venv", "ensurepip", "hcl2"):
+    for name in ("pip", "venv", "ensurepip"):
         here.write(f"{name}.py", "raise SystemExit('a file of the pull request was run')")
-    environment = {"PATH": os.environ["PATH"], "PIP_CONFIG_FILE": os.devnull, "PIP_NO_INDEX": "1", "PYTHONPATH": "."}
+    here.write("uv.toml", "this is not read")
 
-    def install(python=sys.executable):
+    def install(python=sys.executable, uv=(), **variables):
+        shutil.rmtree(tmp_path / "index", ignore_errors=True)
+        environment = package_index(tmp_path / "index", [*wheels.glob("*"), *uv]) | variables
         command = ["sh", tmp_path / "the action/scripts/install", python, "../my env"]
-        return subprocess.run(
-            command, env=environment | {"PIP_FIND_LINKS": str(wheels)}, capture_output=True, text=True
-        )
+        environment |= {"PATH": os.environ["PATH"], "PYTHONPATH": "."}
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
 
     return install
 
 
-def assert_installed(done, folder):
+def assert_installed(done, folder, modules=MODULES):
     assert done.returncode == 0, done.stderr
-    subprocess.run([folder / "bin/python", "-I", "-c", f"import {', '.join(MODULES.values())}"], check=True)
-    assert list(folder.rglob("grammar"))
+    assert sorted(file.stem for file in folder.glob("drift-gate-packages/*.py")) == sorted(modules)
+    subprocess.run([folder / "bin/python", "-I", "-c", f"import {', '.join(modules)}"], check=True)
 
 
+@pytest.mark.tools
 def test_a_changed_package_fails_the_install_and_a_finished_install_is_kept(install, tmp_path):
+    uv = list(TOOLS.glob("wheels/uv-*"))
     changed = tmp_path / "wheels/second-1-py3-none-any.whl"
     pinned = changed.read_bytes()
     changed.write_bytes(pinned + b" ")
-    refused = install()
+    refused = install(uv=uv)
     assert refused.returncode == 1
     assert "DO NOT MATCH THE HASHES" in refused.stderr
     changed.write_bytes(pinned)
-    assert_installed(install(), tmp_path / "my env")
+    assert_installed(done := install(uv=uv), tmp_path / "my env")
+    assert done.stderr == ""
     shutil.rmtree(tmp_path / "wheels")
     assert_installed(install(), tmp_path / "my env")
+
+
+@pytest.mark.tools
+def test_a_changed_uv_is_not_run(install, tmp_path):
+    [real] = TOOLS.glob("wheels/uv-*")
+    (tmp_path / real.name).write_bytes(real.read_bytes() + b" ")
+    assert_installed(done := install(uv=[tmp_path / real.name]), tmp_path / "my env")
+    assert ("slower pip" in done.stderr, (tmp_path / "my env/bin/uv").exists()) == (True, False)
+
+
+def test_on_alpine_with_a_folder_of_wheels(install, tmp_path):
+    script = tmp_path / "the action/scripts/install.py"
+    script.write_text(re.sub(r"(?m)^ON_MUSL = .*", "ON_MUSL = True", script.read_text()))
+    done = install(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path / "wheels"))
+    assert_installed(done, tmp_path / "my env", MODULES[:2])
 
 
 def test_a_python_without_pip(install, tmp_path):
     venv.create(tmp_path / "bare", symlinks=True)
     assert_installed(install(tmp_path / "bare/bin/python"), tmp_path / "my env")
+
+
+def test_no_python(install):
+    refused = install("false")
+    assert (refused.returncode, "needs Python 3.11 or later" in refused.stderr) == (1, True)
