@@ -31,20 +31,44 @@ drift-gate-baseline:
 
 .drift-gate-install: &drift-gate-install |
   gate_home=$(mktemp -d)
+  # The images of Terraform and OpenTofu are Alpine, and have no Python.
+  if command -v apk > /dev/null && ! { command -v git && python3 -I -c 'import pip'; } > /dev/null 2>&1; then
+    apk add --quiet --no-cache git python3 py3-pip
+  fi
   gate_server=${CI_REPOSITORY_URL:-}
   gate_server=${gate_server%/"$CI_PROJECT_PATH".git}
   gate_project=${GATE_PROJECT:-${CI_PROJECT_PATH%%/*}/drift-gate}
   git init --quiet "$gate_home/code"
+  if [ -n "${CI_SERVER_TLS_CA_FILE:-}" ]; then
+    git -C "$gate_home/code" config "http.$CI_SERVER_URL.sslCAInfo" "$CI_SERVER_TLS_CA_FILE"
+  fi
   if ! git -C "$gate_home/code" fetch --quiet --depth 1 \
     "${GATE_REPOSITORY:-$gate_server/$gate_project.git}" "${GATE_REF:-main}"; then
-    echo "Error: Drift Gate could not be fetched. Check GATE_REF, and GATE_REPOSITORY if you set it. If not, the" \
-      "project $gate_project (GATE_PROJECT) must hold it, and have $CI_PROJECT_PATH on its job token allowlist." >&2
+    echo "Error: Drift Gate could not be fetched. git's own message is above. Check GATE_REF, and GATE_REPOSITORY" \
+      "if you set it. If not, the project $gate_project (GATE_PROJECT) must hold it, and have $CI_PROJECT_PATH on" \
+      "its job token allowlist, and whoever started this job must be able to read that project." >&2
     exit 2
   fi
   git -C "$gate_home/code" checkout --quiet FETCH_HEAD
   sh "$gate_home/code/scripts/install" python3 "$gate_home/python"
   gate() { "$gate_home/python/bin/python" -I -m gate "$@"; }
   set -f # The gate expands patterns itself.
+
+# Plans the policy's stacks: in a merge request, those that it affects. Give it an image that has Terraform.
+.drift-gate-plan:
+  extends: .drift-gate-common
+  stage: test
+  script:
+    - *drift-gate-install
+    - rm -rf gate-plans
+    - gate plan --out gate-plans ${GATE_TOOL:+"--tool=$GATE_TOOL"} ${GATE_PLAN_ARGS:-}
+  artifacts:
+    when: always
+    # A plan holds secrets in clear text, so keep it out of the UI and the API.
+    access: none
+    # Longer than max_plan_age, so that a late retry of the gate can start, and say that the plan is too old.
+    expire_in: 1 week
+    paths: [gate-plans/drift-gate-stacks.txt, "gate-plans/**/tfplan*.json", "**/.terraform/modules/"]
 
 # Checks plans that an earlier job made. After an approval, retry this job: it does not plan again.
 .drift-gate:
@@ -83,7 +107,8 @@ drift-gate-baseline:
       gate decide "gate-reports/*.json" ${GATE_ARGS:-}
       --output codequality=gate-code-quality.json --output terraform=gate-terraform.json
 
-# Plans, verifies, applies and confirms the folder GATE_STACK. Its image needs GATE_TOOL (default: terraform) too.
+# Plans, verifies, applies and confirms the stack GATE_STACK, or with GATE_APPLY: affected, each stack that a push
+# affects. Its image needs Terraform too.
 .drift-gate-apply:
   extends: .drift-gate-common
   # A pipeline whose jobs are all in .post does not start.
@@ -93,32 +118,37 @@ drift-gate-baseline:
       when: never
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   resource_group: drift-gate-apply-$GATE_STACK
+  interruptible: false
   script:
     - *drift-gate-install
     - |
-      tool() { "${GATE_TOOL:-terraform}" -chdir="${GATE_STACK:-.}" "$@"; }
-      plan() { tool plan -input=false -out="$gate_home/$1" && tool show -json "$gate_home/$1" > "$gate_home/$1.json"; }
-      rm -rf gate-pending
-      tool init -input=false
-      # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
-      if grep -s '^provider' "${GATE_STACK:-.}/.terraform.lock.hcl" | grep -qv /hashicorp/; then
-        tool providers schema -json > "$gate_home/before.schema.json"
-        cp "$gate_home/before.schema.json" "$gate_home/after.schema.json"
+      if [ "${GATE_APPLY:-}" = affected ]; then
+        since=$(test "$CI_PIPELINE_SOURCE" != push || echo "${CI_COMMIT_BEFORE_SHA:-}")
+        gate stacks --since="$since" > "$gate_home/stacks"
+      else
+        echo "${GATE_STACK:-.}" > "$gate_home/stacks"
       fi
-      plan before
-      gate verify "$gate_home/before.json" --source "${GATE_STACK:-.}" --pending gate-pending ${GATE_ARGS:-} \
-        ${GATE_VERIFY_ARGS:-} ${GATE_OVERRIDE:+"--override=$GATE_OVERRIDE"}
-      # A failed apply is confirmed too, so that the next one knows what is left.
-      applied=0
-      tool apply -input=false "$gate_home/before" || applied=$?
-      plan after
-      gate confirm "$gate_home/after.json" --source "${GATE_STACK:-.}" --pending gate-pending ${GATE_ARGS:-}
-      exit "$applied"
+      plan() { gate plan --stack="$stack" --out="$gate_home/$1" --lock ${GATE_TOOL:+"--tool=$GATE_TOOL"} ${GATE_PLAN_ARGS:-}; }
+      apply() {
+        plan before || return
+        gate verify "$gate_home/before" --pending gate-pending ${GATE_ARGS:-} ${GATE_VERIFY_ARGS:-} \
+          ${GATE_OVERRIDE:+"--override=$GATE_OVERRIDE"} || return
+        # A failed apply is confirmed too, so that the next one knows what is left.
+        applied=0
+        sh "$gate_home/before/$stack/apply.sh" || applied=$?
+        plan after || return
+        gate confirm "$gate_home/after" --pending gate-pending ${GATE_ARGS:-} || return
+        return "$applied"
+      }
+      rm -rf gate-pending
+      failed=0
+      while read -r stack; do apply < /dev/null || failed=$?; done < "$gate_home/stacks"
+      exit "$failed"
   artifacts:
     when: on_failure
     paths: [gate-pending/]
 
-# Records an emergency change, from the form that examples/gitlab/apply.yml defines.
+# Records an emergency change, from the form that examples/gitlab/authorize.yml defines.
 .drift-gate-authorize:
   extends: .drift-gate-common
   stage: deploy
@@ -131,7 +161,7 @@ drift-gate-baseline:
       after=$(test "${GATE_AFTER:-}" != yes || echo --after)
       end=$(test "${GATE_END:-}" != yes || echo --end)
       gate authorize --resource="$GATE_RESOURCE" --attribute="${GATE_ATTRIBUTE:-}" --reason="${GATE_REASON:-}" \
-        --ticket="${GATE_TICKET:-}" --window="${GATE_WINDOW:-}" --stack="${GATE_STACK:-}" \
+        --ticket="${GATE_TICKET:-}" --window="${GATE_WINDOW:-}" --stack="${GATE_RESOURCE_STACK:-${GATE_STACK:-}}" \
         --value="${GATE_VALUE:-}" $after $end ${GATE_ARGS:-}
 
 .drift-gate-scan:

@@ -6,11 +6,17 @@ branding:
 
 inputs:
   command:
-    description: check, verify, confirm, authorize, scan or report.
+    description: check, recheck, plan, stacks, verify, confirm, authorize, scan or report.
     default: check
   plan:
-    description: The output of `terraform show -json`. For several stacks, one file, folder or pattern a line.
+    description: >-
+      The output of `terraform show -json`. For several stacks, one file, folder or pattern a line. For the command
+      plan, the folder to write.
     default: plan.json
+  keep:
+    description: A file in which check keeps its masked report, and from which recheck decides again after a review.
+  since:
+    description: For plan and stacks. Only the stacks affected by what differs from this commit.
   audit-log:
     description: "Says who made each change: cloudtrail, a folder of trail files, or an s3:// prefix."
   live:
@@ -33,7 +39,7 @@ inputs:
   ledger:
     description: A folder, git:BRANCH, git:URL#BRANCH or s3://BUCKET/PREFIX. By default the policy's.
   args:
-    description: More options for a command other than check, written as for a shell. No shell runs them.
+    description: More options for a command other than check and recheck, written as for a shell. No shell runs them.
   override:
     description: For verify. Why the apply must go ahead although the forge or the ledger is down.
   resource:
@@ -87,6 +93,9 @@ outputs:
   report:
     description: The path of the masked JSON report.
     value: ${{ steps.gate.outputs.report }}
+  stacks:
+    description: For the command stacks, their names as a JSON list.
+    value: ${{ steps.gate.outputs.stacks }}
 
 runs:
   using: composite
@@ -114,6 +123,8 @@ runs:
         INPUT_WINDOW: ${{ inputs.window }}
         INPUT_AFTER: ${{ inputs.after }}
         INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_KEEP: ${{ inputs.keep }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_AUDIT_LOG: ${{ inputs.audit-log }}
         INPUT_LIVE: ${{ inputs.live }}
         INPUT_REPORTS: ${{ inputs.reports }}
@@ -124,6 +135,8 @@ runs:
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_STACK: ${{ inputs.stack }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        # Terraform gets the job's own GITHUB_TOKEN, if it has one, and not the gate's.
+        GATE_TOOL_GITHUB_TOKEN: ${{ env.GITHUB_TOKEN }}
         GITHUB_TOKEN: ${{ inputs.token }}
         GATE_TEAM_TOKEN: ${{ inputs.team-token || env.GATE_TEAM_TOKEN }}
         GATE_LEDGER_TOKEN: ${{ inputs.ledger-token || env.GATE_LEDGER_TOKEN }}

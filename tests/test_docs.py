@@ -71,7 +71,7 @@ def test_policies_in_the_docs_load():
         ("cli.md", [option.opts[0] for option in check_command.params[1:]]),
         ("applying.md", [option.opts[0] for option in verify_command.params[1:]]),
         ("emergencies.md", [option.opts[0] for option in authorize_command.params[:-2]]),
-        ("stacks.md", [option.opts[0] for option in status_command.params[4:]]),
+        ("status.md", [option.opts[0] for option in status_command.params[4:]]),
     ],
 )
 def test_everything_is_documented(name, words):

@@ -1,50 +1,21 @@
-# Applies what was merged, and offers the night shift a form: Build > Pipelines > New pipeline.
-
-# If `gate init` wrote your pipeline, it has this include already.
-include:
-  - project: GROUP/drift-gate
-    file: .gitlab-ci-template.yml
-
-# A variable with a description is a field of that form. With expand: false, a $ in it stays a $.
-variables:
-  GATE_RESOURCE:
-    description: To authorize an emergency change - the cloud id, such as sg-0a1b2c3d, the ARN or the Terraform address
-    expand: false
-  GATE_ATTRIBUTE:
-    description: What changes - such as ingress, or * for anything
-    expand: false
-  GATE_VALUE:
-    description: The new value - such as 5432 from 10.8.0.0/16. Needed for a critical opening
-    expand: false
-  GATE_REASON:
-    description: Why
-    expand: false
-  GATE_TICKET:
-    description: Ticket
-    expand: false
-  GATE_WINDOW:
-    description: For how long
-    value: 12h
-    options: [4h, 12h, 24h]
-  GATE_STACK:
-    description: Stack - only for a Terraform address
-    expand: false
-  GATE_AFTER:
-    description: Have you already made the change?
-    value: "no"
-    options: ["no", "yes"]
-  GATE_END:
-    description: End this resource's authorization now?
-    value: "no"
-    options: ["no", "yes"]
-
-# Both jobs are in the stage `deploy`. If your `stages` lack it, give them another.
-authorize:
-  extends: .drift-gate-authorize
-
-apply:
+# Applies what was merged, if passing decisions cover all of it. Include this file beside drift-gate.yml.
+drift-gate-apply:
   extends: .drift-gate-apply
-  # One that has Terraform, git and Python 3.11 or later.
-  image: registry.example.com/terraform-and-python
+  stage: "deploy"
   variables:
-    GATE_STACK: envs/prod
+    # The policy's stacks that a push affects. For a pipeline that is started by hand, all of them.
+    GATE_APPLY: affected
+    GIT_DEPTH: "0"
+  image:
+    name: hashicorp/terraform:latest
+    entrypoint: [""]
+  id_tokens:
+    GATE_AWS_TOKEN:
+      aud: sts.amazonaws.com
+  # Signs in to the cloud with OIDC.
+  before_script:
+    - |
+      AWS_WEB_IDENTITY_TOKEN_FILE=$(mktemp)
+      echo "$GATE_AWS_TOKEN" | tr -d '\n' > "$AWS_WEB_IDENTITY_TOKEN_FILE"
+      export AWS_WEB_IDENTITY_TOKEN_FILE AWS_ROLE_ARN="${GATE_APPLY_AWS_ROLE:?Set this CI/CD variable.}"
+      export AWS_REGION="${AWS_REGION:-${AWS_DEFAULT_REGION:-us-east-1}}"

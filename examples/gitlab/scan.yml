@@ -1,49 +1,32 @@
 # Plans every stack, keeps one issue up to date, and keeps the reports as artifacts. See docs/scanning.md.
-# Set the variable GITLAB_TOKEN, and add a daily schedule under Build > Pipeline schedules.
-include:
-  - project: GROUP/drift-gate
-    file: .gitlab-ci-template.yml
-
-variables:
-  # Every stack, with spaces between them.
-  SCAN_STACKS: envs/prod envs/test
-
-scan-plans:
+# Include this file beside drift-gate.yml, and add a daily schedule under Build > Pipeline schedules.
+drift-gate-scan-plan:
+  extends: .drift-gate-plan
+  stage: "test"
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  variables:
+    GATE_PLAN_ARGS: --quiet
   image:
     name: hashicorp/terraform:latest
     entrypoint: [""]
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "schedule"
-  # Give this job a cloud role that can only read.
-  script:
-    - rm -rf gate-plans
-    # A stack that fails leaves an empty plan. The scan names it, and reports on the others.
+  id_tokens:
+    GATE_AWS_TOKEN:
+      aud: sts.amazonaws.com
+  # Signs in to the cloud with OIDC.
+  before_script:
     - |
-      for stack in $SCAN_STACKS; do
-        plans="$PWD/gate-plans/$stack"
-        mkdir -p "$plans"
-        (
-          cd "$stack" &&
-            terraform init -input=false >&2 &&
-            terraform plan -input=false -lock=false -out="$plans/tfplan" > /dev/null &&
-            terraform show -json "$plans/tfplan" &&
-            # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
-            if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
-              terraform providers schema -json > "$plans/tfplan.schema.json"
-            fi
-        ) < /dev/null > "$plans/tfplan.json" || echo "The plan of $stack failed."
-      done
-  artifacts:
-    # A plan holds secrets in clear text, so keep it out of the UI and the API.
-    access: none
-    expire_in: 1 day
-    paths: ["gate-plans/**/tfplan*.json", "**/.terraform/modules/"]
+      AWS_WEB_IDENTITY_TOKEN_FILE=$(mktemp)
+      echo "$GATE_AWS_TOKEN" | tr -d '\n' > "$AWS_WEB_IDENTITY_TOKEN_FILE"
+      export AWS_WEB_IDENTITY_TOKEN_FILE AWS_ROLE_ARN="${GATE_PLAN_AWS_ROLE:?Set this CI/CD variable.}"
+      export AWS_REGION="${AWS_REGION:-${AWS_DEFAULT_REGION:-us-east-1}}"
 
-scan:
+drift-gate-scan:
   extends: .drift-gate-scan
-  needs: [scan-plans]
+  stage: "deploy"
+  needs: [drift-gate-scan-plan]
   rules:
-    # After a failed job too, so that the issue says so.
+    # After a failed plan too. The scan names that stack, and reports on the others.
     - if: $CI_PIPELINE_SOURCE == "schedule"
       when: always
   variables:

@@ -14,48 +14,42 @@ jobs:
     if: github.event.action != 'edited' || github.event.changes.base
     runs-on: ubuntu-latest
     timeout-minutes: 30
-    strategy:
-      fail-fast: false
-      matrix:
-        # List the same stacks under `stacks` in the policy, so that a missing report is noticed.
-        stack: [envs/prod, envs/staging]
     permissions:
       contents: read
+      id-token: write # signing in to the cloud with OIDC
       pull-requests: read
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
 
-      - uses: hashicorp/setup-terraform@v3
+      - uses: hashicorp/setup-terraform@v4
         with:
           terraform_wrapper: false
 
-      # Sign in to your cloud here, with a role that can only read.
+      - uses: aws-actions/configure-aws-credentials@v6
+        with:
+          role-to-assume: ${{ vars.GATE_PLAN_AWS_ROLE }}
+          aws-region: us-east-1
 
-      - name: Plan
-        working-directory: ${{ matrix.stack }}
-        run: |
-          terraform init -input=false
-          terraform plan -input=false -lock=false -out="$RUNNER_TEMP/tfplan"
-          terraform show -json "$RUNNER_TEMP/tfplan" > "$RUNNER_TEMP/plan.json"
-          # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
-          if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
-            terraform providers schema -json > "$RUNNER_TEMP/plan.schema.json"
-          fi
+      - name: Plan the affected stacks
+        uses: OWNER/drift-gate@main
+        with:
+          command: plan
+          # Outside the checkout, where a committed file cannot stand in for a plan that failed.
+          plan: ${{ runner.temp }}/plans
 
       - name: Report
         id: gate
         uses: OWNER/drift-gate@main
         with:
-          plan: ${{ runner.temp }}/plan.json
-          source: ${{ matrix.stack }}
+          plan: ${{ runner.temp }}/plans
           publish: false
           fail-on: never
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: gate-report-${{ strategy.job-index }}
+          name: gate-report
           path: ${{ steps.gate.outputs.report }}
           overwrite: true
           retention-days: 7

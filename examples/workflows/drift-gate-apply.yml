@@ -3,7 +3,7 @@ name: Drift Gate apply
 
 on:
   push:
-    branches: [main]
+    branches: ["main"]
   workflow_dispatch:
     inputs:
       override:
@@ -13,54 +13,73 @@ on:
 permissions: {}
 
 jobs:
+  # The stacks that a push affects. For a run that is started by hand, all of them.
+  stacks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    outputs:
+      stacks: ${{ steps.list.outputs.stacks }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+          fetch-depth: 0
+
+      - id: list
+        uses: OWNER/drift-gate@main
+        with:
+          command: stacks
+          since: ${{ github.event.before }}
+
   apply:
+    needs: stacks
+    if: needs.stacks.outputs.stacks != '[]'
     strategy:
       fail-fast: false
       matrix:
-        # Your stacks, as under `stacks` in the policy.
-        stack: [envs/prod]
+        stack: ${{ fromJSON(needs.stacks.outputs.stacks) }}
     runs-on: ubuntu-latest
     timeout-minutes: 120
-    # Limit this environment to the default branch, and keep the cloud role in it. If it has GATE_SIGNING_KEY, the job
-    # that decides on pull requests needs that key too.
-    environment: drift-gate
+    # Limit this environment to the default branch, and let the role that applies trust only it. If it has
+    # GATE_SIGNING_KEY, the job that decides on pull requests needs that key too.
+    environment: drift-gate-apply
     concurrency:
       group: drift-gate-apply-${{ matrix.stack }}
       cancel-in-progress: false
     permissions:
-      contents: write # a ledger on a branch; otherwise read
-      pull-requests: write # the approvals, and without a ledger, a note of the apply
-    env:
-      STACK: ${{ matrix.stack }}
+      contents: write # the code and the policy; write, for a ledger on a branch
+      id-token: write # signing in to the cloud with OIDC
+      pull-requests: write # the approvals, and what the comment says of the apply
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
 
-      - uses: hashicorp/setup-terraform@v3
+      - uses: hashicorp/setup-terraform@v4
         with:
           terraform_wrapper: false
 
-      # Sign in to your cloud here.
+      - uses: aws-actions/configure-aws-credentials@v6
+        with:
+          role-to-assume: ${{ vars.GATE_APPLY_AWS_ROLE }}
+          aws-region: us-east-1
 
       - name: Plan
-        run: |
-          terraform -chdir="$STACK" init -input=false
-          terraform -chdir="$STACK" plan -input=false -out="$RUNNER_TEMP/tfplan"
-          terraform -chdir="$STACK" show -json "$RUNNER_TEMP/tfplan" > "$RUNNER_TEMP/plan.json"
-          # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
-          if grep -s '^provider' "$STACK/.terraform.lock.hcl" | grep -qv /hashicorp/; then
-            terraform -chdir="$STACK" providers schema -json > "$RUNNER_TEMP/plan.schema.json"
-            cp "$RUNNER_TEMP/plan.schema.json" "$RUNNER_TEMP/after.schema.json"
-          fi
+        uses: OWNER/drift-gate@main
+        with:
+          command: plan
+          stack: ${{ matrix.stack }}
+          plan: ${{ runner.temp }}/before
+          args: --lock
 
       - name: Verify
         id: verify
         uses: OWNER/drift-gate@main
         with:
           command: verify
-          plan: ${{ runner.temp }}/plan.json
-          source: ${{ matrix.stack }}
+          plan: ${{ runner.temp }}/before
           override: ${{ inputs.override }}
           signing-key: ${{ secrets.GATE_SIGNING_KEY }}
           ledger-token: ${{ secrets.GATE_LEDGER_TOKEN }}
@@ -68,29 +87,34 @@ jobs:
           # If the gate comments as a GitHub App, add: args: --account 'NAME[bot]'
 
       - name: Apply
-        run: terraform -chdir="$STACK" apply -input=false "$RUNNER_TEMP/tfplan"
+        env:
+          STACK: ${{ matrix.stack }}
+        run: sh "$RUNNER_TEMP/before/$STACK/apply.sh"
 
       - name: Plan again
         id: again
         # After a failed apply too, so that the next one knows what is left.
         if: ${{ !cancelled() && steps.verify.outcome == 'success' }}
-        run: |
-          terraform -chdir="$STACK" plan -input=false -out="$RUNNER_TEMP/after"
-          terraform -chdir="$STACK" show -json "$RUNNER_TEMP/after" > "$RUNNER_TEMP/after.json"
+        uses: OWNER/drift-gate@main
+        with:
+          command: plan
+          stack: ${{ matrix.stack }}
+          plan: ${{ runner.temp }}/after
+          args: --lock
 
       - name: Confirm
         if: ${{ !cancelled() && steps.again.outcome == 'success' }}
         uses: OWNER/drift-gate@main
         with:
           command: confirm
-          plan: ${{ runner.temp }}/after.json
-          source: ${{ matrix.stack }}
+          plan: ${{ runner.temp }}/after
           signing-key: ${{ secrets.GATE_SIGNING_KEY }}
           ledger-token: ${{ secrets.GATE_LEDGER_TOKEN }}
+          team-token: ${{ secrets.GATE_TEAM_TOKEN }}
 
       - name: Keep the records that the ledger has not taken
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: gate-pending-${{ strategy.job-index }}-${{ github.run_attempt }}
           path: ${{ runner.temp }}/drift-gate-pending

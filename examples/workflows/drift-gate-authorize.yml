@@ -44,11 +44,11 @@ jobs:
   authorize:
     runs-on: ubuntu-latest
     timeout-minutes: 10
-    # Limit this environment to the default branch, and keep GATE_SIGNING_KEY in it.
+    # Limit this environment to the default branch, and keep GATE_SIGNING_KEY in it. Give it no required reviewers.
     environment: drift-gate
     permissions:
       actions: read # who started this run
-      contents: write # a ledger on a branch; otherwise read
+      contents: write # the code and the policy; write, for a ledger on a branch
     steps:
       - uses: actions/checkout@v5
         with:

@@ -12,72 +12,120 @@ on:
 permissions: {}
 
 jobs:
-  plan:
-    # A new title, or a review that only comments, cannot change the decision.
+  # Counts a review on the report that the last plan left. If that will not do, the next job plans again.
+  review:
     if: >-
-      github.event.pull_request.state != 'closed'
-      && !(github.event_name == 'pull_request' && github.event.action == 'edited' && !github.event.changes.base)
-      && github.event.review.state != 'commented'
+      github.event_name == 'pull_request_review' && github.run_attempt == 1
+      && github.event.pull_request.state != 'closed' && github.event.review.state != 'commented'
     runs-on: ubuntu-latest
-    timeout-minutes: 30
-    # One run at a time. On the job, not the workflow, so that a skipped run cannot displace a waiting one.
+    timeout-minutes: 10
+    # One job at a time for a commit. On the job, not the workflow, so that a skipped run cannot displace a waiting one.
     concurrency:
-      group: drift-gate-${{ github.event.pull_request.number || github.sha }}
+      group: drift-gate-${{ github.event.pull_request.head.sha }}
       cancel-in-progress: false
     permissions:
-      contents: read # the code, and the base branch's policy; write, for a ledger on a branch
+      contents: read # the code and the policy; write, for a ledger on a branch
       pull-requests: write # the comment
       statuses: write # the status
-    env:
-      # One folder a line.
-      STACKS: |
-        .
+    outputs:
+      decision: ${{ steps.gate.outputs.decision }}
     steps:
       - name: Hold the merge while this runs
         # Running an old job again must not hold a newer result. A fork's token cannot write.
         if: github.run_attempt == 1
         continue-on-error: true
         env:
-          GH_TOKEN: ${{ github.token }}
+          TOKEN: ${{ github.token }}
           COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
-        run: gh api "repos/$GITHUB_REPOSITORY/statuses/$COMMIT" -f state=pending -f context=gate --silent
+        run: >-
+          curl --fail --silent --show-error --output /dev/null --header "Authorization: Bearer $TOKEN"
+          --data '{"state": "pending", "context": "gate"}' "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/statuses/$COMMIT"
 
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
 
-      - uses: hashicorp/setup-terraform@v3
+      - uses: actions/cache/restore@v5
+        with:
+          path: ${{ runner.temp }}/drift-gate-kept.json
+          key: drift-gate-${{ github.event.pull_request.head.sha }}-${{ github.run_id }}
+          restore-keys: drift-gate-${{ github.event.pull_request.head.sha }}-
+
+      - name: Gate
+        id: gate
+        uses: OWNER/drift-gate@main
+        with:
+          command: recheck
+          keep: ${{ runner.temp }}/drift-gate-kept.json
+          signing-key: ${{ secrets.GATE_SIGNING_KEY }}
+          ledger-token: ${{ secrets.GATE_LEDGER_TOKEN }}
+          team-token: ${{ secrets.GATE_TEAM_TOKEN }}
+
+  plan:
+    needs: review
+    # A new title, or a review that only comments, cannot change the decision.
+    if: >-
+      !cancelled() && !contains(fromJSON('["pass", "needs_approval", "block"]'), needs.review.outputs.decision)
+      && github.event.pull_request.state != 'closed' && github.event.review.state != 'commented'
+      && !(github.event_name == 'pull_request' && github.event.action == 'edited' && !github.event.changes.base)
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    concurrency:
+      group: drift-gate-${{ github.event.pull_request.head.sha || github.sha }}
+      cancel-in-progress: false
+    permissions:
+      contents: read # the code and the policy; write, for a ledger on a branch
+      id-token: write # signing in to the cloud with OIDC
+      pull-requests: write # the comment
+      statuses: write # the status
+    steps:
+      - name: Hold the merge while this runs
+        # Running an old job again must not hold a newer result. A fork's token cannot write.
+        if: github.run_attempt == 1
+        continue-on-error: true
+        env:
+          TOKEN: ${{ github.token }}
+          COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
+        run: >-
+          curl --fail --silent --show-error --output /dev/null --header "Authorization: Bearer $TOKEN"
+          --data '{"state": "pending", "context": "gate"}' "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/statuses/$COMMIT"
+
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+
+      - uses: hashicorp/setup-terraform@v4
         with:
           terraform_wrapper: false
 
-      # Sign in to your cloud here, with a role that can only read.
+      - uses: aws-actions/configure-aws-credentials@v6
+        with:
+          role-to-assume: ${{ vars.GATE_PLAN_AWS_ROLE }}
+          aws-region: us-east-1
 
-      - name: Plan
-        # Outside the checkout, where a committed file cannot stand in for a plan that failed.
-        run: |
-          printf %s "$STACKS" | while read -r stack; do
-            plans="$RUNNER_TEMP/plans/$stack"
-            mkdir -p "$plans"
-            (
-              cd "$stack"
-              terraform init -input=false
-              terraform plan -input=false -lock=false -out="$plans/tfplan"
-              terraform show -json "$plans/tfplan" > "$plans/tfplan.json"
-              # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
-              if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
-                terraform providers schema -json > "$plans/tfplan.schema.json"
-              fi
-            ) < /dev/null
-          done
+      - name: Plan the affected stacks
+        uses: OWNER/drift-gate@main
+        with:
+          command: plan
+          # Outside the checkout, where a committed file cannot stand in for a plan that failed.
+          plan: ${{ runner.temp }}/plans
 
       - name: Gate
         # After a failed plan too, so that the status says so.
         if: ${{ !cancelled() }}
+        id: gate
         uses: OWNER/drift-gate@main
         with:
           plan: ${{ runner.temp }}/plans
-          expect: ${{ env.STACKS }}
+          keep: ${{ runner.temp }}/drift-gate-kept.json
           # Each of these secrets is optional.
           signing-key: ${{ secrets.GATE_SIGNING_KEY }}
           ledger-token: ${{ secrets.GATE_LEDGER_TOKEN }}
           team-token: ${{ secrets.GATE_TEAM_TOKEN }}
+
+      - name: Keep the masked report for a review
+        if: ${{ !cancelled() && github.event.pull_request && steps.gate.outputs.report }}
+        uses: actions/cache/save@v5
+        with:
+          path: ${{ runner.temp }}/drift-gate-kept.json
+          key: drift-gate-${{ github.event.pull_request.head.sha }}-${{ github.run_id }}-${{ github.run_attempt }}

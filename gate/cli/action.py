@@ -1,5 +1,6 @@
 """The GitHub Action's entry point: action.yml passes its inputs in the environment."""
 
+import json
 import os
 import shlex
 import sys
@@ -9,14 +10,18 @@ from pathlib import Path
 from gate.app.check.job_summary import Runner
 from gate.app.check.request import Request
 from gate.app.run_context import RunContext
+from gate.app.workspace import write
 from gate.cli.check import read_expected, run_check
-from gate.cli.exits import EXIT_CODES, reporting_errors
+from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import read_key
 from gate.model.errors import GateError
+from gate.model.report import Report
+from gate.render.safe import plain
 
 _FAILS_ON = {"block": {"block"}, "needs_approval": {"block", "needs_approval"}, "never": set()}
-# The inputs that each command takes as options of the same name, beside policy and ledger.
+# The inputs that each command takes as options of the same name, beside policy, and for all but plan, ledger.
 _OPTIONS = {
+    "plan": ("stack", "since"),
     "verify": ("source", "stack", "audit-log", "live", "key", "override"),
     "confirm": ("source", "stack"),
     "authorize": ("resource", "attribute", "value", "reason", "ticket", "window", "stack"),
@@ -29,8 +34,35 @@ _WITH_PLANS = ("verify", "confirm", "scan")
 def main() -> int:
     """Run the command that the action's inputs describe, and return its exit code."""
     with reporting_errors():
-        command = _choice("command", "check", *_OPTIONS)
-    return _check() if command == "check" else _other(command)
+        command = _choice("command", "check", "recheck", "stacks", *_OPTIONS)
+    own = {"check": _check, "recheck": _recheck, "stacks": _stacks}
+    return own[command]() if command in own else _other(command)
+
+
+def _stacks() -> int:
+    from gate.app.plans.listed import Choice, chosen_stacks
+
+    with reporting_errors():
+        choice = Choice(policy=_path("policy"), since=_given("since") or None)
+        names = json.dumps(list(chosen_stacks(choice, RunContext(os.environ))))
+        write(Path(os.environ["GITHUB_OUTPUT"]), f"stacks={names}\n".encode(), append=True)
+    show(plain(f"Stacks: {names}"))
+    return 0
+
+
+def _recheck() -> int:
+    """Decide again on the kept report. If it may not be used, set no decision, which tells the workflow to plan."""
+    from gate.app.check.kept_report import kept_report
+
+    with reporting_errors():
+        if not (file := _path("keep")):
+            raise GateError("the command recheck needs the input keep. Give it the file that check kept.")
+        try:
+            kept = kept_report(file, _path("policy"), read_key(_given("key")), RunContext(os.environ))
+        except GateError as reason:
+            show(plain(f"A new plan is needed: {reason}"))
+            return 0
+    return _check(kept)
 
 
 def _other(command: str) -> int:
@@ -49,7 +81,10 @@ def _other(command: str) -> int:
 
 
 def _options(command: str) -> list[str]:
-    options = [f"--{name}={_given(name)}" for name in ("policy", "ledger", *_OPTIONS[command]) if _given(name)]
+    names = ("policy", *(() if command == "plan" else ["ledger"]), *_OPTIONS[command])
+    options = [f"--{name}={_given(name)}" for name in names if _given(name)]
+    if command == "plan":
+        options.append(f"--out={_given('plan')}")
     if command in ("verify", "confirm") and os.environ.get("RUNNER_TEMP"):
         options.append(f"--pending={os.environ['RUNNER_TEMP']}/drift-gate-pending")
     if command == "authorize":
@@ -60,12 +95,12 @@ def _options(command: str) -> list[str]:
         raise GateError("the input args has a quote that is not closed. Correct it.") from None
 
 
-def _check() -> int:
+def _check(kept: Report | None = None) -> int:
     runner = Runner(RunContext(os.environ))
     report = Path(tempfile.mkdtemp(prefix="drift-gate-", dir=os.environ.get("RUNNER_TEMP"))) / "report.json"
     with reporting_errors():
         try:
-            request, fail_on = _request(report), _choice("fail-on", *_FAILS_ON)
+            request, fail_on = _request(report, kept), _choice("fail-on", *_FAILS_ON)
         except GateError as error:
             runner.show_failure(error)
             raise
@@ -78,14 +113,16 @@ def _check() -> int:
     return EXIT_CODES[decision.outcome] if decision.outcome in _FAILS_ON[fail_on] else 0
 
 
-def _request(report: Path) -> Request:
+def _request(report: Path, kept: Report | None) -> Request:
     if _given("args"):
         raise GateError("the input args is not for the command check. Use the other inputs.")
     return Request(
-        inputs=tuple(map(Path, _lines("reports") or _lines("plan"))),
-        stored=bool(_given("reports")),
-        policy=Path(_given("policy")) if _given("policy") else None,
-        source=Path(_given("source")) if _given("source") else None,
+        inputs=() if kept else tuple(map(Path, _lines("reports") or _lines("plan"))),
+        stored=bool(kept or _given("reports")),
+        keep=None if kept else _path("keep"),
+        kept=kept,
+        policy=_path("policy"),
+        source=_path("source"),
         stack=_given("stack") or None,
         audit_log=_given("audit-log") or None,
         live=_given("live") or None,
@@ -100,6 +137,10 @@ def _request(report: Path) -> Request:
 
 def _given(name: str) -> str:
     return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
+
+
+def _path(name: str) -> Path | None:
+    return Path(_given(name)) if _given(name) else None
 
 
 def _lines(name: str) -> list[str]:

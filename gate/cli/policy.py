@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,7 +14,6 @@ from gate.cli.exits import reporting_errors, show
 from gate.cli.options import PATH
 from gate.model.errors import GateError
 from gate.model.policy import ACCEPTED_FILE, CASES_FILE, POLICY_FILE
-from gate.model.review import ForgeName
 from gate.render.safe import plain
 
 
@@ -94,10 +94,20 @@ def accept_command(id: str, owner: str, reason: str, until: str) -> None:
 @click.option(
     "--from", "origin", metavar="URL[@REF]", help="Where your pipeline gets Drift Gate. [default: where you did]"
 )
-def init_command(forge: ForgeName | None, origin: str | None) -> None:
-    """Write a policy and a pipeline for this repository. No file is overwritten."""
+@click.option("--owner", metavar="NAME", help="Who answers for findings. [default: from CODEOWNERS, or else admins]")
+@click.option("--hardened", is_flag=True, help="On GitHub, decide in a workflow that a pull request cannot edit.")
+@click.option("--ledger", is_flag=True, help="Record every decision: make a key, and push the branch gate-ledger.")
+@click.option("--apply", is_flag=True, help="Add a job that applies what was merged, if it passed the gate.")
+@click.option("--emergency", is_flag=True, help="Add a form that authorizes a change by hand. Implies --ledger.")
+@click.option("--scan", is_flag=True, help="Add a job that looks at every stack each night.")
+def init_command(**options: Any) -> None:
+    """Write a policy and pipelines for this repository, or add to those that it has.
+
+    Nothing that you wrote is removed. It ends with the steps that only a person can take.
+    """
     from gate.app.setup.init import init
+    from gate.app.setup.options import Options
 
     with reporting_errors():
-        for line in init(RunContext(os.environ).root(), forge, origin):
+        for line in init(Options(**options), RunContext(os.environ)):
             show(plain(line))

@@ -38,7 +38,8 @@ def stacks_command(format: str, **options: Any) -> None:
 @policy_option
 @click.option("--tool", "program", metavar="PROGRAM", help="What to plan with. [default: the policy's tool]")
 @click.option("--lock", is_flag=True, help="Lock the state while planning, which a role that only reads cannot.")
-def plan_command(out: Path, program: str | None, lock: bool, **options: Any) -> None:
+@click.option("--quiet", is_flag=True, help="Keep the planned changes out of the log. Errors are still shown.")
+def plan_command(out: Path, program: str | None, lock: bool, quiet: bool, **options: Any) -> None:
     """Plan the policy's stacks. In a pull request, plan only those that it affects.
 
     Exits with 2 if a plan fails, once the others have been made.
@@ -48,4 +49,4 @@ def plan_command(out: Path, program: str | None, lock: bool, **options: Any) -> 
 
     with reporting_errors():
         context = RunContext(os.environ)
-        make_plans(chosen_stacks(Choice(**options), context), out, context, program=program, lock=lock)
+        make_plans(chosen_stacks(Choice(**options), context), out, context, program=program, lock=lock, quiet=quiet)

@@ -139,8 +139,8 @@ def _mistakes(written: PolicyFile, groups: dict[str, Group]) -> Iterator[tuple[Y
     for name, stack in written.stacks.items():
         own, folder = stack_name(name), stack_name(stack.folder or name)
         if folder not in (own, posixpath.dirname(own) or "."):
-            meant = stack_name(f"{folder}/{posixpath.basename(own)}")
-            yield ("stacks", name), f"a stack is named after its folder. Call this one {meant!r}."
+            fitting = stack_name(f"{folder}/{posixpath.basename(own)}")
+            yield ("stacks", name), f"a stack is named after its folder. Call this one {fitting!r}."
         if folder in configured and not stack.backend_config:
             yield ("stacks", name), "it would get the backend of another stack in its folder. Give it backend_config."
     for name in written.approvers.keys() & GROUPS.keys():

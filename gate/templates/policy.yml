@@ -5,22 +5,24 @@ version: 1
 # To see for a few weeks what would be stopped, without stopping it:
 # mode: advisory
 
+# Who answers for a finding: a login, a team or a group of approvers.
+owner: << owner | quoted >>
+
 # After this long, a review needs a new plan.
 max_plan_age: 24h
 
-# Each stack must report when a pull request changes its folder, or a path in its list.
-stacks:
-  @stacks
-
 # The built-in rules always apply: imports that replace are blocked, and serious drift, destroys and weakened
 # controls need one approval. That approval comes from writers, admins, codeowners, or a group under `approvers`.
-default_approvers: @approvers
+default_approvers: << approvers >>
+<% if production %>
 
-# To record every decision: uncomment this, run `gate ledger init`, and let the pipeline push to that branch.
-# Drift Gate's docs/ledger.md has the steps, with a signing key.
-# ledger: {store: "git:gate-ledger"}
+environments:
+  production: << production | quoted >>
+  other: ["**"]
 
-# approvers:
-#   security: {teams: [ORGANIZATION/security]}
-
-@environments
+rules:
+  # Nothing changes in production unless a named person, other than its author, has approved it.
+  - name: production-change
+    when: {environment: production, action: [create, update, delete, replace, forget, import, invoke]}
+    require: {from: << approvers >>}
+<% endif %>

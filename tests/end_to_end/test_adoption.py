@@ -3,20 +3,19 @@
 import json
 import os
 import re
-import sys
+import shlex
 import textwrap
-from datetime import UTC, datetime
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 import yaml
 
 from tests.simulators.relay import TOKEN, GitServer
-from tests.support.action import preinstall, run_action
 from tests.support.forges import gitlab_only
-from tests.support.lab import offline_environment
-from tests.support.pipelines import CODE, EVERY_CHANGE, expanded, gitlab_schema, shell, steps, succeeded
+from tests.support.pipelines import CODE, EVERY_CHANGE, gitlab_schema, shell, succeeded
 from tests.support.plans import ROOT
+from tests.support.runners import Actions, GitLabCi, stack_code
 
 pytestmark = pytest.mark.tools
 
@@ -25,46 +24,38 @@ def snippets(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
 
 
-@pytest.fixture
-def desk(here, hub, tmp_path):
-    """The environment of a shell in a repository whose pull request adds the first stack."""
-    hub.now = datetime.now(UTC).replace(microsecond=0)
-    here.write("main.tf", CODE)
-    hub.push({"main.tf": CODE})
-    environment = offline_environment(tmp_path) | {"XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"]}
-    return environment | {"PATH": f"{Path(sys.executable).parent}:{environment['PATH']}", "PYTHONPATH": str(ROOT)}
-
-
-@pytest.fixture
-def ledger(here, hub, desk, tmp_path):
+@contextmanager
+def ledger_by_hand(runner):
     """Started as docs/ledger.md says, in another repository, which only GATE_LEDGER_TOKEN opens. Gives its server."""
-    _, make_key, start = snippets("docs/ledger.md", "sh")
-    [policy] = snippets("docs/ledger.md", "yaml")
-    succeeded(shell(f"git init -q --bare {tmp_path}/ledger.git\n{make_key}", here.root, desk))
-    with GitServer(tmp_path) as server:
+    here, desk = runner.here, runner.environment | {"PYTHONPATH": str(ROOT)}
+    *_, make_key, start = snippets("docs/ledger.md", "sh")[:3]
+    policy = snippets("docs/ledger.md", "yaml")[0]
+    succeeded(shell(f"git init -q --bare {runner.tmp_path}/ledger.git\n{make_key}", here.root, desk))
+    with GitServer(runner.tmp_path) as server:
         public = textwrap.indent((here.root / "public.pem").read_text(), " " * 6)
         policy = policy[: policy.index("      -----BEGIN")] + public + EVERY_CHANGE
-        policy = policy.replace("git:gate-ledger", f"git:{server.url}/ledger.git#gate-ledger")
-        here.write(".gate/policy.yml", policy)
-        hub.base_files[".gate/policy.yml"] = policy
+        here.write(".gate/policy.yml", policy.replace("git:gate-ledger", f"git:{server.url}/ledger.git#gate-ledger"))
         signed_in = {"GITHUB_SERVER_URL": server.url, "GATE_LEDGER_TOKEN": TOKEN}
         succeeded(shell(f"gate policy validate\n{start}\ngate ledger verify", here.root, desk | signed_in))
         yield server
 
 
-def assert_signed_from_decision_to_outcome(here, tmp_path):
-    copy = f"--ledger=git:{tmp_path}/ledger.git#gate-ledger"
+def assert_signed_from_decision_to_outcome(here, repository):
+    copy = f"--ledger=git:{repository}#gate-ledger"
     assert here.gate("ledger", "verify", copy).exit == 0
     records = json.loads(here.gate("log", "--format=json", copy).stdout)["records"]
-    assert [one["outcome"] for one in records] == ["started", "needs_approval", "pass", "intended", "reconciled"]
-    assert {one["trust"] for one in records} == {"trusted"}
+    assert [record["outcome"] for record in records] == ["started", "needs_approval", "pass", "intended", "reconciled"]
+    assert {record["trust"] for record in records} == {"trusted"}
 
 
-def test_the_readmes_step(here, hub, desk, tmp_path):
-    [(plan, gate)] = map(yaml.safe_load, snippets("README.md", "yaml"))
-    succeeded(shell(plan["run"], here.root, desk))
-    _, outputs = run_action(here.root, tmp_path, desk | hub.environment(tmp_path), gate["with"], preinstall(tmp_path))
-    assert (outputs["decision"], hub.statuses[-1].context, hub.statuses[-1].state) == ("pass", "gate", "success")
+def test_the_readmes_step(here, hub, tmp_path):
+    actions = Actions(here, hub, tmp_path)
+    actions.propose({"main.tf": CODE})
+    [steps] = map(yaml.safe_load, snippets("README.md", "yaml"))
+    job = {"runs-on": "ubuntu-latest", "steps": [{"uses": "actions/checkout@v5"}, *steps]}
+    here.write(".github/workflows/own.yml", yaml.dump({"on": "pull_request", "jobs": {"plan": job}}))
+    succeeded(actions.run("own.yml", hub.environment(tmp_path)))
+    assert (hub.statuses[-1].context, hub.statuses[-1].state) == ("gate", "success")
 
 
 def test_the_include_in_the_gitlab_page(tmp_path):
@@ -73,46 +64,38 @@ def test_the_include_in_the_gitlab_page(tmp_path):
     succeeded(gitlab_schema(tmp_path / "pipeline.yml"))
 
 
-def test_on_github_two_secrets_are_all_that_a_ledger_needs(here, hub, desk, tmp_path, ledger):
-    assert here.gate("init").exit == 0
-    context = {"runner.temp": tmp_path, "env.STACKS": ".\n", "matrix.stack": ".", "inputs.override": ""}
-    context |= {"secrets.GATE_SIGNING_KEY": (here.root / "key.pem").read_text(), "secrets.GATE_LEDGER_TOKEN": TOKEN}
-
-    def workflow(file, event, *names):
-        job, step = steps(file)
-        runner = desk | expanded(job["env"], context) | {"RUNNER_TEMP": str(tmp_path)}
-        for one in map(step.get, names):
-            if "run" in one:
-                succeeded(shell(one["run"], here.root, runner))
-            else:
-                environment, inputs = runner | event | {"GITHUB_SERVER_URL": ledger.url}, expanded(one["with"], context)
-                succeeded(run_action(here.root, tmp_path, environment, inputs, preinstall(tmp_path))[0])
-
-    written, applying = here.root / ".github/workflows/drift-gate.yml", ROOT / "examples/workflows/drift-gate-apply.yml"
-    workflow(written, hub.environment(tmp_path), "Plan", "Gate")
-    hub.review("reviewer")
-    workflow(written, hub.environment(tmp_path, "pull_request_review"), "Plan", "Gate")
-    hub.merge()
-    workflow(applying, hub.push_environment(tmp_path), "Plan", "Verify", "Apply", "Plan again", "Confirm")
-    assert_signed_from_decision_to_outcome(here, tmp_path)
+def test_on_github_two_secrets_are_all_that_a_ledger_elsewhere_needs(here, hub, tmp_path):
+    actions = Actions(here, hub, tmp_path)
+    actions.propose({"main.tf": stack_code(tmp_path / "state", CODE)})
+    with ledger_by_hand(actions) as server:
+        [encode] = re.findall(r"`(openssl base64 .*?)`", (ROOT / "docs/ledger.md").read_text())
+        assert re.fullmatch(r"[A-Za-z0-9+/=]{8,}", shell(encode, here.root, os.environ).stdout), "GitLab cannot mask it"
+        actions.init("--apply")
+        actions.adopt()
+        actions.secrets = {"GATE_SIGNING_KEY": (here.root / "key.pem").read_text(), "GATE_LEDGER_TOKEN": TOKEN}
+        on_server = {"GITHUB_SERVER_URL": server.url}
+        succeeded(actions.run("drift-gate.yml", hub.environment(tmp_path) | on_server))
+        hub.review("reviewer")
+        succeeded(actions.run("drift-gate.yml", hub.environment(tmp_path, "pull_request_review") | on_server))
+        assert actions.used() == ["terraform"]
+        hub.merge()
+        succeeded(actions.run("drift-gate-apply.yml", hub.push_environment(tmp_path) | on_server))
+    assert_signed_from_decision_to_outcome(here, tmp_path / "ledger.git")
 
 
 @gitlab_only
-def test_on_gitlab_two_masked_variables_are(here, hub, desk, tmp_path, ledger, gitlab_job):
-    assert here.gate("init", "--forge=gitlab", "--from=https://gitlab.example/acme/drift-gate").exit == 0
-    written = yaml.safe_load((here.root / ".gitlab/drift-gate.yml").read_text())
-    [encode] = re.findall(r"`(openssl base64 .*?)`", (ROOT / "docs/ledger.md").read_text())
-    key = shell(encode, here.root, desk).stdout.strip()
-    assert re.fullmatch(r"[A-Za-z0-9+/=]{8,}", key), "GitLab could not mask it"
-    variables = desk | written["variables"] | {"GATE_SIGNING_KEY": key, "GATE_LEDGER_TOKEN": TOKEN}
-    variables["CI_SERVER_URL"] = ledger.url
-    planning, gate = written["drift-gate-plan"], written["drift-gate"]
-    succeeded(shell("\n".join(planning["script"]), here.root, desk | planning["variables"]))
-    done = gitlab_job(gate["extends"], **variables, **gate["variables"])
-    assert done.returncode == 3, done.stderr
-    assert "every-change" in done.stdout
+def test_on_gitlab_init_leaves_one_masked_variable_to_set(here, hub, tmp_path):
+    gitlab = GitLabCi(here, hub, tmp_path)
+    gitlab.propose({"main.tf": stack_code(tmp_path / "state", CODE)})
+    [file] = re.findall(r"GATE_SIGNING_KEY .* the text of (.*)\.\n", gitlab.init("--ledger", "--apply"))
+    gitlab.adopt(EVERY_CHANGE)
+    gitlab.variables["GATE_SIGNING_KEY"] = key = Path(*shlex.split(file)).read_text()
+    assert re.fullmatch(r"[A-Za-z0-9+/=]{8,}", key), "GitLab cannot mask it"
+    pipeline = hub.environment(tmp_path, "merged_result")
+    done = gitlab.run(pipeline)
+    assert (done.jobs, "every-change" in done.stdout) == ({"drift-gate-plan": 0, "drift-gate": 3}, True)
     hub.review("reviewer")
-    succeeded(gitlab_job(gate["extends"], **variables, **gate["variables"]))
+    assert gitlab.run(pipeline, "drift-gate").jobs == {"drift-gate": 0}
     hub.merge()
-    succeeded(gitlab_job(".drift-gate-apply", hub.push_environment(tmp_path), **variables))
-    assert_signed_from_decision_to_outcome(here, tmp_path)
+    assert gitlab.run(hub.push_environment(tmp_path)).jobs == {"drift-gate-baseline": 0, "drift-gate-apply": 0}
+    assert_signed_from_decision_to_outcome(here, tmp_path / "origin.git")

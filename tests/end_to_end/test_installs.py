@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from tests.support.pipelines import CODE, shell, succeeded
+from tests.support.lab import TOOLS
+from tests.support.pipelines import CODE, COMMIT, package_index, shell, succeeded
 from tests.support.plans import ROOT
 
 pytestmark = pytest.mark.tools
@@ -25,13 +26,14 @@ def test_the_main_jobs_run_outside_the_checkout(here, hub, tmp_path, way):
         shutil.copytree(ROOT / name, tmp_path / "code" / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, tmp_path / "code")
-    commit = "git -c user.name=test -c user.email=test@example.com commit -qm test"
-    succeeded(shell(f"git init -q && git add . && {commit}", tmp_path / "code", os.environ))
+    succeeded(shell(f"git init -q && git add . && {COMMIT}", tmp_path / "code", os.environ))
     succeeded(shell(f"{sys.executable} -m venv --without-pip {tmp_path}/python", tmp_path, os.environ))
     # The dependencies and pip are borrowed. A folder on the path brings no .pth file, so the checkout stays out.
     [packages] = tmp_path.glob("python/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
     environment = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
+    environment = {name: text for name, text in environment.items() if not name.startswith("PIP_")}
+    environment |= package_index(tmp_path / "index", TOOLS.glob("wheels/*")) | {"PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     environment["PATH"] = f"{tmp_path}/python/bin:{os.environ['PATH']}"
     before = shell("python -c 'import gate.cli'", here.root, environment)
     assert (before.returncode, "No module named 'gate" in before.stderr) == (1, True)

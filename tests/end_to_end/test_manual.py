@@ -39,7 +39,7 @@ def test_the_commands_run(here, hub, tmp_path):
     hub.push({"main.tf": CODE, "envs/prod/main.tf": CODE})
     here.write("envs/prod/terragrunt.hcl", "")
     here.write("trail/a.json", {"Records": []})
-    here.write(".gate/policy.yml", "version: 1\nledger: {store: 'git:gate-ledger'}\nstacks: {.: []}\n")
+    here.write(".gate/policy.yml", "version: 1\nledger: {store: 'git:gate-ledger'}\n")
     hub.base_files[".gate/policy.yml"] = (here.root / ".gate/policy.yml").read_text()
     planning = "terraform init && terraform plan -out=tfplan && terraform show -json tfplan > plan.json"
     start = f"git init -q && git init -q --bare ../remote && git remote add origin {tmp_path}/remote"
@@ -58,6 +58,9 @@ def test_the_commands_run(here, hub, tmp_path):
     rest = [one for one in COMMANDS if not one.startswith((*FIRST, "aws "))]
     failed = []
     for command in rest:
+        # Only these need the stacks to be listed, and the others would then have to give a plan of each.
+        listed = "stacks: {envs/prod: []}\n" if command.startswith(("gate stacks", "gate plan")) else ""
+        here.write(".gate/policy.yml", hub.base_files[".gate/policy.yml"] + listed)
         done = shell(re.sub("|".join(filled), lambda found: filled[found[0]], command), here.root, environment)
         # The example plan has drift.
         if done.returncode != (3 if "port-opened" in command else 0):

@@ -1,25 +1,31 @@
-"""The shipped pipelines, with their own scripts run for real against the simulators."""
+"""The pipelines for pull requests, as `gate init` writes them, under real runners and against the simulators."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import zipfile
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlparse
 
 import pytest
 import yaml
 
-from tests.support.action import preinstall, run_action
+from tests.simulators.server import Loopback
 from tests.support.forges import gitlab_only
 from tests.support.lab import TOOLS, offline_environment
-from tests.support.pipelines import CODE, EVERY_CHANGE, TEMPLATE, expanded, gitlab_schema, shell, steps, succeeded
-from tests.support.plans import CASES, ROOT
+from tests.support.pipelines import CODE, EVERY_CHANGE, TEMPLATE, gitlab_schema, shell, succeeded
+from tests.support.plans import ROOT
+from tests.support.runners import RELEASED, Actions, GitLabCi, stack_code
 
 pytestmark = pytest.mark.tools
 
-HARDENED = {name: ROOT / f"examples/hardened/drift-gate-{name}.yml" for name in ("plan", "review", "decide")}
+APP = 'variable "size" {}\nresource "terraform_data" "a" {\n  input = "${terraform.workspace} ${var.size}"\n}\n'
+# Nothing calls it, so no provider is needed, and `gate init` still writes a sign-in.
+ON_AWS = {"modules/unused/main.tf": 'resource "aws_sns_topic" "a" {}\n'}
+CLOUDS = 'provider "aws" {}\nprovider "google" {}\nprovider "azurerm" {}\n'
+EVERYTHING = ("--apply", "--emergency", "--scan")
 
 
 def actionlint(directory):
@@ -35,59 +41,85 @@ def actionlint(directory):
     assert "Found 0 errors in" in done.stderr
 
 
-def test_actionlint_passes_on_the_examples(here):
-    for example in (
-        *ROOT.glob("examples/workflows/*.yml"),
-        *ROOT.glob("examples/hardened/*.yml"),
-        ROOT / ".github/workflows/ci.yml",
-    ):
-        here.write(f".github/workflows/{example.name}", example.read_text())
+@pytest.mark.parametrize("file", ["main.tf", "main.tofu", "terragrunt.hcl"])
+def test_actionlint_passes_for_each_tool_and_cloud(here, file):
+    here.write(f"live/{file}", CLOUDS)
+    for options in (EVERYTHING, ["--hardened"]) if file == "main.tf" else [()]:
+        assert here.gate("init", "--from=https://github.com/OWNER/drift-gate", *options).exit == 0
+    here.write(".github/workflows/ci.yml", (ROOT / ".github/workflows/ci.yml").read_text())
     actionlint(here.root)
 
 
-def test_the_gitlab_template_fits_gitlabs_schema(tmp_path):
+def test_the_gitlab_files_fit_gitlabs_schema(here, tmp_path):
+    here.write("main.tf", CLOUDS)
+    assert here.gate("init", "--forge=gitlab", *EVERYTHING).exit == 0
     # The schema does not look inside hidden jobs.
     visible = TEMPLATE.read_text().replace("\n.drift-gate-install", "\n.install").replace(".drift-gate", "drift-gate")
     (tmp_path / "visible.yml").write_text(visible)
-    succeeded(gitlab_schema(TEMPLATE, tmp_path / "visible.yml"))
+    succeeded(gitlab_schema(TEMPLATE, tmp_path / "visible.yml", ".gitlab-ci.yml", *here.root.glob(".gitlab/*")))
     (tmp_path / "wrong.yml").write_text(visible.replace("codequality:", "code-quality:"))
     refused = gitlab_schema(tmp_path / "wrong.yml")
     assert refused.returncode == 1
     assert "code-quality" in refused.stdout
 
 
-def initialised(here, hub, tool, *options):
-    for stack in ("envs/prod", "envs/test"):
-        here.write(f"{stack}/main.{'tofu' if tool == 'tofu' else 'tf'}", CODE)
-        if tool == "terragrunt":
-            here.write(f"{stack}/terragrunt.hcl", "")
-    assert here.gate("init", "--from=https://github.com/OWNER/drift-gate", *options).exit == 0
-    hub.base_files[".gate/policy.yml"] = (here.root / ".gate/policy.yml").read_text() + EVERY_CHANGE
-    # The pull request adds both stacks, which is why they have no state.
-    hub.push({str(file.relative_to(here.root)): file.read_text() for file in here.root.glob("envs/*/*")})
+def with_workspaces(runner):
+    """One folder with two workspaces that have been applied, and a pull request that changes one of them."""
+    files = {"app/main.tf": stack_code(runner.tmp_path / "state", APP), ".gitignore": ".terraform\n", **ON_AWS}
+    files |= {f"app/envs/{name}.tfvars": "size = 1\n" for name in ("dev", "prod")}
+    for name, text in files.items():
+        runner.here.write(name, text)
+    runner.hub.base_files |= files
+    applying = "terraform workspace new $w && terraform apply -auto-approve -var-file=envs/$w.tfvars"
+    runner.git(f"cd app && terraform init && for w in dev prod; do {applying}; done && rm -r .terraform")
+    said = runner.init()
+    assert "app/prod (workspace prod, envs/prod.tfvars)" in said
+    runner.adopt()
+    runner.propose({"app/envs/prod.tfvars": "size = 2\n"})
+    runner.variables["GATE_PLAN_AWS_ROLE"] = "reader"
 
 
-@pytest.mark.parametrize("tool", ["terraform", "tofu", "terragrunt"])
-def test_the_workflow_from_init_works_as_it_is(here, hub, tmp_path, tool):
-    initialised(here, hub, tool)
-    actionlint(here.root)
-    job, step = steps(here.root / ".github/workflows/drift-gate.yml")
-    succeeded(
-        shell(
-            step["Plan"]["run"], here.root, offline_environment(tmp_path) | job["env"] | {"RUNNER_TEMP": str(tmp_path)}
-        )
-    )
-    inputs = expanded(step["Gate"]["with"], {"runner.temp": tmp_path, "env.STACKS": job["env"]["STACKS"]})
+def test_the_first_day_on_github(here, hub, tmp_path):
+    actions = Actions(here, hub, tmp_path, real_install=True)
+    with_workspaces(actions)
+    done = actions.run("drift-gate.yml", hub.environment(tmp_path))
+    succeeded(done)
+    assert ("Planning app/prod" in done.stdout, "Planning app/dev" in done.stdout) == (True, False)
+    assert "slower pip" not in done.stdout
+    assert (actions.used(), [status.state for status in hub.statuses]) == (["terraform", "reader"], ["pending"] * 2)
+    assert "production-change" in hub.comments[0].body
 
-    def gate():
-        return run_action(here.root, tmp_path, os.environ | hub.environment(tmp_path), inputs, preinstall(tmp_path))
-
-    assert gate()[1]["decision"] == "needs_approval"
-    assert "in `envs/prod`, `envs/test`" in hub.comments[0].body
     hub.review("reviewer")
-    assert gate()[1]["decision"] == "pass"
-    shutil.rmtree(tmp_path / "plans/envs/test")
-    assert "did not report: envs/test" in gate()[0].stderr
+    succeeded(actions.run("drift-gate.yml", hub.environment(tmp_path, "pull_request_review")))
+    assert (actions.used(), hub.statuses[-1].state, len(hub.comments)) == ([], "success", 1)
+
+
+def test_without_a_kept_report_a_review_plans_and_a_failed_plan_is_an_error(here, hub, tmp_path):
+    actions = Actions(here, hub, tmp_path)
+    actions.propose({"envs/dev/main.tf": CODE, "envs/test/main.tf": "resource {"})
+    actions.init()
+    actions.adopt()
+    hub.review("reviewer")
+    done = actions.run("drift-gate.yml", hub.environment(tmp_path, "pull_request_review"))
+    assert "A new plan is needed: no report of this commit was kept." in done.stdout
+    assert (done.returncode, hub.statuses[-1].state) == (1, "error")
+    assert "could not be planned: envs/test." in done.stdout
+
+
+def test_the_released_workflows_still_work(here, hub, tmp_path):
+    actions = Actions(here, hub, tmp_path)
+    actions.propose({"envs/prod/main.tf": stack_code(tmp_path / "state", CODE)})
+    here.write(".gate/policy.yml", "version: 1\nstacks: {envs/prod: []}\n")
+    actions.adopt()
+    for name in ("drift-gate.yml", "drift-gate-apply.yml"):
+        text = (RELEASED / name).read_text().replace("        .\n", "        envs/prod\n")
+        # The hold step would call github.com.
+        here.write(f".github/workflows/{name}", text.replace("run: gh api", "run: echo"))
+    succeeded(actions.run("drift-gate.yml", hub.environment(tmp_path)))
+    assert hub.statuses[-1].state == "success"
+    hub.merge()
+    succeeded(actions.run("drift-gate-apply.yml", hub.push_environment(tmp_path)))
+    assert "terraform_data" in (tmp_path / "state").read_text()
 
 
 def test_terragrunts_own_tree(here, tmp_path):
@@ -96,114 +128,130 @@ def test_terragrunts_own_tree(here, tmp_path):
         here.write(f"{unit}/terragrunt.hcl", "")
     command = f"terragrunt run --all --non-interactive --out-dir {tmp_path}/binary --json-out-dir out -- plan"
     succeeded(shell(command, here.root / "live", offline_environment(tmp_path)))
-    assert [one["stack"] for one in here.check(None, "live/out").report["changes"]] == [
-        "live/prod/app",
-        "live/test/app",
-    ]
+    stacks = [change["stack"] for change in here.check(None, "live/out").report["changes"]]
+    assert stacks == ["live/prod/app", "live/test/app"]
 
 
 @gitlab_only
-def test_the_gitlab_pipeline_from_init_works_as_it_is(here, hub, tmp_path, gitlab_job):
-    initialised(here, hub, "terraform", "--forge=gitlab")
-    succeeded(gitlab_schema(here.root / ".gitlab-ci.yml", here.root / ".gitlab/drift-gate.yml"))
-    pipeline = yaml.safe_load((here.root / ".gitlab/drift-gate.yml").read_text())
-    planning, gate = pipeline["drift-gate-plan"], pipeline["drift-gate"]
-    succeeded(shell("\n".join(planning["script"]), here.root, offline_environment(tmp_path) | planning["variables"]))
-    done = gitlab_job(gate["extends"], GATE_PLAN=gate["variables"]["GATE_PLAN"])
-    assert done.returncode == 3, done.stderr
-    assert "every-change" in done.stdout
+def test_the_first_day_on_gitlab(here, hub, tmp_path):
+    gitlab = GitLabCi(here, hub, tmp_path, real_install=True)
+    branches_only = "workflow:\n  rules:\n    - if: $CI_COMMIT_BRANCH\n"
+    here.write(".gitlab-ci.yml", f"stages: [check]\n{branches_only}lint:\n  stage: check\n  script: 'true'\n")
+    with_workspaces(gitlab)
+    pipeline = hub.environment(tmp_path, "merged_result")
+    done = gitlab.run(pipeline, GATE_AWS_TOKEN="token")
+    assert done.jobs == {"lint": 0, "drift-gate-plan": 0, "drift-gate": 3}
+    assert ("production-change" in done.stdout, "Planning app/dev" in done.stdout) == (True, False)
     reports = yaml.safe_load(TEMPLATE.read_text())[".drift-gate"]["artifacts"]["reports"]
-    assert {name: json.loads((here.root / file).read_text()) for name, file in reports.items()} == {
+    written = here.root / ".gitlab-ci-local/builds/drift-gate"
+    assert {name: json.loads((written / file).read_text()) for name, file in reports.items()} == {
         "codequality": [],
-        "terraform": {"create": 2, "update": 0, "delete": 0},
+        "terraform": {"create": 0, "update": 1, "delete": 0},
     }
     hub.review("reviewer")
-    succeeded(gitlab_job(gate["extends"], GATE_PLAN=gate["variables"]["GATE_PLAN"]))
+    assert gitlab.run(pipeline, "drift-gate").jobs == {"drift-gate": 0}
     assert len(hub.comments) == 1
 
 
 @gitlab_only
-def test_a_gitlab_job_says_why_it_cannot_get_the_gate(gitlab_job):
-    done = gitlab_job(".drift-gate", GATE_PROJECT="tools/gate")
-    assert done.returncode == 2
-    assert "/server/tools/gate.git" in done.stderr
-    assert "tools/gate (GATE_PROJECT) must hold it, and have acme/infra on its job token allowlist" in done.stderr
+def test_the_released_gitlab_pipeline_still_works(here, hub, tmp_path):
+    gitlab = GitLabCi(here, hub, tmp_path)
+    gitlab.propose({"envs/prod/main.tf": stack_code(tmp_path / "state", CODE)})
+    here.write(".gitlab/drift-gate.yml", (RELEASED / "gitlab.yml").read_text())
+    applying = yaml.safe_load((RELEASED / "gitlab-apply.yml").read_text())
+    here.write(".gitlab-ci.yml", applying | {"include": [{"local": ".gitlab/drift-gate.yml"}]})
+    done = gitlab.run(hub.environment(tmp_path, "merged_result"))
+    assert done.jobs == {"drift-gate-plan": 0, "drift-gate": 0}
+    hub.merge()
+    # gitlab-ci-local drops a job whose rule reads a field without a value.
+    done = gitlab.run(hub.push_environment(tmp_path), "apply", GATE_RESOURCE="")
+    assert done.jobs == {"apply": 0}
+    assert "terraform_data" in (tmp_path / "state").read_text()
 
 
 @gitlab_only
-def test_the_gitlab_report_and_decide_jobs(here, hub, gitlab_job):
+def test_the_gitlab_report_and_decide_jobs_and_one_that_cannot_get_the_gate(here, hub, tmp_path):
+    gitlab = GitLabCi(here, hub, tmp_path)
     here.use_case("import-replaces", "envs/prod")
-    succeeded(gitlab_job(".drift-gate-report", GATE_PLAN="envs/*/plan.json"))
-    shutil.rmtree(here.root / "envs")
-    assert gitlab_job(".drift-gate-decide").returncode == 1
+    jobs = {
+        "report": {"extends": ".drift-gate-report", "variables": {"GATE_PLAN": "envs/*/plan.json"}},
+        "decide": {"extends": ".drift-gate-decide", "needs": ["report"], "before_script": ["rm -r envs"]},
+        "lost": {"extends": ".drift-gate", "needs": [], "variables": {"GATE_PROJECT": "tools/gate"}},
+    }
+    here.write(".gitlab-ci.yml", {"include": [{"project": "acme/drift-gate", "file": TEMPLATE.name}], **jobs})
+    done = gitlab.run(hub.environment(tmp_path, "merged_result"))
+    assert done.jobs == {"report": 0, "decide": 1, "lost": 2}
     assert "Drift Gate: blocked" in hub.comments[0].body
+    assert "/server/tools/gate.git" in done.stdout
+    assert "tools/gate (GATE_PROJECT) must hold it, and have acme/infra on its job token allowlist" in done.stdout
 
 
 @pytest.fixture
-def workflow_runs():
-    """GitHub's list of a workflow's runs, which only the example's own script asks for."""
+def workflow_runs(hub, tmp_path):
+    """GitHub's runs and artifacts, which only the decide workflow asks for. A `curl` of our own brings it here."""
     runs = []
+
+    def reply(path, query):
+        if path == "/workflows/drift-gate-plan.yml/runs":
+            return json.dumps({"workflow_runs": [run for run in runs if [run["head_sha"]] == query["head_sha"]]})
+        if path == "/runs/2/artifacts":
+            return json.dumps({"artifacts": [{"id": 20, "name": query["name"][0], "created_at": "2026-01-05"}]})
+        assert path == "/artifacts/20/zip"
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for file in (tmp_path / "store/gate-report").iterdir():
+                archive.write(file, file.name)
+        return packed.getvalue()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            url = urlparse(self.path)
-            self.send_response(
-                200 if url.path.endswith(f"/acme/infra/actions/workflows/{HARDENED['plan'].name}/runs") else 404
-            )
+            body = reply(urlparse(self.path).path, parse_qs(urlparse(self.path).query))
+            self.send_response(200)
             self.end_headers()
-            listed = [run for run in runs if [run["head_sha"]] == parse_qs(url.query)["head_sha"]]
-            self.wfile.write(json.dumps({"total_count": len(listed), "workflow_runs": listed}).encode())
+            self.wfile.write(body if isinstance(body, bytes) else body.encode())
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield runs, f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    server = Loopback(Handler)
+    curl = tmp_path / "bin/curl"
+    curl.parent.mkdir()
+    there = f'"${{@/"{hub.url}/repos/acme/infra/actions"/{server.start()}}}"'
+    curl.write_text(f"#!/bin/bash\nexec {shutil.which('curl')} {there}\n")
+    curl.chmod(0o755)
+    yield runs
+    server.stop()
 
 
 def test_the_hardened_layout_serves_a_fork(here, hub, tmp_path, workflow_runs):
-    (runs, runs_url), installed = workflow_runs, preinstall(tmp_path)
-    (_, planning), (_, deciding) = steps(HARDENED["plan"]), steps(HARDENED["decide"])
-    names = [yaml.safe_load(HARDENED[one].read_text())["name"] for one in ("plan", "review")]
-    assert yaml.safe_load(HARDENED["decide"].read_text())[True]["workflow_run"]["workflows"] == names
+    actions = Actions(here, hub, tmp_path)
+    actions.environment["PATH"] = f"{tmp_path}/bin{os.pathsep}{actions.environment['PATH']}"
+    secret = 'variable "key" {\n  sensitive = true\n  default = "CANARY-0123456789"\n}\n'
+    actions.propose({"envs/test/main.tf": secret + CODE.replace('= "a"', "= var.key")})
+    actions.init("--hardened")
+    actions.adopt(EVERY_CHANGE)
+    workflows = {file.stem: yaml.safe_load(file.read_text()) for file in here.root.glob(".github/workflows/*")}
+    started_by = workflows.pop("drift-gate-decide")[True]["workflow_run"]["workflows"]
+    assert started_by == sorted(workflow["name"] for workflow in workflows.values())
 
     # The pull request's side, with a token that cannot write.
     hub.writable.clear()
-    here.use_case("secret-changed", "envs/prod")
-    shutil.copy(CASES / "secret-changed/plan.json", tmp_path)
-    inputs = expanded(planning["Report"]["with"], {"runner.temp": tmp_path, "matrix.stack": "envs/prod"})
-    done, outputs = run_action(here.root, tmp_path, os.environ | hub.environment(tmp_path), inputs, installed)
-    succeeded(done)
-    context = {"strategy.job-index": 0, "steps.gate.outputs.report": outputs["report"]}
-    artifact = expanded(planning["actions/upload-artifact"]["with"], context)
-    (tmp_path / "reports" / artifact["name"]).mkdir(parents=True)
-    uploaded = shutil.copy(artifact["path"], tmp_path / "reports" / artifact["name"])
-    assert shell(f"grep -c CANARY {uploaded}", tmp_path, os.environ).stdout == "0\n"
-    shutil.rmtree(here.root / "envs")
-    (tmp_path / "plan.json").unlink()
+    succeeded(actions.run("drift-gate-plan.yml", hub.environment(tmp_path)))
+    assert "CANARY" not in (actions.store / "gate-report/report.json").read_text()
+    assert actions.used() == ["terraform"]
 
-    # The default branch's side, with no checkout, no plan and no Terraform.
+    # The default branch's side, without the pull request's code, a plan or Terraform.
     hub.writable |= {"comments", "statuses"}
+    shutil.rmtree(here.root / "envs")
 
-    def decide(event):
-        environment = os.environ | hub.environment(tmp_path)
-        here.write("../event.json", {"workflow_run": {"event": event, "head_sha": hub.head, "pull_requests": []}})
-        environment |= {"GITHUB_EVENT_PATH": str(tmp_path / "event.json"), "RUNNER_TEMP": str(tmp_path)}
-        lookup = deciding["Find the latest plan of this commit"]
-        own = expanded(lookup["env"], {"github.token": hub.TOKEN, "github.event.workflow_run.head_sha": hub.head})
-        own |= {"GITHUB_API_URL": runs_url, "GITHUB_OUTPUT": "/dev/stdout", "PATH": f"{TOOLS}/bin:{os.environ['PATH']}"}
-        found = shell(lookup["run"], here.root, environment | own)
-        succeeded(found)
-        if found.stdout != "run=2\nconclusion=success\n":
-            return found.stdout
-        inputs = expanded(deciding["Decide"]["with"], {"runner.temp": tmp_path})
-        return run_action(here.root, tmp_path, environment, inputs, installed)[1]["decision"]
+    def decide(event, *conclusions):
+        for conclusion in conclusions:
+            workflow_runs.append({"id": len(workflow_runs) + 1, "head_sha": hub.head, "conclusion": conclusion})
+        job = hub.push_environment(tmp_path) | {"GITHUB_EVENT_NAME": "workflow_run"}
+        ended = {"event": event, "head_sha": hub.head, "conclusion": "success", "pull_requests": []}
+        here.write(job["GITHUB_EVENT_PATH"], {"workflow_run": ended})
+        return actions.run("drift-gate-decide.yml", job).returncode, [status.state for status in hub.statuses]
 
-    assert decide("pull_request_review") == "run=\nconclusion=\n"
-    for id, conclusion in enumerate(["failure", "success", "skipped"], 1):
-        runs.append({"id": id, "head_sha": hub.head, "status": "completed", "conclusion": conclusion})
-    assert decide("pull_request") == "needs_approval"
+    assert decide("pull_request_review") == (0, [])
+    assert decide("pull_request", "failure", "success", "skipped") == (0, ["pending"])
     hub.review("reviewer")
-    assert decide("pull_request_review") == "pass"
-    assert [(one.sha, one.state) for one in hub.statuses] == [(hub.head, "pending"), (hub.head, "success")]
-    runs.append({"id": 4, "head_sha": hub.head, "status": "in_progress", "conclusion": None})
-    assert decide("pull_request_review") == "run=4\nconclusion=\n"
+    assert decide("pull_request_review") == (0, ["pending", "success"])
+    assert decide("pull_request_review", None) == (0, ["pending", "success"])
+    assert decide("pull_request", "failure") == (1, ["pending", "success", "error"])
+    assert ({status.sha for status in hub.statuses}, actions.used()) == ({hub.head}, [])

@@ -1,4 +1,4 @@
-"""Runs the steps of action.yml as a runner would."""
+"""Runs the steps of action.yml by themselves, for tests that need no workflow. runners.py runs whole ones."""
 
 import re
 import subprocess
@@ -10,13 +10,14 @@ import yaml
 from tests.support.plans import ROOT
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+PYTHON = f'#!/bin/sh\nshift\nPYTHONPATH="{ROOT}" exec "{sys.executable}" -P "$@"\n'
 
 
 def preinstall(runner_temp):
     """Puts this interpreter where the first step would install one, and returns the steps that are left."""
     python = runner_temp / "drift-gate/bin/python"
     python.parent.mkdir(parents=True, exist_ok=True)
-    python.write_text(f'#!/bin/sh\nshift\nPYTHONPATH="{ROOT}" exec "{sys.executable}" -P "$@"\n')
+    python.write_text(PYTHON)
     python.chmod(0o755)
     return slice(1, None)
 

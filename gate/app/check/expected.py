@@ -6,12 +6,13 @@ from pathlib import Path
 
 from gate.app.check.request import Request
 from gate.app.plans.affected import Reach, is_code, replanned
-from gate.app.plans.locate import StackPlan, nothing_to_plan
+from gate.app.plans.locate import StackPlan, is_unmade, nothing_to_plan
 from gate.app.plans.roots import unplanned_roots
 from gate.app.policy.in_force import PolicyInForce
 from gate.decision.completeness import check_complete
 from gate.forge.interface import Code
 from gate.model.errors import GateError
+from gate.model.phrases import some
 from gate.model.policy import StackSettings
 from gate.model.report import Report
 from gate.model.review import Diff
@@ -31,7 +32,9 @@ def check_stacks(request: Request, report: Report, in_force: PolicyInForce, root
 
 
 def check_roots(request: Request, plans: Sequence[StackPlan], in_force: PolicyInForce, root: Path) -> None:
-    """Where nothing says which stacks to expect, a root module in a given folder must have its plan."""
+    """Raises if `gate plan` left a plan unmade, or, where nothing says what to expect, a root module has no plan."""
+    if failed := [plan.stack for plan in plans if is_unmade(plan.plan)]:
+        raise GateError(f"these stacks could not be planned: {some(failed, str, 10)}. The job's log has the cause.")
     diff = in_force.diff
     if request.expected is not None or request.key or (diff and in_force.listed):
         return

@@ -30,10 +30,6 @@ _USUAL_AGE = timedelta(hours=24)
 _MARGIN = timedelta(minutes=1)
 
 
-class OutdatedError(GateError):
-    """There is no kept report that a review may use. The message says why."""
-
-
 class _Kept(Struct, frozen=True):
     # A digest of the policy and the code that the report was made from.
     made_from: str | None
@@ -46,20 +42,20 @@ def keep(file: Path, report: Report, in_force: PolicyInForce, root: Path) -> Non
 
 
 def kept_report(file: Path, policy: Path | None, key: str, context: RunContext) -> Report:
-    """Return the kept report, if it is the one that the gate last published on, and a new plan is not due."""
+    """Return the kept report, or raise if it is not the one that the gate last published on, or a new plan is due."""
     job, root = context.job, context.root()
     if not isinstance(job, PullJob):
         raise GateError("a review is counted only in a pull request. Run this on the event pull_request_review.")
     kept, repository, pull = _read(file), job.repository, job.bare_pull()
     state = read_last_decision(repository, pull, key, [repository.account()], context.signer()).state
     if not state or (state.head, state.base, state.report) != (job.head, job.base, digest(kept.report)):
-        raise OutdatedError("the kept report is not the one that the gate last published for this commit.")
+        raise GateError("the kept report is not the one that the gate last published for this commit.")
     in_force = read_policy_in_force(root, policy, repository.code(pull), job.head, (), clock.now().date())
     if kept.made_from is None or kept.made_from != _made_from(kept.report, in_force, root):
-        raise OutdatedError("the policy, or the code of a planned stack, has changed on the base branch.")
+        raise GateError("the policy, or the code of a planned stack, has changed on the base branch.")
     earliest = clock.now() - (in_force.policy.max_plan_age or _USUAL_AGE) + _MARGIN
     if any(not stack.planned_at or stack.planned_at < earliest for stack in kept.report.stacks):
-        raise OutdatedError("the plan has passed its maximum age.")
+        raise GateError("the plan has passed its maximum age.")
     # What the pull request does to the gate's own files is found again, from the forge.
     return replace(kept.report, findings=tuple(finding for finding in kept.report.findings if finding.stack))
 
@@ -68,7 +64,7 @@ def _read(file: Path) -> _Kept:
     try:
         return msgspec.json.decode(read_optional(file, _MOST_BYTES) or b"", type=_Kept)
     except (GateError, msgspec.DecodeError, UnicodeError, RecursionError):
-        raise OutdatedError("no report of this commit was kept.") from None
+        raise GateError("no report of this commit was kept.") from None
 
 
 def _made_from(report: Report, in_force: PolicyInForce, root: Path) -> str | None:

@@ -82,9 +82,9 @@ class Reach:
         stack = self._stacks[name]
         if path in self._given[name] or file_matches(path, stack.paths):
             return True
-        if is_code(path):
-            return self._holds(name, path) or self._refers_to(name, path)
-        return stack.folder != "." and self._holds(name, path)
+        # Everything is in the root's folder, and code further down may well be a new stack's.
+        is_own = stack.folder != "." or (is_code(path) and "/" not in path)
+        return (is_own and self._holds(name, path)) or (is_code(path) and self._refers_to(name, path))
 
     def _holds(self, name: str, path: str) -> bool:
         """The path is in the stack's folder, and is neither in another stack within it nor given to another alone."""

@@ -73,6 +73,12 @@ def nothing_to_plan(given: Sequence[Path]) -> bool:
     return all(read_optional(path / PLANNED_LIST, 1 << 20) == b"" and not plans_in(path) for path in given)
 
 
+def is_unmade(plan: Path) -> bool:
+    """Says whether this is the empty file that `gate plan` leaves until a stack's plan is made."""
+    is_empty = plan.name == TREE_PLAN and plan.is_file() and not plan.stat().st_size
+    return is_empty and any((folder / PLANNED_LIST).exists() for folder in plan.parents)
+
+
 def expand(path: Path) -> list[Path]:
     """Lists the files that match a pattern which the shell left alone, as in quotes or in an action's input."""
     if path.exists() or not glob.has_magic(str(path)):

@@ -23,7 +23,7 @@ _HOSTED = re.compile(rb'(?m)^\s*(cloud|backend\s+"remote")\s*\{')
 
 
 def make_plans(
-    stacks: Mapping[str, StackSettings], out: Path, context: RunContext, *, program: str | None, lock: bool
+    stacks: Mapping[str, StackSettings], out: Path, context: RunContext, *, program: str | None, lock: bool, quiet: bool
 ) -> None:
     """Plan each stack into out/NAME. One that fails leaves an empty plan, and is named once all have been tried."""
     root, out = context.root(), absolute(out)
@@ -38,7 +38,7 @@ def make_plans(
         progress(f"Planning {name}")
         try:
             _check_folder(name, stack, root)
-            _Planner(stack, root, program or stack.tool, context.environ).plan(out / name, lock=lock)
+            _Planner(stack, root, program or stack.tool, context.environ).plan(out / name, lock=lock, quiet=quiet)
         except GateError as error:
             faults.append(f"the plan of {name} failed: {error}")
     if faults:
@@ -76,12 +76,15 @@ class _Planner:
         self._workspace = {"TF_WORKSPACE": stack.workspace} if stack.workspace else {}
         # The code may be a pull request's, and has no use for what lets the gate speak.
         self._environ = {name: value for name, value in environ.items() if name not in _GATE_SECRETS}
+        # The action has put the gate's token in place of the job's, which the GitHub provider would use.
+        if "GATE_TOOL_GITHUB_TOKEN" in environ:
+            self._environ["GITHUB_TOKEN"] = environ["GATE_TOOL_GITHUB_TOKEN"]
 
-    def plan(self, into: Path, *, lock: bool) -> None:
+    def plan(self, into: Path, *, lock: bool, quiet: bool) -> None:
         stack, saved = self._stack, into / _SAVED_PLAN
         self._init()
         variables = (f"-var-file={file}" for file in stack.var_files)
-        self._run("plan", "-input=false", f"-lock={str(lock).lower()}", f"-out={saved}", *variables)
+        self._run("plan", "-input=false", f"-lock={str(lock).lower()}", f"-out={saved}", *variables, keep=quiet)
         if _OTHER_PROVIDER.search(read_optional(self._folder / ".terraform.lock.hcl") or b""):
             write(schema_file(into / TREE_PLAN), self._run("providers", "schema", "-json", keep=True))
         write(into / TREE_PLAN, self._run("show", "-json", str(saved), keep=True))
@@ -107,7 +110,7 @@ class _Planner:
 
     def _run(self, *arguments: str, keep: bool = False) -> bytes:
         """Run a command, and with `keep`, return what it prints. Otherwise that goes to the log."""
-        is_wrapped = self._stack.tool == "terragrunt" and arguments[0] in ("workspace", "providers")
+        is_wrapped = Path(self._program).name == "terragrunt" and arguments[0] in ("workspace", "providers")
         command = [self._program, *(["run", "--"] if is_wrapped else []), *arguments]
         output = subprocess.PIPE if keep else None
         try:

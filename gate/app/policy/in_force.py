@@ -31,7 +31,6 @@ class PolicyInForce(Struct, frozen=True):
     added_suppressions: tuple[Suppression, ...] = ()
     notices: tuple[str, ...] = ()
     # The stacks as the pull request leaves them. Adding or removing one is an edit that needs approval.
-    stacks: dict[str, tuple[str, ...]] = {}
     listed: dict[str, StackSettings] = {}
 
     def completed(self, report: Report, today: date) -> Report:
@@ -91,9 +90,7 @@ def _of_pull_request(
         name: replace(stack, paths=tuple(dict.fromkeys((*policy.stacks.get(name, stack).paths, *stack.paths))))
         for name, stack in stacks_after.items()
     }
-    paths = {name: stack.paths for name, stack in listed.items()}
-    acceptances = Acceptances(on_base, proposed, today)
-    return PolicyInForce(policy, acceptances, diff, edits, added, tuple(notices), paths, listed)
+    return PolicyInForce(policy, Acceptances(on_base, proposed, today), diff, edits, added, tuple(notices), listed)
 
 
 def _proposed(

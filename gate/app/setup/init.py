@@ -1,85 +1,124 @@
-"""`gate init`: a policy and a pipeline for the repository as it is."""
+"""`gate init`: a policy and pipelines for the repository as it is."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from importlib.resources import files
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from gate.app.policy.files import on_disk, read_policy
+from gate.app.run_context import RunContext
+from gate.app.setup import policy_file
+from gate.app.setup.github_workflows import checking_workflows, draft_workflows, origin_in_use
+from gate.app.setup.gitlab_pipeline import draft_pipeline
 from gate.app.setup.inspect_repository import Origin, RepositoryLayout, own_origin, parse_origin, survey
-from gate.app.workspace import write
+from gate.app.setup.new_ledger import NewKey
+from gate.app.setup.options import Draft, Options
+from gate.app.setup.steps import Situation, steps
+from gate.app.setup.yaml_file import YamlFile
+from gate.app.workspace import read_optional, write
 from gate.model.errors import GateError
-from gate.model.policy import POLICY_FILE
+from gate.model.policy import POLICY_FILE, Policy, StackSettings
 from gate.model.review import ForgeName
 
-_WORKFLOW, _PIPELINE, _GITLAB_CI = ".github/workflows/drift-gate.yml", ".gitlab/drift-gate.yml", ".gitlab-ci.yml"
-_TEMPLATE = ".gitlab-ci-template.yml"
 
-_SETUP = {
-    "terraform": "- uses: hashicorp/setup-terraform@v3\n  with:\n    terraform_wrapper: false",
-    "tofu": "- uses: opentofu/setup-opentofu@v1\n  with:\n    tofu_wrapper: false",
-    "terragrunt": "- uses: gruntwork-io/terragrunt-action@v3\n  with:\n    tg_version: 1.0.6\n    tofu_version: 1.11.5",
-}
-_IMAGES = {
-    "terraform": "hashicorp/terraform:latest",
-    "tofu": "ghcr.io/opentofu/opentofu:latest",
-    "terragrunt": "alpine/terragrunt:latest",
-}
-# Whoever works alone has nobody to approve the pull request that adds the gate, so it is enforced afterwards.
-_NEXT = {
-    "github": "Next: add your cloud sign-in to the workflow, and merge it. Then make the status `gate` required.",
-    "gitlab": (
-        "Next: give the plan job cloud access, set GITLAB_TOKEN (masked, not protected), and merge this. Then turn on "
-        '"Pipelines must succeed".'
-    ),
-}
-_PRODUCTION_RULE = """\
-# rules:
-#   - name: production-change
-#     when: {environment: production, action: [create, update, delete, replace]}
-#     require: {from: writers, count: 2}"""
-
-
-def init(root: Path, forge: ForgeName | None, given_origin: str | None) -> Iterator[str]:
-    """Write the files that do not exist yet, and yield what to tell the user."""
-    found = survey(root)
-    if not found.stacks:
+def init(options: Options, context: RunContext) -> Iterator[str]:
+    """Write what is asked for and missing, and yield what to tell the user."""
+    root = context.root()
+    layout = survey(root)
+    forge = options.forge or layout.forge
+    if not layout.found.stacks:
         raise GateError(
             f"there is no Terraform, OpenTofu or Terragrunt code under {root}. Add some first, or run this in its "
             "repository."
         )
-    forge = forge or found.forge
-    origin, advice = _origin(found, forge, given_origin)
-    pipeline, text = (
-        (_WORKFLOW, _workflow(found, origin)) if forge == "github" else (_PIPELINE, _pipeline(found, origin))
-    )
-    wanted = {POLICY_FILE: _policy(found), pipeline: text}
-    if existing := [name for name in wanted if (root / name).exists()]:
-        yield f"Left as it is: {', '.join(existing)}. To have a file written again, delete it first."
-    if forge == "gitlab":
-        wanted[_GITLAB_CI] = f"include:\n  - local: {_PIPELINE}\n"
-    written = [name for name in wanted if not (root / name).exists()]
-    for name in written:
-        write(root / name, wanted[name].encode())
-        yield f"Wrote {name}."
-    if pipeline not in written:
+    if options.hardened and forge == "gitlab":
+        raise GateError("GitLab has no hardened layout. Use --apply, whose job runs only the default branch's code.")
+    origin, advice = _origin(layout, forge, options.origin)
+    draft = Draft()
+    options = replace(options, forge=forge)
+    foreseen, _ = _draft_policy(Draft(added={"gate"}), root, layout, options)
+    (draft_pipeline if forge == "gitlab" else draft_workflows)(draft, root, layout, options, origin, foreseen)
+    policy, key = _draft_policy(draft, root, layout, options)
+    if not draft.files:
+        yield f"Left as it is: {', '.join(dict.fromkeys(draft.left))}. To have a file written again, delete it first."
         return
-    yield from _stacks(found)
-    yield f"The pipeline gets Drift Gate from {origin.url}, at {origin.ref}.{advice}"
-    if forge == "gitlab" and _GITLAB_CI not in written:
-        yield f"Add `local: {_PIPELINE}` under `include` in {_GITLAB_CI}."
-    yield _NEXT[forge]
+
+    key_file = key.save(context) if key else None
+    yield from _write(draft, root)
+    is_unstarted = False
+    if key:
+        try:
+            key.start_ledger(context)
+            yield f"Started the ledger, on the branch {policy_file.LEDGER_BRANCH} of origin."
+        except GateError as error:
+            is_unstarted = True
+            yield f"The ledger was not started: {error}"
+    if draft.added - {"emergency"}:
+        yield from _stacks(layout, policy)
+    if draft.added and (forge == "github" or "gate" in draft.added):
+        yield f"The pipeline gets Drift Gate from {origin.url}, at {origin.ref}.{advice}"
+    checking = checking_workflows(layout) if forge == "github" else []
+    single = [path for path in checking if not path.endswith("drift-gate-decide.yml")]
+    situation = Situation(
+        forge=forge,
+        added=draft.added,
+        clouds=layout.clouds,
+        branch=layout.default_branch,
+        is_hardened=options.hardened or single != checking,
+        has_apply=options.apply or any(path.endswith("drift-gate-apply.yml") for path in layout.workflows),
+        replaced=single if "hardened" in draft.added else (),
+        new_key=key_file,
+        ledger_is_unstarted=is_unstarted,
+        on_call=policy.emergency.group.name if policy.emergency else None,
+    )
+    yield ""
+    yield "What is left for you, in this order:"
+    for number, step in enumerate([*draft.checks, *steps(situation)], 1):
+        yield f"{number}. {step}"
 
 
-def _origin(found: RepositoryLayout, forge: ForgeName, given: str | None) -> tuple[Origin, str]:
+def _draft_policy(draft: Draft, root: Path, layout: RepositoryLayout, options: Options) -> tuple[Policy, NewKey | None]:
+    """Add the policy to the draft if it is new or lacks something. Return it, with the key of a new ledger."""
+    # This names a mistake in the policy by its line.
+    read_policy(on_disk(root), POLICY_FILE, ())
+    before = read_optional(root / POLICY_FILE)
+    file = policy_file.first_policy(layout, options.owner) if before is None else YamlFile(POLICY_FILE, before)
+    # A pipeline that was there before may name its stacks in another way, so only a new one calls for the list.
+    if draft.added - {"emergency"}:
+        if "stacks" not in file.content:
+            draft.checks += [f"In the policy: {doubt}" for doubt in layout.found.doubts]
+        policy_file.add_stacks(file, layout.found.stacks, layout.tool)
+    key = None
+    if (options.ledger or options.emergency) and "ledger" not in file.content:
+        key = NewKey(on_one_line=options.forge == "gitlab")
+        policy_file.add_ledger(file, key.public)
+    if options.emergency and "emergency" not in file.content:
+        policy_file.add_emergency(file)
+    if file.data == before:
+        draft.left.insert(0, POLICY_FILE)
+    else:
+        draft.files = {POLICY_FILE: file.data} | draft.files
+    return policy_file.loaded(file), key
+
+
+def _write(draft: Draft, root: Path) -> Iterator[str]:
+    if left := [name for name in dict.fromkeys(draft.left) if name not in draft.files]:
+        yield f"Left as it is: {', '.join(left)}. To have a file written again, delete it first."
+    for name, data in draft.files.items():
+        verb = "Edited" if (root / name).exists() else "Wrote"
+        write(root / name, data)
+        yield f"{verb} {name}."
+
+
+def _origin(layout: RepositoryLayout, forge: ForgeName, given: str | None) -> tuple[Origin, str]:
     """Where the pipeline gets the gate, and what is left to do about that."""
     origin = parse_origin(given) if given else own_origin()
     if given and not origin:
         raise GateError("--from is not a git URL. Write it as https://HOST/OWNER/drift-gate@REF.")
-    remote = found.remote if found.remote and (forge, found.remote.host) != ("gitlab", "github.com") else None
+    remote = layout.remote if layout.remote and (forge, layout.remote.host) != ("gitlab", "github.com") else None
     home = remote or Origin(f"{forge}.com", "OWNER/infra", "main")
+    if not given and forge == "github" and (in_use := origin_in_use(layout, home.host)):
+        return in_use, " Your other workflows do so too. That ref must be no older than this program."
     # `uses:` and `project:` name no server, so they mean the pipeline's own.
     if origin and (origin.host in ("github.com", home.host) or (given and not remote)):
         return origin, ""
@@ -89,56 +128,17 @@ def _origin(found: RepositoryLayout, forge: ForgeName, given: str | None) -> tup
     return guess, " That is a guess: push a copy there, or delete the pipeline's file and run this again with --from."
 
 
-def _stacks(found: RepositoryLayout) -> Iterator[str]:
-    yield f"Stacks, planned with {found.tool}: {', '.join(found.stacks)}"
-    if found.skipped:
-        yield f"Not taken for stacks: {', '.join(found.skipped)}"
-    if found.variable_files:
-        yield f"The plan step passes no -var-file. Add one if it needs {', '.join(found.variable_files[:3])}."
+def _stacks(layout: RepositoryLayout, policy: Policy) -> Iterator[str]:
+    yield f"Stacks, planned with {policy.tool}:"
+    yield from (f"  {_described(name, stack)}" for name, stack in policy.stacks.items())
+    if unlisted := [name for name in layout.found.stacks if name not in policy.stacks]:
+        yield f"Found, and not under `stacks` in the policy: {', '.join(unlisted)}"
+    if layout.found.skipped:
+        yield f"Not taken for stacks: {', '.join(layout.found.skipped)}"
 
 
-def _policy(found: RepositoryLayout) -> str:
-    modules = _flow(f"{folder}/**" for folder in found.modules)
-    production = [stack for stack in found.stacks if re.search(r"(^|[/_-])(prod|production|prd)($|[/_-])", stack)]
-    environments = f'environments:\n  production: {_flow(production or found.stacks)}\n  any: ["**"]'
-    if not production:
-        environments = "\n".join(f"# {line}" for line in environments.split("\n"))
-    return _fill(
-        "policy.yml",
-        {
-            "stacks": "\n".join(f"{json.dumps(stack)}: {modules}" for stack in found.stacks),
-            "approvers": "codeowners" if found.has_codeowners else "writers",
-            "environments": f"{environments}\n\n{_PRODUCTION_RULE}",
-        },
-    )
-
-
-def _workflow(found: RepositoryLayout, origin: Origin) -> str:
-    parts = {"stacks": "\n".join(found.stacks), "setup": _SETUP[found.tool], "tool": found.tool}
-    return _fill("github.yml", parts | {"action": f"{origin.path}@{origin.ref}"})
-
-
-def _pipeline(found: RepositoryLayout, origin: Origin) -> str:
-    ref = json.dumps(origin.ref)
-    if origin.host == "github.com":
-        include = f"- remote: https://raw.githubusercontent.com/{origin.path}/{origin.ref}/{_TEMPLATE}"
-        source = f"GATE_REPOSITORY: {origin.url}"
-    else:
-        include = f"- project: {origin.path}\n  ref: {ref}\n  file: {_TEMPLATE}"
-        source = f"GATE_PROJECT: {origin.path}"
-    parts = {"stacks": "\n".join(found.stacks), "image": _IMAGES[found.tool], "tool": found.tool, "include": include}
-    return _fill("gitlab.yml", parts | {"stage": json.dumps(found.stage), "source": source, "ref": ref})
-
-
-def _flow(texts: Iterator[str] | Sequence[str]) -> str:
-    return json.dumps(list(texts))
-
-
-def _fill(template: str, parts: Mapping[str, str]) -> str:
-    """Replaces each @name, and indents what it stands for as far as its line."""
-
-    def filled(found: re.Match[str]) -> str:
-        return found[1] + found[2] + parts[found[3]].replace("\n", f"\n{found[1]}")
-
-    text = (files("gate") / "templates" / template).read_text(encoding="utf-8")
-    return re.sub(rf"^( *)(.*?)@({'|'.join(parts)})\b", filled, text, flags=re.MULTILINE)
+def _described(name: str, stack: StackSettings) -> str:
+    parts = [*([f"workspace {stack.workspace}"] if stack.workspace else []), *stack.var_files]
+    # A setting could be a password.
+    parts += (entry for entry in stack.backend_config if "=" not in entry)
+    return f"{name} ({', '.join(parts)})" if parts else name

@@ -4,27 +4,39 @@ import json
 import os
 import re
 import subprocess
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
-import yaml
 from msgspec import Struct
 
-from gate.app.workspace import files_under, read_optional
-from gate.model.errors import GateError
+from gate.app.plans.folders import TERRAGRUNT_FILE, start_of
+from gate.app.plans.listed import git_output
+from gate.app.setup.find_stacks import FoundStacks, find_stacks, is_setting_file
+from gate.app.workspace import files_under
+from gate.model.policy import Tool
 from gate.model.review import ForgeName
 from gate.plan.source import SUFFIXES
 
 _GIT_URL = re.compile(
     r"(?:git\+)?(?:\w+://)?(?:[^/@]+@)?([\w.-]+\.[\w.-]+)(?::\d+)?[:/]([\w.-]+(?:/[\w.-]+)+)/?(?:@([\w./-]+))?"
 )
-_LOCAL_MODULE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"]*)"')
-_BACKEND = re.compile(r'^\s*(?:terraform\s*\{\s*)?(?:backend\s+"|cloud\s*\{)', re.MULTILINE)
-_PROVIDER = re.compile(r'^\s*provider\s+"', re.MULTILINE)
-_NOT_DEPLOYED = {"modules", "examples", "fixtures", "testdata"}
+_MOST_BYTES = 4 << 20
+_CODE = (*SUFFIXES, ".hcl")
+_SCRIPTS = (".sh", ".yml", ".yaml", "Makefile", "Jenkinsfile", "justfile", "CODEOWNERS", "-version")
+_SAMPLE = re.compile(r"(^|/)(examples|fixtures|testdata|tests)/")
+# For each cloud, its providers and its backend.
+_CLOUDS = {
+    "aws": ("aws|awscc", "s3"),
+    "azure": ("azurerm|azuread|azapi", "azurerm"),
+    "google": ("google|google-beta", "gcs"),
+}
+_REGION = re.compile(r'region"?\s*[=:]\s*"([a-z]{2}(?:-[a-z]+)+-\d+)"')
+_REQUIRED_VERSION = re.compile(r'required_version\s*=\s*"\s*(?:=?\s*(\d+\.\d+\.\d+)|~>\s*(\d+\.\d+)\.\d+)\s*"')
+_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 
 
 class Origin(Struct, frozen=True):
@@ -42,63 +54,53 @@ class Origin(Struct, frozen=True):
 class RepositoryLayout(Struct, frozen=True, kw_only=True):
     """What `gate init` needs to know of a repository."""
 
-    stacks: list[str]
-    # The folders of the local modules that stacks call.
-    modules: list[str]
-    skipped: list[str]
-    # Those that Terraform does not load by itself.
-    variable_files: list[str]
-    # A stage that the GitLab pipeline has.
-    stage: str
-    tool: str
+    found: FoundStacks
+    tool: Tool
+    # The version of Terraform or OpenTofu that the code insists on.
+    version: str | None
+    clouds: list[str]
+    # The AWS region that the code names most often.
+    region: str
     forge: ForgeName
     remote: Origin | None
+    default_branch: str
     has_codeowners: bool
+    # Whom CODEOWNERS names for every file.
+    code_owner: str | None
+    # The GitHub workflows, by path.
+    workflows: dict[str, str]
 
 
 def survey(root: Path) -> RepositoryLayout:
-    """Find a repository's stacks, its tool and its forge from its files."""
-    code: dict[Path, str] = defaultdict(str)
-    found = files_under(root)
-    for file in found:
-        if file.name.endswith((*SUFFIXES, "terragrunt.hcl")):
-            code[file.parent] += file.read_text(encoding="utf-8-sig", errors="replace") + "\n"
-    called = {
-        Path(os.path.normpath(folder / path)) for folder, text in code.items() for path in _LOCAL_MODULE.findall(text)
-    }
-    units = {file.parent for file in found if file.name == "terragrunt.hcl"}
-    # A terragrunt.hcl above other units is their shared configuration.
-    units -= {parent for unit in units for parent in unit.parents}
-    aside = {folder for folder in code if _NOT_DEPLOYED & set(folder.relative_to(root).parts)}
-    plain = {folder for folder in code.keys() - aside if not (folder / "terragrunt.hcl").exists()}
-    # Whatever keeps state is a stack, even if an example calls it.
-    stacks = (units - aside) | {folder for folder in plain if _BACKEND.search(code[folder])}
-    stacks |= {folder for folder in plain - called if _PROVIDER.search(code[folder]) and not units}
-    stacks = stacks or plain - called or plain
-    locks = "".join(file.read_text(errors="replace") for file in found if file.name == ".terraform.lock.hcl")
-    tofu = "opentofu" in locks or any(file.suffix == ".tofu" or file.name == ".opentofu-version" for file in found)
+    """Find a repository's stacks, its tool, its clouds and its forge from its files."""
+    texts = _texts(root)
+    deployed = (path for path in texts if (path.endswith(_CODE) or is_setting_file(path)) and not _SAMPLE.search(path))
+    code = re.sub(r"(?m)^[ \t]*(#|//).*", "", "\n".join(texts[path] for path in deployed))
+    with_tofu = any(path.endswith((".tofu", ".opentofu-version")) for path in texts) or "registry.opentofu.org" in code
+    has_units = any(path.endswith(TERRAGRUNT_FILE) for path in texts)
+    engine: Tool = "tofu" if with_tofu or has_units else "terraform"
+    tool: Tool = "terragrunt" if has_units else engine
+    local_states = [
+        (folder, state.name)
+        for folder in {os.path.dirname(path) or "." for path in texts}  # noqa: PTH120
+        for state in (root / folder).glob("terraform.tfstate.d/*/")
+    ]
     remote = _remote(root)
-    on_gitlab = (
-        "gitlab" in remote.host
-        if remote and re.search("github|gitlab", remote.host)
-        else (root / ".gitlab-ci.yml").exists()
-    )
+    is_named = remote and re.search("github|gitlab", remote.host)
+    on_gitlab = "gitlab" in remote.host if remote and is_named else ".gitlab-ci.yml" in texts
+    codeowners = next((texts[path] for path in _CODEOWNERS if path in texts), None)
     return RepositoryLayout(
-        stacks=sorted(stack.relative_to(root).as_posix() for stack in stacks),
-        modules=sorted(
-            folder.relative_to(root).as_posix() for folder in called if folder.is_relative_to(root) and folder != root
-        ),
-        skipped=sorted(folder.relative_to(root).as_posix() for folder in plain - stacks - called),
-        variable_files=[
-            file.relative_to(root).as_posix()
-            for file in found
-            if file.suffix == ".tfvars" and not file.name.endswith(("terraform.tfvars", ".auto.tfvars"))
-        ],
-        stage=_stage(root / ".gitlab-ci.yml"),
-        tool="terragrunt" if units else "tofu" if tofu else "terraform",
+        found=find_stacks(texts, local_states, tool, engine),
+        tool=tool,
+        version=_version(texts, code, tool),
+        clouds=[cloud for cloud, names in _CLOUDS.items() if _uses(code, *names)],
+        region=next(iter(dict(Counter(_REGION.findall(code)).most_common(1))), "us-east-1"),
         forge="gitlab" if on_gitlab else "github",
         remote=remote,
-        has_codeowners=any((root / folder / "CODEOWNERS").exists() for folder in (".", ".github", ".gitlab", "docs")),
+        default_branch=_default_branch(root),
+        has_codeowners=codeowners is not None,
+        code_owner=[None, *re.findall(r"(?m)^/?\*{1,2}[ \t]+@([\w./-]+)", codeowners or "")][-1],
+        workflows={path: text for path, text in texts.items() if path.startswith(".github/workflows/")},
     )
 
 
@@ -120,18 +122,46 @@ def own_origin() -> Origin | None:
     return parse_origin(url.geturl(), recorded["vcs_info"]["commit_id"]) if "vcs_info" in recorded else None
 
 
-def _stage(pipeline: Path) -> str:
-    try:
-        documents = list(yaml.load_all(read_optional(pipeline) or b"", Loader=yaml.BaseLoader))
-    except yaml.YAMLError:
-        raise GateError(f"{pipeline} is not valid YAML. Correct it first.") from None
-    stages = [name for document in documents if isinstance(document, dict) for name in document.get("stages") or ()]
-    stages = [name for name in stages if isinstance(name, str) and not name.startswith(".")]
-    return next((name for name in ("plan", "test", *stages) if name in stages), "test")
+def _texts(root: Path) -> dict[str, str]:
+    """The code, settings and scripts that a pipeline's checkout would have, by path."""
+    ignored = git_output(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") or b""
+    left_out = set(os.fsdecode(ignored).split("\0"))
+    folders = tuple(path for path in left_out if path.endswith("/"))
+    texts = {}
+    for file in (*files_under(root), *files_under(root / ".github"), *files_under(root / ".gitlab")):
+        path = file.relative_to(root).as_posix()
+        is_wanted = path.endswith((*_CODE, *_SCRIPTS)) or is_setting_file(path)
+        if is_wanted and path not in left_out and not path.startswith(folders) and file.is_file():
+            data = start_of(file, _MOST_BYTES)
+            texts[path] = data.decode(json.detect_encoding(data), errors="replace")
+    return texts
+
+
+def _uses(code: str, providers: str, backend: str) -> bool:
+    named = rf'provider\W+({providers})"|(source\W+|provider ")[\w./-]+/({providers})"'
+    return re.search(rf'{named}|(resource|data)\W+({providers})_|backend\W+{backend}"', code) is not None
+
+
+def _version(texts: Mapping[str, str], code: str, tool: Tool) -> str | None:
+    name = ".terraform-version" if tool == "terraform" else ".opentofu-version"
+    pinned = {text.strip() for path, text in texts.items() if path.endswith(name)}
+    pinned = {version for version in pinned if re.fullmatch(r"\d+\.\d+\.\d+", version)}
+    # Terragrunt's action takes only a whole version of OpenTofu.
+    required = set() if tool == "terragrunt" else {"".join(version) for version in _REQUIRED_VERSION.findall(code)}
+    return max(pinned or required, key=lambda version: list(map(int, version.split("."))), default=None)
+
+
+def _default_branch(root: Path) -> str:
+    if remote := git_output(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
+        return os.fsdecode(remote).strip().removeprefix("origin/")
+    branches = os.fsdecode(git_output(root, "branch", "--format=%(refname:short)") or b"").split()
+    return next((name for name in ("main", "master", *branches) if name in branches), "main")
 
 
 def _remote(checkout: Path) -> Origin | None:
-    command = ["git", "config", "--file", str(checkout / ".git/config"), "remote.origin.url"]
+    # In a linked worktree, .git is a file, which --file cannot look into.
+    where = ["--file", str(checkout / ".git/config")] if (checkout / ".git").is_dir() else ["--local"]
+    command = ["git", "-C", str(checkout), "config", *where, "remote.origin.url"]
     try:
         return parse_origin(subprocess.run(command, capture_output=True, text=True, check=False).stdout)
     except OSError:

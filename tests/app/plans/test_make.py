@@ -43,7 +43,7 @@ def planned(file):
 def test_each_stack_has_its_own_workspace_variables_and_backend(here, desk, tmp_path):
     missing = here.gate("plan", "--out=../plans", env=desk)
     assert (missing.exit, "the plan of app/blue failed" in missing.stderr) == (2, True)
-    assert "app/blue/tfplan.json cannot be judged" in here.check(None, "../plans").stderr
+    assert "could not be planned: app/blue." in here.check(None, "../plans").stderr
     assert planned(tmp_path / "plans/app/own/tfplan.json") == (["create"], "default 1")
 
     succeeded(shell("sh ../plans/app/own/apply.sh && mkdir -p app/terraform.tfstate.d/blue", here.root, desk))

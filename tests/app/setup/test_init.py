@@ -1,41 +1,123 @@
+import os
+import runpy
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
 
+from tests.support.pipelines import COMMIT, shell, succeeded
 from tests.support.plans import ROOT
 
 ORIGIN = "--from=https://github.com/OWNER/drift-gate"
 ROOT_MODULE = 'provider "aws" {\n}\nmodule "logs" {\n  source = "../../shared/logs"\n}\n'
 
 
-def test_the_example_workflow_is_what_init_writes(here):
-    here.write("main.tf", 'provider "aws" {}')
-    assert here.gate("init", ORIGIN).exit == 0
-    assert (here.root / ".github/workflows/drift-gate.yml").read_text() == (
-        ROOT / "examples/workflows/drift-gate.yml"
-    ).read_text()
+def written(here, name):
+    return yaml.safe_load((here.root / name).read_text())
 
 
-def test_it_finds_stacks_modules_owners_and_the_tool(here):
-    for path in ("envs/prod/main.tf", "envs/dev/main.tofu", "examples/demo/main.tf", "envs/dev/.terraform/a/main.tf"):
-        here.write(path, ROOT_MODULE)
+def test_the_examples_are_what_init_writes():
+    examples = runpy.run_path(ROOT / "scripts/write_examples.py")["examples"]()
+    assert {file: file.read_bytes() for file in ROOT.glob("examples/*/*.yml")} == examples, "Run that script."
+
+
+def test_it_finds_stacks_owners_production_and_the_tool(here):
+    for stack in ("envs/prod", "envs/pre-prod", "examples/demo", "envs/dev/.terraform/a"):
+        here.write(f"{stack}/main.tf", ROOT_MODULE)
+    here.write("envs/dev/main.tofu", ROOT_MODULE)
     here.write("shared/logs/main.tf", "")
-    here.write(".github/CODEOWNERS", "* @admin")
-    assert "Stacks, planned with tofu: envs/dev, envs/prod" in here.gate("init", ORIGIN).stdout
-    text = (here.root / ".gate/policy.yml").read_text()
-    policy = yaml.safe_load(text)
-    assert policy["stacks"] == {"envs/dev": ["shared/logs/**"], "envs/prod": ["shared/logs/**"]}
+    here.write(".github/CODEOWNERS", "* @acme/platform @admin\n/docs @writer")
+    assert "planned with tofu:\n  envs/dev\n  envs/pre-prod\n  envs/prod\n" in here.gate("init", ORIGIN).stdout
+    policy = written(here, ".gate/policy.yml")
+    assert (policy["tool"], policy["stacks"]["envs/dev"], policy["owner"]) == ("tofu", [], "acme/platform")
     assert (policy["default_approvers"], policy["environments"]["production"]) == ("codeowners", ["envs/prod"])
-    assert here.gate("policy", "validate").exit == 0
     # What is commented out works too.
-    for start in ("mode:", "approvers:", "rules:", "  "):
-        text = text.replace(f"\n# {start}", f"\n{start}")
-    here.write(".gate/policy.yml", text)
+    here.write(".gate/policy.yml", (here.root / ".gate/policy.yml").read_text().replace("\n# mode:", "\nmode:"))
     assert "production-change" in here.gate("policy", "validate").stdout
 
 
-def test_it_overwrites_nothing_and_keeps_no_credentials(here):
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
+def test_what_it_says(here, forge, request):
+    here.write("app/main.tf", 'provider "aws" {\n  region = "eu-west-1"\n}\nlocals { name = terraform.workspace }\n')
+    here.write("app/dev.tfvars", "")
+    here.write("app/prod.tfvars", "")
+    succeeded(shell("git init -q && git init -q --bare ../origin && git remote add origin ../origin", here.root, None))
+    said = here.gate("init", ORIGIN, f"--forge={forge}", "--apply", "--emergency", "--scan").stdout
+    [key] = Path(os.environ["XDG_STATE_HOME"]).glob("drift-gate/*.key")
+    said = said.replace(str(key), "KEY_FILE")
+    snapshot = request.path.with_name(f"init-{forge}.txt")
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        snapshot.write_text(said)
+    assert said == snapshot.read_text()
+    files = "".join(file.read_text() for file in here.root.glob(".g*/**/*.yml"))
+    assert ("eu-west-1" in files, key.stat().st_mode & 0o77, key.read_text()[40:60] in files) == (True, 0, False)
+    assert here.gate("ledger", "verify").exit == 0
+
+
+@pytest.mark.parametrize(
+    ("code", "signs"),
+    [
+        ('resource "google_project" "a" {}', ["google-github-actions/auth"]),
+        ('terraform {\n  backend "azurerm" {}\n}\ndata "aws_vpc" "a" {}', ["configure-aws", "ARM_USE_OIDC"]),
+        ('# provider "aws" {}\nprovider "helm" {}', []),
+    ],
+)
+def test_it_signs_in_to_the_clouds_that_it_sees(here, code, signs):
+    here.write("main.tf", code)
+    here.write("examples/demo/main.tf", 'provider "google" {}')
+    here.gate("init")
+    workflow = (here.root / ".github/workflows/drift-gate.yml").read_text()
+    assert [
+        sign for sign in ("configure-aws", "google-github-actions/auth", "ARM_USE_OIDC") if sign in workflow
+    ] == signs
+
+
+def test_it_fits_the_server_the_branch_and_the_version(here):
+    here.write("main.tf", 'terraform {\n  required_version = "~> 1.9.2"\n}\n')
+    commands = (
+        f"git init -qb trunk && git remote add origin https://git.example.com/acme/infra && {COMMIT} --allow-empty"
+    )
+    succeeded(shell(commands, here.root, None))
+    here.gate("init", "--apply", "--from=https://git.example.com/tools/drift-gate@v2")
+    workflow = (here.root / ".github/workflows/drift-gate-apply.yml").read_text()
+    for text in ('branches: ["trunk"]', 'terraform_version: "1.9"', "upload-artifact@v3-node20", "tools/drift-gate@v2"):
+        assert text in workflow
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_it_adds_to_a_released_set_up(here, encoding):
+    single = (
+        (ROOT / "tests/samples/pipelines-v1/drift-gate.yml")
+        .read_text()
+        .replace("OWNER/drift-gate@main", "a/drift-gate@v1")
+    )
+    policy = "# Ours\r\nversion: 1\r\napprovers:\r\n  leads: {users: [admin]}\r\nstacks:\r\n  .: []"
+    here.write("main.tf", "")
+    here.write(".github/workflows/drift-gate.yml", single)
+    here.write(".gate/policy.yml", policy.encode(encoding))
+    said = here.gate("init", "--hardened", "--emergency").stdout
+    after = (here.root / ".gate/policy.yml").read_bytes().decode(encoding)
+    assert (after.startswith(policy), "\n" in after.replace("\r\n", "")) == (True, False)
+    assert (yaml.safe_load(after)["emergency"]["from"], here.gate("policy", "validate").exit) == ("admins", 0)
+    pushing = single.replace("contents: read #", "contents: write #")
+    assert (here.root / ".github/workflows/drift-gate.yml").read_text() == pushing != single
+    assert "uses: a/drift-gate@v1" in (here.root / ".github/workflows/drift-gate-decide.yml").read_text()
+    # The single workflow has to stay until the one that decides is merged, and needs the key as long.
+    order = ["gate ledger init", "gh secret set GATE_SIGNING_KEY <", "Commit these files", "in a second pull request"]
+    assert sorted(order, key=said.index) == order
+    assert "required" not in said
+    assert here.gate("init", "--hardened", "--emergency").stdout.startswith("Left as it is")
+
+
+def test_a_workflow_of_your_own_is_not_doubled(here):
+    here.write("main.tf", "")
+    here.write(".github/workflows/own.yml", "permissions: {statuses: write}\nsteps:\n- uses: a/drift-gate@v1\n")
+    assert "In .github/workflows/own.yml, give the gate's job" in here.gate("init", "--ledger", "--scan").stdout
+    assert sorted(file.name for file in here.root.glob(".github/workflows/*")) == ["drift-gate-scan.yml", "own.yml"]
+
+
+def test_it_removes_nothing_and_keeps_no_credentials(here):
     here.write("live/prod/terragrunt.hcl", "")
     here.write("live/terragrunt.hcl", "")
     here.write(".gitlab-ci.yml", "# Ours\n")
@@ -43,8 +125,8 @@ def test_it_overwrites_nothing_and_keeps_no_credentials(here):
     remote = "https://user:CANARY@git.example.com/acme/infra.git"
     subprocess.run(["git", "config", "--file", ".git/config", "remote.origin.url", remote], check=True)
     said = here.gate("init", f"--from={remote.replace('infra', 'drift-gate')}@v1").stdout
-    assert "Stacks, planned with terragrunt: live/prod\n" in said
-    assert "Add `local: .gitlab/drift-gate.yml`" in said
+    assert "Stacks, planned with terragrunt:\n  live/prod\n" in said
+    assert written(here, ".gitlab-ci.yml") == {"include": [{"local": ".gitlab/drift-gate.yml"}]}
     assert all("Ours" in (here.root / name).read_text() for name in (".gitlab-ci.yml", ".gate/policy.yml"))
     pipeline = (here.root / ".gitlab/drift-gate.yml").read_text()
     assert yaml.safe_load(pipeline)["include"] == [
@@ -93,7 +175,12 @@ def test_validating_finds_a_key_that_was_pasted_wrongly(here):
 
 
 @pytest.mark.parametrize(
-    ("code", "arguments", "said"), [("a.txt", [], "no Terraform"), ("a.tf", ["--from=x"], "git URL")]
+    ("code", "arguments", "said"),
+    [
+        ("a.txt", [], "no Terraform"),
+        ("a.tf", ["--from=x"], "git URL"),
+        ("a.tf", ["--forge=gitlab", "--hardened"], "no hardened layout"),
+    ],
 )
 def test_it_says_what_is_wrong(here, code, arguments, said):
     here.write(code, "")
@@ -110,6 +197,7 @@ def test_it_keeps_whatever_has_state_and_fits_an_existing_pipeline(here):
     here.write("scratch/main.tf", "")
     here.write(".gitlab-ci.yml", "stages: [validate, apply]\n")
     said = here.gate("init", ORIGIN).stdout
-    assert "bootstrap, live/prod\nNot taken for stacks: scratch\n" in said
-    assert "bootstrap/eu.tfvars" in said
+    assert "  bootstrap (eu.tfvars)\n  live/prod\nNot taken for stacks: scratch\n" in said
+    assert "bootstrap leaves its backend's settings out" in said
+    assert written(here, ".gate/policy.yml")["stacks"]["bootstrap"]["tool"] == "tofu"
     assert yaml.safe_load((here.root / ".gitlab/drift-gate.yml").read_text())["drift-gate-plan"]["stage"] == "validate"

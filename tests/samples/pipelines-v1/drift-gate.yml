@@ -3,8 +3,8 @@ name: Drift Gate
 
 on:
   pull_request:
-    # "edited" is how GitHub reports a new base branch, and "stacked" that a stack's trunk now decides the merge.
-    types: [opened, synchronize, reopened, edited, stacked]
+    # "edited" is how GitHub reports a new base branch.
+    types: [opened, synchronize, reopened, edited]
   pull_request_review:
     types: [submitted, edited, dismissed]
   merge_group:
@@ -31,7 +31,7 @@ jobs:
     env:
       # One folder a line.
       STACKS: |
-        @stacks
+        .
     steps:
       - name: Hold the merge while this runs
         # Running an old job again must not hold a newer result. A fork's token cannot write.
@@ -46,7 +46,9 @@ jobs:
         with:
           persist-credentials: false
 
-      @setup
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_wrapper: false
 
       # Sign in to your cloud here, with a role that can only read.
 
@@ -58,20 +60,16 @@ jobs:
             mkdir -p "$plans"
             (
               cd "$stack"
-              @tool init -input=false
-              @tool plan -input=false -lock=false -out="$plans/tfplan"
-              @tool show -json "$plans/tfplan" > "$plans/tfplan.json"
-              # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
-              if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
-                @tool providers schema -json > "$plans/tfplan.schema.json"
-              fi
+              terraform init -input=false
+              terraform plan -input=false -lock=false -out="$plans/tfplan"
+              terraform show -json "$plans/tfplan" > "$plans/tfplan.json"
             ) < /dev/null
           done
 
       - name: Gate
         # After a failed plan too, so that the status says so.
         if: ${{ !cancelled() }}
-        uses: @action
+        uses: OWNER/drift-gate@main
         with:
           plan: ${{ runner.temp }}/plans
           expect: ${{ env.STACKS }}

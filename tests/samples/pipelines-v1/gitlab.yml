@@ -1,24 +1,26 @@
 # Set the variable GITLAB_TOKEN. Once this is merged, turn on "Pipelines must succeed".
 include:
-  @include
+  - project: acme/drift-gate
+    ref: "main"
+    file: .gitlab-ci-template.yml
 
 # Where each job of the template gets Drift Gate. Keep the ref the same as the include's.
 variables:
-  @source
-  GATE_REF: @ref
+  GATE_PROJECT: acme/drift-gate
+  GATE_REF: "main"
 
 drift-gate-plan:
-  stage: @stage
+  stage: "test"
   before_script: []
   image:
-    name: @image
+    name: hashicorp/terraform:latest
     entrypoint: [""]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     # One folder a line.
     STACKS: |
-      @stacks
+      envs/prod
   # Give this job a cloud role that can only read.
   script:
     - rm -rf gate-plans
@@ -28,20 +30,16 @@ drift-gate-plan:
         mkdir -p "$plans"
         (
           cd "$stack"
-          @tool init -input=false
-          @tool plan -input=false -lock=false -out="$plans/tfplan"
-          @tool show -json "$plans/tfplan" > "$plans/tfplan.json"
-          # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
-          if grep -s '^provider' .terraform.lock.hcl | grep -qv /hashicorp/; then
-            @tool providers schema -json > "$plans/tfplan.schema.json"
-          fi
+          terraform init -input=false
+          terraform plan -input=false -lock=false -out="$plans/tfplan"
+          terraform show -json "$plans/tfplan" > "$plans/tfplan.json"
         ) < /dev/null
       done
   artifacts:
     # A plan holds secrets in clear text, so keep it out of the UI and the API.
     access: none
     expire_in: 1 day
-    paths: ["gate-plans/**/tfplan*.json", "**/.terraform/modules/"]
+    paths: ["gate-plans/**/tfplan.json", "**/.terraform/modules/"]
 
 drift-gate:
   extends: .drift-gate
@@ -50,4 +48,4 @@ drift-gate:
     GATE_PLAN: gate-plans
 
 drift-gate-baseline:
-  stage: @stage
+  stage: "test"

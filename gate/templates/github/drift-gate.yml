@@ -1,0 +1,94 @@
+<% import "github/parts.yml" as parts with context %>
+# Once this is merged, make the status "gate" required on your default branch.
+name: Drift Gate
+
+on:
+  pull_request:
+    # "edited" is how GitHub reports a new base branch, and "stacked" that a stack's trunk now decides the merge.
+    types: [opened, synchronize, reopened, edited, stacked]
+  pull_request_review:
+    types: [submitted, edited, dismissed]
+  merge_group:
+
+permissions: {}
+
+jobs:
+  # Counts a review on the report that the last plan left. If that will not do, the next job plans again.
+  review:
+    if: >-
+      github.event_name == 'pull_request_review' && github.run_attempt == 1
+      && github.event.pull_request.state != 'closed' && github.event.review.state != 'commented'
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    # One job at a time for a commit. On the job, not the workflow, so that a skipped run cannot displace a waiting one.
+    concurrency:
+      group: drift-gate-${{ github.event.pull_request.head.sha }}
+      cancel-in-progress: false
+    permissions:
+<< parts.contents() >>
+      pull-requests: write # the comment
+      statuses: write # the status
+    outputs:
+      decision: ${{ steps.gate.outputs.decision }}
+    steps:
+<< parts.hold() >>
+
+<< parts.checkout() >>
+
+      - uses: actions/cache/restore@v5
+        with:
+          path: ${{ runner.temp }}/drift-gate-kept.json
+          key: drift-gate-${{ github.event.pull_request.head.sha }}-${{ github.run_id }}
+          restore-keys: drift-gate-${{ github.event.pull_request.head.sha }}-
+
+      - name: Gate
+        id: gate
+        uses: << action >>
+        with:
+          command: recheck
+          keep: ${{ runner.temp }}/drift-gate-kept.json
+<< parts.secrets() >>
+
+  plan:
+    needs: review
+    # A new title, or a review that only comments, cannot change the decision.
+    if: >-
+      !cancelled() && !contains(fromJSON('["pass", "needs_approval", "block"]'), needs.review.outputs.decision)
+      && github.event.pull_request.state != 'closed' && github.event.review.state != 'commented'
+      && !(github.event_name == 'pull_request' && github.event.action == 'edited' && !github.event.changes.base)
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    concurrency:
+      group: drift-gate-${{ github.event.pull_request.head.sha || github.sha }}
+      cancel-in-progress: false
+    permissions:
+<< parts.contents() >>
+<< parts.id_token() >>
+      pull-requests: write # the comment
+      statuses: write # the status
+    steps:
+<< parts.hold() >>
+
+<< parts.checkout() >>
+
+<< parts.prepare("PLAN") >>
+
+<< parts.plan() >>
+
+      - name: Gate
+        # After a failed plan too, so that the status says so.
+        if: ${{ !cancelled() }}
+        id: gate
+        uses: << action >>
+        with:
+          plan: ${{ runner.temp }}/plans
+          keep: ${{ runner.temp }}/drift-gate-kept.json
+          # Each of these secrets is optional.
+<< parts.secrets() >>
+
+      - name: Keep the masked report for a review
+        if: ${{ !cancelled() && github.event.pull_request && steps.gate.outputs.report }}
+        uses: actions/cache/save@v5
+        with:
+          path: ${{ runner.temp }}/drift-gate-kept.json
+          key: drift-gate-${{ github.event.pull_request.head.sha }}-${{ github.run_id }}-${{ github.run_attempt }}

@@ -1,0 +1,93 @@
+"""`gate init` fits the gate into a project's own GitLab pipeline, so that both hold the merge."""
+
+import pytest
+import yaml
+
+OURS = {"local": ".gitlab/drift-gate.yml"}
+MERGE_REQUEST = {"if": '$CI_PIPELINE_SOURCE == "merge_request_event"'}
+JOB = "test:\n  script: [make] # Ours\n"
+
+
+@pytest.fixture
+def init(here):
+    def init(pipeline, *options):
+        here.write("main.tf", "")
+        here.write(".gitlab-ci.yml", pipeline)
+        return here.gate("init", *options)
+
+    return init
+
+
+def read(here, name=".gitlab-ci.yml"):
+    return list(yaml.load_all((here.root / name).read_bytes(), yaml.BaseLoader))[-1]
+
+
+@pytest.mark.parametrize(
+    ("include", "kept"),
+    [
+        ("", []),
+        ("include:\n", []),
+        ("include: a.yml # Why\n", ["a.yml"]),
+        ("include: [a.yml, {template: B}]\n", ["a.yml", {"template": "B"}]),
+        ("include:\n  project: a/b\n  file:\n    - c.yml\n\n", [{"project": "a/b", "file": ["c.yml"]}]),
+        ("include:\n# Why\n- local: a.yml\n", [{"local": "a.yml"}]),
+        ("spec:\n  inputs: {}\n---\ninclude:\n    -   'a.yml'\n", ["a.yml"]),
+    ],
+)
+@pytest.mark.parametrize("saved", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")])
+def test_each_way_to_write_an_include(here, init, include, kept, saved):
+    assert init(saved(f"{include}{JOB}  after_script: !reference [.a, script]\n")).exit == 0
+    assert read(here)["include"] == [OURS, *kept]
+    assert JOB in (here.root / ".gitlab-ci.yml").read_text()
+
+
+@pytest.mark.parametrize(("text", "said"), [("a: [", "not valid YAML"), ("{test: {script: a}}", "add this yourself")])
+def test_a_file_that_cannot_be_added_to_is_left_whole(here, init, text, said):
+    result = init(text)
+    assert (result.exit, said in result.stderr) == (2, True)
+    assert ((here.root / ".gitlab-ci.yml").read_text(), (here.root / ".gate").exists()) == (text, False)
+
+
+def test_jobs_without_rules_join_the_merge_requests_pipeline(here, init):
+    assert "would lack" not in init(JOB + "ship:\n  rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]\n").stdout
+    assert [rule["when"] for rule in read(here, OURS["local"])["workflow"]["rules"]] == ["never", "always"]
+
+
+def test_jobs_for_branches_alone_are_named_and_keep_running(here, init):
+    jobs = ".base:\n  rules: [{if: $CI_COMMIT_BRANCH}]\nlint:\n  extends: .base\nunit:\n  only: [branches]\n"
+    assert "it would lack lint, unit" in init(jobs + "both:\n  only: [branches, merge_requests]\n").stdout.replace(
+        " and unit", ", unit"
+    )
+    assert read(here, OURS["local"])["workflow"]["rules"] == [{"when": "always"}]
+
+
+@pytest.mark.parametrize(
+    ("rules", "added"),
+    [
+        ([{"if": "$CI_COMMIT_BRANCH"}], [MERGE_REQUEST]),
+        ([MERGE_REQUEST | {"when": "never"}, {"when": "always"}], [MERGE_REQUEST]),
+        ([{"if": '$CI_PIPELINE_SOURCE != "push"', "when": "never"}, {"when": "always"}], [MERGE_REQUEST]),
+        ([{"if": "$CI_MERGE_REQUEST_IID"}, {"if": "$CI_COMMIT_TAG"}], []),
+        ([{"if": MERGE_REQUEST["if"] + " && $CI_MERGE_REQUEST_DRAFT", "when": "never"}, {"when": "always"}], []),
+    ],
+)
+def test_workflow_rules_let_the_gate_run(here, init, rules, added):
+    here.write("ci/rules.yml", yaml.dump({"workflow": {"rules": rules}}))
+    assert init(f"include: /ci/**.yml\n{JOB}").exit == 0
+    assert read(here, "ci/rules.yml")["workflow"]["rules"] == added + rules
+    assert "workflow" not in read(here, OURS["local"])
+
+
+def test_jobs_are_added_later_in_the_projects_own_stages(here, init):
+    init(yaml.dump({"stages": ["check", "ship"], "workflow": {"rules": [MERGE_REQUEST]}}))
+    assert "GITLAB_TOKEN" not in here.gate("init", "--apply", "--scan").stdout
+    assert [entry["local"][18:] for entry in read(here)["include"]] == ["-apply.yml", "-scan.yml", ".yml"]
+    assert {"if": "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH"} in read(here)["workflow"]["rules"]
+    assert read(here, ".gitlab/drift-gate-apply.yml")["drift-gate-apply"]["stage"] == "ship"
+
+
+def test_no_field_of_the_form_steers_an_apply(here, init):
+    init(JOB, "--emergency")
+    fields = read(here, ".gitlab/drift-gate-authorize.yml")["variables"]
+    assert "GATE_RESOURCE_STACK" in fields
+    assert not fields.keys() & {"GATE_STACK", "GATE_APPLY", "GATE_TOOL", "GATE_ARGS"}
