@@ -1,45 +1,13 @@
 """Whether the reports at hand are all that there should be, and recent enough to decide on."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from datetime import datetime
 
-from gate.decision.globs import file_matches
 from gate.model.digest import digest
 from gate.model.errors import GateError
 from gate.model.phrases import some
 from gate.model.policy import Policy
 from gate.model.report import Finding, Report, merged
-from gate.model.review import Diff
-
-_CODE = (
-    "*.tf",
-    "*.tf.json",
-    "*.tofu",
-    "*.tofu.json",
-    "*.tfvars",
-    "*.tfvars.json",
-    "terragrunt.hcl",
-    ".terraform.lock.hcl",
-)
-
-
-def affected_stacks(stacks: Mapping[str, Sequence[str]], diff: Diff) -> list[str]:
-    """Lists the stacks whose own folder, or another of whose paths, the pull request changes."""
-    return [name for name in stacks if not diff.complete or any(_claims(name, stacks, path) for path in diff.paths)]
-
-
-def unclaimed_code(stacks: Mapping[str, Sequence[str]], diff: Diff) -> list[str]:
-    """Lists the changed code that belongs to none of these stacks, as a new stack's does."""
-    code = [
-        file.path
-        for file in diff.files
-        if file.content_id and file_matches(file.path, (f"**/{name}" for name in _CODE))
-    ]
-    return [path for path in code if not any(_claims(name, stacks, path) for name in stacks)]
-
-
-def _claims(name: str, stacks: Mapping[str, Sequence[str]], path: str) -> bool:
-    return file_matches(path, (*(_CODE if name == "." else [name]), *stacks[name]))
 
 
 def check_complete(report: Report, expected: Collection[str] | None) -> None:
