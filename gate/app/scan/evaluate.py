@@ -159,11 +159,14 @@ class Evaluation:
 
     def _inventory(self, waiting: Sequence[Waiting]) -> Inventory:
         # Imported here, because a scan without --inventory needs none of it.
+        from gate.app.scan.creators import with_creators
         from gate.app.scan.inventory import take_inventory
 
         left_out = [loose_end.stack for loose_end in not_rechecked(waiting, self._scope) if loose_end.stack]
         plans = self._plans
-        return take_inventory(plans.read, self.policy, [*short_of_a_plan(plans.unread), *left_out], plans.note)
+        inventory = take_inventory(plans.read, self.policy, [*short_of_a_plan(plans.unread), *left_out], plans.note)
+        audit_log = self._request.audit_log
+        return with_creators(inventory, audit_log, self.policy, self._run.time) if audit_log else inventory
 
     def _forge_fault(self) -> Iterator[Unread]:
         if self._where.fault and self._request.publish:
