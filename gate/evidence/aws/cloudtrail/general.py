@@ -44,7 +44,7 @@ _USES = frozenset(
 ) | (CREATES - {"import", "register", "restore"})
 # What a resource holds, as against how it is set up.
 _CONTENTS = frozenset(
-    stems("object item record message image event data metric stream snapshot grant invalidation session value")
+    stems("object item record message image event data metric stream snapshot grant invalidation value")
 )
 _ABOUT_THE_CALL = words("apply immediately force overwrite if match expected revision")
 _TAG_FIELDS = {"key", "value", "resourceid", "resourcetype", "propagateatlaunch"}
@@ -248,11 +248,13 @@ def _is_about_another(operation: Operation, subject: Subject, attribute: Attribu
     closest = max((len(topic & words(name)) for name in subject.values if name != attribute.names[0]), default=0)
     if topic & own:
         return closest > len(topic & own)
-    return bool(closest) or (bool(topic) and operation.name in _catalogued(subject.service))
+    is_known = operation.name in _catalogued(subject.service) or operation.noun in subject.service.kinds
+    return bool(closest) or (bool(topic) and is_known)
 
 
 def _is_harmless(operation: Operation, subject: Subject, attribute: AttributeValues) -> bool:
-    if operation.verb in READS or operation.is_tagging:
+    stores = operation.verb in ("put", "delete") and operation.noun <= _CONTENTS - subject.noun
+    if operation.verb in READS or operation.is_tagging or stores:
         return True
     topic = _topic(operation, subject)
     if topic & words(*attribute.names) or _is_about(operation, subject, attribute):

@@ -125,7 +125,7 @@ class Sieve:
             questions, key=lambda question: id(question.difference and question.difference.attribute)
         )
         self._groups[subject] = [_Group(subject, list(own)) for _, own in by_attribute]
-        for key in (*subject.keys, *[""] * subject.is_single):
+        for key in (*subject.keys, *subject.id_parts[-1:], *[""] * subject.is_single):
             self._subjects[place, key].append(subject)
         for group in self._groups[subject]:
             self._places.append((group, place))

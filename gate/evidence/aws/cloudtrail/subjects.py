@@ -121,7 +121,8 @@ def kind_of(type: str, service: Service) -> Kind:
 
     def ends_with(operation: Operation) -> bool:
         """Return whether the type's last word is the operation's whole object, as `ipset` is `IPSet`."""
-        return len(operation.noun) > 1 and type.endswith(f"_{operation.object.lower()}")
+        start = "_" if own[1:] else ""
+        return (len(operation.noun) > 1 or not start) and type.endswith(start + operation.object.lower())
 
     listed = (write for write in (audited.writes if audited else ()) if write.deletes and not write.service)
     named = (service.operation(write.operation or write.event) for write in listed)
@@ -154,12 +155,17 @@ class Subject:
         self.values: Values = {name: value for side in sides for name, value in side.items()}
         names = [value for side in sides for name, value in side.items() if self._is_own_field(name, value)]
         self.keys = {key for name in names for key in own_keys(name, service.name)}
+        # An id such as `DETECTOR:ACCOUNT` joins the names by which the API knows a resource without one of its own.
+        parts = re.split("[:,|/]", str(self.values.get("id")))
+        self.id_parts = parts if parts[1:] and not self.values.get("name") else []
         # An account or a region has only one of its type, so a request has nothing to name.
         self.is_single = not self.keys or bool(_PLACE.fullmatch(str(self.values.get("id"))))
 
     def is_named_by(self, call: Call, operation: Operation) -> bool:
         """Return whether the event is about this resource, or about a part of it that has no name of its own."""
         own = [(path, text) for path, text in call.names if self._is_own_name(path, text, call, operation)]
+        if self.id_parts and operation.noun == self.noun and {text for _, text in call.names} >= set(self.id_parts):
+            return self._has_required_names(call, operation)
         if not own and not (self.is_single and self._acts_on_the_only_one(call, operation)):
             return False
         exact = any(_UNIQUE.fullmatch(text) for _, text in own)
@@ -224,7 +230,10 @@ class Subject:
 
     def _acts_on_the_only_one(self, call: Call, operation: Operation) -> bool:
         names_another = any(text.startswith("arn:") and words(*path) <= _ANY_RESOURCE for path, text in call.names)
-        return bool(self.noun) and self.noun <= operation.noun and not names_another
+        # A type such as aws_macie2_account stands for the service's own settings.
+        of_service = self.type.endswith("_account") and not operation.required_names
+        fits = self.noun <= operation.noun or (of_service and operation.noun not in self.service.kinds)
+        return bool(self.noun) and fits and not names_another
 
     def _has_required_names(self, call: Call, operation: Operation) -> bool:
         given: dict[Names, list[str]] = {}

@@ -1,6 +1,7 @@
 # Changes by hand, each with the one call that made it, in the shapes of CloudTrail's records. They are model-written.
 # `OURS` is the resource's name or id, and `ARN` the start of an ARN. `other` is a live value that the call did not set.
-# Without `live`, the call deleted the resource. `not` marks a call that is about something else.
+# Without `live`, the call deleted the resource. `not` marks a call that is about something else, and `unclear`
+# one whose value the gate cannot compare.
 - {type: glue_job, own: {name: OURS}, was: {timeout: 60}, live: {timeout: 120}, other: {timeout: 90},
    call: glue UpdateJob, request: {jobName: OURS, jobUpdate: {role: etl, timeout: 120, command: {name: glueetl}}}}
 - {type: glue_job, own: {name: OURS}, was: {role_arn: "arn:aws:iam::123456789012:role/etl"},
@@ -23,7 +24,8 @@
 - {type: athena_workgroup, own: {name: OURS}, call: athena DeleteWorkGroup,
    request: {workGroup: OURS, recursiveDeleteOption: true}}
 - {type: codebuild_project, own: {id: "ARN:project/OURS", arn: "ARN:project/OURS", name: OURS},
-   was: {environment: [{privileged_mode: false, image: std}]}, live: {environment: [{privileged_mode: true, image: std}]},
+   was: {environment: [{privileged_mode: false, image: std}]}, live: {environment: [{privileged_mode: true,
+   image: std}]},
    call: codebuild UpdateProject, request: {name: OURS, environment: {image: std, privilegedMode: true}}}
 - {type: codebuild_project, own: {id: "ARN:project/OURS", arn: "ARN:project/OURS", name: OURS},
    was: {build_timeout: 60}, live: {build_timeout: 480}, other: {build_timeout: 5},
@@ -86,7 +88,8 @@
    call: ec2 ModifyClientVpnEndpoint,
    request: {ModifyClientVpnEndpointRequest: {ClientVpnEndpointId: OURS, SplitTunnel: true}}}
 - {type: customer_gateway, own: {}, was: {tags: {Name: a}}, live: {tags: {Name: b}}, other: {tags: {Name: c}},
-   call: ec2 CreateTags, request: {resourcesSet: {items: [{resourceId: OURS}]}, tagSet: {items: [{key: Name, value: b}]}}}
+   call: ec2 CreateTags, request: {resourcesSet: {items: [{resourceId: OURS}]}, tagSet: {items: [{key: Name,
+   value: b}]}}}
 - {type: subnet, own: {}, was: {assign_ipv6_address_on_creation: false}, live: {assign_ipv6_address_on_creation: true},
    call: ec2 ModifySubnetAttribute, request: {subnetId: OURS, assignIpv6AddressOnCreation: {value: true}}}
 - {type: instance, own: {}, was: {instance_initiated_shutdown_behavior: stop},
@@ -118,8 +121,10 @@
    request: {queueUrl: "https://sqs/OURS", attributes: {RedrivePolicy: '{"maxReceiveCount": "50"}'}}}
 - {type: sqs_queue, own: {url: "https://sqs/OURS"}, was: {kms_data_key_reuse_period_seconds: 300},
    live: {kms_data_key_reuse_period_seconds: 600}, other: {kms_data_key_reuse_period_seconds: 60},
-   call: sqs SetQueueAttributes, request: {queueUrl: "https://sqs/OURS", attributes: {KmsDataKeyReusePeriodSeconds: "600"}}}
-- {type: dynamodb_table, own: {name: OURS}, was: {table_class: STANDARD}, live: {table_class: STANDARD_INFREQUENT_ACCESS},
+   call: sqs SetQueueAttributes, request: {queueUrl: "https://sqs/OURS",
+   attributes: {KmsDataKeyReusePeriodSeconds: "600"}}}
+- {type: dynamodb_table, own: {name: OURS}, was: {table_class: STANDARD},
+   live: {table_class: STANDARD_INFREQUENT_ACCESS},
    call: dynamodb UpdateTable, request: {tableName: OURS, tableClass: STANDARD_INFREQUENT_ACCESS}}
 - {type: cloudwatch_log_group, own: {name: OURS}, was: {retention_in_days: 90}, live: {retention_in_days: 1}, not: true,
    call: logs CreateLogStream, request: {logGroupName: OURS, logStreamName: s}}
@@ -160,7 +165,8 @@
    call: s3 PutAccelerateConfiguration,
    request: {bucketName: OURS, accelerate: "", AccelerateConfiguration: {Status: Enabled}}}
 - {type: s3_bucket_acl, own: {bucket: OURS},
-   was: {access_control_policy: [{grant: [&owner {grantee: [{id: abc, type: CanonicalUser, uri: ""}], permission: FULL_CONTROL}]}]},
+   was: {access_control_policy: [{grant: [&owner {grantee: [{id: abc, type: CanonicalUser, uri: ""}],
+   permission: FULL_CONTROL}]}]},
    live: {access_control_policy: [{grant: [*owner, {permission: READ,
      grantee: [&all {id: "", type: Group, uri: "http://acs.amazonaws.com/groups/global/AllUsers"}]}]}]},
    other: {access_control_policy: [{grant: [*owner, {permission: WRITE, grantee: [*all]}]}]},
@@ -173,7 +179,8 @@
 - {type: eks_access_policy_association, own: {id: x, cluster_name: OURS, policy_arn: "arn:aws:eks::aws:policy/View",
    principal_arn: "arn:aws:iam::111122223333:role/dev"}, was: {access_scope: [{type: namespace}]},
    live: {access_scope: [{type: cluster}]}, call: eks AssociateAccessPolicy, request: {accessScope: {type: cluster},
-   name: OURS, policyArn: "arn:aws:eks::aws:policy/View", principalArn: "arn%3Aaws%3Aiam%3A%3A111122223333%3Arole%2Fdev"}}
+   name: OURS, policyArn: "arn:aws:eks::aws:policy/View",
+   principalArn: "arn%3Aaws%3Aiam%3A%3A111122223333%3Arole%2Fdev"}}
 - {type: ecs_service, own: {id: "ARN:service/main/OURS", name: OURS, cluster: "ARN:cluster/main"},
    was: {task_definition: "web:1"}, live: {task_definition: "web:2"}, other: {task_definition: "web:3"},
    call: ecs UpdateService, request: {cluster: main, service: OURS, taskDefinition: "ARN:task-definition/web:2"}}
@@ -182,7 +189,8 @@
    call: ecs UpdateService, request: {cluster: test, service: OURS, platformVersion: 1.4.0}}
 - {type: autoscaling_group, own: {name: OURS}, was: {vpc_zone_identifier: [subnet-1]},
    live: {vpc_zone_identifier: [subnet-1, subnet-2]}, other: {vpc_zone_identifier: [subnet-3]},
-   call: autoscaling UpdateAutoScalingGroup, request: {autoScalingGroupName: OURS, vPCZoneIdentifier: "subnet-1,subnet-2"}}
+   call: autoscaling UpdateAutoScalingGroup, request: {autoScalingGroupName: OURS,
+   vPCZoneIdentifier: "subnet-1,subnet-2"}}
 - {type: iam_user, own: {name: OURS}, was: {path: /}, live: {path: /admins/}, other: {path: /x/},
    call: iam UpdateUser, request: {userName: OURS, newPath: /admins/}}
 - {type: iam_role, own: {name: OURS}, was: {tags: {}}, live: {tags: {A: b}}, not: true,
@@ -217,8 +225,10 @@
 - {type: route53_record, own: {id: Z_OURS_TXT, zone_id: Z1, name: OURS, fqdn: OURS.example.com, type: TXT, arn: null},
    was: {records: [v=spf1 -all]}, live: {records: [v=spf1 +all]}, other: {records: [v=spf1 ~all]},
    call: route53 ChangeResourceRecordSets, request: {hostedZoneId: /hostedzone/Z1, changeBatch: {changes: [
-   {action: UPSERT, resourceRecordSet: {name: www.example.com., type: TXT, resourceRecords: [{value: '"v=spf1 ~all"'}]}},
-   {action: UPSERT, resourceRecordSet: {name: OURS.example.com., type: TXT, resourceRecords: [{value: '"v=spf1 +all"'}]}}]}}}
+   {action: UPSERT, resourceRecordSet: {name: www.example.com., type: TXT,
+   resourceRecords: [{value: '"v=spf1 ~all"'}]}},
+   {action: UPSERT, resourceRecordSet: {name: OURS.example.com., type: TXT,
+   resourceRecords: [{value: '"v=spf1 +all"'}]}}]}}}
 - {type: route53_record, own: {id: Z_OURS_A, zone_id: Z1, name: OURS.example.com, type: A, arn: null},
    call: route53 ChangeResourceRecordSets, request: {hostedZoneId: Z1, changeBatch: {changes: [
    {action: DELETE, resourceRecordSet: {name: OURS.example.com., type: A, tTL: 60}}]}}}
@@ -237,4 +247,92 @@
    call: backup DeleteBackupVaultNotifications, request: {backupVaultName: OURS}}
 - {type: emr_cluster, own: {id: j-2AXXXXXXGAPLF, name: etl},
    was: {termination_protection: true}, live: {termination_protection: false},
-   call: elasticmapreduce SetTerminationProtection, request: {jobFlowIds: [j-2AXXXXXXGAPLF], terminationProtected: false}}
+   call: elasticmapreduce SetTerminationProtection, request: {jobFlowIds: [j-2AXXXXXXGAPLF],
+   terminationProtected: false}}
+- {type: ecr_repository, own: {name: OURS}, was: {image_tag_mutability: IMMUTABLE},
+   live: {image_tag_mutability: MUTABLE},
+   not: true, call: ecr PutImage, request: {repositoryName: OURS, imageTag: latest, imageManifest: "{}"}}
+- {type: kms_key, own: {key_id: OURS}, was: {enable_key_rotation: true}, live: {enable_key_rotation: false}, not: true,
+   call: kms CreateGrant, request: {keyId: OURS, granteePrincipal: rds.amazonaws.com, operations: [Decrypt]}}
+- {type: iam_user, own: {name: OURS}, was: {permissions_boundary: "arn:aws:iam::aws:policy/A"},
+   live: {permissions_boundary: ""}, not: true, call: iam UpdateLoginProfile, request: {userName: OURS}}
+- {type: iam_role, own: {name: OURS}, was: {description: a}, live: {description: b}, not: true,
+   call: iam AddRoleToInstanceProfile, request: {roleName: OURS, instanceProfileName: web}}
+- {type: iam_user_ssh_key, own: {ssh_public_key_id: OURS, username: bot, arn: null}, was: {status: Active},
+   live: {status: Inactive}, call: iam UpdateSSHPublicKey, request: {userName: bot, sSHPublicKeyId: OURS,
+   status: Inactive}}
+- {type: iam_account_alias, own: {account_alias: OURS, arn: null}, call: iam DeleteAccountAlias,
+   request: {accountAlias: OURS}}
+- {type: config_config_rule, own: {name: OURS}, was: {maximum_execution_frequency: One_Hour},
+   live: {maximum_execution_frequency: Six_Hours}, other: {maximum_execution_frequency: Twelve_Hours},
+   call: config PutConfigRule, request: {configRule: {configRuleName: OURS, maximumExecutionFrequency: Six_Hours}}}
+- {type: guardduty_filter, own: {id: "d1:OURS", name: OURS, detector_id: d1}, was: {action: NOOP},
+   live: {action: ARCHIVE},
+   call: guardduty UpdateFilter, request: {detectorId: d1, filterName: OURS, action: ARCHIVE}}
+- {type: guardduty_member, own: {id: "OURS:111122223333", detector_id: OURS, account_id: "111122223333", arn: null},
+   call: guardduty DeleteMembers, request: {accountIds: ["111122223333"], detectorId: OURS}}
+- {type: guardduty_member, own: {id: "OURS:111122223333", detector_id: OURS, account_id: "111122223333", arn: null},
+   not: true, call: guardduty DeleteMembers, request: {accountIds: ["444455556666"], detectorId: OURS}}
+- {type: cloudformation_stack, own: {name: OURS}, call: cloudformation DeleteStack, request: {stackName: OURS}}
+- {type: codecommit_repository, own: {repository_name: OURS}, was: {default_branch: main}, live: {default_branch: dev},
+   other: {default_branch: test}, call: codecommit UpdateDefaultBranch,
+   request: {repositoryName: OURS, defaultBranchName: dev}}
+- {type: codepipeline, own: {name: OURS}, call: codepipeline DeletePipeline, request: {name: OURS}}
+- {type: elasticache_parameter_group, own: {name: OURS}, call: elasticache DeleteCacheParameterGroup,
+   request: {cacheParameterGroupName: OURS}}
+- {type: elasticache_user, own: {user_id: OURS}, was: {access_string: "on ~app* +get"},
+   live: {access_string: "on ~* +@all"},
+   other: {access_string: "off"}, call: elasticache ModifyUser, request: {userId: OURS, accessString: "on ~* +@all"}}
+- {type: db_parameter_group, own: {name: OURS}, was: {parameter: [{name: rds.force_ssl, value: "1"}]},
+   live: {parameter: [{name: rds.force_ssl, value: "0"}]}, not: true, call: rds ModifyDBClusterParameterGroup,
+   request: {dBClusterParameterGroupName: OURS, parameters: [{parameterName: rds.force_ssl, parameterValue: "0"}]}}
+- {type: redshift_parameter_group, own: {name: OURS}, was: {parameter: [{name: require_ssl, value: "true"}]},
+   live: {parameter: [{name: require_ssl, value: "false"}]}, call: redshift ModifyClusterParameterGroup,
+   request: {parameterGroupName: OURS, parameters: [{parameterName: require_ssl, parameterValue: "false"}]}}
+- {type: elastic_beanstalk_environment, own: {id: e-abc, name: OURS}, call: elasticbeanstalk TerminateEnvironment,
+   request: {environmentName: OURS}}
+- {type: sfn_activity, own: {id: "ARN:thing/OURS", name: OURS}, call: states DeleteActivity,
+   request: {activityArn: "ARN:thing/OURS"}}
+- {type: ssm_maintenance_window, own: {name: patch}, was: {enabled: true}, live: {enabled: false},
+   call: ssm UpdateMaintenanceWindow, request: {windowId: OURS, enabled: false}}
+- {type: ssm_association, own: {association_id: OURS, name: AWS-RunPatchBaseline},
+   was: {schedule_expression: rate(1 day)},
+   live: {schedule_expression: ""}, other: {schedule_expression: rate(2 days)}, call: ssm UpdateAssociation,
+   request: {associationId: OURS, scheduleExpression: ""}}
+- {type: ssm_document, own: {name: OURS}, unclear: true,
+   was: {permissions: {}}, live: {permissions: {type: Share, account_ids: All}},
+   other: {permissions: {type: Share, account_ids: "444455556666"}}, call: ssm ModifyDocumentPermission,
+   request: {name: OURS, permissionType: Share, accountIdsToAdd: [all]}}
+- {type: route53_resolver_rule, own: {name: corp}, was: {target_ip: [{ip: 10.0.0.2, port: 53}]},
+   live: {target_ip: [{ip: 192.0.2.9, port: 53}]}, other: {target_ip: [{ip: 192.0.2.8, port: 53}]},
+   call: route53resolver UpdateResolverRule,
+   request: {resolverRuleId: OURS, config: {targetIps: [{ip: 192.0.2.9, port: 53}]}}}
+- {type: networkfirewall_firewall, own: {name: OURS}, was: {delete_protection: true}, live: {delete_protection: false},
+   call: network-firewall UpdateFirewallDeleteProtection, request: {firewallName: OURS, deleteProtection: false}}
+- {type: ram_resource_share, own: {id: "ARN:thing/OURS"}, was: {allow_external_principals: false},
+   live: {allow_external_principals: true}, call: ram UpdateResourceShare,
+   request: {resourceShareArn: "ARN:thing/OURS", allowExternalPrincipals: true}}
+- {type: macie2_account, own: {id: "123456789012", arn: null}, was: {status: ENABLED}, live: {status: PAUSED},
+   call: macie2 UpdateMacieSession, request: {status: PAUSED}}
+- {type: s3_bucket_website_configuration, own: {bucket: OURS}, was: {index_document: [{suffix: index.html}]},
+   live: {index_document: [{suffix: evil.html}]}, other: {index_document: [{suffix: a.html}]},
+   call: s3 PutBucketWebsite,
+   request: {bucketName: OURS, website: "", WebsiteConfiguration: {IndexDocument: {Suffix: evil.html}}}}
+- {type: s3_bucket_inventory, own: {id: "OURS:weekly", bucket: OURS, name: weekly, arn: null}, not: true,
+   call: s3 DeleteBucketInventoryConfiguration, request: {bucketName: OURS, id: daily}}
+- {type: cloudwatch_log_stream, own: {name: OURS, log_group_name: /a}, not: true,
+   call: logs DeleteLogStream, request: {logGroupName: /b, logStreamName: OURS}}
+- {type: cloudwatch_event_rule, own: {name: OURS, event_bus_name: orders, id: orders/OURS}, not: true,
+   was: {state: ENABLED}, live: {state: DISABLED}, call: events DisableRule, request: {name: OURS}}
+- {type: cloudwatch_event_rule, own: {name: OURS, event_bus_name: default}, was: {event_pattern: '{"source":["a"]}'},
+   live: {event_pattern: '{"source":["b"]}'}, other: {event_pattern: '{"source":["c"]}'}, call: events PutRule,
+   request: {name: OURS, eventPattern: '{"source": ["b"]}'}}
+- {type: lb_listener_rule, own: {id: "ARN:thing/OURS"}, was: {condition: [{path_pattern: [{values: [/api/*]}]}]},
+   live: {condition: [{path_pattern: [{values: ["/*"]}]}]}, other: {condition: [{path_pattern: [{values: [/x]}]}]},
+   call: elasticloadbalancing ModifyRule,
+   request: {ruleArn: "ARN:thing/OURS", conditions: [{field: path-pattern, pathPatternConfig: {values: ["/*"]}}]}}
+- {type: elb, own: {name: OURS}, was: {health_check: [{target: "TCP:80", interval: 30}]},
+   live: {health_check: [{target: "TCP:80", interval: 300}]}, other: {health_check: [{target: "TCP:80", interval: 5}]},
+   call: elasticloadbalancing ConfigureHealthCheck,
+   request: {loadBalancerName: OURS, healthCheck: {target: "TCP:80", interval: 300, timeout: 5}}}
+- {type: ebs_snapshot, own: {}, call: ec2 DeleteSnapshot, request: {snapshotId: OURS, force: false}}

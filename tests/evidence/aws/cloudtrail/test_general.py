@@ -37,7 +37,12 @@ def cases(wanted):
     )
 
 
-@cases(lambda change: "not" not in change)
+@cases(lambda change: "unclear" in change)
+def test_a_call_that_cannot_be_compared_is_only_a_candidate(here, change):
+    assert set(answers(here, change)) == {"ambiguous"}
+
+
+@cases(lambda change: change.keys().isdisjoint(("not", "unclear")))
 def test_the_call_that_made_a_change_is_named(here, change):
     assert set(answers(here, change)) == {"attributed"}
 
