@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from functools import partial
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import msgspec
@@ -35,6 +35,17 @@ class QueryAnswer(Struct):
 
     data: Any = None
     errors: list[_QueryError] = []
+
+
+class _PageInfo(Struct, frozen=True, rename="camel"):
+    has_next_page: bool = False
+
+
+class Connection(Struct, Generic[_Found], rename="camel"):
+    """The first page of a list in a GraphQL reply."""
+
+    nodes: list[_Found]
+    page_info: _PageInfo = _PageInfo()
 
 
 class ForgeApi(ABC):

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from gate.forge.calls import Connection
 from gate.forge.github.api import GitHubApi
 from gate.forge.github.conversation import Edit, PostedComment, SubmittedReview, Transcript
 from gate.forge.github.history import GitHubHistory
@@ -43,15 +44,6 @@ fragment thread on PullRequest {
   }
   reviews(first: 100) { pageInfo { hasNextPage } nodes { state body submittedAt author { ...actor } } }
 }"""
-
-
-class _PageInfo(Struct, rename="camel"):
-    has_next_page: bool = False
-
-
-class _List(Struct, Generic[_Node], rename="camel"):
-    nodes: list[_Node]
-    page_info: _PageInfo = field(default_factory=_PageInfo)
 
 
 class _Actor(Struct):
@@ -103,8 +95,8 @@ class _Commit(Struct, rename="camel"):
     message: str
     committed_date: datetime
     author: _Name | None
-    parents: _List[_Id]
-    associated_pull_requests: _List[_Pull]
+    parents: Connection[_Id]
+    associated_pull_requests: Connection[_Pull]
 
     def summary(self) -> Commit:
         parents = tuple(parent.oid for parent in self.parents.nodes)
@@ -142,8 +134,8 @@ class _Review(Struct, rename="camel"):
 
 
 class _Thread(Struct):
-    comments: _List[_Comment]
-    reviews: _List[_Review]
+    comments: Connection[_Comment]
+    reviews: Connection[_Review]
 
     def transcript(self) -> Transcript:
         comments, edits = self.comments.nodes, {comment.id: comment.edit() for comment in self.comments.nodes}

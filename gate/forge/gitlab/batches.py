@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Generic, TypeVar
 
-from msgspec import Struct, field
+from msgspec import Struct
 
+from gate.forge.calls import Connection
 from gate.forge.gitlab.api import NEEDED_TOKEN, GitLabApi
 from gate.forge.gitlab.conversation import APPROVED, Approval, Edit, Transcript
 from gate.forge.gitlab.history import GitLabHistory
@@ -38,15 +39,6 @@ notes(first: 100) {
 _COMMITS = "commits(first: 100) { nodes { sha } }"
 
 
-class _PageInfo(Struct, rename="camel"):
-    has_next_page: bool = False
-
-
-class _List(Struct, Generic[_Node], rename="camel"):
-    nodes: list[_Node]
-    page_info: _PageInfo = field(default_factory=_PageInfo)
-
-
 class _User(Struct):
     id: str
     username: str
@@ -68,8 +60,8 @@ class _Note(Edit, kw_only=True):
 class _Thread(Struct, rename="camel"):
     iid: str
     merged_at: datetime | None
-    approved_by: _List[_User]
-    notes: _List[_Note]
+    approved_by: Connection[_User]
+    notes: Connection[_Note]
 
     @property
     def is_whole(self) -> bool:
@@ -101,11 +93,11 @@ class _Sha(Struct):
 
 class _Commits(Struct):
     iid: str
-    commits: _List[_Sha] | None
+    commits: Connection[_Sha] | None
 
 
 class _Project(Struct, Generic[_Node], rename="camel"):
-    merge_requests: _List[_Node]
+    merge_requests: Connection[_Node]
 
 
 class _Reply(Struct, Generic[_Node]):
