@@ -34,3 +34,30 @@ class Patch(Struct, frozen=True):
     hides_lines: bool = False
     # A secret stands beside a changed line, so some hunk has no context, and `git apply` needs --unidiff-zero.
     lacks_context: bool = False
+
+
+class FixCommand(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The arguments of `gate fix`. They are kept apart, so that no stored report can put its own words in a shell."""
+
+    # None where the reader does not have the file. `gate plan` then makes it, for the stack that `planned` names.
+    plan: str | None = None
+    planned: str | None = None
+    only: tuple[str, ...]
+    revert: bool = False
+    source: str | None = None
+    stack: str | None = None
+    policy: str | None = None
+    var_files: tuple[str, ...] = ()
+
+
+class Offer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The fix that a check offers for a finding, or for several that are fixed together."""
+
+    stack: str
+    findings: tuple[str, ...]
+    # None if there is no fix, and the refusals say why.
+    command: FixCommand | None = None
+    # Its text is empty if it is too long to keep.
+    patch: Patch = Patch()
+    refusals: tuple[Refusal, ...] = ()
+    afterwards: tuple[str, ...] = ()

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from gate.model.diff import Diff
 from gate.model.digest import digest
+from gate.model.fix import Offer
 from gate.model.known import Known
 from gate.model.source import Location
 from gate.model.terms import KINDS, LEFT_IN_PLACE, Action, Actor, Effect, Kind, Noise, Severity, SourceName, Trait, rank
@@ -128,6 +129,11 @@ class Finding(Struct, frozen=True, kw_only=True):
         That is so if another stack or a controller may have made the change, unless the finding is critical.
         """
         return "unconfirmed" in self.traits and self.severity != "critical"
+
+    @property
+    def opens_critically(self) -> bool:
+        """Whether some of it is a critical opening, such as port 22 to the world."""
+        return any(attribute.weakens and attribute.severity == "critical" for attribute in self.attributes)
 
     @property
     def was_safer(self) -> bool:
@@ -249,6 +255,8 @@ class Report(Struct, frozen=True):
     known: dict[str, Known] = {}
     # Only a check has these. A change has none in a very large plan, or in a report of an earlier release.
     diffs: tuple[Diff, ...] = ()
+    # Only a check has these too. Like the diffs, they are for people, and no decision reads them.
+    offers: tuple[Offer, ...] = ()
 
 
 def blind_digest(item: Finding | PlannedChange) -> str:
@@ -306,6 +314,7 @@ def merged(reports: Sequence[Report]) -> Report:
         settled=tuple(key for report in reports for key in report.settled),
         known={stack: names for report in reports for stack, names in report.known.items()},
         diffs=tuple(diff for report in reports for diff in report.diffs),
+        offers=tuple(offer for report in reports for offer in report.offers),
     )
 
 

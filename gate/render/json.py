@@ -34,6 +34,7 @@ def render(decision: Decision) -> str:
         "requirements": [to_builtins(requirement) | {"met": requirement.met} for requirement in decision.requirements],
         "changes": changes(decision),
         "diffs": report.diffs,
+        "offers": report.offers,
         "stacks": report.stacks,
         "suppressions": report.suppressions,
         "kept": report.kept,

@@ -7,13 +7,14 @@ from gate.model.diff import WORST_FIRST
 from gate.model.phrases import some
 from gate.model.report import Finding, Report
 from gate.model.terms import BY_HAND
-from gate.render import attribution, plan, remembered, words
+from gate.render import attribution, offers, plan, remembered, words
 from gate.render.layout import as_text
 from gate.render.safe import plain
 from gate.render.stories import stories
 
 # Of the changes that have no diff. The JSON report lists them all.
 _MOST_BARE_ADDRESSES = 200
+_MOST_PATCH_LINES = 60
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 # A line's colour goes by the gate's own words at its start. The first that fits is taken.
@@ -22,8 +23,8 @@ _COLOURS = (
     (("Drift Gate: blocked", "CRITICAL ", "delete ", "replace "), f"{_BOLD};{_RED}"),
     (("Drift Gate: ", "HIGH "), f"{_BOLD};{_YELLOW}"),
     (("MEDIUM ", "LOW ", "Findings: ", "Together: ", *(f"{action} " for action in WORST_FIRST)), _BOLD),
-    (("    - ",), _RED),
-    (("    + ",), _GREEN),
+    (("    - ", "    | -"), _RED),
+    (("    + ", "    | +"), _GREEN),
     (("    ! ",), _YELLOW),
     (("    # ", "Not seen: ", "Noise: "), _DIM),
 )
@@ -61,12 +62,14 @@ def _lines(decision: Decision) -> Iterator[str]:
         yield f"Not counted for {', '.join(rules)}: {approval.login}, {approval.why_not}"
     for line in (*words.cannot_check(decision), *decision.notices):
         yield f"Note: {line}"
+    offered = offers.Offers(decision)
     for story in stories(decision):
         yield ""
         if heading := story.heading(str):
             yield f"Together: {heading}"
         for group in story.groups:
             yield from _finding(group, decision)
+            yield from _offers(group, offered)
     yield ""
     total, classes = words.noise(decision)
     found = (
@@ -128,3 +131,14 @@ def _finding(group: Sequence[Finding], decision: Decision) -> Iterator[str]:
         yield f"  {way_out}"
     if command := words.accept_command(finding, decision):
         yield f"  To accept it: {command}"
+
+
+def _offers(group: Sequence[Finding], offered: offers.Offers) -> Iterator[str]:
+    for offer, findings in offered.take(group):
+        if offer.command:
+            yield f"  To {offers.purpose(offer, findings)}: {' '.join(offers.command_lines(offer.command))}"
+            lines = offers.patch_lines(offer)
+            yield from (f"    | {line.expandtabs()}".rstrip() for line in lines[:_MOST_PATCH_LINES])
+            if lines[_MOST_PATCH_LINES:]:
+                yield f"    and {len(lines) - _MOST_PATCH_LINES:,} more lines"
+        yield from (f"  {line}" for line in offers.remarks(offer, findings, str, str))

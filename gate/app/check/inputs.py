@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from gate.app import clock
 from gate.app.check.checkout import check_checkouts
 from gate.app.check.expected import check_roots, check_stacks
+from gate.app.check.offers import with_offers
 from gate.app.check.request import Request
 from gate.app.check.stored_reports import StoredReports
-from gate.app.plans.examine import Sources, examine
+from gate.app.plans.examine import Sources, examine_plans, read_plans
 from gate.app.plans.locate import locate_plans, nothing_to_plan
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
@@ -65,8 +66,10 @@ def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inp
     for_a_record = bool(request.ledger or in_force.policy.ledger.store or request.wants_bundle)
     policy = replace(in_force.policy, shows_updates=for_a_record, seal_key=context.seal_key)
     sources = Sources(request.audit_log, request.live)
-    report = examine(plans, policy, base, sources, clock.now(), ledger.memory() if ledger else None, with_diffs=True)
-    return Inputs(report, in_force, (), ledger)
+    now, memory = clock.now(), ledger.memory() if ledger else None
+    read = read_plans(plans)
+    report = examine_plans(plans, read, policy, base, sources, now, memory, with_diffs=True)
+    return Inputs(with_offers(report, plans, read, in_force, request.policy, context), in_force, (), ledger)
 
 
 def _from_reports(request: Request, context: RunContext, code: Code | None) -> Inputs:

@@ -18,6 +18,7 @@ from gate.app.workspace import files_under, read_optional
 from gate.forge.interface import Job
 from gate.model.diff import Diff
 from gate.model.errors import GateError
+from gate.model.fix import Offer
 from gate.model.policy import Policy
 from gate.model.report import Finding, Kept, PlannedChange, Report, Stack, SuppressionUse, merged
 
@@ -43,6 +44,7 @@ class _File(Struct):
     record: _Record
     kept: tuple[Kept, ...] = ()
     diffs: tuple[Diff, ...] = ()
+    offers: tuple[Offer, ...] = ()
 
 
 class StoredReports:
@@ -118,14 +120,14 @@ def _checked(file: _File, policy: Policy, job: Job | None) -> Report:
     # What a pull request does to the gate's own files is found again, from the forge.
     findings = tuple(finding for finding in file.findings if finding.stack)
     names = {stack.name for stack in file.stacks}
-    named = {item.stack for items in (findings, file.changes, file.kept, file.diffs) for item in items}
+    named = {item.stack for items in (findings, file.changes, file.kept, file.diffs, file.offers) for item in items}
     stray = "" in names or not named <= names or not all(_DIGEST.fullmatch(stack.plan_digest) for stack in file.stacks)
     if stray or not all(re.fullmatch(r"[0-9a-f-]{12,29}", finding.id) for finding in findings):
         raise GateError("has items that no run of the gate writes.")
     stacks = tuple(
         replace(stack, planned_at=min(stack.planned_at or record.time, record.time)) for stack in file.stacks
     )
-    return Report(stacks, findings, file.changes, file.suppressions, file.kept, diffs=file.diffs)
+    return Report(stacks, findings, file.changes, file.suppressions, file.kept, diffs=file.diffs, offers=file.offers)
 
 
 def _repeated(names: Iterable[str]) -> str | None:

@@ -43,12 +43,10 @@ def examine(
     sources: Sources,
     now: datetime,
     memory: Memory | None = None,
-    *,
-    with_diffs: bool = False,
 ) -> Report:
     """Read the plan files, and return their masked report."""
     plans = read_plans(stack_plans)
-    return examine_plans(stack_plans, plans, policy, base, sources, now, memory, with_diffs=with_diffs)
+    return examine_plans(stack_plans, plans, policy, base, sources, now, memory)
 
 
 def read_plans(stack_plans: Sequence[StackPlan]) -> dict[str, Plan]:
@@ -77,7 +75,7 @@ def examine_plans(
     siblings = Siblings(plans, Catalog(policy.catalog))
     approved = (entry.id for record in (memory.acceptances.values() if memory else ()) for entry in record.items)
     policy = replace(policy, accepted_ids=policy.accepted_ids.union(filter(None, approved)))
-    borrowed = _marked_in(stack_plans, plans) if stack_plans[1:] else None
+    borrowed = marked_in(stack_plans, plans) if stack_plans[1:] else None
     reports, inquiries = [], []
     for stack_plan in stack_plans:
         plan = plans[stack_plan.stack]
@@ -94,7 +92,7 @@ def examine_plans(
     return trimmed(_with_evidence(plans, report, inquiries, policy, sources, now) if any(sources) else report, policy)
 
 
-def _marked_in(stack_plans: Sequence[StackPlan], plans: dict[str, Plan]) -> KnownSecrets:
+def marked_in(stack_plans: Sequence[StackPlan], plans: dict[str, Plan]) -> KnownSecrets:
     """Collect what any plan marks as sensitive, so that it is masked in the others too."""
     together = KnownSecrets()
     for stack_plan in stack_plans:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from gate.model.report import Finding
 from gate.model.terms import BY_HAND, LEFT_IN_PLACE
 from gate.render import attribution, remembered, words
+from gate.render.comment.offers import offers
 from gate.render.comment.page import DOTS, Page, folded
 from gate.render.layout import table_head
 from gate.render.safe import plain, table_row
@@ -52,6 +53,7 @@ def details(page: Page, story: Story) -> Iterator[str]:
         yield f"And {more:,} more.\n"
     if shared:
         yield "<br>".join(shared) + "\n"
+    yield from offers(page, [finding for group in groups for finding in group])
     yield from _commands(page, [finding for group in groups for finding in group])
     if heading:
         yield "</blockquote>\n"

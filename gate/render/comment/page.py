@@ -6,6 +6,7 @@ from gate.model.decision import Decision, Status
 from gate.model.phrases import some
 from gate.model.report import Finding
 from gate.model.terms import Severity
+from gate.render.offers import Offers
 from gate.render.plan import Room
 from gate.render.safe import code, prose
 
@@ -18,6 +19,7 @@ class Page:
     def __init__(self, decision: Decision, room: Room) -> None:
         self.decision, self.room = decision, room
         self.cut = False
+        self.offers = Offers(decision)
 
     def status(self, finding: Finding) -> Status:
         return self.decision.rulings[finding.id].status

@@ -63,6 +63,9 @@ def _next_steps(page: Page, stories: Sequence[Story]) -> Iterator[str]:
     blocked = [group[0] for story in stories for group in story.groups if page.status(group[0]) == "blocked"]
     if decision.blocks:
         ways = [way for finding in blocked if finding.effect is None and (way := words.way_out(finding))]
+        mended = {id for offer in decision.report.offers if offer.command for id in offer.findings}
+        if ways and any(finding.id in mended and finding.effect is None for finding in blocked):
+            ways.append("The details below have the patch.")
         yield f"**Author:** {' '.join(dict.fromkeys(ways)) or 'Take what is blocked out of this pull request.'}"
     for alike in words.waits(decision):
         rules = list(dict.fromkeys(requirement.rule for requirement in alike))
