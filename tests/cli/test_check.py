@@ -43,7 +43,7 @@ def test_the_stack_is_the_sources_path_in_the_repository(here, monkeypatch):
 
 
 def test_a_bug_is_exit_2_and_quotes_nothing(here, monkeypatch):
-    monkeypatch.setattr("gate.app.check.inputs.examine", lambda *arguments, **options: {}["CANARY"])
+    monkeypatch.setattr("gate.app.check.inputs.examine_plans", lambda *arguments, **options: {}["CANARY"])
     here.use_case("untouched")
     with pytest.raises(AssertionError, match="KeyError at test_check") as caught:
         here.check()
