@@ -29,6 +29,7 @@ ON_MUSL = "musl" in (sysconfig.get_config_var("HOST_GNU_TYPE") or "")
 # It has no wheel for Alpine's C library, and only a policy with an expression needs it.
 NOT_ON_MUSL = re.compile(r"(?m)^common-expression-language==.*\n(?: .*\n)*")
 ONLY_PINNED_WHEELS = ("--quiet", "--no-deps", "--only-binary=:all:", "--require-hashes")
+ALWAYS_IMPORTED = ("gate/model", "gate/findings", "gate/plan", "gate/catalog")
 TIMEOUT_SECONDS = 15
 
 
@@ -45,11 +46,13 @@ def main(folder):
         return
     requirements.write_text(wanted)
     options = (*ONLY_PINNED_WHEELS, f"--target={packages}", f"--requirement={requirements}")
-    for install in (with_uv, with_pip):
-        shutil.rmtree(packages, ignore_errors=True)
-        if install(python, options):
-            installed.write_text(wanted)
-            return
+    # The first run would do this anyway, and a core is free while uv is fetched.
+    with subprocess.Popen([python, "-I", "-m", "compileall", "-qq", *ALWAYS_IMPORTED], cwd=CHECKOUT):
+        for install in (with_uv, with_pip):
+            shutil.rmtree(packages, ignore_errors=True)
+            if install(python, options):
+                installed.write_text(wanted)
+                return
     sys.exit(
         "Error: Drift Gate's dependencies could not be installed. The cause is above. Fix it, then run the job again."
     )

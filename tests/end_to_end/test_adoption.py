@@ -1,12 +1,9 @@
 """A new user's way through the manual, with the pages' own snippets and the files that `gate init` writes."""
 
 import json
-import os
 import re
-import shlex
 import textwrap
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 import yaml
@@ -68,8 +65,6 @@ def test_on_github_two_secrets_are_all_that_a_ledger_elsewhere_needs(here, hub, 
     actions = Actions(here, hub, tmp_path)
     actions.propose({"main.tf": stack_code(tmp_path / "state", CODE)})
     with ledger_by_hand(actions) as server:
-        [encode] = re.findall(r"`(openssl base64 .*?)`", (ROOT / "docs/ledger.md").read_text())
-        assert re.fullmatch(r"[A-Za-z0-9+/=]{8,}", shell(encode, here.root, os.environ).stdout), "GitLab cannot mask it"
         actions.init("--apply")
         actions.adopt()
         actions.secrets = {"GATE_SIGNING_KEY": (here.root / "key.pem").read_text(), "GATE_LEDGER_TOKEN": TOKEN}
@@ -84,18 +79,21 @@ def test_on_github_two_secrets_are_all_that_a_ledger_elsewhere_needs(here, hub, 
 
 
 @gitlab_only
-def test_on_gitlab_init_leaves_one_masked_variable_to_set(here, hub, tmp_path):
+def test_on_gitlab_two_masked_variables_are(here, hub, tmp_path):
     gitlab = GitLabCi(here, hub, tmp_path)
     gitlab.propose({"main.tf": stack_code(tmp_path / "state", CODE)})
-    [file] = re.findall(r"GATE_SIGNING_KEY .* the text of (.*)\.\n", gitlab.init("--ledger", "--apply"))
-    gitlab.adopt(EVERY_CHANGE)
-    gitlab.variables["GATE_SIGNING_KEY"] = key = Path(*shlex.split(file)).read_text()
-    assert re.fullmatch(r"[A-Za-z0-9+/=]{8,}", key), "GitLab cannot mask it"
-    pipeline = hub.environment(tmp_path, "merged_result")
-    done = gitlab.run(pipeline)
-    assert (done.jobs, "every-change" in done.stdout) == ({"drift-gate-plan": 0, "drift-gate": 3}, True)
-    hub.review("reviewer")
-    assert gitlab.run(pipeline, "drift-gate").jobs == {"drift-gate": 0}
-    hub.merge()
-    assert gitlab.run(hub.push_environment(tmp_path)).jobs == {"drift-gate-baseline": 0, "drift-gate-apply": 0}
-    assert_signed_from_decision_to_outcome(here, tmp_path / "origin.git")
+    with ledger_by_hand(gitlab) as server:
+        gitlab.init("--apply")
+        gitlab.adopt()
+        [encode] = re.findall(r"`(openssl base64 .*?)`", (ROOT / "docs/ledger.md").read_text())
+        key = gitlab.shell(encode)
+        assert re.fullmatch(r"[A-Za-z0-9+/=]{8,}", key), "GitLab could not mask it"
+        gitlab.variables |= {"GATE_SIGNING_KEY": key, "GATE_LEDGER_TOKEN": TOKEN, "CI_SERVER_URL": server.url}
+        pipeline = hub.environment(tmp_path, "merged_result")
+        done = gitlab.run(pipeline)
+        assert (done.jobs, "every-change" in done.stdout) == ({"drift-gate-plan": 0, "drift-gate": 3}, True)
+        hub.review("reviewer")
+        assert gitlab.run(pipeline, "drift-gate").jobs == {"drift-gate": 0}
+        hub.merge()
+        assert gitlab.run(hub.push_environment(tmp_path)).jobs == {"drift-gate-baseline": 0, "drift-gate-apply": 0}
+    assert_signed_from_decision_to_outcome(here, tmp_path / "ledger.git")

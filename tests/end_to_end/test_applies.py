@@ -96,7 +96,7 @@ def test_on_gitlab(here, hub, tmp_path, set_up, run):
     gitlab.variables |= key
     before = gitlab.commit()
     gitlab.propose({"envs/web/a.tf": CODE})
-    gitlab.git("cd envs/web && terraform init && terraform plan -out=plan && terraform show -json plan > plan.json")
+    gitlab.shell("cd envs/web && terraform init && terraform plan -out=plan && terraform show -json plan > plan.json")
     assert run(None, "envs/web/plan.json", **key).exit == 0
     hub.merge()
 

@@ -56,6 +56,8 @@ def test_the_commands_run(here, hub, tmp_path):
     filled = {"--pr 42": f"--pr {hub.number}", "1a2b3c4": merged, "/tmp/": f"{tmp_path}/", "BRANCH": "gate-ledger"}
     filled |= {" ID ": f" {'0' * 12}-{'0' * 16} ", "2027-01-31": "2099-01-31", "COMMIT": hub.head}
     rest = [one for one in COMMANDS if not one.startswith((*FIRST, "aws "))]
+    # A scan records halts, for which `gate status` would rightly exit with 1.
+    rest.sort(key=lambda command: command.startswith("gate scan"))
     failed = []
     for command in rest:
         # Only these need the stacks to be listed, and the others would then have to give a plan of each.

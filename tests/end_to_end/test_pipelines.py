@@ -71,7 +71,7 @@ def with_workspaces(runner):
         runner.here.write(name, text)
     runner.hub.base_files |= files
     applying = "terraform workspace new $w && terraform apply -auto-approve -var-file=envs/$w.tfvars"
-    runner.git(f"cd app && terraform init && for w in dev prod; do {applying}; done && rm -r .terraform")
+    runner.shell(f"cd app && terraform init && for w in dev prod; do {applying}; done && rm -r .terraform")
     said = runner.init()
     assert "app/prod (workspace prod, envs/prod.tfvars)" in said
     runner.adopt()

@@ -32,7 +32,9 @@ def broken_then_mended(runner, scan, packet_file):
 def test_the_github_workflow(here, hub, tmp_path):
     actions = Actions(here, hub, tmp_path)
     packet = actions.store / "drift-scan/packet.json"
-    assert broken_then_mended(actions, lambda job: actions.run("drift-gate-scan.yml", job).returncode, packet) == [1, 0]
+    broken, mended = broken_then_mended(actions, lambda job: actions.run("drift-gate-scan.yml", job), packet)
+    assert (broken.returncode, mended.returncode) == (1, 0)
+    assert "Failure - Main Scan" in broken.stdout
 
 
 @gitlab_only

@@ -68,16 +68,16 @@ class _Runner:
             python = '"$2/bin/python"'
             script = f'mkdir -p "$2/bin" && printf %s {shlex.quote(PYTHON)} > {python} && chmod +x {python}\n'
             (self.gate / "scripts/install").write_text(script)
-        self.git(f"git init -q --bare {tmp_path}/origin.git && git init -qb main")
-        self.git(f"git remote add origin {tmp_path}/origin.git")
+        self.shell(f"git init -q --bare {tmp_path}/origin.git && git init -qb main")
+        self.shell(f"git remote add origin {tmp_path}/origin.git")
 
-    def git(self, commands, folder=None):
+    def shell(self, commands, folder=None):
         succeeded(done := shell(commands, folder or self.here.root, self.environment))
         return done.stdout.strip()
 
     def commit(self):
         """Commits the checkout's files, and returns the commit."""
-        return self.git(f"git add --all && {COMMIT} --allow-empty && git rev-parse HEAD")
+        return self.shell(f"git add --all && {COMMIT} --allow-empty && git rev-parse HEAD")
 
     def propose(self, files):
         """Puts files into the checkout and into the pull request."""
@@ -165,10 +165,10 @@ class GitLabCi(_Runner):
         super().__init__(*arguments, **options)
         server = self.gate.parents[1]
         self.variables = {"CI_REPOSITORY_URL": f"file://{server}/acme/infra.git"}
-        self.git(f"git init -qb main && git add . && {COMMIT}", self.gate)
+        self.shell(f"git init -qb main && git add . && {COMMIT}", self.gate)
         # It takes the server of an include from this remote.
-        self.git("git remote add gcl-origin ssh://git@gitlab.example/acme/infra.git")
-        self.git(f"git config --global url.{server}/.insteadOf ssh://git@gitlab.example:22/")
+        self.shell("git remote add gcl-origin ssh://git@gitlab.example/acme/infra.git")
+        self.shell(f"git config --global url.{server}/.insteadOf ssh://git@gitlab.example:22/")
 
     def init(self, *options):
         result = self.here.gate("init", "--forge=gitlab", "--from=https://gitlab.example/acme/drift-gate", *options)

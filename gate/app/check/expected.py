@@ -57,7 +57,7 @@ def _check_claimed(stacks: dict[str, StackSettings], report: Report, diff: Diff,
     unlisted = Reach(
         root, {stack.name: StackSettings(stack.name) for stack in report.stacks if stack.name not in stacks}
     )
-    left = {path for path in Reach(root, stacks).unclaimed(diff) if not unlisted.expected([path])}
+    left = set(Reach(root, stacks).unclaimed(diff)) - unlisted.claimed(diff.paths)
     if not left:
         return
     # The job that decides may have checked out the base branch, where nothing calls a new module yet.

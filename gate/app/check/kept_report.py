@@ -74,7 +74,9 @@ def _made_from(report: Report, in_force: PolicyInForce, root: Path) -> str | Non
         return None
     planned = [stack.name for stack in report.stacks]
     reach = Reach(root, {name: StackSettings(name) for name in planned} | in_force.listed)
-    entries = [entry.partition("\t") for entry in listing.decode(errors="replace").split("\0") if entry]
-    files = [entry for entry in entries if any(reach.could_affect(name, entry[2]) for name in planned)]
+    entries = (entry.partition("\t") for entry in listing.decode(errors="replace").split("\0") if entry)
+    contents = {path: content for content, _, path in entries}
+    by_stack = reach.files_by_stack(contents)
+    files = {path: contents[path] for name in planned for path in by_stack.get(name, ())}
     affected = reach.affected(in_force.diff.paths) if in_force.diff else []
     return digest(in_force.policy.digest, sorted(in_force.policy.accepted_ids), affected, files)

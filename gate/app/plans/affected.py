@@ -1,6 +1,7 @@
 """Which of the policy's stacks a change affects."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from pathlib import Path
@@ -58,29 +59,50 @@ class Reach:
 
     def affected(self, paths: Collection[str]) -> list[str]:
         """Names the stacks whose plans these changed files could change."""
-        return [name for name in self._stacks if any(self.could_affect(name, path) for path in paths)]
+        return list(self.files_by_stack(paths))
+
+    def files_by_stack(self, paths: Collection[str]) -> dict[str, set[str]]:
+        """Gives each affected stack the files that affect it."""
+        return self._fitting(paths, self._could_affect)
 
     def expected(self, paths: Collection[str]) -> list[str]:
         """Names those of the affected stacks that any pipeline must plan, however it chooses them."""
-        return [name for name in self._stacks if any(self._claims(name, path) for path in paths)]
+        return list(self._fitting(paths, self._claims))
+
+    def claimed(self, paths: Collection[str]) -> set[str]:
+        return set().union(*self._fitting(paths, self._claims).values())
 
     def unclaimed(self, diff: Diff) -> list[str]:
         """Lists the changed code that belongs to none of the stacks, as a new stack's does."""
-        code = [file.path for file in diff.files if file.content_id and is_code(file.path)]
-        left = [path for path in code if not any(self._claims(name, path) for name in self._stacks)]
+        code = {file.path for file in diff.files if file.content_id and is_code(file.path)}
+        left = sorted(code - self.claimed(code))
         # Only the stacks' code can show that nothing calls a module or an example.
         if all(map(self._has_code, self._folders)):
             return [path for path in left if not any(map(NO_STACKS.fullmatch, path.split("/")[:-1]))]
         return left
 
-    def could_affect(self, name: str, path: str) -> bool:
+    def _fitting(self, paths: Collection[str], fits: Callable[[str, str], bool]) -> dict[str, set[str]]:
+        """For each stack that has any, the paths that its patterns match or that fit it. Only near ones are tried."""
+        under = defaultdict(list)
+        for path in paths:
+            for place in (path, *above(path)):
+                under[place].append(path)
+        matching = cache(lambda pattern: {path for path in paths if file_matches(path, [pattern])})
+        found = {}
+        for name, stack in self._stacks.items():
+            places = (stack.folder, *self._given[name], *self._referred_to(stack.folder))
+            near = {path for place in places for path in under.get(place, ())}
+            found[name] = {path for path in near if fits(name, path)}.union(*map(matching, stack.paths))
+        return {name: files for name, files in found.items() if files}
+
+    def _could_affect(self, name: str, path: str) -> bool:
         if self._claims(name, path) or self._refers_to(name, path):
             return True
         return self._holds(name, path) and not file_matches(path, _ABOUT_THE_REPOSITORY)
 
     def _claims(self, name: str, path: str) -> bool:
         stack = self._stacks[name]
-        if path in self._given[name] or file_matches(path, stack.paths):
+        if path in self._given[name]:
             return True
         # Everything is in the root's folder, and code further down may well be a new stack's.
         is_own = stack.folder != "." or (is_code(path) and "/" not in path)

@@ -18,6 +18,7 @@ from gate.plan.source import SUFFIXES
 
 _LOCAL_MODULE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"]*)"')
 _BACKEND = re.compile(r'^\s*(?:terraform\s*\{\s*)?(?:backend\s+"|cloud\s*\{)|"backend"\s*:\s*[{\[]', re.MULTILINE)
+_UNPLACED_STATE = re.compile(r'backend\s+("(s3|azurerm)"\s*\{((?!\bkey\s*=)[^{}])*|"(?!local|http)\w+"\s*\{\s*)\}')
 _PROVIDER = re.compile(r'^\s*provider\s+"|"provider"\s*:\s*[{\[]', re.MULTILINE)
 _NOT_DEPLOYED = {"modules", "_modules", "examples", "fixtures", "testdata", "tests"}
 _ENVIRONMENT = re.compile(
@@ -83,7 +84,7 @@ def find_stacks(
         workspaces |= _named_workspaces(root, code[root], texts, is_only_root=len(roots) == 1)
         found = dict(_stacks_of(root, code[root], given[root], workspaces, texts, engine))
         stacks |= {f"{name}-stack" if name != root and name in code else name: stack for name, stack in found.items()}
-        doubts += _doubts(root, code[root], list(found.values()))
+        doubts += _doubts(root, code[root], list(found.values()), workspaces)
     return FoundStacks(dict(sorted(stacks.items())), sorted(skipped), doubts)
 
 
@@ -217,8 +218,15 @@ def _alternatives(labelled: Mapping[str, _Variant], texts: Mapping[str, str]) ->
     return labels.union(*(pair for pair in combinations(own, 2) if variables[pair[0]] & variables[pair[1]]))
 
 
-def _doubts(root: str, code: str, stacks: Sequence[StackSettings]) -> Iterator[str]:
-    if "terraform.workspace" in code and not any(stack.workspace for stack in stacks):
-        yield f"{root} reads terraform.workspace, and nothing names its workspaces. List a stack for each."
-    if re.search(r'backend\s+"(?!local|http)\w+"\s*\{\s*\}', code) and not any(s.backend_config for s in stacks):
-        yield f"{root} leaves its backend's settings out. Give them under backend_config."
+def _doubts(root: str, code: str, stacks: Sequence[StackSettings], named: Collection[str]) -> Iterator[str]:
+    where = "the root module" if root == "." else root
+    reads_workspace, has_workspaces = "terraform.workspace" in code, any(stack.workspace for stack in stacks)
+    if reads_workspace and not has_workspaces:
+        yield f"{where} reads terraform.workspace, and nothing names its workspaces. List a stack for each."
+    if has_workspaces and not (reads_workspace or named):
+        yield (
+            f"the workspaces of {where} are a guess from its variable files. If each has a state key of its own instead, "
+            "put `backend_config: [key=...]` in place of `workspace`."
+        )
+    if _UNPLACED_STATE.search(code) and not any(stack.backend_config for stack in stacks):
+        yield f"{where} leaves its backend's settings out. Give them under backend_config."

@@ -17,8 +17,8 @@ class YamlFile:
         self.name, self._encoding = name, json.detect_encoding(data)
         try:
             text = data.decode(self._encoding)
-            self._line_end = "\r\n" if "\r\n" in text else "\n"
-            self._text = text.replace("\r\n", "\n")
+            self._line_end = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
+            self._text = text.replace(self._line_end, "\n")
             self.content = _content(self._text)
         except (yaml.YAMLError, UnicodeError, RecursionError):
             raise GateError(f"{name} is not valid YAML. Correct it first.") from None

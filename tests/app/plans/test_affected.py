@@ -136,3 +136,11 @@ def test_a_mistake_in_the_list(here, stacks, said):
     here.write(".gate/policy.yml", f"version: 1\nstacks: {stacks}\n")
     result = here.gate("stacks")
     assert (result.exit, said in result.stderr) == (2, True), result.stderr
+
+
+def test_without_the_library_for_expressions_stacks_are_listed_and_nothing_is_decided(here, monkeypatch):
+    monkeypatch.setattr("gate.policy.expression.find_spec", lambda name: None)
+    policy = "stacks: {.: []}\nrules: [{name: own, when: {expression: 'true'}, block: Never.}]\n"
+    result = here.check("table-destroyed", policy=policy)
+    assert (result.exit, "no build for Alpine" in result.stderr) == (2, True)
+    assert here.gate("stacks").stdout == ".\n"

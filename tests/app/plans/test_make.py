@@ -91,3 +91,13 @@ def test_the_other_tools(here, desk, tool):
     here.write(".gate/policy.yml", f"version: 1\ntool: {tool}\nstacks: {{live: {{workspace: default}}}}\n")
     assert here.gate("plan", "--out=../plans", env=desk).exit == 0
     assert [change["stack"] for change in here.check(None, "../plans").report["changes"]] == ["live"]
+
+
+def test_the_code_gets_none_of_the_gates_own_secrets(here, desk, tmp_path):
+    here.write("../tool", f"#!/bin/sh\nenv > {tmp_path}/seen\n")
+    (tmp_path / "tool").chmod(0o755)
+    secrets = dict.fromkeys(("GITHUB_TOKEN", "GATE_SIGNING_KEY", "GATE_LEDGER_TOKEN", "GATE_TEAM_TOKEN"), "CANARY")
+    variables = secrets | {"GATE_TOOL_GITHUB_TOKEN": "the job's own"}
+    assert here.gate("plan", "--out=../plans", "--stack=app/own", f"--tool={tmp_path}/tool", env=variables).exit == 0
+    seen = (tmp_path / "seen").read_text()
+    assert ("\nGITHUB_TOKEN=the job's own" in f"\n{seen}", "CANARY" in seen) == (True, False)

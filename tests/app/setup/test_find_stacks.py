@@ -99,3 +99,11 @@ def test_a_layout(here, layout):
 def test_it_asks_for_workspaces_that_nothing_names(here):
     here.write("app/main.tf", BY_WORKSPACE)
     assert "1. In the policy: app reads terraform.workspace, and nothing names" in here.gate("init").stdout
+
+
+def test_it_says_what_it_guessed_and_what_it_lacks(here):
+    here.write("main.tf", 'terraform {\n  backend "s3" {\n    encrypt = true\n  }\n}\n')
+    for name in ("dev", "prod"):
+        here.write(f"{name}.tfvars", SIZE)
+    said = here.gate("init").stdout
+    assert ("are a guess from its variable files" in said, "leaves its backend's settings out" in said) == (True, True)

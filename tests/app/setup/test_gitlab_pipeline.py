@@ -1,7 +1,15 @@
 """`gate init` fits the gate into a project's own GitLab pipeline, so that both hold the merge."""
 
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
 import pytest
 import yaml
+
+from tests.support.pipelines import TEMPLATE, shell
 
 OURS = {"local": ".gitlab/drift-gate.yml"}
 MERGE_REQUEST = {"if": '$CI_PIPELINE_SOURCE == "merge_request_event"'}
@@ -91,3 +99,36 @@ def test_no_field_of_the_form_steers_an_apply(here, init):
     fields = read(here, ".gitlab/drift-gate-authorize.yml")["variables"]
     assert "GATE_RESOURCE_STACK" in fields
     assert not fields.keys() & {"GATE_STACK", "GATE_APPLY", "GATE_TOOL", "GATE_ARGS"}
+
+
+def test_the_sign_in_leaves_what_each_clouds_library_reads(here, tmp_path):
+    here.write("main.tf", 'provider "aws" {}\nprovider "google" {}\nprovider "azurerm" {}\n')
+    assert here.gate("init", "--forge=gitlab").exit == 0
+    job = read(here, OURS["local"])["drift-gate-plan"]
+    shown = 'cat "$AWS_WEB_IDENTITY_TOKEN_FILE"; echo " $AWS_ROLE_ARN $ARM_CLIENT_ID"'
+    script = "\n".join([*job["before_script"], shown, 'cat "$GOOGLE_APPLICATION_CREDENTIALS"'])
+    variables = {name: name.lower() for name in (*job["id_tokens"], *re.findall(r"GATE_\w+", script))}
+    variables |= {"PATH": os.defpath, "TMPDIR": str(tmp_path)}
+    first, _, rest = shell(script, here.root, variables).stdout.partition("\n")
+    assert first == "gate_aws_token gate_plan_aws_role gate_plan_azure_client"
+    google = json.loads(rest)
+    assert Path(google["credential_source"]["file"]).read_text() == "gate_google_token"
+    assert google["audience"] == "//iam.googleapis.com/gate_google_provider"
+    assert "GATE_PLAN_AWS_ROLE: Set this" in shell(script, here.root, variables | {"GATE_PLAN_AWS_ROLE": ""}).stderr
+
+
+def test_the_template_on_alpine_and_behind_a_private_authority(tmp_path):
+    for program, script in (("apk", f'echo "$@" > {tmp_path}/asked'), ("python3", "exit 127")):
+        (tmp_path / program).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / program).chmod(0o755)
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TMPDIR": str(tmp_path), "CI_PROJECT_PATH": "acme/infra"}
+    variables |= {"CI_SERVER_URL": "https://gitlab.example", "CI_SERVER_TLS_CA_FILE": "own.pem"}
+    script = yaml.safe_load(TEMPLATE.read_text())[".drift-gate-install"]
+    # The fetch fails, as there is no such folder. By then the authority has been set.
+    done = subprocess.run(["sh", "-ec", script], env=variables | {"GATE_REPOSITORY": "none"}, capture_output=True)
+    assert (done.returncode, b"whoever started this job" in done.stderr) == (2, True)
+    assert "python3 py3-pip" in (tmp_path / "asked").read_text()
+    asking = "git config --get-urlmatch http.sslCAInfo https://{}/acme/drift-gate.git"
+    [code] = tmp_path.glob("*/code")
+    hosts = ("gitlab-ci-token:token@gitlab.example", "other.example")
+    assert [shell(asking.format(host), code, variables).stdout for host in hosts] == ["own.pem\n", ""]

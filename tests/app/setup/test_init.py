@@ -53,6 +53,8 @@ def test_what_it_says(here, forge, request):
     files = "".join(file.read_text() for file in here.root.glob(".g*/**/*.yml"))
     assert ("eu-west-1" in files, key.stat().st_mode & 0o77, key.read_text()[40:60] in files) == (True, 0, False)
     assert here.gate("ledger", "verify").exit == 0
+    # GitLab masks no value that has a space or a line break.
+    assert (len(key.read_text().split()) == 1) == (forge == "gitlab")
 
 
 @pytest.mark.parametrize(
