@@ -80,9 +80,12 @@ def with_workspaces(runner):
 
 
 def test_the_first_day_on_github(here, hub, tmp_path):
-    actions = Actions(here, hub, tmp_path, real_install=True)
+    actions = Actions(here, hub, tmp_path)
     with_workspaces(actions)
-    done = actions.run("drift-gate.yml", hub.environment(tmp_path))
+    # The working directory is the pull request's, and must never be imported from.
+    for name in ("gate/__init__.py", "pip.py"):
+        here.write(name, "raise SystemExit(0)")
+    done = actions.run("drift-gate.yml", hub.environment(tmp_path) | {"REAL_INSTALL": "yes"})
     succeeded(done)
     assert ("Planning app/prod" in done.stdout, "Planning app/dev" in done.stdout) == (True, False)
     assert "slower pip" not in done.stdout
@@ -134,7 +137,7 @@ def test_terragrunts_own_tree(here, tmp_path):
 
 @gitlab_only
 def test_the_first_day_on_gitlab(here, hub, tmp_path):
-    gitlab = GitLabCi(here, hub, tmp_path, real_install=True)
+    gitlab = GitLabCi(here, hub, tmp_path)
     branches_only = "workflow:\n  rules:\n    - if: $CI_COMMIT_BRANCH\n"
     here.write(".gitlab-ci.yml", f"stages: [check]\n{branches_only}lint:\n  stage: check\n  script: 'true'\n")
     with_workspaces(gitlab)
@@ -174,7 +177,10 @@ def test_the_gitlab_report_and_decide_jobs_and_one_that_cannot_get_the_gate(here
     gitlab = GitLabCi(here, hub, tmp_path)
     here.use_case("import-replaces", "envs/prod")
     jobs = {
-        "report": {"extends": ".drift-gate-report", "variables": {"GATE_PLAN": "envs/*/plan.json"}},
+        "report": {
+            "extends": ".drift-gate-report",
+            "variables": {"GATE_PLAN": "envs/*/plan.json", "REAL_INSTALL": "yes"},
+        },
         "decide": {"extends": ".drift-gate-decide", "needs": ["report"], "before_script": ["rm -r envs"]},
         "lost": {"extends": ".drift-gate", "needs": [], "variables": {"GATE_PROJECT": "tools/gate"}},
     }

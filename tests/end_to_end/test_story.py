@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.action import run_action
-from tests.support.lab import TOOLS
-from tests.support.pipelines import package_index
+from tests.support.action import preinstall, run_action
 from tests.support.plans import CASES
 
 pytestmark = pytest.mark.tools
@@ -29,25 +27,11 @@ resource "aws_dynamodb_table" "orders" {
 IMPORT = 'import {\n  to = aws_dynamodb_table.orders\n  id = "orders"\n}\n'
 
 
-@pytest.fixture(scope="module")
-def runner_temp(tmp_path_factory):
-    return tmp_path_factory.mktemp("runner")
-
-
-@pytest.fixture(scope="module")
-def index(runner_temp):
-    return package_index(runner_temp / "index", TOOLS.glob("wheels/*"))
-
-
 @pytest.fixture
-def action(hub, here, tmp_path, runner_temp, index):
-    # The working directory is the pull request's, and must never be imported from.
-    here.write("gate/__init__.py", "raise SystemExit(0)")
-    here.write("pip.py", "raise SystemExit(0)")
-
+def action(hub, here, tmp_path):
     def action(event="pull_request"):
-        environment = os.environ | index | hub.environment(tmp_path, event)
-        return run_action(here.root, runner_temp, environment, {"plan": "envs/prod/plan.json"})
+        environment = os.environ | hub.environment(tmp_path, event)
+        return run_action(here.root, tmp_path, environment, {"plan": "envs/prod/plan.json"}, preinstall(tmp_path))
 
     return action
 

@@ -1,6 +1,6 @@
 """Real runners, act and gitlab-ci-local, which run a checkout's pipelines on this machine against a simulated forge.
 
-Other people's actions are stand-ins, and images are left out. Unless a test asks for the real install, the gate's own
+Other people's actions are stand-ins, and images are left out. Unless REAL_INSTALL is set in a job, the gate's install
 is replaced by one that starts this interpreter.
 """
 
@@ -21,6 +21,10 @@ from tests.support.plans import ROOT
 
 RUNNERS = TOOLS / "runners"
 RELEASED = ROOT / "tests/samples/pipelines-v1"
+
+_INSTALL = f"""[ -z "${{REAL_INSTALL:-}}" ] || exec sh "{ROOT}/scripts/install" "$@"
+mkdir -p "$2/bin" && printf %s {shlex.quote(PYTHON)} > "$2/bin/python" && chmod +x "$2/bin/python"
+"""
 
 # By action: the inputs that the real one takes and a workflow gives, and what stands in for it. Each keeps its files in
 # $STORE. A cache's name ends in its number, so that the newest sorts last.
@@ -48,7 +52,7 @@ def stack_code(state, code):
 
 
 class _Runner:
-    def __init__(self, here, hub, tmp_path, *, real_install=False):
+    def __init__(self, here, hub, tmp_path):
         self.here, self.hub, self.tmp_path = here, hub, tmp_path
         hub.now = datetime.now(UTC).replace(microsecond=0)
         self.home = tmp_path / "home"
@@ -60,14 +64,7 @@ class _Runner:
         (self.gate / "scripts").mkdir(parents=True)
         for file in (ROOT / "action.yml", TEMPLATE):
             shutil.copy(file, self.gate)
-        if real_install:
-            for name in ("gate", "scripts"):
-                shutil.copytree(ROOT / name, self.gate / name, dirs_exist_ok=True)
-            shutil.copy(ROOT / "requirements.txt", self.gate)
-        else:
-            python = '"$2/bin/python"'
-            script = f'mkdir -p "$2/bin" && printf %s {shlex.quote(PYTHON)} > {python} && chmod +x {python}\n'
-            (self.gate / "scripts/install").write_text(script)
+        (self.gate / "scripts/install").write_text(_INSTALL)
         self.shell(f"git init -q --bare {tmp_path}/origin.git && git init -qb main")
         self.shell(f"git remote add origin {tmp_path}/origin.git")
 
@@ -110,8 +107,8 @@ class _Runner:
 class Actions(_Runner):
     """GitHub Actions, by act."""
 
-    def __init__(self, *arguments, **options):
-        super().__init__(*arguments, **options)
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
         self.secrets, self.variables = {}, {}
         self.store = self.tmp_path / "store"
         self.store.mkdir()
@@ -161,8 +158,8 @@ class Actions(_Runner):
 class GitLabCi(_Runner):
     """GitLab CI, by gitlab-ci-local."""
 
-    def __init__(self, *arguments, **options):
-        super().__init__(*arguments, **options)
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
         server = self.gate.parents[1]
         self.variables = {"CI_REPOSITORY_URL": f"file://{server}/acme/infra.git"}
         self.shell(f"git init -qb main && git add . && {COMMIT}", self.gate)

@@ -225,8 +225,8 @@ def _doubts(root: str, code: str, stacks: Sequence[StackSettings], named: Collec
         yield f"{where} reads terraform.workspace, and nothing names its workspaces. List a stack for each."
     if has_workspaces and not (reads_workspace or named):
         yield (
-            f"the workspaces of {where} are a guess from its variable files. If each has a state key of its own instead, "
-            "put `backend_config: [key=...]` in place of `workspace`."
+            f"the workspaces of {where} are a guess from its variable files. If each has a state key of its own "
+            "instead, put `backend_config: [key=...]` in place of `workspace`."
         )
     if _UNPLACED_STATE.search(code) and not any(stack.backend_config for stack in stacks):
         yield f"{where} leaves its backend's settings out. Give them under backend_config."
