@@ -33,7 +33,8 @@ def test_the_main_jobs_run_outside_the_checkout(here, hub, tmp_path, way):
     (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
     environment = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
     environment = {name: text for name, text in environment.items() if not name.startswith("PIP_")}
-    environment |= package_index(tmp_path / "index", TOOLS.glob("wheels/*")) | {"PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    environment |= package_index(tmp_path / "index", TOOLS.glob("wheels/*"))
+    environment |= {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_COMPILE": "0"}
     environment["PATH"] = f"{tmp_path}/python/bin:{os.environ['PATH']}"
     before = shell("python -c 'import gate.cli'", here.root, environment)
     assert (before.returncode, "No module named 'gate" in before.stderr) == (1, True)
