@@ -13,6 +13,7 @@ from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import (
     PATH,
     account_option,
+    audit_log_option,
     forge_option,
     key_option,
     ledger_option,
@@ -42,7 +43,7 @@ _shared_options = together(
 
 @click.command("verify")
 @_shared_options
-@click.option("--audit-log", metavar="PATH|cloudtrail", help="As for `gate check`.")
+@audit_log_option
 @click.option("--live", metavar="FILE|aws", help="As for `gate check`.")
 @click.option("--branch", metavar="NAME", callback=typed, help="Whose pull requests count. [default: the default]")
 @account_option

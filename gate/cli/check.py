@@ -9,7 +9,16 @@ import msgspec
 
 from gate.app.run_context import RunContext
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
-from gate.cli.options import PATH, key_option, ledger_option, policy_option, source_option, stack_option, together
+from gate.cli.options import (
+    PATH,
+    audit_log_option,
+    key_option,
+    ledger_option,
+    policy_option,
+    source_option,
+    stack_option,
+    together,
+)
 from gate.model.decision import Decision
 from gate.model.errors import GateError
 from gate.model.paths import stack_name
@@ -64,7 +73,7 @@ _shared_options = together(
 @click.argument("inputs", metavar="PLAN...", nargs=-1, required=True, type=PATH)
 @source_option
 @stack_option
-@click.option("--audit-log", metavar="PATH|cloudtrail", help="Who made each change: CloudTrail, or a trail's files.")
+@audit_log_option
 @click.option("--live", metavar="FILE|aws", help="Compare with a newer refresh-only plan, or with AWS itself.")
 @click.option("--report-only", is_flag=True, help="For a job of a matrix: publish nothing, and read no reviews.")
 @_shared_options

@@ -51,6 +51,18 @@ def _ledger(context: click.Context, option: click.Parameter, given: str | None) 
     return given and given.strip()
 
 
+def _audit_logs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    # The action's input has one on each line.
+    return tuple(dict.fromkeys(line.strip() for text in given for line in text.splitlines() if line.strip()))
+
+
+audit_log_option = click.option(
+    "--audit-log",
+    metavar="WHERE",
+    multiple=True,
+    callback=_audit_logs,
+    help="Who made each change: cloudtrail, azure, google, s3://BUCKET/PREFIX or exported files. May be repeated.",
+)
 source_option = click.option(
     "--source", metavar="DIR", type=PATH, help="The Terraform root. [default: the plan's folder]"
 )

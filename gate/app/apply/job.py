@@ -36,7 +36,7 @@ class ApplyRequest(Struct, frozen=True, kw_only=True):
     stack: str | None = None
     ledger: str | None = None
     pending: Path | None = None
-    audit_log: str | None = None
+    audit_log: tuple[str, ...] = ()
     live: str | None = None
     key: str = ""
     repo: str | None = None

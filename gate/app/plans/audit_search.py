@@ -28,7 +28,7 @@ def is_local(audit_log: str) -> bool:
 
 
 def search_log(
-    audit_log: str,
+    given: Sequence[str],
     questions: Sequence[Question],
     listener: Listener,
     aws: Callable[[], "Aws"],
@@ -36,6 +36,7 @@ def search_log(
     now: datetime,
 ) -> Search:
     """Pass the log's events to the listener, and return how far the search got. Give the worst questions first."""
+    audit_log = given if isinstance(given, str) else given[-1]
     questions = [question for question in questions if not question.hopeless]
     if not questions:
         return Search("", {})

@@ -62,8 +62,9 @@ class Evidence:
             remark = [f"The live read does not cover {', '.join(uncovered)}."] if uncovered else []
             self._note(stack, "live", [f"The live state was not read. {text}" for text in failures[:3]], remark)
 
-    def attribute(self, inquiries: Sequence[Inquiry], audit_log: str) -> None:
+    def attribute(self, inquiries: Sequence[Inquiry], given: Sequence[str]) -> None:
         """Search the audit log, and add who made each difference."""
+        audit_log = given if isinstance(given, str) else given[-1]
         # Imported here, because botocore's models are slow to load and a live plan needs none of them.
         from gate.evidence.aws.cloudtrail.match import Sieve
 
