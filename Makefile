@@ -39,7 +39,12 @@ provider-index: .venv/.installed ## Needs micromamba.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock: ## Needs uv.
 	$(LOCK) --generate-hashes -o requirements.txt
-	$(LOCK) --extra dev -c requirements.txt -o requirements-dev.txt
+	for extra in azure google; do \
+	  $(LOCK) --extra $$extra -c requirements.txt --generate-hashes \
+	    $$(sed -n 's/^\([a-z0-9-]*\)==.*/--no-emit-package=\1/p' requirements.txt) \
+	    | grep '^[a-z ]' > requirements-$$extra.txt; \
+	done
+	$(LOCK) --extra dev -c requirements.txt -c requirements-azure.txt -c requirements-google.txt -o requirements-dev.txt
 
 .venv/.installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
