@@ -19,6 +19,8 @@ CODEOWNERS_FILES = {
 }
 
 _Found = TypeVar("_Found")
+# Gives what `Code.contributors` does, and makes any calls that this still takes.
+FindContributors = Callable[[], frozenset[str] | None]
 
 
 class ForgeError(GateError):
@@ -197,6 +199,9 @@ class Batches(Protocol):
 
     def threads(self, numbers: Sequence[int]) -> dict[int, Thread]:
         """Return the threads of up to 25 pull requests as they are now, except those too long to read in one go."""
+
+    def contributors(self, pulls: Sequence[PullRequest]) -> dict[int, FindContributors]:
+        """Read the commits of up to 25 pull requests, except those that have too many to read in one go."""
 
 
 class GitServer(Struct, frozen=True):
