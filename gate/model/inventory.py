@@ -17,6 +17,7 @@ Reason = Literal[
     "cloudformation",
     "managed_elsewhere",
     "other_account",
+    "state",
     "being_deleted",
     "being_forgotten",
     "newer_than_plan",

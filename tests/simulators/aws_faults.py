@@ -12,6 +12,8 @@ _BY_PATH = {
     ("s3", r".*\?tagging"): "GetBucketTagging",
     ("lambda", r".*/functions/?(\?.*)?"): "ListFunctions",
     ("lambda", r".*/tags/.*"): "ListTags",
+    ("lambda", r".*/aliases(\?.*)?"): "ListAliases",
+    ("lambda", r".*/policy(\?.*)?"): "GetPolicy",
 }
 SILENCE = "silence"
 

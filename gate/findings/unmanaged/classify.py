@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from typing import Literal
@@ -75,7 +75,9 @@ class Sorter:
         holdings: Holdings,
         locations: CloudLocations,
         elsewhere: Sequence[ManagedElsewhere],
+        state_stores: Collection[Reference] = (),
     ) -> None:
+        self._state_stores = state_stores
         self._plans, self._holdings, self._locations, self._elsewhere = plans, holdings, locations, elsewhere
         self._planned_at = cache(self._earliest_plan)
 
@@ -87,6 +89,9 @@ class Sorter:
             return "under_code"
         if "forgotten" in statuses:
             return "being_forgotten"
+        # A stack that managed the bucket of its own state could destroy that state.
+        if (live.type, live.id) in self._state_stores:
+            return "state"
         if live.left_out:
             return live.left_out
         if "aws:cloudformation:stack-id" in live.tags or "aws:cloudformation:stack-name" in live.tags:

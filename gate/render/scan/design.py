@@ -17,6 +17,7 @@ _LEFT_OUT = {
     "aws": "made by AWS",
     "parent": "owned by a parent",
     "cloudformation": "owned by CloudFormation",
+    "state": "holding the state or its lock",
 }
 
 

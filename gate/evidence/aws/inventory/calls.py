@@ -18,13 +18,16 @@ INTERVAL = 0.1
 _ACTIONS = {"s3:ListBuckets": "s3:ListAllMyBuckets"}
 _PREFIXES = {"elbv2": "elasticloadbalancing"}
 _GONE = {
+    "ListenerNotFound",
     "LoadBalancerNotFound",
     "NoSuchBucket",
     "NoSuchEntity",
+    "NotFound",
     "NotFoundException",
     "RepositoryNotFoundException",
     "ResourceNotFound",
     "ResourceNotFoundException",
+    "RuleNotFound",
     "QueueDoesNotExist",
     "AWS.SimpleQueueService.NonExistentQueue",
 }

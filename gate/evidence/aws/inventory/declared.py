@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from msgspec import Raw
 
+from gate.evidence.aws.inventory.children import PUBLIC_URL, permission_id, qualified_name
 from gate.evidence.aws.inventory.types import LISTINGS
 from gate.evidence.aws.locations import location_of
-from gate.model.inventory import Declared
+from gate.model.inventory import Declared, Reference
 from gate.model.paths import INSTANCE_KEY, values_at
 from gate.model.plan import Plan, Values
 
@@ -22,6 +23,7 @@ _LISTED_AS = {alias: listing.type for listing in LISTINGS.values() for alias in 
 _BY_CLOUD_CONTROL = {
     name.replace(":", "").lower(): listing.type for listing in LISTINGS.values() for name in listing.cloudformation
 }
+_AT_HOME = {type for type, listing in LISTINGS.items() if not listing.children}
 _PROVIDERS = ("aws_", "awscc_")
 _HELD_AT = [(*alias.split(".", 1), type) for alias, type in _LISTED_AS.items() if "." in alias]
 
@@ -47,11 +49,19 @@ def declared_in(stack: str, plan: Plan) -> Iterator[Declared]:
             yield _declared(stack, item.address, item.type, "managed", item.live(), item.identity)
 
 
+def states_read_by(plan: Plan) -> Iterator[Reference]:
+    """Yield the buckets from which the plan's `terraform_remote_state` data sources read."""
+    for item in plan.state:
+        if item.type == "terraform_remote_state" and (values := item.live()).get("backend") == "s3":
+            buckets = values_at(values, ("config", "bucket"))
+            yield from (("aws_s3_bucket", bucket) for bucket in buckets if isinstance(bucket, str))
+
+
 def locations_of(plan: Plan, declared: Iterable[Declared]) -> dict[str | None, set[str]]:
     """Return a stack's regions, by account. The account is None only if the plan names none at all."""
     own = list(declared)
-    # Other types, such as the accepter of a share, can have another account's ARN.
-    accounts = {resource.account for resource in own if resource.type in LISTINGS} - {None} or _signed_in(plan)
+    # Other types, such as the accepter of a share or a subscription, can have another account's ARN.
+    accounts = {resource.account for resource in own if resource.type in _AT_HOME} - {None} or _signed_in(plan)
     accounts = accounts or {resource.account for resource in own} - {None} or {None}
     anywhere = {resource.region for resource in own if resource.region and not resource.account}
     regions = {account: set(anywhere) if len(accounts) == 1 else set() for account in accounts}
@@ -105,7 +115,14 @@ def _declared(
 
 def _holds(type: str, values: Values, planned: bool) -> Iterator[tuple[str, Any]]:
     """Yield the listed type and a key of each live object that this resource stands for."""
-    if listed := _LISTED_AS.get(type):
+    function, qualifier = values.get("function_name"), values.get("qualifier")
+    if type in ("aws_lambda_permission", "awscc_lambda_permission"):
+        # A permission's own id is only that of its statement, which other functions may have too.
+        statement = values.get("statement_id") or values.get("permission_id") or values.get("id")
+        yield "aws_lambda_permission", function and statement and permission_id(str(function), qualifier, statement)
+    elif type == PUBLIC_URL and values.get("authorization_type") == "NONE":
+        yield PUBLIC_URL, function and qualified_name(str(function), qualifier)
+    elif listed := _LISTED_AS.get(type):
         for name in [LISTINGS[listed].named_by or ""] if planned else ["id", "arn"]:
             yield listed, values.get(name)
     elif not planned and (listed := _BY_CLOUD_CONTROL.get(type.removeprefix("awscc_").replace("_", ""))):

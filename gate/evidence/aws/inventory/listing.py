@@ -1,12 +1,12 @@
 """The description of how one type is listed, and the helpers that such descriptions share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from gate.evidence.aws.inventory.calls import Call, Caller
-from gate.model.inventory import LiveObject, Reason, Reference
+from gate.model.inventory import Declared, LiveObject, Reason, Reference
 from gate.model.terms import Severity
 
 ApiObject = dict[str, Any]
@@ -19,6 +19,24 @@ class Detail(NamedTuple):
     calls: tuple[Call, ...]
 
 
+class Estate(NamedTuple):
+    """What the plans declare, and the accounts that count as their owners' own."""
+
+    declared: Sequence[Declared] = ()
+    accounts: frozenset[str] = frozenset()
+
+    def managed(self, type: str, caller: Caller) -> list[str]:
+        """Return the ids of the managed resources of one type that may be in the caller's account and region."""
+        ids = {
+            next((key for held, key in resource.holds if held == type), "")
+            for resource in self.declared
+            if resource.status == "managed"
+            and resource.account in (None, caller.account)
+            and resource.region in (None, caller.region)
+        }
+        return sorted(filter(None, ids))
+
+
 class Listing(NamedTuple):
     """How to list the live objects of one Terraform type."""
 
@@ -28,7 +46,7 @@ class Listing(NamedTuple):
     call: Call
     # Turns one listed item into a live object.
     describe: Callable[[Any], LiveObject]
-    # The arguments with which the AWS CLI shows such an object. `{}` is the id.
+    # The arguments with which the AWS CLI shows such an object. `{}` is the id, and `{start}` its part before a slash.
     read_with: tuple[str, ...]
     details: tuple[Detail, ...] = ()
     # Other Terraform types that manage such an object. `type.path` where their `id` is not the object's.
@@ -39,10 +57,13 @@ class Listing(NamedTuple):
     regional: bool = True
     # Lists the items. Set it if the call needs arguments, or if its items need more work.
     items: Callable[[Caller, Call], Iterable[Any]] = Caller.every
+    # In place of `items`, for a type that is looked for only on managed parents.
+    children: Callable[[Caller, Estate], Iterable[Any]] | None = None
+    other_calls: tuple[Call, ...] = ()
 
     @property
     def calls(self) -> tuple[Call, ...]:
-        return self.call, *(call for detail in self.details for call in detail.calls)
+        return self.call, *self.other_calls, *(call for detail in self.details for call in detail.calls)
 
 
 def tags_of(tags: Any) -> dict[str, str]:

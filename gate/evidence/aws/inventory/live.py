@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gate.evidence.aws.inventory import cloudformation
 from gate.evidence.aws.inventory.calls import Call, Caller, CallFailedError, GoneError
-from gate.evidence.aws.inventory.listing import Listing
+from gate.evidence.aws.inventory.listing import Estate, Listing
 from gate.evidence.aws.inventory.types import LISTINGS
 from gate.evidence.aws.session import Aws
 from gate.evidence.budget import Budget, Progress
@@ -26,7 +26,15 @@ class Lister:
     `is_open` says whether an object would be reported. Only such objects are worth further calls.
     """
 
-    def __init__(self, aws: Aws, budget: Budget, is_open: Callable[[LiveObject], bool], progress: Progress) -> None:
+    def __init__(
+        self,
+        aws: Aws,
+        budget: Budget,
+        is_open: Callable[[LiveObject], bool],
+        progress: Progress,
+        estate: Estate | None = None,
+    ) -> None:
+        self._estate = estate or Estate()
         self._caller = cache(partial(Caller, aws, budget))
         self._is_open, self._progress = is_open, progress
         self._in_region = cache(cloudformation.held_in_region)
@@ -60,11 +68,10 @@ class Lister:
     def _read(self, listing: Listing, caller: Caller, account: str, region: str, covered: Sequence[str]) -> None:
         try:
             with caller.trying(listing.call):
+                children = listing.children
+                items = children(caller, self._estate) if children else listing.items(caller, listing.call)
                 # By id, because a list that changes between pages can repeat an item.
-                listed = {
-                    live_object.id: live_object
-                    for live_object in map(listing.describe, listing.items(caller, listing.call))
-                }
+                listed = {live_object.id: live_object for live_object in map(listing.describe, items)}
                 located = [_located(live_object, listing, account, region) for live_object in listed.values()]
             found = list(self._detailed(located, listing, caller))
             if any(self._is_open(_without_stack_tags(live_object)) for live_object in found):
@@ -113,7 +120,8 @@ def _located(live_object: LiveObject, listing: Listing, account: str, region: st
     if not live_object.id or not all(isinstance(text, str) for text in texts):
         raise TypeError
     where = [f"--region={region}"] * listing.regional
-    commands = (("aws", *(word.format(live_object.id) for word in line.split()), *where) for line in listing.read_with)
+    id, start = live_object.id, live_object.id.partition("/")[0]
+    commands = (("aws", *(word.format(id, start=start) for word in line.split()), *where) for line in listing.read_with)
     severity = "high" if live_object.exposure else listing.severity
     return replace(
         live_object, type=listing.type, account=account, region=region, severity=severity, read_with=tuple(commands)

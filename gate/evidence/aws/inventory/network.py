@@ -11,7 +11,8 @@ from gate.findings.compare.ip_ranges import is_world, span
 from gate.model.inventory import LiveObject
 
 _VPCS = Call("ec2", "DescribeVpcs", "Vpcs", 1000)
-_BALANCER_TAGS = Call("elbv2", "DescribeTags", "TagDescriptions")
+BALANCERS = Call("elbv2", "DescribeLoadBalancers", "LoadBalancers", 400)
+_TAGS = Call("elbv2", "DescribeTags", "TagDescriptions")
 
 
 def _own(caller: Caller, call: Call) -> Iterator[ApiObject]:
@@ -97,10 +98,11 @@ def _balancer(item: ApiObject) -> LiveObject:
 
 
 def _balancer_tags(caller: Caller, live_object: LiveObject) -> LiveObject:
-    [described] = caller.about(_BALANCER_TAGS, ResourceArns=[live_object.id])
+    [described] = caller.about(_TAGS, ResourceArns=[live_object.id])
     return replace(live_object, tags=tags_of(described.get("Tags")))
 
 
+BALANCER_TAGS = Detail(_balancer_tags, (_TAGS,))
 LISTINGS = (
     Listing(
         "aws_vpc",
@@ -175,14 +177,14 @@ LISTINGS = (
     Listing(
         "aws_lb",
         ("ElasticLoadBalancingV2::LoadBalancer",),
-        Call("elbv2", "DescribeLoadBalancers", "LoadBalancers", 400),
+        BALANCERS,
         _balancer,
         (
             "elbv2 describe-load-balancers --load-balancer-arns={}",
             "elbv2 describe-load-balancer-attributes --load-balancer-arn={}",
             "elbv2 describe-listeners --load-balancer-arn={}",
         ),
-        details=(Detail(_balancer_tags, (_BALANCER_TAGS,)),),
+        details=(BALANCER_TAGS,),
         aliases=("aws_alb",),
         named_by="name",
     ),

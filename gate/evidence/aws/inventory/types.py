@@ -1,5 +1,6 @@
 """The listing of every type that the inventory knows, by its Terraform type."""
 
-from gate.evidence.aws.inventory import compute, identity, network, storage
+from gate.evidence.aws.inventory import children, compute, identity, network, storage
 
-LISTINGS = {listing.type: listing for group in (network, compute, storage, identity) for listing in group.LISTINGS}
+_GROUPS = (network, compute, storage, identity, children)
+LISTINGS = {listing.type: listing for group in _GROUPS for listing in group.LISTINGS}

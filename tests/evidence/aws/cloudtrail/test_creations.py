@@ -101,3 +101,40 @@ def test_a_scan_shows_the_creator(scan, lab, faults, only):
     [finding] = result.findings
     assert (finding["kind"], finding["attribution"]["event"]) == ("unmanaged", "CreateQueue")
     assert all("user/operator" in result.files[name] for name in ("drift-inventory.md", "drift-attribution.md"))
+
+
+def test_the_creator_of_a_listener_or_a_rule_is_found_in_the_response():
+    listener = f"arn:aws:elasticloadbalancing:us-east-1:{ACCOUNT}:listener/app/web/1a/2b"
+    rule = f"{listener.replace('listener', 'listener-rule')}/3c"
+    records = (
+        call("elasticloadbalancing CreateListener", {"port": 80}, {"listeners": [{"listenerArn": listener}]}, 7, "ops"),
+        call("elasticloadbalancing CreateRule", {"listenerArn": listener}, {"rules": [{"ruleArn": rule}]}, 8, "dev"),
+    )
+    assert (creator("lb_listener", listener, *records), creator("lb_listener_rule", rule, *records)) == ("ops", "dev")
+    assert creator("lb_listener_rule", f"{rule}d", *records) == "unattributable"
+
+
+def test_a_subscription_is_attributed_only_by_its_own_arn():
+    topic = f"arn:aws:sns:us-east-1:{ACCOUNT}:orders"
+    made, pending = (
+        call("sns Subscribe", {"topicArn": topic, "protocol": "https"}, {"subscriptionArn": arn}, by=by)
+        for arn, by in ((f"{topic}:1a", "ops"), ("pending confirmation", "dev"))
+    )
+    assert creator("sns_topic_subscription", f"{topic}:1a", made, pending) == "ops"
+    assert creator("sns_topic_subscription", f"{topic}:2b", made, pending) == "ambiguous"
+    assert creator("sns_topic_subscription", f"{topic}:2b", made) == "unattributable"
+
+
+def test_a_permission_is_attributed_to_its_last_addition_on_that_function_and_alias():
+    def permission(verb, hour, by, function="api", **more):
+        request = {"functionName": function, "statementId": "all", **more}
+        return call(f"lambda {verb}Permission20150331v2", request, None, hour, by)
+
+    records = (
+        permission("Add", 1, "dev"),
+        permission("Remove", 2, "dev"),
+        permission("Add", 3, "ops", f"arn:aws:lambda:us-east-1:{ACCOUNT}:function:api"),
+        permission("Add", 4, "release", qualifier="live"),
+        permission("Add", 5, "dev", "worker"),
+    )
+    assert [creator("lambda_permission", id, *records) for id in ("api/all", "api:live/all")] == ["ops", "release"]

@@ -18,6 +18,7 @@ from tests.support.plans import ROOT, plan
 from tests.support.taking_inventory import OTHER, held, ids, stack, take
 
 PAGE = (ROOT / "docs/inventory.md").read_text()
+PARENTS = {type for type, listing in LISTINGS.items() if not listing.children}
 ALLOWED = {
     action
     for statement in json.loads(re.search(r"```json\n(.*?)```", PAGE, re.S)[1])["Statement"]
@@ -73,7 +74,7 @@ def test_a_new_account_is_empty_and_then_each_type_is_found(aws, faults):
     found = take()
     assert found.complete, found.unreachable
     assert sorted((one.type, one.id) for one in found.unmanaged) == sorted(made.items())
-    assert made.keys() == LISTINGS.keys()
+    assert made.keys() == PARENTS
     called = {call.action.replace("ListBuckets", "ListAllMyBuckets") for call in faults.calls}
     assert called - ALLOWED == {"sts:GetCallerIdentity"}
     order = [one.resource.type for one in found.adoptions]
@@ -81,6 +82,7 @@ def test_a_new_account_is_empty_and_then_each_type_is_found(aws, faults):
     assert order.index("aws_iam_role") < order.index("aws_lambda_function")
 
     managed = take(*(held(f"{type}.it", id) for type, id in made.items()))
+    assert {call.action.replace("ListBuckets", "ListAllMyBuckets") for call in faults.calls} - called <= ALLOWED
     assert (ids(managed), managed.under_code, managed.share_under_code) == ([], len(made), 1)
 
 
@@ -259,7 +261,7 @@ def test_what_is_not_read_in_full_is_unreachable(faults, only, monkeypatch, faul
 def test_no_service_reads_a_foreign_reply_as_empty(faults, body):
     for listing in LISTINGS.values():
         faults.replies[listing.call.permission.replace("ListAllMyBuckets", "ListBuckets")] = [(200, body)]
-    assert {one.type for one in take().unreachable} == set(LISTINGS)
+    assert {one.type for one in take().unreachable} == PARENTS
 
 
 def test_endless_pages_end_with_the_budget(faults, only, monkeypatch):
