@@ -128,7 +128,9 @@ drift-gate-baseline:
       else
         echo "${GATE_STACK:-.}" > "$gate_home/stacks"
       fi
-      plan() { gate plan --stack="$stack" --out="$gate_home/$1" --lock ${GATE_TOOL:+"--tool=$GATE_TOOL"} ${GATE_PLAN_ARGS:-}; }
+      plan() {
+        gate plan --stack="$stack" --out="$gate_home/$1" --lock ${GATE_TOOL:+"--tool=$GATE_TOOL"} ${GATE_PLAN_ARGS:-}
+      }
       apply() {
         plan before || return
         gate verify "$gate_home/before" --pending gate-pending ${GATE_ARGS:-} ${GATE_VERIFY_ARGS:-} \

@@ -68,6 +68,8 @@ inputs:
     description: Reads team membership, which the workflow's own token cannot.
   ledger-token:
     description: Reads and writes a git ledger in another repository on this server.
+  fix-token:
+    description: For scan with --pull-requests. Opens them, so that their workflows start by themselves.
   signing-key:
     description: A P-256 private key in PEM form, or awskms://KEY. It signs the ledger's records and the comment's state.
   python:
@@ -140,6 +142,7 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         GATE_TEAM_TOKEN: ${{ inputs.team-token || env.GATE_TEAM_TOKEN }}
         GATE_LEDGER_TOKEN: ${{ inputs.ledger-token || env.GATE_LEDGER_TOKEN }}
+        GATE_FIX_TOKEN: ${{ inputs.fix-token || env.GATE_FIX_TOKEN }}
         GATE_SIGNING_KEY: ${{ inputs.signing-key || env.GATE_SIGNING_KEY }}
       run: |
         "$RUNNER_TEMP/drift-gate/bin/python" -I -m gate.cli.action

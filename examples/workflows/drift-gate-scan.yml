@@ -54,6 +54,8 @@ jobs:
           signing-key: ${{ secrets.GATE_SIGNING_KEY }}
           ledger-token: ${{ secrets.GATE_LEDGER_TOKEN }}
           team-token: ${{ secrets.GATE_TEAM_TOKEN }}
+          # For a pull request that codifies each stack's drift, add --pull-requests, and give this step the input
+          # fix-token, or this job contents: write and pull-requests: write.
           # On AWS, add: --audit-log cloudtrail --inventory aws
           args: --out gate-scan --every 1d
 

@@ -44,7 +44,7 @@ def test_inputs_never_become_script_text(action, here):
     assert not any("${{" in step["run"] for step in ACTION["runs"]["steps"])
 
 
-@pytest.mark.parametrize("name", ["signing-key", "ledger-token", "team-token"])
+@pytest.mark.parametrize("name", ["signing-key", "ledger-token", "team-token", "fix-token"])
 def test_a_secret_comes_from_its_input_or_else_the_environment(here, hub, tmp_path, name):
     variable, steps = f"GATE_{name.upper().replace('-', '_')}", preinstall(tmp_path)
     (tmp_path / "drift-gate/bin/python").write_text(f"#!/bin/sh\nprintenv {variable}\n")

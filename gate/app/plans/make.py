@@ -16,7 +16,7 @@ from gate.model.policy import StackSettings
 
 _SAVED_PLAN, _APPLY_SCRIPT = "tfplan", "apply.sh"
 _WRITTEN = (PLANNED_LIST, _SAVED_PLAN, TREE_PLAN, schema_file(Path(TREE_PLAN)).name, _APPLY_SCRIPT)
-_GATE_SECRETS = ("GATE_SIGNING_KEY", "GATE_LEDGER_TOKEN", "GATE_TEAM_TOKEN")
+_GATE_SECRETS = ("GATE_SIGNING_KEY", "GATE_LEDGER_TOKEN", "GATE_TEAM_TOKEN", "GATE_FIX_TOKEN")
 # The gate ships the schemas of HashiCorp's providers, which are also the slow ones to print.
 _OTHER_PROVIDER = re.compile(rb'(?m)^provider "(?![^"]*/hashicorp/)')
 _HOSTED = re.compile(rb'(?m)^\s*(cloud|backend\s+"remote")\s*\{')

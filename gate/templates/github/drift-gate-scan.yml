@@ -44,6 +44,8 @@ jobs:
           command: scan
           plan: ${{ runner.temp }}/plans
 << parts.secrets() >>
+          # For a pull request that codifies each stack's drift, add --pull-requests, and give this step the input
+          # fix-token, or this job contents: write and pull-requests: write.
           # On AWS, add: --audit-log cloudtrail --inventory aws
           args: --out gate-scan --every 1d
 

@@ -20,5 +20,6 @@ drift-gate-scan:
       when: always
   variables:
     GATE_PLAN: gate-plans
+    # For a merge request that codifies each stack's drift, add: --pull-requests
     # On AWS, give this job a role that can only read, and add: --audit-log cloudtrail --inventory aws
     GATE_ARGS: --every 1d
