@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gate.catalog.general import Guess
 from gate.catalog.knowledge import Knowledge
 from gate.findings.compare.edit import Edit
-from gate.findings.compare.values import identity, is_empty, same
+from gate.findings.compare.values import alike, identity, is_empty, same
 from gate.findings.compare.walk import AttributeValues, differing_attributes
 from gate.findings.drift.echoes import has_pending, is_overwritten, without_echoes
 from gate.findings.drift.noise import by_hand, moves_by_itself, replaces_content, spelling
@@ -213,5 +213,14 @@ def _declares_live(resource: Resource, attribute: AttributeValues) -> bool:
         return False
     if name in resource.knowledge.entry.echoes and not resource.knowledge.cosmetic(attribute.names):
         # The provider keeps whatever is live here when a variable is null or a dynamic block is empty.
-        return constant is not None or name in resource.block.nested
+        return constant is not None or name in resource.block.nested or _traced_to_live(resource, name)
     return any(resource.declared(path) for path in attribute.paths)
+
+
+def _traced_to_live(resource: Resource, name: str) -> bool:
+    """Return whether the code's references lead to exactly the live value, which is therefore no null."""
+    live = resource.live.get(name)
+    if is_empty(live) or resource.expression((name,)) is None:
+        return False
+    traced = resource.around.tracer.trace(resource.row, name)
+    return traced is not None and not traced.unknown and alike(traced.value, live)

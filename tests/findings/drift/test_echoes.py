@@ -295,3 +295,20 @@ def test_a_rule_whose_type_says_egress_does_not_explain_ingress(here):
     sides = ({"id": "sg-1", "ingress": rules, "egress": rules} for rules in ([], [rule(22, "0.0.0.0/0")]))
     finding = here.check(plan(resource("aws_security_group.a", *sides, code={}), outward)).only
     assert [one["path"] for one in finding["attributes"]] == ["ingress"]
+
+
+@pytest.mark.parametrize(
+    ("users", "effect"),
+    [
+        ('["b", aws_iam_user.a.name]', "codifies"),
+        ("var.none", "keeps"),
+        ("[aws_iam_user.a.name]", "keeps"),
+        ("[aws_iam_user.a.name, data.other.b.name]", "keeps"),
+        ('["b", aws_iam_user.a.name]\nlifecycle { ignore_changes = [users] }', "keeps"),
+    ],
+)
+def test_a_list_in_which_siblings_echo_is_codified_only_if_its_references_give_the_live_value(here, users, effect):
+    members = resource("aws_iam_group_membership.a", {"users": ["a"]}, {"users": ["a", "b"]})
+    made = plan(members, resource("aws_iam_user.a", live={"name": "a"}), variables={"none": {"value": None}})
+    code = f'variable "none" {{}}\nresource "aws_iam_group_membership" "a" {{\nusers = {users}\n}}\n'
+    assert here.check(made, code=code).drift["effect"] == effect
