@@ -49,7 +49,8 @@ def _roles(context: click.Context, option: click.Parameter, given: tuple[str, ..
 @click.option(
     "--pipeline-role", "pipeline_roles", metavar="ARN", multiple=True, callback=_roles, help="The role that applies."
 )
-@click.option("--no-publish", "publish", flag_value=False, default=True, help="Leave the tracking issue alone.")
+@click.option("--pull-requests", is_flag=True, help="Keep a pull request for each stack that codifies its open drift.")
+@click.option("--no-publish", "publish", flag_value=False, default=True, help="Write no issue and no pull request.")
 @click.option(
     "--format", type=click.Choice(["text", "markdown", "json"]), default="text", help="What goes to standard output."
 )

@@ -246,6 +246,52 @@ class Tracker(Protocol):
         """Return the logins of a team's members, or None if the token cannot read the team."""
 
 
+class BranchPull(Struct, frozen=True):
+    """A pull request from a branch of the repository itself."""
+
+    pull: PullRequest
+    branch: str
+    url: str
+
+
+class NewFile(Struct, frozen=True):
+    """The content that a commit gives to a file."""
+
+    path: str
+    text: str
+    exists: bool
+    executable: bool = False
+
+
+class Branches(Protocol):
+    """The calls with which a scan keeps a branch and a pull request of its own. None of them sees a fork's."""
+
+    # In bytes.
+    description_limit: int
+
+    def start_advice(self) -> str:
+        """Say what a person must do before pipelines run on a pull request that this token wrote, or return ""."""
+
+    def open_pulls(self) -> list[BranchPull]: ...
+
+    def last_pull(self, branch: str) -> BranchPull | None:
+        """Return the newest pull request from this branch, in any state."""
+
+    def tip(self, branch: str) -> str | None: ...
+
+    def changed_by(self, commit: Commit) -> list[str]:
+        """Return the files in which a commit differs from its first parent."""
+
+    def put(self, branch: str, seen: str | None, parent: str, message: str, files: Sequence[NewFile]) -> bool:
+        """Make the branch one new commit on top of `parent`. Return False if it is no longer at `seen`."""
+
+    def delete(self, branch: str) -> None: ...
+
+    def open(self, branch: str, base: str, title: str, description: str) -> BranchPull: ...
+
+    def edit(self, number: int, title: str, description: str, *, close: bool = False) -> None: ...
+
+
 class Repository(Struct, frozen=True, kw_only=True):
     """All that the gate can ask of one repository on a forge, with one token."""
 
@@ -263,6 +309,7 @@ class Repository(Struct, frozen=True, kw_only=True):
     code: Callable[[PullRequest], Code]
     conversation: Callable[[int], Conversation]
     tracker: Tracker
+    branches: Branches
     started_by: Callable[[], Starter]
     # Takes the commit, the name, the state, a description and a link. None where the job's result is the status.
     set_status: Callable[[str, str, StatusState, str, str], None] | None

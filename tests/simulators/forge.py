@@ -131,7 +131,7 @@ def of_first_pull(name):
 
 
 class Pull:
-    def __init__(self, hub, number, author, title, branch, base, changes):
+    def __init__(self, hub, number, author, title, branch, base, changes, source=None):
         self.hub = hub
         self.lock = hub.lock
         self.number = number
@@ -144,8 +144,10 @@ class Pull:
         self._landed = None
         self.comments = []
         self.reviews = []
-        self.source = Source(hub.git, branch, base)
-        self.source.commit(changes, author, author, hub.now)
+        self.description = None
+        self.source = source or Source(hub.git, branch, base)
+        if source is None:
+            self.source.commit(changes, author, author, hub.now)
         self.activity = [Push(hub.next_id(), "branch_creation", author, NO_COMMIT, self.head, hub.now)]
 
     @property
@@ -303,7 +305,7 @@ class Forge:
         self.requests = []
         self.now = self.START
         self.token_login = token_login
-        self.writable = {"comments", "statuses", "issues"}
+        self.writable = {"comments", "statuses", "issues", "branches", "pulls"}
         self.permissions = {"author": "write", "reviewer": "write", "second-reviewer": "write", "admin": "admin"}
         self.teams = {}
         self.teams_readable = False

@@ -78,6 +78,7 @@ class GitHub(Forge):
         super().__init__("github-actions[bot]")
         self.contract = published_contract()
         self.actions_readable = True
+        self.trees = {}
         self.most_assignees = 10
 
     def name_queue_branches(self):

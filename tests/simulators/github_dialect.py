@@ -2,7 +2,7 @@
 
 from http import HTTPStatus
 
-from tests.simulators import github_graphql, github_issues  # noqa: F401 (it adds its routes)
+from tests.simulators import github_branches, github_graphql, github_issues  # noqa: F401 (they add their routes)
 from tests.simulators.github_api import ROUTES, Refusal, not_found
 
 JSON = "application/json; charset=utf-8"

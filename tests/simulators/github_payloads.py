@@ -161,7 +161,8 @@ def short_pull(hub, item):
     return {
         **identity("PR", f"{hub.REPOSITORY}#{item.number}"),
         **{f"{name}_url": href for name, href in related.items()},
-        **each("body milestone assignee auto_merge", None),
+        **each("milestone assignee auto_merge", None),
+        "body": item.description,
         **each("locked draft", False),
         "_links": {name: {"href": href} for name, href in {**related, "self": url}.items()},
         "url": url,

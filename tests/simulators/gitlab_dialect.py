@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from urllib.parse import unquote
 
-from tests.simulators import gitlab_graphql, gitlab_issues  # noqa: F401 (it adds its routes)
+from tests.simulators import gitlab_branches, gitlab_graphql, gitlab_issues  # noqa: F401 (they add their routes)
 from tests.simulators.gitlab_api import FOR_JOBS, QUERIES, ROUTES, not_found, refusal, running_job
 from tests.simulators.server import Reply
 

@@ -45,9 +45,12 @@ class Commit:
     source: object = None
     fork: str | None = None
     changes: dict = field(default_factory=dict)
+    written_message: str | None = None
 
     @property
     def message(self):
+        if self.written_message:
+            return self.written_message
         return "Merge a branch" if len(self.parents) > 1 else "Change the infrastructure"
 
 

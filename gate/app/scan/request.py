@@ -22,3 +22,4 @@ class ScanRequest(Struct, frozen=True, kw_only=True):
     every: timedelta | None = None
     pipeline_roles: tuple[str, ...] = ()
     publish: bool = True
+    pull_requests: bool = False

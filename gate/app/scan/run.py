@@ -22,7 +22,7 @@ _SUMMARY_BYTES = 200_000
 
 
 def scan(request: ScanRequest, context: RunContext) -> tuple[Scan, list[str]]:
-    """Scan the stacks. Return the result, and what the job's log should say about the tracking issue."""
+    """Scan the stacks. Return the result, and what the log should say about the issue and pull requests."""
     where, plans = scan_context(context), Plans(request.inputs, request.source, request.stack, context)
     if {(request.out / name).resolve() for name in DOCUMENTS} & {plan.plan.resolve() for plan in plans.stack_plans}:
         raise GateError("--out would overwrite a plan. Choose another folder.")
@@ -35,9 +35,20 @@ def scan(request: ScanRequest, context: RunContext) -> tuple[Scan, list[str]]:
     result = evaluation.run()
     _write_files(result, request.out)
     notes = []
+    if request.pull_requests and result.setup.not_published:
+        notes.append(f"No pull request was opened or changed, because {result.setup.not_published}.")
+    elif request.pull_requests and where.repository:
+        # Imported here, because the fixer is slow to load.
+        from gate.app.scan.pull_requests import keep_pull_requests
+
+        notes, faults = keep_pull_requests(result, plans, evaluation.policy, where.repository, context)
+        for fault in faults:
+            result = incomplete(result, fault)
+        if faults:
+            _write_files(result, request.out)
     try:
         if where.repository and not result.setup.not_published:
-            notes = publish(result, evaluation.policy, where.repository.tracker)
+            notes += publish(result, evaluation.policy, where.repository.tracker)
     except ForgeError as error:
         result = _unpublished(result, error)
         _write_files(result, request.out)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from gate.forge.github.api import GitHubApi
 from gate.forge.github.batches import GitHubBatches
+from gate.forge.github.branches import GitHubBranches
 from gate.forge.github.code import GitHubCode
 from gate.forge.github.conversation import GitHubConversation
 from gate.forge.github.directory import GitHubDirectory
@@ -50,6 +51,7 @@ def github_repository(environ: Mapping[str, str], name: str) -> Repository:
         batches=GitHubBatches(api, name, history),
         directory=directory,
         tracker=IssueTracker(GitHubIssues(api, name, account), directory.members),
+        branches=GitHubBranches(api, name, lambda: account() == _WORKFLOW_ACCOUNT),
         code=cache(partial(GitHubCode, api)),
         conversation=partial(GitHubConversation, api, name, account),
         started_by=partial(started_by, api, name, environ.get("GITHUB_RUN_ID", "")),

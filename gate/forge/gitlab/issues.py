@@ -43,10 +43,10 @@ class GitLabIssues:
                     yield issue.summary()
 
     def create(self, title: str, text: str) -> Issue:
-        return self._send("POST", "", {"title": title, "description": _without_quick_actions(text)})
+        return self._send("POST", "", {"title": title, "description": without_quick_actions(text)})
 
     def update(self, issue: Issue, title: str, text: str, *, is_open: bool) -> Issue:
-        change = {"description": _without_quick_actions(text), "state_event": "reopen" if is_open else "close"}
+        change = {"description": without_quick_actions(text), "state_event": "reopen" if is_open else "close"}
         return self._send("PUT", f"/{issue.number}", change | {"title": title})
 
     def assign(self, issue: Issue, logins: Sequence[str]) -> Issue:
@@ -59,7 +59,7 @@ class GitLabIssues:
             return self._api.send(method, self._path + path, body, _Issue).summary()
 
 
-def _without_quick_actions(text: str) -> str:
+def without_quick_actions(text: str) -> str:
     """Indent each line that starts with a slash, and drop carriage returns.
 
     GitLab drops them too, and then runs such a line as a command from the token's user.

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from gate.forge.gitlab.api import NEEDED_TOKEN, GitLabApi, segment
 from gate.forge.gitlab.batches import GitLabBatches
+from gate.forge.gitlab.branches import GitLabBranches
 from gate.forge.gitlab.code import GitLabCode
 from gate.forge.gitlab.conversation import GitLabConversation
 from gate.forge.gitlab.directory import GitLabDirectory
@@ -54,6 +55,7 @@ def gitlab_repository(environ: Mapping[str, str], name: str, id: str) -> Reposit
         batches=GitLabBatches(api, name, project, history),
         directory=directory,
         tracker=IssueTracker(GitLabIssues(api, project, account, directory.member_id), directory.members),
+        branches=GitLabBranches(api, name, project),
         code=cache(partial(GitLabCode, api, project)),
         conversation=partial(GitLabConversation, api, project, f"{api.server}/{name}", account),
         started_by=partial(started_by, api.server, environ.get("CI_JOB_TOKEN", "").strip(), name),

@@ -14,6 +14,7 @@ from gate.render.scan.parts import (
     headline,
     listed,
     message,
+    more,
     section,
     share,
     source,
@@ -59,9 +60,9 @@ def _blocks(scan: Scan, most: int, unended: Sequence[str]) -> Iterator[str]:
     unread = bullets(
         f"{source(unread_source)}: {message(unread_source.tried, 400)}" for unread_source in scan.unread[:most]
     )
-    yield section("Not read, and so not known to be clean", unread, _more(len(scan.unread), most))
+    yield section("Not read, and so not known to be clean", unread, more(len(scan.unread), most))
     waiting = [finding for finding in decision.report.findings if finding.id in scan.open]
-    yield section("Open findings", _findings(waiting[:most], scan), _more(len(waiting), most))
+    yield section("Open findings", _findings(waiting[:most], scan), more(len(waiting), most))
     ends = (
         (
             stack(loose_end.stack),
@@ -72,9 +73,9 @@ def _blocks(scan: Scan, most: int, unended: Sequence[str]) -> Iterator[str]:
         for loose_end in scan.loose_ends[:most]
     )
     applies = table(("Stack", "Address", "What", "Owner"), ends)
-    yield section("Not applied, or not confirmed", applies, _more(len(scan.loose_ends), most))
+    yield section("Not applied, or not confirmed", applies, more(len(scan.loose_ends), most))
     live = scan.still_live
-    yield section("Still live", _findings(live[:most], scan), _more(len(live), most))
+    yield section("Still live", _findings(live[:most], scan), more(len(live), most))
     if unended:
         yield section(
             "Not seen to end",
@@ -112,7 +113,3 @@ def _findings(findings: Sequence[Finding], scan: Scan) -> str:
         for by in [attribution.brief(finding, code)]
     ]
     return table(("Severity", "Stack", "Address", "What", "Status", "Owner"), rows)
-
-
-def _more(total: int, shown: int) -> str:
-    return f"And {total - shown:,} more." if total > shown else ""

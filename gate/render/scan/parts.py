@@ -59,6 +59,11 @@ def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
+def more(total: int, shown: int) -> str:
+    """Count what a list leaves out, or return nothing."""
+    return f"And {total - shown:,} more." if total > shown else ""
+
+
 def fenced(text: str, language: str) -> str:
     """Return a code block whose fence is longer than any run of backticks in the text."""
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
