@@ -159,12 +159,15 @@ class Evaluation:
 
     def _inventory(self, waiting: Sequence[Waiting]) -> Inventory:
         # Imported here, because a scan without --inventory needs none of it.
+        from gate.app.plans.state_stores import state_stores
         from gate.app.scan.creators import with_creators
         from gate.app.scan.inventory import take_inventory
 
         left_out = [loose_end.stack for loose_end in not_rechecked(waiting, self._scope) if loose_end.stack]
         plans = self._plans
-        inventory = take_inventory(plans.read, self.policy, [*short_of_a_plan(plans.unread), *left_out], plans.note)
+        missing = [*short_of_a_plan(plans.unread), *left_out]
+        stores = state_stores(plans.stack_plans, self.policy.stacks, self._context.environ)
+        inventory = take_inventory(plans.read, self.policy, missing, plans.note, stores)
         audit_log = self._request.audit_log
         return with_creators(inventory, audit_log, self.policy, self._run.time) if audit_log else inventory
 

@@ -1,7 +1,7 @@
 """Compares what is live in AWS with the plans, and proposes how to adopt what is in none of them."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from gate.evidence.budget import Budget
 from gate.findings.unmanaged.classify import Holdings, Sorter, as_finding, doubts, showable, why_withheld
 from gate.findings.unmanaged.import_plan import adopt
 from gate.model.errors import GateError
-from gate.model.inventory import Declared, ElsewhereUse, Inventory, LiveObject, Reason
+from gate.model.inventory import Declared, ElsewhereUse, Inventory, LiveObject, Reason, Reference
 from gate.model.plan import Plan
 from gate.model.policy import InventorySettings, Policy
 
@@ -26,24 +26,27 @@ def take_inventory(
     policy: Policy,
     missing_stacks: Sequence[str],
     broken: Callable[[str, str], None] = lambda stack, why: None,
+    state_stores: Collection[Reference] = (),
 ) -> Inventory:
     """List what is live in AWS, and sort it into what the plans manage and what nobody does.
 
     `plans` is by stack, and `broken` is told of each plan that cannot be read. What AWS does not answer is no error: it
-    is in the inventory's coverage.
+    is in the inventory's coverage. `state_stores` are the buckets and lock tables of the stacks' backends.
     """
     # Imported here, because boto3 is slow to load.
-    from gate.evidence.aws.inventory.declared import declared_in, locations_of, regions_by_account
+    from gate.evidence.aws.inventory.declared import declared_in, locations_of, regions_by_account, states_read_by
+    from gate.evidence.aws.inventory.listing import Estate
     from gate.evidence.aws.inventory.live import Lister
     from gate.evidence.aws.session import Aws
 
     declared: list[Declared] = []
-    places = {}
+    places, stores = {}, set(state_stores)
     for stack, plan in sorted(plans.items()):
         try:
             # Finding drift did not have to decode every value.
             with reading(Path(stack)):
                 own = list(declared_in(stack, plan))
+                stores.update(states_read_by(plan))
                 places[stack] = locations_of(plan, own)
             declared += own
         except GateError as error:
@@ -52,13 +55,15 @@ def take_inventory(
     plans = {stack: plans[stack] for stack in places}
     settings, withheld = policy.inventory, why_withheld(plans, missing_stacks)
     holdings = Holdings(declared)
-    sorter = Sorter(plans, holdings, places, settings.managed_elsewhere)
+    sorter = Sorter(plans, holdings, places, settings.managed_elsewhere, stores)
 
     def is_open(live: LiveObject) -> bool:
         return not withheld and sorter.ownership(live) == "unmanaged"
 
-    lister = Lister(Aws(policy.evidence.roles), Budget(settings.time_budget), is_open, progress)
-    notes = _list(lister, settings, regions_by_account(places))
+    planned = regions_by_account(places)
+    estate = Estate(declared, frozenset((*filter(None, planned), *settings.accounts, *policy.accounts)))
+    lister = Lister(Aws(policy.evidence.roles), Budget(settings.time_budget), is_open, progress, estate)
+    notes = _list(lister, settings, planned)
     inventory = Inventory(
         coverage=tuple(lister.coverage),
         notes=tuple(dict.fromkeys((*notes, *lister.notes, *doubts(plans)))),
