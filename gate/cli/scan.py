@@ -9,7 +9,7 @@ import click
 from gate.app.run_context import RunContext
 from gate.cli.check import read_expected
 from gate.cli.exits import COULD_NOT_EVALUATE, EXIT_CODES, reporting_errors, show
-from gate.cli.options import PATH, ledger_option, policy_option
+from gate.cli.options import PATH, audit_log_option, ledger_option, policy_option
 from gate.model.times import read_age
 from gate.render import failure
 from gate.render.safe import plain
@@ -40,7 +40,7 @@ def _roles(context: click.Context, option: click.Parameter, given: tuple[str, ..
 @click.option("--source", metavar="DIR", type=PATH, help="For one plan: its Terraform root.")
 @click.option("--stack", metavar="NAME", help="For one plan: its stack's name.")
 @click.option("--expect", metavar="STACK", multiple=True, help="Must have a plan. [default: the policy's stacks]")
-@click.option("--audit-log", metavar="PATH|cloudtrail", help="Who made each change: CloudTrail, or a trail's files.")
+@audit_log_option
 @click.option("--live", metavar="FILE|aws", help="Compare with a newer refresh-only plan, or with AWS itself.")
 @click.option("--inventory", type=click.Choice(["aws"]), help="List what is live and in none of the plans.")
 @policy_option

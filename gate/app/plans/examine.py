@@ -32,7 +32,7 @@ Base = tuple[Diff, Callable[[str], bytes | None]]
 class Sources(NamedTuple):
     """Where to get evidence, as --audit-log and --live give it."""
 
-    audit_log: str | None = None
+    audit_log: tuple[str, ...] = ()
     live: str | None = None
 
 

@@ -1,5 +1,6 @@
 """Asks the audit log who created each unmanaged resource."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from gate.model.policy import Policy
 from gate.model.report import Attribution
 
 
-def with_creators(inventory: Inventory, audit_log: str, policy: Policy, now: datetime) -> Inventory:
+def with_creators(inventory: Inventory, audit_log: Sequence[str], policy: Policy, now: datetime) -> Inventory:
     """Return the inventory with an attribution on each of its findings."""
     settings = policy.evidence
     creations = Creations(settings.automation)

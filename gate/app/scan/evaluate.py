@@ -187,7 +187,7 @@ class Evaluation:
         }
         return Setup(
             expected=self._expected,
-            audit_log=request.audit_log and without_url_secrets(request.audit_log),
+            audit_log=", ".join(map(without_url_secrets, request.audit_log)) or None,
             live=request.live and without_url_secrets(request.live),
             ledger=self._ledger.name if self._ledger else None,
             out=request.out.as_posix(),

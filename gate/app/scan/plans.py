@@ -24,6 +24,13 @@ from gate.model.terms import SourceName
 _PLAN = "A full plan of the stack, from `terraform show -json`. That takes read access to its state and its resources."
 _LIVE_FILE = "A refresh-only plan of the same stack, made after the plan."
 _LIVE_AWS = "Credentials that may read the resources. docs/evidence.md has the least IAM policy."
+_AUDIT_LOGS = {
+    "cloudtrail": "cloudtrail:LookupEvents in each account, by the job's own role or one under evidence.roles.",
+    "s3://": "s3:ListBucket and s3:GetObject on the trail's bucket, and kms:Decrypt if it is encrypted.",
+    "azure": "The role Reader on each Azure subscription or resource group.",
+    "google": "logging.logEntries.list in each Google Cloud project.",
+}
+_EXPORTS = "The log's files, whole and readable, at the path that --audit-log gives."
 
 
 class Plans:
@@ -145,8 +152,5 @@ def _unread_sources(report: Report, policy: Policy, sources: Sources, *, live_lo
 def _access(name: SourceName, sources: Sources) -> str:
     if name == "live":
         return _LIVE_AWS if sources.live in (None, "aws") else _LIVE_FILE
-    if sources.audit_log in (None, "cloudtrail"):
-        return "cloudtrail:LookupEvents in each account, by the job's own role or one under evidence.roles."
-    if str(sources.audit_log).startswith("s3://"):
-        return "s3:ListBucket and s3:GetObject on the trail's bucket, and kms:Decrypt if it is encrypted."
-    return "The trail's files, whole and readable, at the path that --audit-log gives."
+    needs = (_AUDIT_LOGS.get("s3://" if log.startswith("s3://") else log, _EXPORTS) for log in sources.audit_log)
+    return " ".join(dict.fromkeys(needs)) or _AUDIT_LOGS["cloudtrail"]

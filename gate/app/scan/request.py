@@ -14,7 +14,7 @@ class ScanRequest(Struct, frozen=True, kw_only=True):
     policy: Path | None = None
     source: Path | None = None
     stack: str | None = None
-    audit_log: str | None = None
+    audit_log: tuple[str, ...] = ()
     live: str | None = None
     ledger: str | None = None
     inventory: str | None = None

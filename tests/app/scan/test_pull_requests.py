@@ -99,7 +99,7 @@ def test_the_description_has_the_evidence_and_keeps_it_while_the_log_is_unreacha
     nightly(plan(logs(7)))
     [pull] = nightly.pulls
     head, made = pull.head, event("logs", "PutRetentionPolicy", 3, "operator", logGroupName="/app", retentionInDays=7)
-    nightly.here.write("trail/events.json", {"Records": [made]})
+    nightly.here.write("trail/events.json", {"Records": [made | {"eventID": "event-1"}]})
     timed = plan(logs(7), timestamp="2026-01-05T10:00:00Z")
     nightly(timed, "--audit-log=trail")
     assert pull.head == head
