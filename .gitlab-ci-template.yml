@@ -3,6 +3,7 @@
 #   GITLAB_TOKEN     an access token with the api scope: masked, and not protected
 #   GATE_PLAN        plans, folders or patterns, separated by spaces (default: plan.json)
 #   GATE_ARGS        more options for the gate
+#   GATE_EXTRAS      azure, google or both: installs what --audit-log azure or --audit-log google needs
 #   GATE_PROJECT     the project on this server that holds Drift Gate (default: drift-gate in your top-level group)
 #   GATE_REPOSITORY  a git URL to get it from instead
 #   GATE_REF         the branch, tag or commit to get (default: main)

@@ -18,7 +18,9 @@ inputs:
   since:
     description: For plan and stacks. Only the stacks affected by what differs from this commit.
   audit-log:
-    description: "Says who made each change: cloudtrail, a folder of trail files, or an s3:// prefix."
+    description: >-
+      Says who made each change: cloudtrail, azure, google, an s3:// prefix, or a file or folder of exported events.
+      For several, one a line.
   live:
     description: A newer refresh-only plan, or aws, to compare the plan with.
   reports:
@@ -106,6 +108,8 @@ runs:
       shell: bash
       env:
         INPUT_PYTHON: ${{ inputs.python }}
+        # The lines azure and google each need their cloud's credential library.
+        GATE_EXTRAS: ${{ env.GATE_EXTRAS }} ${{ inputs.audit-log }}
       run: sh "$GITHUB_ACTION_PATH/scripts/install" "$INPUT_PYTHON" "$RUNNER_TEMP/drift-gate"
 
     - name: Run Drift Gate

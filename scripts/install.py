@@ -30,6 +30,8 @@ ON_MUSL = "musl" in (sysconfig.get_config_var("HOST_GNU_TYPE") or "")
 NOT_ON_MUSL = re.compile(r"(?m)^common-expression-language==.*\n(?: .*\n)*")
 ONLY_PINNED_WHEELS = ("--quiet", "--no-deps", "--only-binary=:all:", "--require-hashes")
 ALWAYS_IMPORTED = ("gate/model", "gate/findings", "gate/plan", "gate/catalog")
+# The clouds whose credential libraries are installed only if GATE_EXTRAS names them.
+EXTRAS = ("azure", "google")
 TIMEOUT_SECONDS = 15
 
 
@@ -38,11 +40,13 @@ def main(folder):
     venv.create(folder, symlinks=True)
     site_packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
     (site_packages / "drift-gate.pth").write_text(f"{CHECKOUT}\n{packages}\n")
-    wanted = (CHECKOUT / "requirements.txt").read_text()
+    extras = [name for name in EXTRAS if name in os.environ.get("GATE_EXTRAS", "").replace(",", " ").split()]
+    files = ["requirements.txt", *(f"requirements-{name}.txt" for name in extras)]
+    wanted = "".join((CHECKOUT / name).read_text() for name in files)
     wanted = NOT_ON_MUSL.sub("", wanted) if ON_MUSL else wanted
     requirements, installed = folder / "requirements.txt", packages / "installed.txt"
     # A second gate in the same job.
-    if installed.exists() and installed.read_text() == wanted:
+    if installed.exists() and wanted in installed.read_text():
         return
     requirements.write_text(wanted)
     options = (*ONLY_PINNED_WHEELS, f"--target={packages}", f"--requirement={requirements}")

@@ -124,7 +124,7 @@ def _request(report: Path, kept: Report | None) -> Request:
         policy=_path("policy"),
         source=_path("source"),
         stack=_given("stack") or None,
-        audit_log=_given("audit-log") or None,
+        audit_log=tuple(_lines("audit-log")),
         live=_given("live") or None,
         ledger=_given("ledger") or None,
         key=read_key(_given("key")),

@@ -78,6 +78,15 @@ def test_a_changed_uv_is_not_run(install, tmp_path):
     assert ("slower pip" in done.stderr, (tmp_path / "my env/bin/uv").exists()) == (True, False)
 
 
+@pytest.mark.tools
+def test_a_clouds_library_is_installed_only_on_request(install, tmp_path):
+    for cloud in ("azure", "google"):
+        (tmp_path / f"the action/requirements-{cloud}.txt").write_text(wheel(tmp_path / "wheels", cloud))
+    uv = list(TOOLS.glob("wheels/uv-*"))
+    assert_installed(install(uv=uv, GATE_EXTRAS=" exports/azure"), tmp_path / "my env")
+    assert_installed(install(uv=uv, GATE_EXTRAS=" google\nazure"), tmp_path / "my env", (*MODULES, "azure", "google"))
+
+
 def test_on_alpine_with_a_folder_of_wheels(install, tmp_path):
     script = tmp_path / "the action/scripts/install.py"
     script.write_text(re.sub(r"(?m)^ON_MUSL = .*", "ON_MUSL = True", script.read_text()))

@@ -17,7 +17,7 @@ class Request(Struct, frozen=True, kw_only=True):
     policy: Path | None = None
     source: Path | None = None
     stack: str | None = None
-    audit_log: str | None = None
+    audit_log: tuple[str, ...] = ()
     live: str | None = None
     key: str = ""
     # None when the caller does not say which stacks there should be.
