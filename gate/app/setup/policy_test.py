@@ -83,7 +83,7 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
             locate_plans([folder / case.plan], None, case.stack, RunContext({})),
             policy,
             None,
-            Sources(case.audit_log and str(folder / case.audit_log)),
+            Sources((str(folder / case.audit_log),) if case.audit_log else ()),
             now,
         ),
         now.date(),
