@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from gate.app import clock
 from gate.app.pulls.branch import Branch
+from gate.app.pulls.branch_policy import branch_policy
 from gate.app.pulls.changes import Changes, Gated, Landing
 from gate.app.run_context import RunContext
 from gate.app.status.answer import Answer
-from gate.app.status.sources import Sources, branch_policy
+from gate.app.status.sources import Sources
 from gate.decision.standing.changes import Progress
 from gate.model.change import Change
 from gate.model.errors import GateError

@@ -1,12 +1,9 @@
 """Where `gate status` learns of applies, drift and halts: the ledger, or else the comments and the tracking issue."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from gate.app.ledger.open import open_ledger
 from gate.app.ledger.standing import Recorded, read_stacks
-from gate.app.policy.files import read_policy, working_policy
-from gate.app.pulls.branch import Branch
 from gate.app.pulls.changes import Gated
 from gate.app.run_context import RunContext
 from gate.decision.standing.stacks import Stacks
@@ -14,24 +11,12 @@ from gate.forge.interface import ReadOnlyError, RefusedError, Repository
 from gate.forge.scan_note import MARKER, read_scanned
 from gate.ledger.errors import DamagedLedgerError, LedgerError
 from gate.model.phrases import count
-from gate.model.policy import POLICY_FILE, Policy
+from gate.model.policy import Policy
 from gate.model.record import Scope
-from gate.model.review import PullRequest
 from gate.model.standing import Scanned
 
 _NO_LEDGER = "Without a ledger, an apply is known only if a recent pull request's comment notes it."
 _NO_SCAN = "No scan's result was found, so there may be drift or halts that are not shown."
-
-
-def branch_policy(branch: Branch, given: Path | None, context: RunContext) -> Policy:
-    """Return the given policy, or else the branch's, which needs no checkout, or else the working copy's."""
-    repository = branch.repository
-    code = repository.code(PullRequest(repository.name, 0, "", branch.name, ""))
-    try:
-        found = None if given else read_policy(code.read_base, POLICY_FILE, ())
-    except RefusedError:
-        found = None
-    return found or working_policy(context.root(), given)
 
 
 class Sources:
