@@ -17,6 +17,13 @@ from gate.render.scan import (
     text,
 )
 
+_DIAGNOSTIC = "drift-connector-diagnostic.md"
+
+
+def _packet(scan: Scan) -> str:
+    return packet.render(scan, [name for name in DOCUMENTS if name != _DIAGNOSTIC or scan.unread])
+
+
 # None for a file that does not apply.
 DOCUMENTS: dict[str, Callable[[Scan], str | None]] = {
     "drift-detection-design.md": design.render,
@@ -26,7 +33,7 @@ DOCUMENTS: dict[str, Callable[[Scan], str | None]] = {
     "drift-import-plan.md": imports.render,
     "drift-recurrence-findings.md": recurrence.render,
     "drift-downstream-handoff.md": handoff.render,
-    "drift-connector-diagnostic.md": diagnostic.render,
-    "packet.json": packet.render,
+    _DIAGNOSTIC: diagnostic.render,
+    "packet.json": _packet,
 }
-FORMATS: dict[str, Callable[[Scan], str]] = {"text": text.render, "markdown": issue.render, "json": packet.render}
+FORMATS: dict[str, Callable[[Scan], str]] = {"text": text.render, "markdown": issue.render, "json": _packet}

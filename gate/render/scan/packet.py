@@ -1,16 +1,20 @@
 """packet.json: the whole result of a scan, for programs. docs/scanning.md lists the fields."""
 
+from collections.abc import Sequence
+
 from msgspec import to_builtins
 
 from gate.model.scan import HALT_REASONS, Scan
 from gate.render.json import changes
 from gate.render.safe import json_text
 from gate.render.scan import limits
+from gate.render.scan.infrastructure_packet import infrastructure_packet
 
 SCHEMA_VERSION = 1
 
 
-def render(scan: Scan) -> str:
+def render(scan: Scan, artifacts: Sequence[str]) -> str:
+    """Return the packet. `artifacts` names the files that the scan writes."""
     decision, report, inventory = scan.decision, scan.decision.report, scan.inventory
     halted = {halt.reason for halt in scan.halts}
     document = {
@@ -48,5 +52,6 @@ def render(scan: Scan) -> str:
         "setup": scan.setup,
         "record": to_builtins(decision.run)
         | {"policy": {"origin": decision.policy_origin, "digest": decision.policy_digest}, "ledger": decision.ledger},
+        "infrastructure_packet": infrastructure_packet(scan, artifacts),
     }
     return json_text(to_builtins(document))
