@@ -43,13 +43,19 @@ class FindingEpisode(Struct, frozen=True, kw_only=True):
 
     entry: Entry
     first_seen: datetime
+    # When a plan no longer showed it, or else when it was last seen.
+    lasted_until: datetime
     handling: Handling
     # True if the previous episode was last seen at most 30 days before this one began.
     repeat: bool
     # The first decision by a person that is still in force, and how long after the first sighting it came.
     decision: TimelineStep | None
     waited: timedelta | None
+    # Every decision that is in force, oldest first, with one for each pull request.
+    decisions: tuple[TimelineStep, ...]
     fate: Fate
+    # The ids of the records that first saw it, that `entry` is from, and of its last apply.
+    records: tuple[str, ...]
 
 
 class RecordedAcceptance(Struct, frozen=True):
@@ -115,7 +121,11 @@ class Timeline(Struct, frozen=True):
 class Overview(Struct, frozen=True, kw_only=True):
     """Every figure and list that `gate report` shows."""
 
+    # The end of the chosen period, if that has passed.
     now: datetime
+    # Whether it has passed, and its start if one was chosen.
+    is_past: bool
+    since: datetime | None
     # These three are about the believed records, other than the first and the checkpoints.
     records: int
     first_record: datetime | None
@@ -130,14 +140,14 @@ class Overview(Struct, frozen=True, kw_only=True):
     median_wait: timedelta | None
     waits: int
     undecided: int
-    # These are about the whole ledger, each with the most pressing or the newest first.
+    # These are about the ledger up to `now`, each with the most pressing or the newest first.
     open_items: tuple[OpenItem, ...]
     # How many more were open or accepted, where the policy has since told the scan not to look.
     retired: int
     open_applies: tuple[OpenApply, ...]
     expiring: tuple[RecordedAcceptance, ...]
     accepted: tuple[RecordedAcceptance, ...]
-    # The authorizations, corrections and overridden applies.
+    # These three leave out what was over before `since`. The authorizations, corrections and overridden applies.
     exceptions: tuple[Record, ...]
     # Every episode of every finding.
     cases: tuple[FindingEpisode, ...]

@@ -18,6 +18,12 @@ def read_period(since: str | None, until: str | None, now: datetime) -> tuple[da
     return start, end
 
 
+def refuse_future(since: datetime | None, now: datetime) -> None:
+    """Raise if a period has not begun, as its empty page would look like a clean one."""
+    if since and since > now:
+        raise GateError("the period has not begun. Check --since.")
+
+
 def _span(option: str, text: str, now: datetime) -> tuple[datetime, datetime]:
     from gate.policy.dates import read_date
 

@@ -50,9 +50,13 @@ def verify(
     ledger: Ledger, key_files: Sequence[Path] = (), heads: Sequence[Head] = (), timestamp_root: Path | None = None
 ) -> LedgerAudit:
     """Audit the whole ledger. Without `key_files`, the policy's keys and the job's own are trusted."""
-    given = [key for file in key_files for key in public_keys(_pem(file), str(file))]
     roots = _pem(timestamp_root).encode() if timestamp_root else None
-    return audit(ledger.store, given or ledger.trusted_keys(), heads, roots)
+    return audit(ledger.store, keys_in(key_files) or ledger.trusted_keys(), heads, roots)
+
+
+def keys_in(files: Sequence[Path]) -> list[str]:
+    """Return the public keys in the files that --key names."""
+    return [key for file in files for key in public_keys(_pem(file), str(file))]
 
 
 def _pem(file: Path) -> str:

@@ -21,6 +21,8 @@ _LEFT: dict[str, Fate] = {"absorbed": "absorbed", "not_cleared": "not_cleared", 
 class _Story(Struct):
     episode: Episode
     entry: Entry
+    # The id of the record that `entry` is from.
+    source: str
     repeat: bool
     held: bool = False
     answered: bool = False
@@ -53,7 +55,7 @@ class FindingEpisodes:
         episode = continued(known, entry, _pull(step), outdated=True) or known[-1]
         if id(episode) not in self._stories:
             repeat = len(known) > 1 and known[-2].last_seen >= episode.first_seen - RECALL
-            self._stories[id(episode)] = _Story(episode, entry, repeat)
+            self._stories[id(episode)] = _Story(episode, entry, record.id, repeat)
         self._tell(self._stories[id(episode)], step)
         del known[:-_LOOK_BACK], episode.pull_requests[:-_LOOK_BACK], episode.settlements[:]
         return episode.first_seen if episode is known[-1] else None
@@ -79,9 +81,12 @@ class FindingEpisodes:
             yield FindingEpisode(
                 entry=story.entry,
                 first_seen=episode.first_seen,
+                lasted_until=episode.ended or episode.last_seen,
+                records=tuple(dict.fromkeys(filter(None, (*episode.records[:1], story.source, story.apply)))),
                 handling="escalated" if story.held else "answered" if story.answered else "passed",
                 repeat=story.repeat,
                 decision=decision,
+                decisions=tuple(sorted(decisions, key=_decided_at)),
                 waited=waited if waited and waited > timedelta() else None,
                 fate="gone" if fate == "absorbed" and (key[0], "absorbed", key[2]) not in present else fate,
             )
@@ -90,7 +95,7 @@ class FindingEpisodes:
         record, entry = step.record, step.entry
         # A run that read no audit log takes nothing away from one that did.
         if entry.id != story.entry.id or _was_searched(entry) or not _was_searched(story.entry):
-            story.entry = entry
+            story.entry, story.source = entry, record.id
         by_a_person = entry.outcome in DECIDED
         story.held |= entry.outcome in _HELD or is_open(entry.kind, entry.outcome)
         story.answered |= by_a_person

@@ -31,11 +31,17 @@ from gate.model.record import Listed, Record, Scope
 from gate.model.terms import SEVERITIES
 
 
-def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
-    """Fold the ledger's records into the overview of the last `weeks` weeks, which end with this one.
+def overview(
+    records: Iterable[Record], now: datetime, weeks: int, since: datetime | None = None, before: datetime | None = None
+) -> Overview:
+    """Fold the ledger's records into the overview of the time from `since`, or else of the last `weeks` weeks.
 
-    `records` are the believed ones, in order, and `now` is in UTC.
+    `records` are the believed ones, in order, and `now` is in UTC. With `before`, the overview is as it was just then.
     """
+    is_past = False
+    if before and before <= now:
+        is_past, now = True, before - timedelta(microseconds=1)
+        records = (record for record in records if record.time < before)
     memory = Memory()
     unmanaged, held = UnmanagedResources(memory.episodes), HeldItems()
     open_findings, episodes = OpenFindings(memory, unmanaged), FindingEpisodes(memory.episodes)
@@ -57,8 +63,8 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
         held.add(bare, record.items)
         timelines.add(bare, record.items)
         for entry in record.items if record.kind in ("decision", "scan", "apply", "outcome") else ():
-            if entry.kind != "change" and (since := episodes.see(step := TimelineStep(bare, entry))):
-                open_findings.see(step, since)
+            if entry.kind != "change" and (began := episodes.see(step := TimelineStep(bare, entry))):
+                open_findings.see(step, began)
 
     today = now.date()
     withdrawn = frozenset(
@@ -72,11 +78,17 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
     retired = set(_retired(present, scans, unmanaged))
     watched = [item for key, item in present.items() if key not in retired]
     every_episode = tuple(episodes.all(present, retired, unconfirmed, withdrawn))
+    first_record = min((record.time for record in bare_records), default=None)
+    if since:
+        weeks = max((_monday(now) - _monday(max(since, first_record or now))).days // 7, 0) + 1
+    start = since or datetime.min.replace(tzinfo=UTC)
     mondays = [_monday(now) - timedelta(weeks=back) for back in reversed(range(weeks))]
     counted = [
         episode
         for episode in every_episode
-        if episode.entry.kind in EPISODE_KINDS and _monday(episode.first_seen) >= mondays[0]
+        if episode.entry.kind in EPISODE_KINDS
+        and _monday(episode.first_seen) >= mondays[0]
+        and episode.first_seen >= start
     ]
     waits = [episode.waited.total_seconds() for episode in counted if episode.waited]
     open_items = sorted((item for item in watched if isinstance(item, OpenItem)), key=_urgency)
@@ -85,13 +97,15 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
     )
     return Overview(
         now=now,
+        is_past=is_past,
+        since=since,
         records=len(bare_records),
-        first_record=min((record.time for record in bare_records), default=None),
+        first_record=first_record,
         last_record=max((record.time for record in bare_records), default=None),
         last_scan=scans[-1] if scans else None,
         scan_overdue=any(gap.end == now for gap in cadence(memory.scans, now, None).gaps),
         repositories=tuple(sorted({record.repository for record in bare_records if record.repository})),
-        weeks=tuple(_weeks(counted, mondays, bare_records)),
+        weeks=tuple(_weeks(counted, mondays, [record for record in bare_records if record.time >= start])),
         repeats=_repeats(counted),
         median_wait=timedelta(seconds=median(waits)) if waits else None,
         waits=len(waits),
@@ -101,9 +115,13 @@ def overview(records: Iterable[Record], now: datetime, weeks: int) -> Overview:
         open_applies=open_applies,
         expiring=tuple(acceptance for acceptance in accepted if acceptance.until <= today + WARNING),
         accepted=tuple(acceptance for acceptance in accepted if acceptance.until > today + WARNING),
-        exceptions=tuple(reversed(exceptions)),
-        cases=every_episode,
-        timelines=timelines.all(present),
+        exceptions=tuple(record for record in reversed(exceptions) if record.time >= start),
+        cases=tuple(
+            episode
+            for episode in every_episode
+            if episode.lasted_until >= start or episode.fate in ("open", "accepted")
+        ),
+        timelines=timelines.all(present, start),
         withdrawn=withdrawn,
         unconfirmed=unconfirmed,
     )

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection
+from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -68,10 +69,10 @@ class Timelines:
                 self._by_record[given.record.id] = (*named, line)
         line.add(step)
 
-    def all(self, present: Collection[Key]) -> tuple[Timeline, ...]:
+    def all(self, present: Collection[Key], since: datetime) -> tuple[Timeline, ...]:
         """Return the timelines: those with something `present`, then those with findings, then the rest.
 
-        Within each group the newest comes first.
+        Within each group the newest comes first. One of the last two is left out if it ended before `since`.
         """
         first = {(stack, resource) for stack, _, resource in present}
         lines = sorted(
@@ -88,6 +89,8 @@ class Timelines:
                 gone=_ends_with_a_sighting(line) and (line.stack, line.resource) not in first,
             )
             for line in lines
+            if (line.stack, line.resource) in first
+            or (line.steps[-1].last_repeated or line.steps[-1].record.time) >= since
         )
 
 

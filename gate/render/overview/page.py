@@ -1,22 +1,16 @@
-"""The page of `gate report`. It loads nothing, and its policy allows only its own style and script."""
+"""The page of `gate report`."""
 
-import base64
-import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from datetime import timedelta
 
 from gate import __version__
-from gate.model import phrases
 from gate.model.ledger_audit import LedgerAudit
 from gate.model.overview import Overview, Timeline
 from gate.render import ledger_audit, words
+from gate.render.html import security_policy, source, templates
 from gate.render.overview import wording
 from gate.render.overview.chart import chart
-from gate.render.safe import plain
 
 MOST_ROWS = 1000
 MOST_LISTED = 200
@@ -27,13 +21,10 @@ _LONGEST_TEXT = 600
 
 def page(overview: Overview, found: LedgerAudit, left_out: int = 0) -> str:
     """Return the overview as one HTML page. `left_out` is how many of the ledger's files were not believed."""
-    loader = PackageLoader("gate.render.overview", "templates")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, finalize=_text, trim_blocks=True, lstrip_blocks=True
-    )
-    style, script = (loader.get_source(environment, name)[0] for name in ("style.css", "search.js"))
+    environment = templates(__package__, _LONGEST_TEXT)
+    style, script = source(__package__, "style.css"), source(__package__, "search.js")
     timelines = list(_within_limits(overview.timelines))
-    environment.filters |= {"day": _day, "minute": _minute, "span": _span, "count": phrases.count}
+    environment.filters |= {"span": _span}
     environment.globals |= {
         "o": overview,
         "say": wording,
@@ -45,10 +36,9 @@ def page(overview: Overview, found: LedgerAudit, left_out: int = 0) -> str:
     }
     return environment.get_template("page.html").render(
         version=__version__,
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:; "
-        "base-uri 'none'; form-action 'none'",
+        style=style,
+        script=script,
+        policy=security_policy(style, script),
         found=found,
         left_out=left_out,
         faults=list(ledger_audit.fault_lines(found.faults)),
@@ -68,28 +58,6 @@ def _within_limits(timelines: Sequence[Timeline]) -> Iterator[Timeline]:
         if steps > MOST_STEPS:
             return
         yield timeline
-
-
-def _text(value: object) -> object:
-    """Prepare a value for the page.
-
-    Escaping only stops markup. This also stops text that is invisible, reverses the text around it, or has no end.
-    """
-    if isinstance(value, Markup):
-        return value
-    return f"{value:,}" if isinstance(value, int) else plain(str(value), _LONGEST_TEXT)
-
-
-def _hash(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
-
-
-def _day(time: datetime) -> str:
-    return time.astimezone(UTC).date().isoformat()
-
-
-def _minute(time: datetime) -> str:
-    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M}"
 
 
 def _span(length: timedelta) -> str:
