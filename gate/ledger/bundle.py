@@ -4,8 +4,8 @@ The file is an in-toto statement, in a DSSE envelope, in a Sigstore bundle, on o
 """
 
 import hashlib
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Callable, Collection
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
@@ -136,14 +136,45 @@ def seal(record: Record, key: SigningKey | None, timestamper: Timestamper | None
         )
     record = replace(record, signed=key is not None, public_key=key.public if key else None)
     statement = Statement("https://in-toto.io/Statement/v1", _subjects(record), "urn:drift-gate:record:v1", record)
-    envelope, material = _Envelope(msgspec.json.encode(statement), "application/vnd.in-toto+json", ()), _Material()
+    bundle = _bundled(msgspec.json.encode(statement), key, timestamper)
+    return Sealed(record, _as_file(bundle), bundle)
+
+
+class Unwrapped(NamedTuple):
+    """The statement in a file, whether it has a signature at all, and whether that is a trusted key's."""
+
+    payload: bytes
+    signed: bool
+    trusted: bool
+
+
+def signed_statement(payload: bytes, key: SigningKey | None) -> bytes:
+    """Make the file for a statement that is no record."""
+    return _as_file(_bundled(payload, key, None))
+
+
+def statement_in(data: bytes, trusted: Collection[str]) -> Unwrapped | None:
+    """Read a file that `signed_statement` made, or return None if its form is any other."""
+    try:
+        bundle = msgspec.json.decode(data, type=_Bundle)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    envelope = bundle.dsse_envelope
+    if data != _as_file(bundle) or len(envelope.signatures) > 1:
+        return None
+    named = [key for key in trusted if bundle.verification_material == _Material(_Key(key_hint(key)))]
+    holds = any(signed_by(named, envelope.signed_bytes(), signature.sig) for signature in envelope.signatures)
+    return Unwrapped(envelope.payload, bool(envelope.signatures), holds)
+
+
+def _bundled(payload: bytes, key: SigningKey | None, timestamper: Timestamper | None) -> _Bundle:
+    envelope, material = _Envelope(payload, "application/vnd.in-toto+json", ()), _Material()
     if key:
         signature = key.sign(envelope.signed_bytes())
         envelope.signatures, material.public_key = (_Signature(signature),), _Key(key_hint(key.public))
         if timestamper:
             material.timestamp_verification_data = _Timestamps((_Timestamp(timestamper(signature)),))
-    bundle = _Bundle("application/vnd.dev.sigstore.bundle.v0.3+json", material, envelope)
-    return Sealed(record, _as_file(bundle), bundle)
+    return _Bundle("application/vnd.dev.sigstore.bundle.v0.3+json", material, envelope)
 
 
 def unseal(data: bytes) -> Sealed | None:

@@ -19,3 +19,8 @@ def read_time(text: object) -> datetime | None:
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def in_utc(time: datetime) -> str:
+    """Write a time to the minute, for a sentence."""
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

@@ -1,9 +1,6 @@
 """The answer of `gate log`, in its three formats. JSON and CSV come a record at a time."""
 
-import csv
 import heapq
-import io
-import re
 from collections.abc import Callable, Iterable, Iterator
 from textwrap import indent
 
@@ -15,7 +12,7 @@ from gate.model.history import MERGE, Listing, Logged, entries, principals
 from gate.model.record import Approver, Entry, Record
 from gate.render import words
 from gate.render.layout import aligned, as_text
-from gate.render.safe import json_text, plain
+from gate.render.safe import csv_row, json_text, plain
 
 _UNGATED = "NOT GATED"
 _GATE: dict[GateState | None, str] = {
@@ -48,8 +45,6 @@ COLUMNS = (
     *("item_reason", "accepted_until"),
     *("author", "title", "reviews", "merged_by", "merge_commit", "gate"),
 )
-# Some spreadsheets start a cell at a semicolon, and some take the full-width signs as a formula too.
-_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
 
 def _named(people: Iterable[Approver]) -> str:
@@ -177,7 +172,7 @@ def _json(listing: Listing) -> Iterator[str]:
 
 
 def _csv(listing: Listing) -> Iterator[str]:
-    yield _csv_row(COLUMNS)
+    yield csv_row(COLUMNS)
     for logged in _in_order(listing.records, listing.changes):
         if isinstance(logged, Change):
             yield _change_row(logged)
@@ -195,7 +190,7 @@ def _csv(listing: Listing) -> Iterator[str]:
                 *(item.outcome, rules, principals(item), _named(item.approvers), item.escalated_to, item.basis),
                 *(item.reason, item.accepted_until),
             )
-            yield _csv_row((*about_record, *about_item, *_about(record.change_of(item))))
+            yield csv_row((*about_record, *about_item, *_about(record.change_of(item))))
 
 
 def _about(change: Change | None) -> tuple[str | None, ...]:
@@ -216,17 +211,7 @@ def _change_row(change: Change) -> str:
         "stack": change.stacks,
     }
     about = _about(change)
-    return _csv_row((*map(cells.get, COLUMNS[: -len(about)]), *about))
-
-
-def _csv_row(values: Iterable[object]) -> str:
-    line = io.StringIO()
-    texts = (
-        ", ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value) for value in values
-    )
-    # `plain` spells out control characters, so none can come before a formula.
-    csv.writer(line).writerow(_FORMULA.sub(r"\1'", plain(text)) for text in texts)
-    return line.getvalue()
+    return csv_row((*map(cells.get, COLUMNS[: -len(about)]), *about))
 
 
 FORMATS: dict[str, Callable[[Listing], Iterator[str]]] = {"table": _table, "json": _json, "csv": _csv}

@@ -1,14 +1,19 @@
 """Escapes text from a plan, a cloud or a user, so that no output treats it as markup or as a command."""
 
+import csv
 import html
+import io
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from msgspec import to_builtins
 
 _ORDINARY_WORD = re.compile(r"\(?(?!GH-|gh-)[A-Za-z0-9][A-Za-z0-9'-]*(?:\.\d+)*[,.;:)]*")
+# Some spreadsheets start a cell at a semicolon, and some take the full-width signs as a formula too.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
 
 def plain(text: str, limit: int | None = None) -> str:
@@ -58,6 +63,17 @@ def table_row(*cells: str) -> str:
     """Return one row of a Markdown table."""
     # A bar ends a cell even inside a code span.
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def csv_row(values: Iterable[object]) -> str:
+    """Return one row of CSV, in which no cell is a formula to a spreadsheet."""
+    line = io.StringIO()
+    texts = (
+        ", ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value) for value in values
+    )
+    # `plain` spells out control characters, so none can come before a formula.
+    csv.writer(line).writerow(_FORMULA.sub(r"\1'", plain(text)) for text in texts)
+    return line.getvalue()
 
 
 def json_text(document: object) -> str:

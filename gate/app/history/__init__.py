@@ -1,1 +1,1 @@
-"""`gate report`, `gate log` and `gate ledger`."""
+"""`gate audit`, `gate report`, `gate log` and `gate ledger`."""

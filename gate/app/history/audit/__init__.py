@@ -1,0 +1,1 @@
+"""`gate audit`: a period's evidence in one folder."""

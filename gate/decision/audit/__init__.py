@@ -1,0 +1,1 @@
+"""The population, the exceptions and the sample of `gate audit`."""

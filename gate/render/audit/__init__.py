@@ -1,0 +1,1 @@
+"""The pages, the spreadsheets and the messages of `gate audit`."""
