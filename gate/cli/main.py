@@ -9,6 +9,7 @@ from gate import __version__
 # Each command's module in gate.cli, and its name there.
 COMMANDS = {
     "accept": "policy.accept_command",
+    "audit": "audit.audit_command",
     "authorize": "apply.authorize_command",
     "check": "check.check_command",
     "confirm": "apply.confirm_command",
