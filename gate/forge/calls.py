@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
-from functools import partial
 from threading import Thread
+from types import GenericAlias
 from typing import Any, Generic, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -28,6 +28,11 @@ MOST_PAGES = 200
 class _QueryError(Struct):
     message: str
     type: str = ""
+
+    @property
+    def is_unknown_field(self) -> bool:
+        """Whether the server is too old for the query. Both forges use one library, and so these words."""
+        return "doesn't exist on type" in self.message
 
 
 class QueryAnswer(Struct):
@@ -62,28 +67,40 @@ class ForgeApi(ABC):
         """Return the entries of all pages. `listed_as` is their field, where a page is an object and not a list."""
         return list(self.each(path, shape, listed_as, **query))
 
+    def first_page(self, path: str, shape: type[_Found]) -> tuple[list[_Found], bool]:
+        """Return the first entries of a list, and whether they are all of it."""
+        entries, following = self._page(path, shape, "", {"per_page": "100"})
+        return entries, following is None
+
     def each(self, path: str, shape: type[_Found], listed_as: str = "", /, **query: str) -> Iterator[_Found]:
         """Yield the same entries as `pages`, but read each page only when it is reached."""
-
-        def page(asked: Parameters) -> tuple[list[_Found], str]:
-            page_shape: type[Any] = dict if listed_as else list
-            body, links = self._get(path, page_shape, asked)
-            entries = msgspec.convert(body[listed_as], list) if listed_as else body
-            return [msgspec.convert(entry, shape) for entry in entries], links
-
-        query = {**query, "per_page": "100"}
+        query = {"per_page": "100", **query}
         for _ in range(MOST_PAGES):
-            entries, links = self._call(f"GET {path}", partial(page, query))
+            entries, following = self._page(path, shape, listed_as, query)
             yield from entries
-            following = next((link["url"] for link in parse_header_links(links) if link.get("rel") == "next"), None)
             if following is None:
                 return
             # Only the link's query is used, so that the token goes nowhere new.
             query = dict(parse_qsl(urlsplit(following).query))
         raise ForgeError(
             f"the list at {path} goes on past {MOST_PAGES} pages, which is more than the gate reads. "
-            "Ask about less at a time, or if it cannot be that long, try again."
+            "Ask about less at a time."
         )
+
+    def _page(
+        self, path: str, shape: type[_Found], listed_as: str, query: Parameters
+    ) -> tuple[list[_Found], str | None]:
+        """Return a page's entries, and the address of the next page."""
+
+        def read() -> tuple[list[_Found], str]:
+            entries: Any = GenericAlias(list, shape)
+            if not listed_as:
+                return self._get(path, entries, query)
+            page, links = self._get(path, msgspec.defstruct("Page", [(listed_as, entries)]), query)
+            return getattr(page, listed_as), links
+
+        found, links = self._call(f"GET {path}", read)
+        return found, next((link["url"] for link in parse_header_links(links) if link.get("rel") == "next"), None)
 
     @abstractmethod
     def _get(self, path: str, shape: type[_Found], query: Parameters) -> tuple[_Found, str]:

@@ -26,23 +26,27 @@ type PullRequestReview { state: PullRequestReviewState!, body: String!, submitte
 type PullRequestReviewConnection { nodes: [PullRequestReview], pageInfo: PageInfo! }
 scalar GitObjectID
 interface GitObject { oid: GitObjectID! }
-type GitActor { name: String }
+type GitActor { name: String, user: User }
 type Commit implements GitObject {
-  oid: GitObjectID!, message: String!, committedDate: DateTime!, author: GitActor
+  oid: GitObjectID!, message: String!, committedDate: DateTime!, author: GitActor, committer: GitActor
   parents(first: Int): CommitConnection!, associatedPullRequests(first: Int): PullRequestConnection
 }
 type CommitConnection { nodes: [Commit] }
 type PullRequest {
   number: Int!, title: String!, body: String!, baseRefName: String!, headRefOid: GitObjectID!, author: Actor
   mergedAt: DateTime, mergedBy: Actor, mergeCommit: Commit
+  headRefName: String!, headRepository: Repository, commits(first: Int): PullRequestCommitConnection!
   comments(first: Int): IssueCommentConnection!, reviews(first: Int): PullRequestReviewConnection
 }
+type PullRequestCommit { commit: Commit! }
+type PullRequestCommitConnection { nodes: [PullRequestCommit], pageInfo: PageInfo! }
 type PullRequestConnection { nodes: [PullRequest], pageInfo: PageInfo! }
 type PageInfo { hasNextPage: Boolean!, hasPreviousPage: Boolean!, startCursor: String, endCursor: String }
 type MergeQueueEntry { position: Int!, headCommit: Commit, baseCommit: Commit, pullRequest: PullRequest }
 type MergeQueueEntryConnection { nodes: [MergeQueueEntry], pageInfo: PageInfo!, totalCount: Int! }
 type MergeQueue { entries(first: Int, after: String): MergeQueueEntryConnection }
 type Repository {
+  nameWithOwner: String!
   mergeQueue(branch: String): MergeQueue, object(expression: String): GitObject, pullRequest(number: Int!): PullRequest
 }
 type Query { viewer: User!, node(id: ID!): Node, repository(owner: String!, name: String!): Repository }
@@ -102,6 +106,9 @@ def pull_node(hub, pull):
         "body": "",
         "baseRefName": pull.base,
         "headRefOid": pull.head,
+        "headRefName": pull.branch,
+        "headRepository": {"nameWithOwner": hub.REPOSITORY},
+        "commits": listed(lambda: [{"commit": commit_node(hub, commit)} for commit in pull.source.commits[:250]]),
         "author": actor(pull.author),
         "mergedAt": merged and payloads.stamp(merged.at),
         "mergedBy": merged and actor(merged.by),
@@ -118,12 +125,21 @@ def git_object(hub, _info, expression):
     for _ in range(int(back)):
         sha = sha and next(iter(hub.git.objects[sha].parents), None)
     commit = hub.git.objects.get(sha)
-    return commit and {
+    return commit and commit_node(hub, commit)
+
+
+def commit_node(hub, commit):
+    def signature(login):
+        return {"name": login, "user": {"login": login} if commit.linked and login else None}
+
+    sha = commit.sha
+    return {
         "__typename": "Commit",
         "oid": sha,
         "message": commit.message,
         "committedDate": payloads.stamp(commit.committed_at),
-        "author": {"name": commit.author},
+        "author": signature(commit.author),
+        "committer": signature(commit.committer),
         "parents": listed(lambda: [{"oid": parent} for parent in commit.parents]),
         "associatedPullRequests": listed(lambda: [pull_node(hub, pull) for pull in pulls_of_commit(hub, sha)]),
     }

@@ -152,6 +152,12 @@ def access_level(hub, login):
     return max(LEVELS.get(direct, 0), LEVELS.get(inherited, 0))
 
 
+@route("GET", PROJECT + "/members/all", PAGING)
+def list_project_members(hub, request):
+    members = [(login, level) for login in hub.logins() if (level := access_level(hub, login))]
+    return paged(hub, request, members, lambda member: payloads.member(hub, *member))
+
+
 @route("GET", PROJECT + "/members/all/{user_id}")
 def get_project_member(hub, request):
     login = with_id(hub.logins(), request.params["user_id"])
@@ -218,6 +224,9 @@ def get_merge_request(hub, request):
 
 @route("GET", MR + "/diffs", PAGING)
 def list_diffs(hub, request):
+    """Self-managed servers up to 17.9 at least fail on a larger page."""
+    if positive(request, "per_page", 20) > 30:
+        raise refusal(500, "500 Internal Server Error")
     changes = find_pull(hub, request).source.diff()[: payloads.MAX_FILES]
     return paged(hub, request, changes, partial(payloads.diff, hub))
 

@@ -18,11 +18,12 @@ type Note {
 type PageInfo { hasNextPage: Boolean!, hasPreviousPage: Boolean!, startCursor: String, endCursor: String }
 type NoteConnection { nodes: [Note], pageInfo: PageInfo! }
 type UserCoreConnection { nodes: [UserCore] }
-type Commit { sha: String! }
+type Commit { sha: String!, authorName: String, authorEmail: String, committerName: String, committerEmail: String }
 type CommitConnection { nodes: [Commit] }
 type MergeRequest {
   iid: String!, mergedAt: Time, notes(first: Int, after: String): NoteConnection!
   approvedBy(first: Int): UserCoreConnection, commits(first: Int): CommitConnection
+  author: UserCore, commitCount: Int
 }
 type MergeRequestConnection { nodes: [MergeRequest] }
 type Project {
@@ -68,13 +69,21 @@ def listed(nodes):
     return lambda _info, first=100, after=None: connection(nodes(), min(first, 100), after)
 
 
+def commit_node(hub, commit):
+    found = payloads.commit(hub, commit)
+    people = [(role, part) for role in ("author", "committer") for part in ("name", "email")]
+    return {"sha": commit.sha} | {role + part.title(): found[f"{role}_{part}"] for role, part in people}
+
+
 def merge_request_node(hub, pull):
     return {
         "iid": str(pull.number),
         "mergedAt": pull.merged and payloads.stamp(pull.merged.at),
         "notes": listed(lambda: notes(hub, pull)),
         "approvedBy": listed(lambda: [user(hub, login) for login in pull.approvals]),
-        "commits": listed(lambda: [{"sha": commit.sha} for commit in pull.source.commits[::-1]]),
+        "commits": listed(lambda: [commit_node(hub, commit) for commit in pull.source.commits[::-1]]),
+        "commitCount": len(pull.source.commits),
+        "author": user(hub, pull.author),
     }
 
 

@@ -78,8 +78,9 @@ def call_of(request):
 
 def faults_for(call, reply):
     skipped = set() if call[1] == "graphql" else {"query failed"}
-    # A search for a user stops at the first match.
-    if call[1].endswith("/users") or not (isinstance(reply.body, list) or call[1].endswith("{basehead}")):
+    # A search for a user stops at the first match, and one for a member goes on by name after the first page.
+    stops_early = call[1].endswith(("/users", "/members", "/members/all"))
+    if stops_early or not (isinstance(reply.body, list) or call[1].endswith("{basehead}")):
         skipped.add("endless pages")
     if reply.status == 204:
         skipped.add("null")  # which says the same as no body

@@ -137,6 +137,10 @@ class EarlierDecisions:
             if planned:
                 overtaken = overtaken or "planned"
 
+    def approved_pulls(self) -> Iterator[PullRequest]:
+        """Yield the pull requests since the last apply on which an approval counted, newest first."""
+        return (found.pull for _, found in self._unapplied() if found and found.summary and found.summary.approvers)
+
     def changes(self, since: datetime | None) -> tuple[Change, ...]:
         """Return the pull request that is applied, and all that reached the branch after the stack's last apply.
 

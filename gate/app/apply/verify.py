@@ -11,7 +11,7 @@ from gate.app.ledger.records import new_run, record_of
 from gate.app.ledger.session import LedgerSession
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.pulls.last_decision import LastDecision
-from gate.app.pulls.reviews import reviewing_of, unreviewed
+from gate.app.pulls.reviews import ManyReviewings, unreviewed
 from gate.app.run_context import RunContext
 from gate.decision.apply.verify import ApplyVerifier
 from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
@@ -25,7 +25,7 @@ from gate.model.errors import GateError
 from gate.model.memory import Memory
 from gate.model.record import Entry, Record
 from gate.model.report import Report
-from gate.model.review import Reviewing
+from gate.model.review import Review
 from gate.model.verify_result import VerifyResult
 from gate.render import words
 
@@ -130,9 +130,14 @@ class _VerifyRun:
         )
         memory = self._ledger.memory_in_force(report, repository) if self._ledger else None
         verifier = ApplyVerifier(report, policy, self._in_force.acceptances, run, memory)
+        reviewings = ManyReviewings(repository, policy, search.approved_pulls)
         for earlier, found in search.each(opaque=any(item.opaque for item in verifier.rest)) if verifier.rest else ():
-            items = verifier.shown_in(earlier)
-            if items and (short := verifier.take(items, earlier, self._reviewing(found, memory, approved=any(items)))):
+            if not (items := verifier.shown_in(earlier)):
+                continue
+            # The items are listed by the logins whose approvals counted for them, which may be none.
+            reviews = self._reviews(found, memory) if any(items) else None
+            reviewing = unreviewed(repository, found.pull) if reviews is None else reviewings.of(found.pull, reviews)
+            if short := verifier.take(items, earlier, reviewing):
                 label = words.pull_label(repository.forge, earlier.pull_request)
                 verifier.notices.append(
                     f"{label} passed, but its approvals do not meet the policy for {phrases.count(short, 'item')}."
@@ -141,20 +146,16 @@ class _VerifyRun:
                 break
         if verifier.rest:
             reviews = repository.conversation(this.number).reviews() if this else ()
-            verifier.approve_rest(reviewing_of(repository, this, policy, reviews) if this else None)
+            verifier.approve_rest(reviewings.of(this, reviews) if this else None)
         if verifier.rest:
             verifier.notices += search.notices
         self._changes = search.changes(self._ledger.started_at() if self._ledger else None)
         return verifier
 
-    def _reviewing(self, found: LastDecision, memory: Memory | None, *, approved: bool) -> Reviewing:
-        """Gather what is needed to weigh a pull request's approvals again, if any counted for the items."""
-        repository = self._job.repository
-        if not approved:
-            return unreviewed(repository, found.pull)
+    def _reviews(self, found: LastDecision, memory: Memory | None) -> tuple[Review, ...]:
         # A withdrawn approval is known by its exact time, which GitLab does not give in a batch.
-        reviews = repository.conversation(found.pull.number).reviews() if memory and memory.ended else found.reviews
-        return reviewing_of(repository, found.pull, self._policy, reviews)
+        exact = memory and memory.ended
+        return self._job.repository.conversation(found.pull.number).reviews() if exact else found.reviews
 
     def _what_is_applied(self) -> Applying:
         request, job, repository = self._request, self._job.pull_job, self._job.repository

@@ -1,22 +1,26 @@
 """Reads many commits or conversations in one GraphQL query.
 
-A query costs one point of the hourly allowance for every hundred lists that it asks for, so each of these costs one.
+A query costs one point of the hourly allowance for every hundred lists that it asks for, so a query for commits or
+conversations costs one. One for contributors costs half a point for each pull request.
 """
 
 import json
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from typing import Generic, TypeVar
 
-from msgspec import Struct, field
+from msgspec import Struct, convert, field
 from msgspec.structs import replace
 
 from gate.forge.calls import Connection
 from gate.forge.github.api import GitHubApi
+from gate.forge.github.code import GitHubCode
+from gate.forge.github.contributors import ListedCommit, Signatory
 from gate.forge.github.conversation import Edit, PostedComment, SubmittedReview, Transcript
 from gate.forge.github.history import GitHubHistory
-from gate.forge.github.shapes import Account
-from gate.forge.interface import Arrival, Commit, OutageError, Thread
+from gate.forge.github.shapes import Account, Pull, Sha
+from gate.forge.interface import Arrival, Commit, FindContributors, OutageError, Thread
 from gate.model.review import PullRequest
 
 _Node = TypeVar("_Node")
@@ -43,6 +47,15 @@ fragment thread on PullRequest {
     nodes { id url body createdAt updatedAt lastEditedAt author { ...actor } editor { ...actor } }
   }
   reviews(first: 100) { pageInfo { hasNextPage } nodes { state body submittedAt author { ...actor } } }
+}"""
+
+_WORK = """
+fragment work on PullRequest {
+  headRefName headRepository { nameWithOwner } author { ...actor }
+  commits(first: 50) {
+    pageInfo { hasNextPage }
+    nodes { commit { oid parents(first: 10) { nodes { oid } } author { user { login } } committer { user { login } } } }
+  }
 }"""
 
 
@@ -146,6 +159,43 @@ class _Thread(Struct):
         )
 
 
+class _Linked(Struct):
+    user: Signatory | None
+
+
+class _OwnCommit(Struct):
+    oid: str
+    parents: Connection[_Id]
+    author: _Linked | None
+    committer: _Linked | None
+
+    def listed(self) -> ListedCommit:
+        author, committer = (linked.user if linked else None for linked in (self.author, self.committer))
+        return ListedCommit(self.oid, [Sha(parent.oid) for parent in self.parents.nodes], author, committer)
+
+
+class _Entry(Struct):
+    commit: _OwnCommit
+
+
+class _Fork(Struct, rename="camel"):
+    name_with_owner: str
+
+
+class _Work(Struct, rename="camel"):
+    head_ref_name: str
+    head_repository: _Fork | None
+    author: _Actor | None
+    commits: Connection[_Entry]
+
+    def details(self, pull: PullRequest) -> Pull:
+        """Return as much of REST's account of the pull request as the search for contributors reads."""
+        fork = {"full_name": self.head_repository.name_with_owner} if self.head_repository else None
+        head, base = {"ref": self.head_ref_name, "sha": pull.head, "repo": fork}, {"ref": pull.base, "sha": ""}
+        found = convert({"number": pull.number, "head": head, "base": base}, Pull)
+        return replace(found, user=self.author.account() if self.author else None, merged_at=pull.merged_at)
+
+
 class _Reply(Struct, Generic[_Node]):
     repository: dict[str, _Node]
 
@@ -171,6 +221,21 @@ class GitHubBatches:
             number: thread.transcript()
             for number, thread in zip(numbers, found.values(), strict=True)
             if not (thread.comments.page_info.has_next_page or thread.reviews.page_info.has_next_page)
+        }
+
+    def contributors(self, pulls: Sequence[PullRequest]) -> dict[int, FindContributors]:
+        # Only REST tells a layer's place in its stack.
+        plain = [pull for pull in pulls if not (pull.layer or pull.layer_below)]
+        asked = [f"p{pull.number}: pullRequest(number: {pull.number}) {{ ...work }}" for pull in plain]
+        found = self._ask(asked, _WORK, _Reply[_Work]) if asked else {}
+        return {
+            pull.number: partial(
+                GitHubCode(self._api, pull).contributors_among,
+                work.details(pull),
+                [entry.commit.listed() for entry in work.commits.nodes],
+            )
+            for pull, work in zip(plain, found.values(), strict=True)
+            if not work.commits.page_info.has_next_page
         }
 
     def _merged(self, commit: _Commit, branch: str) -> tuple[PullRequest, ...]:

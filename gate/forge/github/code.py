@@ -9,7 +9,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from gate.forge.github.api import GitHubApi
-from gate.forge.github.contributors import Contributors
+from gate.forge.github.contributors import Contributors, ListedCommit
 from gate.forge.github.shapes import DiffEntry, Pull, Ref
 from gate.forge.interface import CODEOWNERS_FILES, ForgeError, first_codeowners
 from gate.model.limits import OversizedError
@@ -48,6 +48,10 @@ class GitHubCode:
 
     def contributors(self) -> frozenset[str] | None:
         return Contributors(self._api, self._pull.repository, self._details, self._read).logins()
+
+    def contributors_among(self, details: Pull, commits: list[ListedCommit]) -> frozenset[str] | None:
+        """Return the same as `contributors`, from what a batch has read."""
+        return Contributors(self._api, self._pull.repository, details, self._read).logins(commits)
 
     @cached_property
     def _details(self) -> Pull:

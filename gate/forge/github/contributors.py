@@ -17,16 +17,16 @@ _MOST_COMPARED_FILES = 300
 _GITHUB = "web-flow"
 
 
-class _Signer(Account):
+class Signatory(Account):
     # A commit that is linked to no account can have an empty object here.
     login: str = ""
 
 
-class _Commit(Struct):
+class ListedCommit(Struct):
     sha: str
     parents: list[Sha]
-    author: _Signer | None = None
-    committer: _Signer | None = None
+    author: Signatory | None = None
+    committer: Signatory | None = None
 
 
 class _Push(Struct):
@@ -40,7 +40,7 @@ class _Push(Struct):
 class _Comparison(Struct):
     merge_base_commit: Sha
     total_commits: int
-    commits: list[_Commit]
+    commits: list[ListedCommit]
     files: list[DiffEntry] | None = None
 
 
@@ -54,13 +54,17 @@ class Contributors:
         self._api, self._name, self._pull, self._read = api, repository, pull, read
         self._path = f"/repos/{repository}"
         self._compare, self._only_merges = cache(self._read_comparison), cache(self._read_only_merges)
-        self._commits: dict[str, _Commit] = {}
+        self._commits: dict[str, ListedCommit] = {}
         # The branches of the layers below, as far as they are known.
         self._below = {pull.base.ref} if pull.layer_below else set()
 
-    def logins(self) -> frozenset[str] | None:
-        """Return the contributors' logins in lower case, or None if GitHub does not list all the commits."""
-        listed = self._api.pages(f"{self._path}/pulls/{self._pull.number}/commits", _Commit)
+    def logins(self, listed: list[ListedCommit] | None = None) -> frozenset[str] | None:
+        """Return the contributors' logins in lower case, or None if GitHub does not list all the commits.
+
+        Give the pull request's commits as `listed` if they have been read already.
+        """
+        if listed is None:
+            listed = self._api.pages(f"{self._path}/pulls/{self._pull.number}/commits", ListedCommit)
         self._commits = {commit.sha: commit for commit in listed}
         if len(self._commits) < self._pull.commits:
             return None
@@ -107,7 +111,7 @@ class Contributors:
         own, base = (parent.sha for parent in self._commits[merge].parents)
         return self._same(base, own, base, merge)
 
-    def _before_rebase(self, push: _Push) -> list[_Commit]:
+    def _before_rebase(self, push: _Push) -> list[ListedCommit]:
         """Return the commits that the push replaced, if it did nothing but rebase them."""
         line = self._line_to(push.after)
         if push.activity_type != "force_push" or not (line and push.actor and self._could_approve(push.actor)):

@@ -16,10 +16,6 @@ class _Access(Struct):
     role_name: str = ""
 
 
-class _Team(Struct):
-    slug: str
-
-
 class _Membership(Struct):
     state: str
 
@@ -28,11 +24,14 @@ class GitHubDirectory:
     def __init__(self, api: GitHubApi, teams_api: GitHubApi, repository: str) -> None:
         self._api, self._teams_api, self._repository = api, teams_api, repository
         self._level = cache(self._read_level)
-        self.can_read_team = cache(self._can_read_team)
+        self._listed = cache(self._read_first_members)
         self.in_team = cache(self._in_team)
 
     def has_permission(self, login: str, permission: Permission) -> bool:
         return self._level(login) in PERMISSIONS[PERMISSIONS.index(permission) :]
+
+    def can_read_team(self, team: str) -> bool:
+        return self._listed(team) is not None
 
     def members(self, team: str) -> tuple[str, ...] | None:
         if not self.can_read_team(team):
@@ -44,17 +43,20 @@ class GitHubDirectory:
         # `permission` folds maintain into write.
         return "none" if not access else "maintain" if access.role_name == "maintain" else access.permission
 
-    def _can_read_team(self, team: str) -> bool:
+    def _read_first_members(self, team: str) -> tuple[set[str], bool] | None:
+        """Return the logins on the first page of a team's members and whether that is all, or None if it is hidden."""
         if team.count("/") != 1:
-            return False
-        # A hidden team and a non-member both get 404 from the membership call, so ask about the team itself.
+            return None
         try:
-            self._teams_api.get(_team_path(team), _Team)
+            members, is_all = self._teams_api.first_page(f"{_team_path(team)}/members", Account)
         except RefusedError:
-            return False
-        return True
+            return None
+        return {member.login.lower() for member in members}, is_all
 
     def _in_team(self, login: str, team: str) -> bool:
+        logins, is_all = self._listed(team) or (set(), False)
+        if is_all or login.lower() in logins:
+            return login.lower() in logins
         membership = self._teams_api.find(f"{_team_path(team)}/memberships/{in_path(login)}", _Membership)
         return membership is not None and membership.state == "active"
 

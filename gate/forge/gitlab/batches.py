@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -9,10 +10,11 @@ from msgspec import Struct
 
 from gate.forge.calls import Connection
 from gate.forge.gitlab.api import NEEDED_TOKEN, GitLabApi
+from gate.forge.gitlab.code import GitLabCode
 from gate.forge.gitlab.conversation import APPROVED, Approval, Edit, Transcript
 from gate.forge.gitlab.history import GitLabHistory
 from gate.forge.gitlab.shapes import GitCommit, MergeRequest, Note, User
-from gate.forge.interface import Arrival, RefusedError, Thread
+from gate.forge.interface import Arrival, FindContributors, RefusedError, Thread
 from gate.model.review import PullRequest
 
 _Node = TypeVar("_Node")
@@ -37,6 +39,11 @@ notes(first: 100) {
   }
 }"""
 _COMMITS = "commits(first: 100) { nodes { sha } }"
+_WORK = """
+author { id username name bot }
+commitCount
+commits(first: 100) { nodes { sha authorName authorEmail committerName committerEmail } }
+notes(first: 100) { pageInfo { hasNextPage } nodes { body system createdAt author { id username name bot } } }"""
 
 
 class _User(Struct):
@@ -96,6 +103,49 @@ class _Commits(Struct):
     commits: Connection[_Sha] | None
 
 
+class _Signed(_Sha, rename="camel"):
+    author_name: str | None
+    author_email: str | None
+    committer_name: str | None
+    committer_email: str | None
+
+
+class _Event(Struct, rename="camel"):
+    body: str
+    system: bool
+    created_at: datetime
+    author: _User | None
+
+
+class _Work(Struct, rename="camel"):
+    iid: str
+    author: _User | None
+    commit_count: int | None
+    commits: Connection[_Signed] | None
+    notes: Connection[_Event]
+
+    def finder(self, code: GitLabCode) -> FindContributors | None:
+        """Return what finds the contributors, or None unless this has every commit and every note."""
+        if not self.commits or len(self.commits.nodes) != self.commit_count or self.notes.page_info.has_next_page:
+            return None
+        commits = [
+            GitCommit(
+                commit.sha,
+                author_name=commit.author_name,
+                author_email=commit.author_email,
+                committer_name=commit.committer_name,
+                committer_email=commit.committer_email,
+            )
+            for commit in self.commits.nodes
+        ]
+        notes = [
+            Note(0, note.body, note.author.user(), note.system, note.created_at, note.created_at)
+            for note in self.notes.nodes
+            if note.author
+        ]
+        return partial(code.contributors_among, self.author.user() if self.author else None, commits, notes)
+
+
 class _Project(Struct, Generic[_Node], rename="camel"):
     merge_requests: Connection[_Node]
 
@@ -141,6 +191,12 @@ class GitLabBatches:
         self._refuse_a_job_token()
         found = self._ask([str(number) for number in numbers], _THREAD, _Reply[_Thread])
         return {int(thread.iid): thread.transcript() for thread in found if thread.is_whole}
+
+    def contributors(self, pulls: Sequence[PullRequest]) -> dict[int, FindContributors]:
+        self._refuse_a_job_token()
+        code = {str(pull.number): GitLabCode(self._api, self._project, pull) for pull in pulls}
+        found = (work for work in self._ask(list(code), _WORK, _Reply[_Work]) if work.iid in code)
+        return {int(work.iid): finder for work in found if (finder := work.finder(code[work.iid]))}
 
     def _merged_into(self, branch: str) -> _Merged:
         if branch not in self._merged:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from msgspec import Struct
 
 from gate.forge.gitlab.api import GitLabApi, segment
-from gate.forge.gitlab.shapes import GitCommit, MergeRequest, Note
+from gate.forge.gitlab.shapes import GitCommit, MergeRequest, Note, User
 from gate.forge.interface import CODEOWNERS_FILES, first_codeowners, if_found
 from gate.forge.merges import Changes, Patch, same_changes
 from gate.model.digest import digest
@@ -67,7 +67,13 @@ class GitLabCode:
         if self._api.limited:
             return None
         commits = self._api.pages(f"{self._path}/commits", GitCommit)
-        own, author = frozenset(commit.id for commit in commits), self._details.author
+        return self.contributors_among(self._details.author, commits, self._api.pages(f"{self._path}/notes", Note))
+
+    def contributors_among(
+        self, author: User | None, commits: Sequence[GitCommit], notes: Sequence[Note]
+    ) -> frozenset[str]:
+        """Return the same as `contributors`, from the merge request's commits and notes."""
+        own = frozenset(commit.id for commit in commits)
         found = set()
         # A commit has names and addresses, but no accounts. Only the parents of others' commits need reading.
         for commit in commits:
@@ -78,7 +84,7 @@ class GitLabCode:
             found |= names | {
                 login[1].lower() for _, email in people if (login := _PRIVATE_EMAIL.fullmatch(email or ""))
             }
-        for note in self._api.pages(f"{self._path}/notes", Note):
+        for note in notes:
             if note.system and _PUSH.match(note.body) and not (author and note.author.id == author.id):
                 pushed = [(sha, many) for sha, many, inherited in _LISTED_COMMIT.findall(note.body) if not inherited]
                 if not pushed or any(many or not self._only_merges_base(sha, own) for sha, many in pushed):
@@ -118,7 +124,8 @@ class GitLabCode:
 
     @cached_property
     def _diff(self) -> Diff:
-        files = self._api.pages(f"{self._path}/diffs", _File)
+        # Older servers answer 500 to a larger page: https://gitlab.com/gitlab-org/gitlab/-/issues/427168
+        files = self._api.pages(f"{self._path}/diffs", _File, per_page="30")
         count = self._details.changes_count or "0"
         return Diff(tuple(map(self._changed, files)), complete=count.isdecimal() and len(files) >= int(count))
 

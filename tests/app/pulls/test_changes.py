@@ -119,3 +119,59 @@ def test_a_first_verify_makes_at_most_30_calls(any_team, hub, history):
     assert (result.exit, "Only the last 50 commits" in result.stdout) == (3, True)
     assert [item["outcome"] for item in result.report["items"] if item["kind"] == "destroy"] == ["approved"]
     assert len(hub.requests) <= 30, hub.requests
+
+
+TEAMS = """approvers: {data: {teams: [acme/data, acme/platform]}}
+default_approvers: data
+"""
+
+
+@pytest.mark.parametrize("history", ["pull requests", "pushes"])
+def test_so_does_one_that_relies_on_five_pull_requests_and_their_teams(any_team, hub, history):
+    people = [f"reviewer-{number}" for number in range(5)]
+    hub.teams = {"acme/data": dict.fromkeys(people[:2], "active"), "acme/platform": dict.fromkeys(people, "active")}
+    hub.teams_readable = True
+    hub.permissions |= dict.fromkeys(people, "write")
+    any_team.policy(TEAMS)
+    if history == "pushes":
+        for number in range(60):
+            hub.push_to_base({"file": str(number)})
+    else:
+        merge_many(hub, 60)
+    tables = [resource(f"aws_dynamodb_table.{name}", live={"name": name}, planned=None) for name in "abcde"]
+    for table, login in zip(tables, people, strict=True):
+        any_team.merge(plan(table), login)
+    hub.requests.clear()
+    result = any_team.verify(plan(*tables, resource("aws_sns_topic.new", planned={"name": UNKNOWN}, code={"name": {}})))
+    assert (result.exit, "Only the last 50 commits" in result.stdout) == (3, True)
+    assert [item["outcome"] for item in result.report["items"] if item["kind"] == "destroy"] == ["approved"] * 5
+    assert len(hub.requests) <= 30, hub.requests
+
+
+def test_a_batch_finds_the_same_contributors_as_one_pull_request_at_a_time(hub, tmp_path):
+    pulls = [hub.open_pull(changes={f"file-{number}": "text"}) for number in range(6)]
+    hub.push_to_base({"base": "text"})
+    pulls[1].push({"a": "a"}, pusher="reviewer")
+    pulls[2].push({"b": "b"}, committer="reviewer")
+    pulls[3].merge_base("reviewer")
+    pulls[4].merge_base("reviewer", {"c": "their own"})
+    pulls[5].push({"d": "d"}, "reviewer")
+    for number in range(100):
+        pulls[5].push({"d": str(number)})
+    repository = find_repository(hub.push_environment(tmp_path), None, None)
+    read = [repository.history.pull(pull.number) for pull in pulls]
+    alone = [repository.code(pull).contributors() for pull in read]
+    assert [bool(found & {"reviewer", "<reviewer>"}) for found in alone] == [False, True, True, False, True, True]
+    batch = repository.batches.contributors(read)
+    assert {number: find() for number, find in batch.items()} == {pulls[n].number: alone[n] for n in range(5)}
+
+
+def test_a_member_beyond_the_first_page_of_a_team_is_found(hub, tmp_path):
+    hub.teams["acme/all"] = {f"member-{number:03}": "active" for number in range(101)}
+    hub.teams_readable = True
+    directory = find_repository(hub.push_environment(tmp_path), None, None).directory
+    assert [directory.in_team(login, "acme/all") for login in ("Member-000", "member-100", "admin")] == [
+        True,
+        True,
+        False,
+    ]
