@@ -10,6 +10,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
+from gate.forge.authorities import trusted_authorities
 from gate.forge.calls import (
     LONGEST_WAIT_SECONDS,
     RETRIES,
@@ -22,6 +23,7 @@ from gate.forge.calls import (
     quoted,
     unless_refused_twice,
 )
+from gate.forge.faults import MALFORMED, BadTokenError, Faults
 from gate.forge.interface import ForgeError, OutageError, RefusedError
 
 _Shape = TypeVar("_Shape")
@@ -41,6 +43,7 @@ class GitLabApi(ForgeApi):
 
     def __init__(self, server: str, token: str, *, job_token: bool = False) -> None:
         self.server, self._token = server.rstrip("/"), token
+        self._faults = Faults("GitLab", "Retry the job", token)
         # A job token reads files and merge requests, but no approvals, diffs or members, and writes nothing.
         self.limited = job_token
         retry = Retry(
@@ -60,6 +63,7 @@ class GitLabApi(ForgeApi):
             job_token=token if job_token else None,
             timeout=TIMEOUT_SECONDS,
             session=session,
+            ssl_verify=trusted_authorities(server),
         )
         # python-gitlab's own retries would repeat a POST, and wait for as long as a server asks.
         self._request = partial(client.http_request, obey_rate_limit=False)
@@ -105,8 +109,8 @@ class GitLabApi(ForgeApi):
             question = {"query": query, "variables": variables}
             answer = _decoded(self._request("POST", self._graphql, post_data=question), QueryAnswer)
             if answer.errors:
-                message = answer.errors[0].message
-                raise gitlab.GitlabHttpError(message, 404 if "doesn't exist on type" in message else 200)
+                error = answer.errors[0]
+                raise gitlab.GitlabHttpError(error.message, 404 if error.is_unknown_field else 200)
             return msgspec.convert(answer.data, shape)
 
         return unless_refused_twice(lambda: self._call("POST /api/graphql", ask))
@@ -123,15 +127,17 @@ class GitLabApi(ForgeApi):
             if error.response_code in (403, 404) and "rate limit" not in answer.lower():
                 raise RefusedError(f"{answer} {NEEDED_TOKEN}", error.response_code) from None
             # A 403 that gets here is a rate limit.
-            fault = OutageError if error.response_code in (403, 429, *range(500, 600)) else ForgeError
-            raise fault(f"{answer} {NEEDED_TOKEN if error.response_code == 401 else 'Retry the job.'}") from None
-        except (requests.RequestException, TimeoutError) as error:
-            # Its text can hold request headers, and so the token.
-            kind = type(error).__name__
-            raise OutageError(f"GitLab gave no usable answer to {name} ({kind}). Retry the job.") from None
-        except (gitlab.GitlabError, ValueError, TypeError, KeyError, RecursionError):
-            raise OutageError(f"GitLab's answer to {name} was malformed. Retry the job.") from None
+            if error.response_code in (403, 429):
+                raise OutageError(f"{answer} Retry the job later.") from None
+            if error.response_code == 401:
+                raise BadTokenError(f"{answer} {NEEDED_TOKEN}") from None
+            raise self._faults.rejected(answer, error.response_code or 0) from None
+        except gitlab.RedirectError:
+            raise ForgeError(f"GitLab redirected {name}. Check the server's address and the project's path.") from None
+        except (requests.RequestException, TimeoutError, gitlab.GitlabError, *MALFORMED) as fault:
+            raise self._faults.unanswered(name, fault) from None
 
 
 def _decoded(reply: requests.Response, shape: type[_Shape]) -> _Shape:
-    return msgspec.json.decode(reply.content or b"null", type=shape)
+    # In two steps, so that a reply which was cut short is not taken for one of the wrong shape.
+    return msgspec.convert(msgspec.json.decode(reply.content or b"null"), shape)

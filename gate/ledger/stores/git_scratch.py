@@ -34,6 +34,7 @@ _DENIED = re.compile(
     rb"|Permission to .* denied|[Rr]epository (?:'.*' )?not found|not appear to be a git repository"
     rb"|Host key verification|not allowed to|marked as read only|dubious ownership"
 )
+_UNTRUSTED = re.compile(rb"SSL certificate|certificate verif|certificate subject name")
 _DECLINED = re.compile(rb"\[remote rejected\] \(.*(?:declined|protected|den[iy]|permission|prohibited|checked out)")
 
 
@@ -52,6 +53,9 @@ class Scratch:
             raise LedgerError(f"cannot make a temporary folder: {error.strerror}. Check TMPDIR.") from None
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         settings = [*_SETTINGS, f"remote.ledger.url={remote.url}"]
+        # GitLab's runner gives its server's authority only to the job's own checkout.
+        if (authority := environ.get("CI_SERVER_TLS_CA_FILE")) and (gitlab := environ.get("CI_SERVER_URL")):
+            settings.append(f"http.{gitlab}.sslCAInfo={authority}")
         if remote.login:
             # Unlike a header, a helper for one server is not asked after a redirect to another.
             server = "/".join(remote.url.split("/")[:3])
@@ -153,6 +157,11 @@ class Scratch:
             return ran.stdout
         status = re.search(rb"(?:returned error: |HTTP )([0-9]{3})\b", ran.stderr)
         why = f" (HTTP {status[1].decode()})" if status else " (timed out)" if b"timed out" in ran.stderr else ""
+        if _UNTRUSTED.search(ran.stderr):
+            raise LedgerError(
+                f"cannot {verb} the ledger {self._remote}: git does not trust the server's certificate. If a private "
+                "authority signed it, set GIT_SSL_CAINFO to a PEM file that holds that authority's certificate."
+            )
         if _DENIED.search(ran.stderr):
             raise LedgerError(
                 f"cannot {verb} the ledger {self._remote}: access was denied, or there is no such repository{why}. "
