@@ -19,6 +19,8 @@ from gate.model.terms import at_least
 _KINDS = ("drift", "absorbed", "import_replace", "import_change")
 # Each fix parses code again, and nobody reads more patches than this.
 _MOST_GROUPS, _MOST_FINDINGS = 20, 200
+# A fix also traces every instance of its block, so no further fix is begun once this many have been traced.
+_MOST_INSTANCES = 2000
 
 
 def with_offers(
@@ -50,7 +52,7 @@ def with_offers(
     from gate.app.plans.fixers import Fixers
 
     by_stack: dict[str, list[list[Finding]]] = defaultdict(list)
-    for group in _worst_groups(open_to_fix):
+    for group in _worst_groups(open_to_fix, plans):
         by_stack[group[0].stack].append(group)
     fixers = Fixers(stack_plans, plans, policy, in_force.listed, clock.now().date())
     offers: list[Offer] = []
@@ -62,15 +64,18 @@ def with_offers(
     return replace(report, offers=tuple(offers))
 
 
-def _worst_groups(findings: Sequence[Finding]) -> Iterator[list[Finding]]:
+def _worst_groups(findings: Sequence[Finding], plans: dict[str, Plan]) -> Iterator[list[Finding]]:
     """Yield as many groups of alike findings as a check fixes. Imports come first, because they block."""
     groups: dict[object, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda finding: not finding.kind.startswith("import")):
         exact = at_least(finding.severity, "high")
         what = tuple(attribute.summary if exact else attribute.path for attribute in finding.attributes)
         groups[finding.stack, finding.kind, finding.type, finding.severity, finding.effect, what].append(finding)
-    groups_left, findings_left = _MOST_GROUPS, _MOST_FINDINGS
+    groups_left, findings_left, instances_left = _MOST_GROUPS, _MOST_FINDINGS, _MOST_INSTANCES
     for group in groups.values():
-        if groups_left and len(group) <= findings_left:
+        if groups_left and len(group) <= findings_left and instances_left > 0:
             groups_left, findings_left = groups_left - 1, findings_left - len(group)
+            rows = plans[group[0].stack].changes
+            block = next((row.block for row in rows if row.address == group[0].address), None)
+            instances_left -= sum(row.type == group[0].type and row.block == block for row in rows)
             yield group

@@ -215,6 +215,17 @@ def test_a_large_plan_gets_patches_only_for_its_first_groups(here):
     assert (len(result.findings), len(result.report["offers"])) == (25, 20)
 
 
+def test_a_block_with_many_instances_uses_up_the_patches_sooner(here, monkeypatch):
+    monkeypatch.setattr("gate.app.check.offers._MOST_INSTANCES", 6)
+    keys = "abcde"
+    rows = (
+        drifted(f'{LOGS}.a["{key}"]', {"tags": {key: "a"}}, {"tags": {key: "b"}}, row={"index": key}) for key in keys
+    )
+    entries = "".join(f'    {key} = {{ {key} = "a" }}\n' for key in keys)
+    code = f'resource "{LOGS}" "a" {{\n  for_each = {{\n{entries}  }}\n  tags = each.value\n}}\n'
+    assert len(here.check(plan(*rows), code=code).report["offers"]) == 2
+
+
 def test_a_check_with_nothing_to_fix_loads_no_fixer(here):
     here.use_case("port-opened-codified", "codified")
     here.write("bare/plan.json", plan(retention()))
