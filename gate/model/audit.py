@@ -110,6 +110,8 @@ class Audit(Struct, frozen=True, kw_only=True):
     changes: tuple[AuditedChange, ...]
     exceptions: tuple[AuditException, ...]
     sample: Sample | None
+    # Pushed commits that are dated before the period, although nothing shows that the branch had them by then.
+    undated: tuple[str, ...]
     # None without a ledger.
     ledger: LedgerAudit | None
     ledger_started_at: datetime | None

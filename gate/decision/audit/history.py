@@ -30,6 +30,8 @@ class History:
         self.withdrawals: dict[str, str] = {}
         # By a pull request's number or a pushed commit: the first account that an apply gave of its arrival.
         self.arrivals: dict[int | str, tuple[Change, str]] = {}
+        # By commit: when a job on the branch first recorded something at it.
+        self.first_met: dict[str, datetime] = {}
         self.of_pull: dict[int, list[str]] = defaultdict(list)
         self.applies_of: dict[str, list[str]] = defaultdict(list)
         self._sequels: dict[str, list[str]] = defaultdict(list)
@@ -65,6 +67,8 @@ class History:
                 self.withdrawals[record.refers_to] = record.id
         if record.pull_request:
             self.of_pull[record.pull_request].append(record.id)
+        if record.commit and record.kind in ("scan", "apply"):
+            self.first_met.setdefault(record.commit, record.time)
         if record.kind == "apply":
             self.applies_of[record.commit or ""].append(record.id)
             for change in record.changes if record.base == branch else ():

@@ -58,6 +58,14 @@ class Population:
         rows = [self._row(shown, reached.get(id), adopted_at) for id, shown in reversed(found.items())]
         return sorted(rows, key=lambda row: row.change.merged_at or period.since)
 
+    def undated(self, pushes: Iterable[Change], period: Period, adopted_at: datetime | None) -> Iterator[str]:
+        """Yield those of the last pushes before the period that may have come in it. They come newest first."""
+        for push in pushes:
+            if self._history.first_met.get(push.commit, period.since) < period.since:
+                return
+            if not (adopted_at and push.merged_at and push.merged_at <= adopted_at):
+                yield push.commit
+
     def _best_account(self, change: Change) -> Change:
         recorded, by = self._history.arrivals.get(change.pull_request or change.commit, (None, ""))
         if recorded and by not in self._history.withdrawals:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gate.model.audit import Audit, AuditedChange, ExceptionKind, Period, change_id
 from gate.model.change import Change, GateState
-from gate.model.phrases import count
+from gate.model.phrases import count, some
 from gate.model.release import Stage
 from gate.model.review import ForgeName
 from gate.render import words
@@ -106,6 +106,11 @@ def gaps(audit: Audit, *, signed: bool) -> Iterator[str]:
         )
     if audit.made_at < audit.period.before:
         yield f"The period was not over when the folder was made, at {words.when(audit.made_at)}."
+    if audit.undated:
+        yield (
+            f"Not listed: {count(len(audit.undated), 'commit')} without a pull request, dated before the period, that "
+            f"may have been pushed in it: {some([commit[:12] for commit in audit.undated], str, 10)}."
+        )
     if ledger is None:
         yield (
             "No ledger was read. There are no signed records and no values, decisions and applies rest on the gate's "

@@ -1,13 +1,11 @@
 """The page, in headless Chromium."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from msgspec import Struct
 from msgspec.structs import asdict, replace
-from playwright.sync_api import sync_playwright
 
 from gate.ledger.stores.interface import record_path
 from gate.model.record import Approver, Provenance, Value, Versioned
@@ -22,37 +20,6 @@ PHONE = {"viewport": {"width": 320, "height": 640}}
 # Should any of this run or load, it reaches only this file's own folder.
 HOSTILE = "</title></script>\"'><img src=x onerror=window.ran=1><script>window.ran=1</script>{{7*7}}\u202e" + "W" * 80
 SHOWN = HOSTILE.replace("\u202e", "\\u202e")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    # Even with those, Chromium looks up its maker's hosts when it starts.
-    flags.append("--host-resolver-rules=MAP * ~NOTFOUND")
-    program = shutil.which("chromium")
-    assert program, "chromium is not on PATH: run .ci/install-tools"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=flags)
-
-
-@pytest.fixture
-def visit(browser):
-    """Every page must ask for nothing but itself, and leave the console empty."""
-    visits = []
-
-    def visit(written, **options):
-        page, requests, messages = browser.new_page(offline=True, **options), [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: messages.append(message.text))
-        page.on("pageerror", lambda error: messages.append(str(error)))
-        page.goto(written.file.as_uri())
-        visits.append((page, requests, messages, written.file.as_uri()))
-        return page
-
-    yield visit
-    for page, requests, messages, address in visits:
-        page.close()
-        assert (requests, messages) == ([address], [])
 
 
 @pytest.fixture

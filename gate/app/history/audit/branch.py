@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
 
 from msgspec import Struct
 
@@ -25,6 +25,8 @@ class OnTheForge(Struct, frozen=True, kw_only=True):
     # Both are newest first. The line starts at the branch's tip.
     seen: list[Seen]
     line: list[Change]
+    # Newest first: the commits that were pushed after the last merge before the period, and are dated before it.
+    last_pushes: list[Change]
     # The earliest sign of the gate in the comments.
     gate_since: datetime | None
     positions: list[LedgerPosition]
@@ -50,6 +52,7 @@ def read_branch(changes: Changes, period: Period, *, with_later_applies: bool) -
             Change(pull_request=pull.number if pull else None, commit=commit.id, title="", author="")
             for commit, pull in landings
         ],
+        last_pushes=[gated.change for gated in changes.described(_last_pushes(landings, found, period))],
         gate_since=min((time for gated in (*found, *earlier) if (time := _sign_of_the_gate(gated))), default=None),
         positions=[position for gated in found for position in _positions(gated).values()],
         applies=sorted(
@@ -66,6 +69,15 @@ def _report(done: int, total: int) -> None:
 def _just_before(changes: Changes, landings: list[Landing], period: Period) -> list[Landing]:
     older = islice(changes.landings(landings[-1].commit.id), _LOOKS_BACK)
     return [landing for landing in older if landing.pull and landing.time and landing.time < period.since]
+
+
+def _last_pushes(landings: list[Landing], found: list[Gated], period: Period) -> list[Landing]:
+    listed = {gated.change.commit for gated in found}
+
+    def is_earlier(landing: Landing) -> bool:
+        return landing.time is not None and landing.time < period.since and landing.commit.id not in listed
+
+    return [landing for landing in takewhile(is_earlier, reversed(landings)) if landing.pull is None][::-1]
 
 
 def _sign_of_the_gate(gated: Gated) -> datetime | None:

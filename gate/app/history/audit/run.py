@@ -100,6 +100,7 @@ def _audit(request: AuditRequest, branch: Branch, policy: Policy, shown: OnTheFo
         changes=tuple(changes),
         exceptions=tuple(exceptions),
         sample=draw(changes, request.sample, request.seed or secrets.token_hex(8)) if request.sample else None,
+        undated=tuple(population.undated(shown.last_pushes, period, adopted_at)),
         ledger=None if records is None else records.found,
         ledger_started_at=started_at,
         scans=len(scans),

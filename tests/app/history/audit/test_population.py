@@ -11,7 +11,7 @@ from gate.render.audit.sheets import CHANGE_COLUMNS, EXCEPTION_COLUMNS
 from tests.support.forges import both_forges, gitlab_only
 from tests.support.hostile_text import EVIL
 from tests.support.manual import page
-from tests.support.quarter import audit, signing
+from tests.support.quarter import audit, scan, signing
 from tests.support.records import OURS, THEIRS
 from tests.support.stories import created, deleted, existing
 
@@ -42,6 +42,20 @@ def test_a_period_holds_its_first_and_last_second_in_any_time_zone(team):
     in_berlin = audit(team, period=("--since=2026-02-01T00:00+01:00", "--until=2026-02-28T23:59+01:00"))
     assert list(in_berlin.rows) == ids[1:3]
     assert "2026-01-31 23:00:00 to 2026-02-28 22:59:59 UTC" in in_berlin.stdout
+
+
+@pytest.mark.parametrize("witness", [None, "a merge", "a scan"])
+def test_a_push_that_is_dated_before_the_period_is_named_unless_the_branch_had_it_by_then(team, hub, witness):
+    team.merge(created("a"))
+    team.at("2026-01-30T12:00:00")
+    pushed = hub.push_to_base({"hotfix": "text"})
+    if witness == "a merge":
+        team.merge(created("b"))
+    elif witness == "a scan":
+        scan(team, existing("a"))
+    inside = merged_at(team, "2026-02-10T12:00:00")
+    found = audit(team, period=FEBRUARY)
+    assert (list(found.rows), f"may have been pushed in it: {pushed[:12]}." in found.text()) == ([inside], not witness)
 
 
 def test_a_story_reaches_beyond_both_ends_of_the_period(any_team):
