@@ -5,16 +5,12 @@ import json
 import re
 from html import unescape
 
-from gate.cli.audit import audit_command  # TEMP
-from gate.cli.main import main  # TEMP
 from tests.support.emergencies import POLICY
 from tests.support.forges import on_gitlab
 from tests.support.plans import plan, resource
 from tests.support.records import OURS
 from tests.support.stories import ALREADY_THERE, GROUP, group
 from tests.support.trail import ACCOUNT, event
-
-main.add_command(audit_command)  # TEMP
 
 Q1 = ("--since=2026-01-01", "--until=2026-03-31")
 ENVIRONMENTS = "environments: {production: [envs/prod], staging: [envs/staging]}\n"

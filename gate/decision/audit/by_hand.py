@@ -110,7 +110,7 @@ class ByHand:
 
     def _change_by_hand(self, episode: FindingEpisode, period: Period) -> AuditException:
         entry, decisions = episode.entry, episode.decisions
-        values = some([value.summary or value.path for value in entry.values], str, 5) or entry.summary
+        values = some([value.summary or value.path for value in entry.values], str, 5) or entry.summary or entry.kind
         edge = "before" if episode.first_seen < period.since else "after" if episode.first_seen >= period.before else ""
         undecided = "The policy's safe list passed it." if entry.outcome == "safe" else "No person decided on it."
         decided = " ".join(dict.fromkeys(map(_decided, decisions))) or undecided
