@@ -6,7 +6,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist loadfile --no-lo
 TOOL_TESTS_LEFT_OUT := Left out: the tests marked "tools" (real Terraform, OpenTofu, provider schemas, actionlint, \
 GitHub API descriptions). Run .ci/install-tools to include them.
 
-.PHONY: demo test test-slow lint schema catalog provider-index lock
+.PHONY: demo test test-slow lint schema catalog examples provider-index lock
 
 demo: .venv/.installed ## Run the gate on a recorded plan. It asks for approval, which is exit code 3.
 	$(BIN)/gate check --no-publish examples/port-opened/plan.json; test $$? -eq 3
@@ -32,6 +32,9 @@ schema: .venv/.installed
 catalog: .venv/.installed ## Run it after you edit gate/catalog/data.
 	$(BIN)/python -m gate.catalog.compile
 
+examples: .venv/.installed ## Run it after you edit gate/templates.
+	$(BIN)/python scripts/write_examples.py
+
 provider-index: .venv/.installed ## Needs micromamba.
 	.ci/install-tools
 	$(BIN)/python scripts/index_providers.py
@@ -45,6 +48,7 @@ lock: ## Needs uv.
 	    | grep '^[a-z ]' > requirements-$$extra.txt; \
 	done
 	$(LOCK) --extra dev -c requirements.txt -c requirements-azure.txt -c requirements-google.txt -o requirements-dev.txt
+	echo uv | uv pip compile --quiet --universal --no-header --no-annotate --generate-hashes - -o scripts/installer.txt
 
 .venv/.installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
