@@ -207,8 +207,8 @@ def test_a_mistake_in_the_options_is_an_error_and_is_not_recorded(scan, options,
 
 
 def test_the_other_commands_load_none_of_it():
-    code = "import sys, gate.cli.main; print([name for name in sys.modules if 'scan' in name and 'gate' in name])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['gate.cli.scan']\n"
+    code = "import sys, gate.cli.check; print([name for name in sys.modules if 'scan' in name and 'gate' in name])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
 def test_missed_runs(scan):
