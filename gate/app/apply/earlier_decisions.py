@@ -158,7 +158,8 @@ class EarlierDecisions:
         this = self.this_pull.number if self.this_pull else 0
 
         def belongs(change: Change) -> bool:
-            recent = since is None or (change.merged_at or since) > since
+            # What came after a recorded apply came after the ledger's start, whatever date its commit claims.
+            recent = since is None or self._last is not None or (change.merged_at or since) > since
             if change.pull_request is None:
                 return since is not None and recent and self._is_on_the_branch(change.commit)
             return recent or change.pull_request == this or not change.ungated
