@@ -85,7 +85,7 @@ def test_a_request_that_is_rejected_is_no_outage(team, hub):
 
 
 def test_an_address_that_is_none_is_no_outage(team, hub):
-    team.variables = {"CI_API_V4_URL" if on_gitlab(hub) else "GITHUB_API_URL": "forge.invalid/api"}
+    team.variables = {"CI_API_V4_URL" if on_gitlab(hub) else "GITHUB_API_URL": hub.url.removeprefix("http://")}
     assert_lasting(team, "address")
 
 
