@@ -11,6 +11,10 @@ class UnreachableLedgerError(LedgerError):
     """No usable answer came. A write may have taken effect all the same."""
 
 
+class MissingLedgerError(LedgerError):
+    """The store was reached, and holds no ledger."""
+
+
 class DamagedLedgerError(LedgerError):
     """The ledger was reached, but is not as it was written. This never counts as an outage."""
 

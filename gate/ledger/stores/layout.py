@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from gate.ledger.errors import DamagedLedgerError, LedgerError
+from gate.ledger.errors import DamagedLedgerError, LedgerError, MissingLedgerError
 from gate.ledger.stores.interface import Store, StoreContents, record_path
 from gate.model.record import Head
 
@@ -72,7 +72,7 @@ def stray(path: str) -> str:
 
 def missing(name: str) -> LedgerError:
     """Return the error for a ledger that does not exist."""
-    return LedgerError(
+    return MissingLedgerError(
         f"there is no ledger in {name}. If there was one, restore it. Otherwise check the name, or start one with "
         "`gate ledger init`."
     )

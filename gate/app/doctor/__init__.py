@@ -1,0 +1,1 @@
+"""`gate doctor`: checks of a set-up, which only read."""
