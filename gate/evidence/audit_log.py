@@ -33,6 +33,8 @@ class EventEffect(NamedTuple):
     only_once: bool = False
     # The call has to send this value along with others, whether or not it changes it.
     sent_along: bool = False
+    # All else that the call sent is as the state has it, so it had nothing else to change.
+    alone: bool = False
 
 
 MAKES, INCLUDES, OMITS = EventEffect("makes"), EventEffect("includes"), EventEffect("omits")
@@ -83,7 +85,8 @@ class Question:
         if any(effect.kind == "undoes" and time >= read_from for time, effect in events):
             return True
         time, effect = min(events, key=lambda event: event[0], default=(read_from, MAY))
-        return effect.kind == "makes" and not effect.sent_along and time - read_from >= _LOOK_BACK
+        on_purpose = not effect.sent_along or (effect.alone and len(events) == 1)
+        return effect.kind == "makes" and on_purpose and time - read_from >= _LOOK_BACK
 
 
 class DriftQuestion(Question):
