@@ -168,6 +168,8 @@ class GitHubChecks:
         if all(re.search(r"github\.token|secrets\.GITHUB_TOKEN", token) for token in tokens):
             for command in sorted(job.commands & _NEEDS.keys()):
                 needs |= _NEEDS[command]
+            if "--pull-requests" in job.text and not self.secret(job, "GATE_FIX_TOKEN"):
+                needs |= {"contents": "write", "pull-requests": "write"}
             if job.signs and own_branch(job.options.get("ledger") or policy.ledger.store):
                 needs["contents"] = "write"
         else:
@@ -176,6 +178,8 @@ class GitHubChecks:
         if _USES_OIDC.search(job.text):
             needs["id-token"] = "write"
         given = self._workflows.home(job).permissions(job)
+        if given is None and "workflow_call" in self._workflows.home(job).events:
+            raise GateError("it gets them from the workflows that call it")
         if given is None:
             writes = self._settings.token_writes_by_default()
             given = {"*": "write", "id-token": "none"} if writes else {"contents": "read"}

@@ -66,6 +66,7 @@ def steps(done: Situation) -> Iterator[str]:
         # Whoever works alone has nobody to approve the pull request that adds the gate, so it is enforced afterwards.
         enforce = 'Turn on "Pipelines must succeed".' if done.forge == "gitlab" else "Make the status `gate` required."
         yield f"{enforce} If you work alone, first put your login under `approve_by_comment` in the policy."
+    yield "Run `gate doctor`. It checks these steps, and says how to protect the policy and the pipeline from edits."
 
 
 def _roles(done: Situation) -> Iterator[str]:

@@ -80,7 +80,7 @@ def _from_entries(api: GitHubApi, repository: str, base: str, head: str) -> list
 
 
 def _from_branches(api: GitHubApi, path: str, base: str, head: str) -> list[int]:
-    """Follow the queue's branches, each of which is named for its pull request and for the commit that it is built on."""
+    """Follow the queue's branches, each named for its pull request and for the commit that it is built on."""
     start = f"heads/gh-readonly-queue/{base}/"
     names = {
         branch.object.sha: re.fullmatch(r"pr-(\d+)-([0-9a-f]+)", branch.ref.removeprefix(f"refs/{start}"))

@@ -132,3 +132,9 @@ def test_the_single_workflow_that_is_left_beside_the_hardened_layout(set_up, hub
     set_up.init().init("--hardened").assert_fails("decide under one name")
     del hub.base_files[WORKFLOW]
     set_up.assert_fails()
+
+
+def test_a_scan_needs_issues_and_for_its_pull_requests_a_token_that_writes(set_up, hub):
+    set_up.init("--scan").edit(".github/workflows/drift-gate-scan.yml", "--every 1d", "--every 1d --pull-requests")
+    hub.has_issues = False
+    set_up.assert_fails("lacks `contents: write`, `pull-requests: write`", "Issues are turned off")
