@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from gate.model.paths import as_list
 from gate.plan.trace.values import Unresolved, plain, text
 
 STATEMENT_FIELDS = {
@@ -62,17 +63,17 @@ def _aws_document(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
     def documents(*names: str) -> list[dict[str, Any]]:
         return [
-            _decoded(document_text) for name in names for document_text in _listed(arguments.get(name)) if document_text
+            _decoded(document_text) for name in names for document_text in as_list(arguments.get(name)) if document_text
         ]
 
     own = {
         "Version": plain(arguments.get("version")) or "2012-10-17",
-        "Statement": list(map(_aws_statement, _listed(arguments.get("statement")))),
+        "Statement": list(map(_aws_statement, as_list(arguments.get("statement")))),
     }
     sources = documents("source_json", "source_policy_documents")
     merged = [*sources, own, *documents("override_policy_documents", "override_json")]
     statements: dict[object, Any] = {}
-    for statement in (entry for part in merged for entry in _listed(part.get("Statement"))):
+    for statement in (entry for part in merged for entry in as_list(part.get("Statement"))):
         sid = statement.get("Sid") if isinstance(statement, dict) else None
         statements[sid or len(statements)] = statement
     return {"Version": max(str(part.get("Version", "")) for part in merged), "Statement": list(statements.values())}
@@ -84,13 +85,13 @@ def _aws_statement(block: Any) -> dict[str, Any]:
     statement: dict[str, Any] = {"Sid": plain(block.get("sid")), "Effect": plain(block.get("effect")) or "Allow"}
     statement |= {field: _texts(block.get(name)) for name, field in STATEMENT_FIELDS.items()}
     for name, field in (("principals", "Principal"), ("not_principals", "NotPrincipal")):
-        for principal in _listed(block.get(name)):
+        for principal in as_list(block.get(name)):
             if isinstance(principal, Unresolved):
                 kind, names = "AWS", principal
             else:
                 kind, names = text(principal["type"]), principal["identifiers"]
             statement.setdefault(field, {}).setdefault("AWS" if kind == "*" else kind, []).extend(_texts(names))
-    for condition in _listed(block.get("condition")):
+    for condition in as_list(block.get("condition")):
         if isinstance(condition, Unresolved):
             test = key = values = condition
         else:
@@ -102,16 +103,16 @@ def _aws_statement(block: Any) -> dict[str, Any]:
 
 def _google_document(arguments: Mapping[str, Any]) -> dict[str, Any]:
     bindings = []
-    for block in plain(_listed(arguments.get("binding"))):
+    for block in plain(as_list(arguments.get("binding"))):
         known = block if isinstance(block, dict) else {"role": block, "members": block}
-        condition = next(iter(_listed(known.get("condition"))), None)
+        condition = next(iter(as_list(known.get("condition"))), None)
         tested = {"expression": condition} if isinstance(condition, str) else condition
-        bindings.append({"role": known["role"], "members": _listed(known.get("members")), "condition": tested})
+        bindings.append({"role": known["role"], "members": as_list(known.get("members")), "condition": tested})
     audited = [
-        {"service": block["service"], "auditLogConfigs": list(map(_log_config, _listed(block["audit_log_configs"])))}
+        {"service": block["service"], "auditLogConfigs": list(map(_log_config, as_list(block["audit_log_configs"])))}
         if isinstance(block, dict)
         else block
-        for block in plain(_listed(arguments.get("audit_config")))
+        for block in plain(as_list(arguments.get("audit_config")))
     ]
     return {"bindings": bindings, "auditConfigs": audited}
 
@@ -136,10 +137,6 @@ def _any_statement(gap: str) -> dict[str, Any]:
     return {"Effect": "Allow", "Action": gap}
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _texts(value: Any) -> list[str]:
     # The data source's own spelling of a policy variable, which Terraform would take for an interpolation.
-    return [text(item).replace("&{", "${") for item in _listed(value) if item is not None]
+    return [text(item).replace("&{", "${") for item in as_list(value) if item is not None]

@@ -100,6 +100,11 @@ def _converted(convert: Callable[[Any], Any]) -> Callable[..., Any]:
     return lambda value: value if value is None or isinstance(value, Unresolved) else convert(value)
 
 
+def _number(value: Any) -> int | float:
+    number = value if type(value) is int else float(text(value))
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
 def _jsonencode(value: Any) -> Any:
     return first_unknown([value]) or json.dumps(plain(value), ensure_ascii=False, sort_keys=True)
 
@@ -212,8 +217,10 @@ _ON_ANY: _Functions = {
     "merge": _merge,
     "nonsensitive": _itself,
     "replace": _replace,
+    "tobool": _converted(lambda value: {"true": True, "false": False}[text(value)]),
     "tolist": _converted(list),
     "tomap": _itself,
+    "tonumber": _converted(_number),
     "toset": _converted(as_set),
     "tostring": _converted(text),
 }
@@ -237,13 +244,18 @@ _ON_KNOWN: _Functions = {
     "values": lambda holder: [value for _, value in entries(holder)],
 }
 _ON_CERTAIN: _Functions = {
+    "alltrue": lambda items: all(text(item) == "true" for item in items),
+    "anytrue": lambda items: any(text(item) == "true" for item in items),
     "contains": lambda items, item: item in items,
     "endswith": lambda value, end: value.endswith(end),
     "lower": lambda value: value.lower(),
+    "max": lambda *numbers: max(map(_number, numbers)),
+    "min": lambda *numbers: min(map(_number, numbers)),
     "regex": _regex,
     "regexall": _matches,
     "split": lambda glue, value: value.split(glue),
     "startswith": lambda value, start: value.startswith(start),
+    "strcontains": lambda value, part: part in value,
     "title": lambda value: re.sub(r"\b\w", lambda first: first[0].upper(), value),
     "upper": lambda value: value.upper(),
 }
