@@ -100,7 +100,13 @@ class Editor:
 
     def _take(self, draft: Draft, goal: Goal, step: Step, coded: Any) -> Draft:
         refusals: list[RefusedError] = []
-        for proposal in self._proposals(Origins(draft, self._declared), goal.resource.row, step, refusals):
+        row, tried = goal.resource.row, set()
+        # An exception for one instance is the last resort.
+        every = (Origins(draft, self._declared, exceptions=exceptions) for exceptions in (False, True))
+        for proposal in (proposal for origins in every for proposal in self._proposals(origins, row, step, refusals)):
+            if proposal in tried:
+                continue
+            tried.add(proposal)
             edited = draft.with_text(proposal.piece, proposal.text)
             try:
                 if _does(goal, step, coded, _coded(edited, edited.inspector, goal)):
@@ -217,11 +223,13 @@ def _is_live(row: Row, name: str, old: Any, new: Any) -> bool:
 
 
 def _is_in_variables(draft: Draft, goal: Goal) -> bool:
-    """Return whether the files of variables have been given the goal's value since the plan was made."""
+    """Return whether the files of variables, or the defaults that the plan used, were given the goal's value since."""
+    plan = draft.code.plan
     with suppress(RefusedError):
-        pieces = {name: draft.variable_piece(name) for name in draft.code.plan.variables}
         written = {
-            name: draft.written_variable(name) for name, piece in pieces.items() if piece and piece.type == "variables"
+            name: draft.written_variable(name)
+            for name, value in plan.variables.items()
+            if (piece := draft.variable_piece(name)) and (piece.type == "variables" or value == plan.defaults.get(name))
         }
         if written and not draft.code.files.unlisted:
             return next(goal.steps(_coded(draft, draft.inspect(written), goal)), None) is None

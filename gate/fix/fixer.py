@@ -1,6 +1,7 @@
 """The way in: from one stack's findings to their fixes."""
 
 import re
+from collections import deque
 from collections.abc import Container, Sequence
 from datetime import date
 from functools import cache, cached_property
@@ -26,6 +27,7 @@ from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
 from gate.fix.tasks import Planner, Task, by_attribute
 from gate.fix.uses import Uses
+from gate.fix.writing import Blocks
 from gate.model.fix import Fix, Patch, Refusal
 from gate.model.paths import Names, overlap, parse_names
 from gate.model.plan import Plan
@@ -93,15 +95,22 @@ class Fixer:
         )
         lone = [task.goals[0] for task in tasks.values() if task and len(task.goals) == 1 and not task.adoptions]
         draft = draft if revert or not lone[1:] else editor.reach_together(draft, lone)
-        for finding in (finding for finding in findings if finding.id in tasks):
+        # One fix can make way for another, which a second run must not be left to find.
+        waiting = deque[tuple[Finding, Draft | None]]((finding, None) for finding in findings if finding.id in tasks)
+        while waiting:
+            finding, refused_in = waiting.popleft()
+            if refused_in is draft:
+                continue
             try:
                 draft, fixes[finding.id] = self._carry_out(
                     draft, editor, finding, tasks[finding.id], finding.id in reverted
                 )
-            except RefusedError as error:
-                fixes[finding.id] = self._refused(draft, finding, error)
-            except UnreadableError as error:
-                fixes[finding.id] = self._refused(draft, finding, RefusedError(f"Some code cannot be read: {error}."))
+            except (RefusedError, UnreadableError) as error:
+                refusal = (
+                    error if isinstance(error, RefusedError) else RefusedError(f"Some code cannot be read: {error}.")
+                )
+                fixes[finding.id] = self._refused(draft, finding, refusal)
+                waiting.append((finding, draft))
         return Fixes([fixes[finding.id] for finding in findings], draft.texts())
 
     def patch(self, texts: Texts) -> Patch:
@@ -198,6 +207,10 @@ class Fixer:
         return Resource(self._around, self._drift.get(address), self._changes.get(address))
 
     def _is_hidden(self, resource: Resource, names: Names, value: Any) -> bool:
+        members = [member for block in value for member in block.items()] if isinstance(value, Blocks) else []
+        if members and all(isinstance(item, int) for _, item in members):
+            # A block of numbers and switches, such as a password policy, is no secret for its name alone.
+            return any(self._is_hidden(resource, (*names, key), item) for key, item in members)
         return AttributeSecrets(resource, AttributeValues("", names, None, value, None), self._secrets).hides_any
 
     def _holds_secret(self, line: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from gate.findings.compare.values import embedded_json, is_empty
 from gate.findings.resource import Resource
-from gate.fix.likeness import IDENTIFYING, fits, is_nothing, listed, paired, same
+from gate.fix.likeness import IDENTIFYING, fits, identical, is_nothing, listed, paired, same
 from gate.fix.refusal import RefusedError
 from gate.fix.steps import Into, Path, Step
 from gate.fix.writing import Blocks, is_canonical
@@ -20,6 +20,8 @@ from gate.model.plan import UNKNOWN
 
 # Providers compare these as JSON, so that neither spaces nor the order of keys count.
 _JSON_NAME = re.compile(r"polic|json|definition|document|pattern|dashboard_body")
+# Providers show these as 0 when they are not set, and refuse 0 in the code.
+_NEVER_ZERO = ("datapoints_to_alarm", "iops", "rotation_period_in_days", "throughput")
 
 
 class _Place(NamedTuple):
@@ -48,6 +50,8 @@ class Goal:
     # The plan leaves the value alone whatever the code says, so the code need not agree with `old`.
     kept: bool = False
     reverting: bool = False
+    # The code has `name = [...]`, and no blocks. An object in such a list must have all its attributes.
+    as_attribute: bool = False
 
     def steps(self, coded: Any) -> Iterator[Step]:
         """Yield the steps that are left. Each is for the code as it is, so only one may be taken."""
@@ -65,7 +69,11 @@ class Goal:
             raise RefusedError(f"The gate cannot work out what the code gives for {_named(place)}.")
         old = coded if old is UNKNOWN else old
         if not place.in_document and (inside := self._as_documents(coded, old, new, place)):
-            yield from self._steps(*inside)
+            steps = self._steps(*inside)
+            if first := next(steps, None):
+                yield from (first, *steps)
+            elif not (inside[3].in_policy or self.resource.knowledge.holds_containers(place.names)):
+                yield from _exact_steps(*inside)
         elif isinstance(coded, dict) and isinstance(new, dict | None) and (new or not place.in_document):
             yield from self._members(coded, old, new or {}, place._replace(literal=True))
         elif isinstance(new, dict) and coded is None and not place.in_document:
@@ -92,6 +100,8 @@ class Goal:
             # Unset, a description or an attribute that the code never had would get the provider's default.
             spelled_out = self.resource.knowledge.cosmetic(place.names) or not self.resource.declared(place.names)
             wanted = "" if new == "" and spelled_out and not self.kept else None
+        if new == 0 and name in _NEVER_ZERO and not place.in_document:
+            wanted = None
         if wanted is None and not place.literal and place.names == ("name",):
             raise RefusedError("The provider read no name, and the code can hardly do without one.")
         # A provider shows 0 for a number that is not set, and may refuse it in the code.
@@ -222,28 +232,33 @@ class Goal:
         return elements if old is None and self.resource.action == "update" else Blocks(elements)
 
     def _like_others(self, value: Any, coded: list[Any], old: list[Any], place: _Place) -> Any:
-        """Return a new element, with those of its empty attributes that its neighbours show to be needed."""
+        """Return a new element, with only those of its empty attributes that its neighbours show to be needed."""
         element = self._element(value, place)
         others = [other for other in coded if isinstance(other, dict)]
-        if place.literal or not isinstance(value, dict) or not others:
+        if place.literal or not isinstance(value, dict) or not (others or self.as_attribute):
             return element
         for key, item in value.items():
-            if key in element or not self._is_settable(place.into(key)):
+            if item or not self._is_settable(place.into(key)):
                 continue
-            if item is False and any(other.get(key) is True for other in old):
-                element[key] = item
-            elif all(key in other for other in others):
-                # An attribute that takes objects takes them only with all their attributes.
-                element[key] = item if isinstance(item, int) else None
+            if all(key in other for other in others):
+                element.setdefault(key, item if isinstance(item, int) else None)
+            elif item is False and not any(other.get(key) is True for other in old):
+                element.pop(key, None)
         return element
 
     def _element(self, value: Any, place: _Place, old: Any = None) -> Any:
         if place.literal or not isinstance(value, dict):
             return value
         rules, was = self.resource.knowledge.rule_fields, old or {}
-        # Zero is a port, and `enabled = false` is the point of its block.
-        switches = (key for key, item in value.items() if item is False and ("enable" in key or was.get(key)))
-        required = {*rules.port_bounds, *switches}
+        # Zero is a port, a switch may be required or on by default, and a tag must have its value, if an empty one.
+        switches = (key for key, item in value.items() if item is False and key not in rules.peers)
+        zeroed = (key for key, item in value.items() if item == 0 and was.get(key) and key not in _NEVER_ZERO)
+        required = {
+            *rules.port_bounds,
+            *switches,
+            *zeroed,
+            *(["value"] if value.get("key") or value.get("name") else []),
+        }
         return {
             key: self._settable(item, place.into(key), was.get(key) or [])
             for key, item in sorted(value.items(), key=lambda pair: pair[0] not in IDENTIFYING)
@@ -257,6 +272,22 @@ class Goal:
             f"The code gives {_named(place)} a value that is neither the one before the change nor the one after it. "
             "Choose between them, or plan again if the code is newer than the plan."
         )
+
+
+def _exact_steps(coded: Any, old: Any, new: Any, place: _Place) -> Iterator[Step]:
+    """Yield the steps for what counts in JSON but not in a policy: order, repeats, a null, and "1" against 1."""
+    if identical(old, new) or identical(coded, new) or (isinstance(coded, str) and has_hole(coded)):
+        return
+    if all(isinstance(side, dict) for side in (coded, old, new)) and all(
+        (key in coded) == (key in new) for key in old | new if key not in old or key not in new or old[key] != new[key]
+    ):
+        for key in new:
+            yield from _exact_steps(coded.get(key), old.get(key), new[key], place.into(key))
+    elif all(isinstance(side, list) and len(side) == len(new) for side in (new, coded, old)):
+        for index, sides in enumerate(zip(coded, old, new, strict=True)):
+            yield from _exact_steps(sides[0], sides[1], sides[2], place.into(index))
+    else:
+        yield Step("set", place.path, new, place.names, ordered=True)
 
 
 def _at(values: Any, names: Names) -> Any:

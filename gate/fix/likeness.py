@@ -1,5 +1,6 @@
 """Compares values as the code spells them with values as the plan spells them."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -69,6 +70,11 @@ def same(first: Any, second: Any, name: str = "", *, holes: bool = False) -> boo
     if name.endswith("protocol"):
         texts = [_PROTOCOLS.get(text.lower(), text.lower()) for text in texts]
     return texts[0] == texts[1]
+
+
+def identical(first: Any, second: Any) -> bool:
+    """Return whether two values are the same JSON. To Python, 1 equals true."""
+    return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
 
 
 def listed(value: Any) -> list[Any]:

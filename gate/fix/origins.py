@@ -8,16 +8,19 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import permutations
 from typing import Any, NamedTuple
 
+from gate.fix import one_instance
 from gate.fix.draft import Draft
 from gate.fix.likeness import fits
 from gate.fix.policy_documents import statement_steps
 from gate.fix.references import Declared
 from gate.fix.refusal import RefusedError
+from gate.fix.siblings import EMPTIED_BY_A_LIST
 from gate.fix.steps import Into, Step
 from gate.fix.syntax import BlockNode, HclNode, JsonNode, Piece, read_json
-from gate.fix.uses import REFERENCE
+from gate.fix.uses import READS_FILE, REFERENCE
 from gate.fix.writing import Writer
 from gate.model.paths import module_calls
 from gate.model.plan import BlockName
@@ -35,6 +38,7 @@ _REORDERING = ("toset", "compact", "distinct", "sort")
 _ALTERNATIVES = ("try", "coalesce", "coalescelist")
 _NEW_KEY = "by_hand"
 _TRUTHS = {"true": True, "false": False}
+_COMPUTING = ("function_call", "for_tuple_expr", "for_object_expr")
 _PATHS = ("get_attr_expr_term", "index_expr_term")
 
 
@@ -57,6 +61,8 @@ class _Where(NamedTuple):
     scope: ModuleScope
     # For `each`, and for the names that a `for` or a dynamic block binds, where their values come from.
     bound: Mapping[str, Callable[[Step], Proposals]] = {}
+    # The test for the one instance of the block that may get an exception.
+    instance: str | None = None
 
     def binding(self, values: dict[str, Any], origins: dict[str, Callable[[Step], Proposals]]) -> "_Where":
         unknown = {name: lambda step: iter(()) for name in values}
@@ -67,7 +73,9 @@ class _Where(NamedTuple):
 class Origins:
     """The proposals for one draft. Each method takes a step whose path starts at the value that the method is about."""
 
-    def __init__(self, draft: Draft, declared: Declared) -> None:
+    def __init__(self, draft: Draft, declared: Declared, *, exceptions: bool = False) -> None:
+        """With `exceptions`, it also proposes code that tells one instance of a block from the others."""
+        self._exceptions = exceptions
         self._draft, self._declared, self._inspector = draft, declared, draft.inspector
         self._written: dict[object, tuple[Any, Any, ModuleScope]] = {}
 
@@ -82,7 +90,8 @@ class Origins:
             if inner.path[:1] == ("value",):
                 yield from self.of_block(module, type, name, None, inner.at("for_each", key, *inner.path[1:]))
 
-        where = _Where(module, block, self._inspector.scope(module, body, key), {"each": each})
+        instance = one_instance.condition(key) if self._exceptions else None
+        where = _Where(module, block, self._inspector.scope(module, body, key), {"each": each}, instance)
         setting = [piece for piece in pieces if step.path[0] in {*piece.body.attributes, *dict(piece.body.blocks)}]
         root = (setting[-1] if setting else pieces[0]).root
         if isinstance(root, BlockNode):
@@ -100,10 +109,25 @@ class Origins:
             if unsets:
                 yield self._proposal(attribute, block.without(attribute))
                 yield self._proposal(attribute, attribute.rewritten("null"))
+            elif where.instance:
+                current, writer = self._value(attribute, where), self._writer(block, where)
+                if code := one_instance.with_exception(attribute, current, where.instance, inner, writer):
+                    yield self._proposal(attribute, attribute.rewritten(code))
         elif nested := block.blocks(name):
             yield from self._in_nested(block, name, nested, where, inner)
         elif (value := inner.applied(None)) is not None:
-            yield self._proposal(block, block.with_member(name, value, self._writer(block, where)))
+            writer = self._writer(block, where)
+            if where.instance:
+                value = one_instance.only_if(where.instance, value, self._default(where, name), writer)
+            if value is not None:
+                yield self._proposal(block, block.with_member(name, value, writer))
+
+    def _default(self, where: _Where, name: str) -> Any:
+        """Return the value that an unset argument has. To a module, null is not the same as unset."""
+        if where.block is None or where.block.type != "module":
+            return None
+        variable = self._draft.definition(BlockName((*where.block.calls, where.block.name), "variable", name))
+        return variable and self._inspector.value("", variable, None, "default")
 
     def _in_nested(self, parent: BlockNode, type: str, blocks: list[BlockNode], where: _Where, step: Step) -> Proposals:
         if not step.path:
@@ -127,6 +151,8 @@ class Origins:
                 yield from self._in_block(content, inside, inner)
             elif over := block.body.dynamic and block.attribute("for_each"):
                 yield from self._of(over, where, _removing(step, key))
+            elif len(blocks) == 1 and where.block and type in EMPTIED_BY_A_LIST.get(where.block.type, ()):
+                yield self._proposal(block, block.rewritten(f"{type} = []"))
             else:
                 yield self._proposal(block, parent.without(block))
 
@@ -238,13 +264,12 @@ class Origins:
             elsewhere = old != new or (bool(old) and not old.endswith(":"))
             return root.isidentifier() and root not in ("var", "local", "count", "data", *where.bound) and elsewhere
         written_out = ("string", "tuple", "object", "literal_value", "int_lit", "float_lit")
-        return (
-            node.tree.data in written_out or not REFERENCE.search(node.expression.text) or "heredoc" in node.tree.data
-        )
+        refers = REFERENCE.search(node.expression.text) or READS_FILE.search(node.expression.text)
+        return node.tree.data in written_out or not refers or "heredoc" in node.tree.data
 
     def _extending(self, node: HclNode, where: _Where, step: Step) -> Proposals:
         """Propose to add to a map or a list at this place only, and to leave its source as it is."""
-        if len(step.path) != 1 or step.value is None or node.tree.data not in (*_PATHS, "function_call"):
+        if len(step.path) != 1 or step.value is None or node.tree.data not in (*_PATHS, *_COMPUTING):
             return
         code, writer = node.piece.text[slice(*node.span or (0, 0))], self._writer(node, where)
         if step.kind == "set" and isinstance(step.path[0], str):
@@ -253,7 +278,7 @@ class Origins:
             )
         elif step.kind == "add" and type(self._inspector.worked_out(node.expression, where.scope)) is list:
             # The tracer cannot tell a resource's set from a list, and concat takes no set.
-            listed = code if code.startswith(("var.", "local.", "each.", "concat(")) else f"tolist({code})"
+            listed = code if code.startswith(("var.", "local.", "each.", "concat(", "[")) else f"tolist({code})"
             yield self._proposal(node, node.rewritten(f"concat({listed}, {writer.hcl([step.value], '', True)})"))
 
     def _followed(self, node: Node, where: _Where, step: Step) -> Proposals:
@@ -369,9 +394,10 @@ class Origins:
             raise RefusedError(f"var.{name} {source}. {advice}", Location(unlisted[0], 1) if unlisted else location)
         where = _Where("", None, {})
         yield from self._of(node, where, step)
-        # Where other stacks share the default, this stack's own file can still override it.
+        # Where other stacks share the value, this stack's own file can still override it. The rest of a value is not
+        # copied from another file of variables, which may be kept out of git for its secrets.
         for last in map(draft.current, code.variable_files[-1:]):
-            if name not in last.body.attributes:
+            if name not in last.body.attributes and not (step.path and node.piece.type == "variables"):
                 value = step.applied(draft.written_variable(name))
                 yield self._proposal(last.root, last.root.with_member(name, value, Writer()))
 
@@ -387,6 +413,17 @@ class Origins:
     def _on_unary_op(self, node: HclNode, where: _Where, step: Step) -> Proposals:
         if isinstance(step.value, bool):
             yield from self._followed(node.part(branches(node.tree)[0]), where, step._replace(value=not step.value))
+
+    def _on_binary_op(self, node: HclNode, where: _Where, step: Step) -> Proposals:
+        """Follow a product with a number, which is a change of unit, as in `var.hours * 3600`."""
+        left, term = branches(node.tree)
+        sign, right = branches(term)
+        if str(sign.children[0]).strip() != "*" or step.path or type(step.value) is not int:
+            return
+        for amount, unit in permutations(map(node.part, (left, right))):
+            factor = None if REFERENCE.search(unit.expression.text) else self._value(unit, where)
+            if type(factor) is int and factor and not step.value % factor:
+                yield from self._followed(amount, where, step._replace(value=step.value // factor))
 
     def _on_for_tuple_expr(self, node: HclNode, where: _Where, step: Step) -> Proposals:
         intro, *bodies = branches(node.tree)
@@ -453,8 +490,10 @@ class Origins:
             yield from self._in_concat(arguments, where, step)
         elif first is Into.DOCUMENT and name == "jsonencode":
             yield from self._of(arguments[0], where, step.at(*step.path[1:]))
-        elif first is Into.DOCUMENT and name in ("file", "templatefile"):
-            yield from self._in_file(arguments, where, step.at(*step.path[1:]))
+        elif name == "jsondecode":
+            yield from self._followed(arguments[0], where, step.at(Into.DOCUMENT, *step.path))
+        elif name in ("file", "templatefile"):
+            yield from self._in_file(arguments, where, step)
 
     def _in_concat(self, arguments: list[HclNode], where: _Where, step: Step) -> Proposals:
         adds, start = step.kind == "add" and not step.path[1:], 0
@@ -472,13 +511,16 @@ class Origins:
         path = self._value(arguments[0], where)
         if not isinstance(path, str) or (piece := self._draft.code.document(path)) is None:
             return
+        if step.path[:1] != (Into.DOCUMENT,):
+            if not (step.path or arguments[1:]) and isinstance(step.value, str):
+                yield Proposal(self._draft.current(piece), step.value, piece.location(0))
+            return
         inside = _Where(where.module, None, {})
         if arguments[1:] and isinstance(values := self._value(arguments[1], where), dict):
             origins = {name: partial(self._in_element, arguments[1], where, name) for name in values}
             inside = inside.binding(values, dict(origins))
-        yield from self._of(
-            read_json(self._draft.current(piece), "template" if arguments[1:] else "data"), inside, step
-        )
+        document = read_json(self._draft.current(piece), "template" if arguments[1:] else "data")
+        yield from self._of(document, inside, step.at(*step.path[1:]))
 
     def _entries(self, node: HclNode, where: _Where) -> list[tuple[Any, Any, Any]]:
         """Return the elements of a collection: each one's step in a path, its key in a loop, and its value."""

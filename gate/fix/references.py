@@ -12,8 +12,8 @@ from gate.model.paths import INSTANCE_KEY, module_calls
 from gate.model.plan import BlockName, Row
 from gate.plan.hcl import read_definitions
 
-# An ARN, an Azure or Google path, or an id such as sg-0a1b2c3d. A plain name may be the same by chance.
-_IDENTIFIER = re.compile(r"arn:.+|/subscriptions/.+|(https://\S+/)?projects/.+|[a-z-]+-[0-9a-f]{8,}")
+# An ARN, an Azure or Google path, an id such as sg-0a1b2c3d, or a UUID. A plain name may be the same by chance.
+_IDENTIFIER = re.compile(r"arn:.+|/subscriptions/.+|(https://\S+/)?projects/.+|[a-z-]+-[0-9a-f]{8,}|[0-9a-f-]{36}")
 _FIRST_CALL = re.compile(rf"module\.[\w-]+({INSTANCE_KEY})?")
 
 

@@ -21,6 +21,17 @@ class Entry(NamedTuple):
 # The sibling's own arguments, its import id, and the words that tell it from the parent's other siblings.
 Sibling = tuple[Values, str, str]
 
+# Without any block of these, the provider would leave the entries to siblings, and keep all that is added by hand.
+EMPTIED_BY_A_LIST = {
+    "aws_default_route_table": ("route",),
+    "aws_default_security_group": ("ingress", "egress"),
+    "aws_network_acl": ("ingress", "egress"),
+    "aws_route_table": ("route",),
+    "aws_security_group": ("ingress", "egress"),
+    "azurerm_network_security_group": ("security_rule",),
+    "azurerm_route_table": ("route",),
+}
+
 _TARGETS = ("cidr_block", "ipv6_cidr_block", "destination_prefix_list_id")
 
 

@@ -70,7 +70,9 @@ def _differences(
     elif block.type == "provider" or (block.type == "output" and not block.calls and is_edit):
         if len({repr(inspector.value(module, body, None, use.name)) for body, inspector in (old, new)}) > 1:
             yield label
-    elif block.type not in _CARRIERS and use.name not in ("lifecycle", "depends_on"):
+    elif use.name == "lifecycle":
+        _check_preconditions(module, label, *new)
+    elif block.type not in _CARRIERS and use.name != "depends_on":
         rows = old[1].rows(module, block.type, block.name)
         # A plan made with -target has no row for what it leaves out.
         for key in {**rows, **dict.fromkeys(old[1].keys(module, old[0]) or ())}:
@@ -87,6 +89,14 @@ def _check_validations(module: str, name: str, body: Body, inspector: Inspector)
     for type, block in body.blocks:
         if type == "validation" and checker.value(module, block, None, "condition") is False:
             raise RefusedError(f"The validation of var.{name} does not allow the value.", block.location)
+
+
+def _check_preconditions(module: str, label: str, body: Body, inspector: Inspector) -> None:
+    checker = inspector.fresh()
+    for type, block in dict(body.blocks).get("lifecycle", body).blocks:
+        for key in checker.keys(module, body) or () if type == "precondition" else ():
+            if checker.worked_out(block.attributes["condition"], checker.scope(module, body, key)) is False:
+                raise RefusedError(f"A precondition of {label} does not allow the value.", block.location)
 
 
 def _label(block: BlockName) -> str:

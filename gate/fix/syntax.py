@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from gate.fix.layout import INDENT, Holder, Span, indent_at, spliced
-from gate.fix.writing import Blocks, Writer, template
+from gate.fix.writing import Blocks, Writer, for_template_file, template
 from gate.model.source import Body, Expression, Location
 from gate.plan.hcl import UnreadableError, as_hcl, branches, part_of, read_body, tree_of
 from gate.plan.hcl_text import skeleton
@@ -125,7 +125,7 @@ class HclNode:
 
 def _in_heredoc(heredoc: str, value: Any, writer: Writer) -> str | None:
     """Return the heredoc with another text in it, or None if a heredoc cannot hold that."""
-    if not isinstance(value, str) or not value.endswith("\n") or "\r" in value + heredoc:
+    if not isinstance(value, str) or not value.endswith("\n") or "\r" in value + heredoc or "##[" in value:
         return None
     opening, *lines, closing = heredoc.split("\n")
     indents = [line[: len(line) - len(line.lstrip())] for line in lines if line.strip() and opening[2] == "-"]
@@ -174,6 +174,9 @@ class BlockNode:
             lambda indent, _: f"\n\n{indent}".join(writer.block(type, item, indent) for item in values),
             apart=True,
         )
+
+    def rewritten(self, code: str) -> str:
+        return spliced(self.piece.text, self.span, code, self.piece.newline)
 
     def without(self, part: "HclNode | BlockNode") -> str:
         """Remove an attribute, given its value, or a block."""
@@ -248,6 +251,7 @@ class JsonNode:
         if not self.entries:
             return self.replaced({key: value}, writer)
         name = json.dumps(key if self.strings == "data" else template(key), ensure_ascii=False)
+        name = for_template_file(name) if self.strings == "template" else name
         return self._holder().with_entry(
             len(self.entries), lambda indent, inline: f"{name}: {self._written(value, writer, indent, inline)}"
         )
@@ -265,7 +269,8 @@ class JsonNode:
         first, last = (indent_at(line, len(line)) for line in lines or ("", ""))
         step = first.removeprefix(last) or INDENT
         chosen = Writer() if self.strings == "data" else Writer(writer.references or (lambda text: [text]))
-        return chosen.json(value, indent, inline, step)
+        written = chosen.json(value, indent, inline, step)
+        return for_template_file(written) if self.strings == "template" else written
 
     def _holder(self) -> Holder:
         entries = [(start, node.span[1]) for start, _, node in self.entries]

@@ -2,21 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gate.findings.compare.values import is_empty
-from gate.findings.compare.walk import RULE, differing_attributes
+from gate.findings.compare.walk import RULE, AttributeValues, differing_attributes
 from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.fix.adoption import Adoption, adoptable, is_all_one, undeclared_entries
 from gate.fix.goals import Goal
 from gate.fix.likeness import is_nothing
 from gate.fix.refusal import RefusedError
-from gate.model.paths import values_at
-from gate.model.plan import UNKNOWN
+from gate.model.paths import overlap, values_at
+from gate.model.plan import UNKNOWN, has_unknown
 from gate.model.source import Body
 from gate.plan.trace.inspector import Inspector
+
+# By type, an attribute, its value or None for any, and the attributes that the provider refuses beside it.
+_EXCLUDES = {
+    "aws_dynamodb_table": ("billing_mode", "PAY_PER_REQUEST", ("read_capacity", "write_capacity")),
+    "aws_sqs_queue": ("kms_master_key_id", None, ("sqs_managed_sse_enabled",)),
+}
 
 
 @dataclass
@@ -54,9 +60,23 @@ class Planner:
                 task.left[name] = f"The value of {name} is hidden, and a hidden value is never written."
             elif reason := self._add(task, name, found):
                 task.left[name] = reason
+        task.goals += self._excluded(task.goals)
         if not (task.goals or task.adoptions or task.left or all(map(self._is_old_switch, differences))):
             raise RefusedError("The difference is in nothing that the resource's own code can set.")
         return task
+
+    def _excluded(self, goals: Sequence[Goal]) -> list[Goal]:
+        """Return the goals that unset what the provider would refuse beside these."""
+        row, new = self.resource.row, {goal.name: goal.new for goal in goals}
+        name, value, others = _EXCLUDES.get(row.type, ("", None, ()))
+        if not new.get(name) or value not in (None, new[name]):
+            return []
+        coded = {other: self.inspector.value(row.module_address, self.body, row.index, other) for other in others}
+        return [
+            Goal(self.resource, other, old, None, [(other,)])
+            for other, old in coded.items()
+            if old and other not in new
+        ]
 
     def _opens(self, difference: Difference) -> bool:
         edits = [difference.edit]
@@ -92,17 +112,23 @@ class Planner:
         unread = resource.row.imported and live is None and not isinstance(resource.planned.get(name), dict | list)
         if unread and found[0].attribute.names != (RULE,) and not knowledge.cosmetic((name,)):
             return f"The import did not read {name}. Take it out of the code, or list it in ignore_changes."
-        # A value that only came or went with a switch is already as the plan wants it.
+        # A value that only came or went with a switch is already as the plan wants it. But a provider may refuse the
+        # switch without the text that came with it, such as the view type of a stream.
+        came = [each for each in found if each.attribute.planned == each.attribute.live and _is_new_text(each)]
         changing = [each for each in found if each.effect == "keeps" or each.attribute.planned != each.attribute.live]
+        changing += came
         paths = [path for difference in changing for path in difference.attribute.paths]
         if self.revert:
             goal = Goal(resource, name, live, resource.recorded.get(name), paths, kept=True, reverting=True)
         else:
             own_edits = any(difference.effect in ("keeps", "codifies") for difference in found) or self._is_edited(name)
             planned = resource.as_planned().planned.get(name)
-            unknown = planned is UNKNOWN and not resource.row.imported
-            old = resource.recorded.get(name) if own_edits or unknown else planned
+            unknown = has_unknown(planned) and not resource.row.imported
+            old = resource.recorded.get(name) if own_edits or unknown or came else planned
             goal = Goal(resource, name, old, live, paths, kept)
+        goal = replace(goal, as_attribute=name in self.body.attributes)
+        if kept and self._is_newer(name, coded):
+            goal = replace(goal, kept=False)
         if kept and not self.revert and goal.has_steps() and is_nothing(coded) and not any(goal.steps(coded)):
             return (
                 f"{name} was emptied, and the code does not set it. Accept that, or write the old value with --revert."
@@ -114,6 +140,13 @@ class Planner:
         elif name in knowledge.copies:
             return f"The difference in {name} is not in the resource's own {name}. Look at the provider's defaults."
         return None
+
+    def _is_newer(self, name: str, coded: Any) -> bool:
+        """Return whether the code has come to set an attribute since the plan was made."""
+        resource = self.resource
+        ignored = any(overlap(entry, (name,)) for entry in resource.block.ignored) if resource.block else False
+        in_plan = resource.expressions is None or name in resource.expressions
+        return name in self.body.attributes and coded is not None and not in_plan and not ignored
 
     def _is_old_switch(self, difference: Difference) -> bool:
         """Return whether this is a switch that only repeats a status, as `is_enabled` does `state`."""
@@ -135,9 +168,12 @@ class Planner:
         unset = (end for end in range(len(names)) if all(map(is_nothing, values_at(coded, names[1 : end + 1]))))
         if (depth := next(unset, None)) is None:
             return None
-        others = (other.attribute.names for other in self.every if not self._is_old_switch(other))
-        beside = (path for path in others if path[:depth] == names[:depth] and path[depth:] and not cosmetic(path))
-        return next((path[0] for path in beside if path[depth] != names[depth]), None)
+        for other in (other.attribute for other in self.every if not self._is_old_switch(other)):
+            path = other.names
+            beside = path[:depth] == names[:depth] and path[depth:] and path[depth] != names[depth]
+            if beside and not cosmetic(path) and not _is_setting_of(names[depth], other):
+                return path[0]
+        return None
 
     def _is_edited(self, name: str) -> bool:
         """Return whether the code has an edit of its own in this attribute, which the fix must keep."""
@@ -162,6 +198,16 @@ class Planner:
         if not entries or (not is_whole and any(is_empty(difference.edit.new) for difference in found)):
             return f"Something in {name} that no code declares was removed or edited, so there is nothing to import."
         return None
+
+
+def _is_new_text(difference: Difference) -> bool:
+    attribute = difference.attribute
+    return isinstance(attribute.live, str) and is_empty(attribute.recorded) and not is_empty(attribute.live)
+
+
+def _is_setting_of(name: str, switch: AttributeValues) -> bool:
+    """Return whether an attribute is named after a switch that is on, as `stream_view_type` is."""
+    return switch.live is True and name.partition("_")[0] == switch.names[-1].partition("_")[0]
 
 
 def by_attribute(differences: Sequence[Difference]) -> dict[str, list[Difference]]:

@@ -17,6 +17,8 @@ from gate.plan.trace.data_sources import DOCUMENTS
 # It looks ahead, so that a reference in the index of another is found too.
 REFERENCE = re.compile(r"(?<![\w.])(?=((?:data\.)?[^\W\d][\w-]*)\.([\w-]+)(?:\[[^\[\]]*\]|\.\*|\.\d+)?(?:\.([\w-]+))?)")
 
+READS_FILE = re.compile(r"file\w*\(")
+
 _ANY_FILE = ("file", "file")
 
 
@@ -113,6 +115,6 @@ class Uses:
                 for kind, label, member in set(REFERENCE.findall(text)):
                     index[kind, label].append((use, member))
                     index[kind, ""].append((use, member))
-                if re.search(r"file\w*\(", text):
+                if READS_FILE.search(text):
                     index[_ANY_FILE].append((use, ""))
         return index

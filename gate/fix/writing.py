@@ -45,6 +45,11 @@ def template(text: str) -> str:
     return _OPENER.sub(lambda found: found[1] * 2 if found[1] else f'${{"{found[2]}"}}{{', text)
 
 
+def for_template_file(written: str) -> str:
+    """Respell JSON whose strings are templates, for a heredoc or a file in which the template is read first."""
+    return re.sub(r'\$\{\\"([$%]+)\\"\}\{', r"\1\\u007b", written)
+
+
 def quoted(text: str) -> str:
     """Write a text as a string of HCL."""
     return f'"{_escaped(text)}"'
@@ -56,8 +61,13 @@ def _escaped(text: str) -> str:
             return _ESCAPES.get(letter, letter)
         return f"\\u{ord(letter):04x}" if ord(letter) <= 0xFFFF else f"\\U{ord(letter):08x}"
 
-    plain = "".join(map(character, text))
+    plain = _without_command("".join(map(character, text)))
     return _OPENER.sub(lambda found: found[1] * 2 if found[1] else f"{found[2]}\\u007b", plain)
+
+
+def _without_command(escaped: str) -> str:
+    """A CI runner acts on `##[` anywhere in a line, so a diff could not show it as it is."""
+    return escaped.replace("##[", "##\\u005b")
 
 
 class Writer(NamedTuple):
@@ -103,7 +113,10 @@ class Writer(NamedTuple):
     def json(self, value: Any, indent: str, inline: bool, step: str = INDENT) -> str:
         """Write a value as JSON. Where the place takes references, its strings are templates."""
         written = json.dumps(self._templates(value), ensure_ascii=False, indent=None if inline else step)
-        return written.replace("\n", f"\n{indent}")
+        shown = "".join(
+            letter if letter.isprintable() or letter in "\n\t" else json.dumps(letter)[1:-1] for letter in written
+        )
+        return _without_command(shown).replace("\n", f"\n{indent}")
 
     def template(self, text: str) -> str:
         """Write a text for a heredoc or another template that has no quotes around it."""

@@ -189,6 +189,8 @@ class Plan(Struct, frozen=True):
     # The providers' schemas that came with the plan, by resource type.
     schemas: dict[str, Raw] = {}
     outputs: tuple[OutputChange, ...] = ()
+    # The defaults that the root module's variables had when the plan was made.
+    defaults: Values = {}
 
     @property
     def state_is_empty(self) -> bool:

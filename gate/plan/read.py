@@ -176,6 +176,7 @@ def read_plan(data: bytes) -> Plan:
             for name, call in (module.module_calls or {}).items()
         },
         variables={name: variable.value for name, variable in (file.variables or {}).items()},
+        defaults={name: variable.default for name, variable in (modules.get((), _Module()).variables or {}).items()},
         sensitive_values=(*_sensitive_variables(file, modules), *_sensitive_outputs(file, stored)),
         relevant=tuple(file.relevant_attributes or ()),
         invocations=tuple(invocation.as_row() for invocation in file.action_invocations or ()),

@@ -11,7 +11,7 @@ from tests.support.fixing import LOGS, assert_refused, assert_replaces, drifted,
 from tests.support.plans import ROOT, plan, resource
 from tests.support.snapshots import assert_snapshot
 
-SHARED = {"acl-rule-widened", "subnet-gives-public-addresses", "public-policies-allowed-in-module"}
+SHARED = {"acl-rule-widened", "public-policies-allowed-in-module"}
 
 
 def case(here, name, *options):
@@ -97,6 +97,21 @@ def test_an_unset_attribute_gets_the_live_value_or_with_revert_the_recorded_one(
     code = 'resource "aws_db_instance" "a" {}\n'
     assert_replaces(here, planned, code, "{}", "{\n  backup_retention_period = 1\n}")
     assert_replaces(here, planned, code, "{}", "{\n  backup_retention_period = 7\n}", "--revert")
+
+
+@pytest.mark.parametrize("options", [[], ["--revert"]])
+def test_a_value_that_was_written_after_the_plan_stays(here, options):
+    sides = ({"subnet_ids": [f"subnet-{n}"]} for n in "12")
+    code = 'resource "aws_network_acl" "a" { subnet_ids = ["subnet-3"] }'
+    fixed = fix(here, plan(resource("aws_network_acl.a", *sides, code={})), code, *options)
+    assert_refused(fixed, "plan again if the code is newer", "main.tf:1")
+
+
+def test_the_diff_has_live_text_that_looks_like_a_runners_command(here):
+    planned = plan(drifted("aws_sns_topic.a", {"display_name": "a"}, {"display_name": "##[error]"}))
+    fixed = fix(here, planned, 'resource "aws_sns_topic" "a" { display_name = "a" }\n')
+    assert '"##\\u005berror]"' in fixed.files["main.tf"]
+    assert f"+{fixed.files['main.tf']}" in fixed.diff
 
 
 def test_a_revert_writes_nothing_where_the_apply_reverts(here):

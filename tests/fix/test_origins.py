@@ -1,6 +1,7 @@
 """A value is edited where it comes from."""
 
 import json
+import posixpath
 
 import pytest
 
@@ -46,11 +47,27 @@ def test_a_number_is_followed_to_its_literal(here, value, before):
 
 @pytest.mark.parametrize(
     ("value", "reason"),
-    [("local.weeks * 15", "cannot follow"), ("max(local.weeks, 30)", "cannot work out"), ("60", "neither the one")],
+    [("local.weeks * 15", "cannot follow"), ("pow(30, local.weeks - 1)", "cannot work out"), ("60", "neither the one")],
 )
 def test_a_value_that_is_not_certain_is_left(here, value, reason):
     code = log_group(value, "locals { weeks = 2 }")
     assert_refused(fix(here, plan(retention()), code), reason, "main.tf:3")
+
+
+@pytest.mark.parametrize("value", ["local.weeks * 7", "7 * local.weeks", 'tonumber("${local.weeks}") * 7'])
+def test_a_product_is_followed_in_its_own_unit(here, value):
+    assert_replaces(here, plan(retention(old=14, new=21)), log_group(value, "locals { weeks = 2 }"), "2 }", "3 }")
+
+
+def test_a_setting_in_a_json_file(here):
+    files = {"main.tf": log_group('jsondecode(file("s.json")).logs.days'), "s.json": '{"logs": {"days": 30}}'}
+    assert_replaces(here, plan(retention()), files, "30", "7", file="s.json")
+
+
+def test_a_text_stays_in_its_file(here):
+    files = {"main.tf": 'resource "aws_sns_topic" "a" { display_name = file("n.txt") }', "n.txt": "old"}
+    planned = plan(drifted("aws_sns_topic.a", {"display_name": "old"}, {"display_name": "new ${x}"}))
+    assert_replaces(here, planned, files, "old", "new ${x}", file="n.txt")
 
 
 EACH = f"""
@@ -164,7 +181,16 @@ def test_the_file_of_variables_that_wins_is_edited(here, files, options, edited)
 
 
 def test_a_default_is_edited_where_the_plan_used_it(here):
-    assert_replaces(here, with_variables(retention(old=1), days=1), VARIABLE, "default = 1", "default = 7")
+    planned = with_variables(retention(old=1), days=1)
+    planned["configuration"]["root_module"]["variables"] = {"days": {"default": 1}}
+    assert_replaces(here, planned, VARIABLE, "default = 1", "default = 7")
+    assert "already has these fixes" in here.gate("fix", "plan.json").stderr
+
+
+def test_a_default_with_the_live_value_is_no_fix_if_the_plan_did_not_use_it(here):
+    planned = with_variables(retention(), days=30)
+    planned["configuration"]["root_module"]["variables"] = {"days": {"default": 7}}
+    assert_refused(fix(here, planned, VARIABLE.replace("= 1", "= 7")), "no known file gives it", "main.tf:2")
 
 
 def test_a_variable_from_nowhere_is_left(here):
@@ -184,11 +210,42 @@ def test_code_that_serves_several_workspaces_is_overridden_in_the_one_file(here)
     assert_refused(fixed, "the stack that is planned with test.tfvars", "main.tf:2")
 
 
-def test_a_validation_is_respected(here):
+@pytest.mark.parametrize("test", ["var.days > 10", "alltrue([for days in [var.days] : min(days, 99) > 10])"])
+def test_a_validation_is_respected(here, test):
     code = log_group(
-        "var.days", 'variable "days" {\n  default = 30\n  validation {\n    condition = var.days > 10\n  }\n}'
+        "var.days", f'variable "days" {{\n  default = 30\n  validation {{\n    condition = {test}\n  }}\n}}'
     )
     assert_refused(fix(here, with_variables(retention(), days=30), code), "validation of var.days", "main.tf:3")
+
+
+def test_a_precondition_is_respected(here):
+    checked = "local.days\n  lifecycle {\n    precondition {\n      condition = local.days > 10\n    }\n  }"
+    fixed = fix(here, plan(retention()), log_group(checked, "locals { days = 30 }"))
+    assert_refused(fixed, f"A precondition of {LOGS}.a", "main.tf:5")
+
+
+def test_a_value_is_not_copied_out_of_another_file_of_variables(here):
+    files = {
+        "main.tf": log_group("var.db.days", 'variable "db" {}'),
+        "private.auto.tfvars": 'db = { days = 30, word = "CANARY" }\n',
+        "prod.tfvars": 'name = "p"\n',
+        "test.tfvars": 'name = "t"\n',
+    }
+    planned = with_variables(retention(), db={"days": 30, "word": "CANARY"})
+    assert_refused(fix(here, planned, files, "--var-file=prod.tfvars"), "also serves", "private.auto.tfvars:1")
+
+
+def test_a_fix_that_another_makes_way_for_is_written_in_the_same_run(here):
+    code = "locals { tags = { A = 1 } }\n" + "".join(
+        f'resource "{LOGS}" "{name}" {{\n  tags = local.tags\n}}\n' for name in "ab"
+    )
+    rows = (
+        drifted(f"{LOGS}.a", {"tags": {"A": "1"}}, {"tags": {}}),
+        drifted(f"{LOGS}.b", *({"tags": {"A": n}} for n in "12")),
+    )
+    fixed = fix(here, plan(*rows), code)
+    assert fixed.exit == 0, fixed.said
+    assert fixed.files["main.tf"].startswith("locals { tags = {} }")
 
 
 def downloaded(inner):
@@ -228,6 +285,36 @@ def test_a_module_that_another_stack_calls_is_not_edited(here):
     fixed = fix(here, planned, files | {"staging/main.tf": call}, at="prod/plan.json")
     assert_refused(fixed, "the stack staging uses too", "logs/main.tf:2")
     assert_replaces(here, planned, files | {"staging/main.tf": ""}, "30", "7", file="logs/main.tf", at="prod/plan.json")
+
+
+@pytest.mark.parametrize(
+    ("path", "others", "is_shared"),
+    [
+        ("../data/s.json", 'locals { s = file("${path.module}/../data/s.json") }', True),
+        ("../data/s.json", 'locals { s = file("../data/${var.name}.json") }', True),
+        ("../logs/data/s.json", 'module "logs" { source = "../logs" }', True),
+        ("data/s.json", 'locals { s = file("../prod/data/s.json") }', True),
+        ("../data/s.json", 'locals { s = file("../data/other.json") }', False),
+        ("data/s.json", 'locals { s = file("data/s.json") }', False),
+    ],
+)
+def test_a_document_that_another_stack_reads_is_not_edited(here, path, others, is_shared):
+    file = posixpath.normpath(f"prod/{path}")
+    files = {
+        "prod/main.tf": log_group(f'jsondecode(file("{path}")).days'),
+        "logs/main.tf": "",
+        "staging/main.tf": others,
+        file: '{"days": 30}',
+    }
+    if is_shared:
+        assert_refused(fix(here, plan(retention()), files, at="prod/plan.json"), "staging uses too", f"{file}:1")
+    else:
+        assert_replaces(here, plan(retention()), files, "30", "7", file=file, at="prod/plan.json")
+
+
+def test_code_that_terragrunt_gives_to_another_stack_is_not_edited(here):
+    files = {"app/main.tf": log_group(30), "live/b/terragrunt.hcl": 'terraform { source = "${get_repo_root()}//app" }'}
+    assert_refused(fix(here, plan(retention()), files, at="app/plan.json"), "live/b uses too", "app/main.tf:2")
 
 
 def test_a_required_argument_is_set_to_null_and_not_removed(here):
@@ -411,6 +498,14 @@ CONDITION = """*"]
 )
 def test_a_policy_document_data_source(here, live, old, new):
     assert_replaces(here, policy_plan(*live), DATA, old, new)
+
+
+@pytest.mark.parametrize(
+    ("text", "written"), [("%{ if", "%\\u007b if"), ("$${a}", "$$\\u007ba}"), ("##[a\x7f", "##\\u005ba\\u007f")]
+)
+def test_live_text_in_a_template_of_json_stays_text(here, text, written):
+    code = policy("<<EOF\n" + TEXT % BUCKET + "EOF")
+    assert_replaces(here, policy_plan(READ | {"Resource": text}), code, f"{BUCKET}/*", written)
 
 
 def test_a_reference_that_would_make_a_cycle_is_not_written(here):

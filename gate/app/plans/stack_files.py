@@ -15,7 +15,10 @@ from gate.plan.source import SUFFIXES, holds_code
 
 _VARIABLES = (".tfvars", ".tfvars.json")
 _AUTOMATIC = ("terraform.tfvars", "terraform.tfvars.json")
-_LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"$]*)"')
+# Terragrunt starts a source with a function that gives some folder above, such as the repository's root.
+_LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(?:(\.\.?/[^"$]*)|\$\{[^\n]*?\}/+([^"$]*))"')
+# A path that may leave its folder, up to the first part that is not written out.
+_OUTWARD_PATH = re.compile(r'"(?:\$\{path\.\w+\}/)?((?:\./)?\.\./[^"$%*\n]*)')
 
 
 class StackFiles:
@@ -101,7 +104,7 @@ class StackFiles:
             return "serves several workspaces, as the code's use of terraform.workspace shows"
         if self._other_workspace:
             return f"also serves the stack that is planned with {self.name(self._other_workspace)}"
-        others = (stack for stack, used in stacks.items() if real in used or real.parent in used)
+        others = (stack for stack, used in stacks.items() if real in used or _reads(used, real, self._folder))
         return f"the stack {self.name(other)} uses too" if (other := next(others, None)) else None
 
     @cached_property
@@ -114,8 +117,9 @@ class StackFiles:
         calls: dict[Path, set[Path]] = defaultdict(set)
         for file in files_under(top):
             if file.name.endswith((*SUFFIXES, *_VARIABLES, "terragrunt.hcl")) and file.is_file():
-                sources = _LOCAL_SOURCE.findall(file.read_bytes().decode(errors="replace"))
-                calls[file.parent].update((file.parent / source).resolve() for source in sources)
+                for relative, from_above in _LOCAL_SOURCE.findall(file.read_bytes().decode(errors="replace")):
+                    starts = [file.parent] if relative else file.parents
+                    calls[file.parent].update((start / (relative or from_above)).resolve() for start in starts)
                 calls[file.parent].update([file.resolve()] if file.is_symlink() else [])
         called = {module for modules in calls.values() for module in modules}
         found = {}
@@ -127,6 +131,20 @@ class StackFiles:
                     used += calls.get(module, set()).difference(used)
                 found[stack] = set(used if holds_code(stack) else used[1:])
         return {stack: used for stack, used in found.items() if used}
+
+
+def _reads(used: set[Path], file: Path, own: Path) -> bool:
+    """Return whether another stack, whose code is in these folders, may read a file."""
+    if file.name.endswith((*SUFFIXES, *_VARIABLES)):
+        return file.parent in used
+    if next((folder for folder in file.parents if folder == own or holds_code(folder)), None) in used:
+        return True
+    codes = (code for folder in used if folder.is_dir() for code in folder.iterdir() if code.name.endswith(SUFFIXES))
+    for code in filter(Path.is_file, codes):
+        text = _LOCAL_SOURCE.sub("", code.read_bytes().decode(errors="replace"))
+        if any(str(file).startswith(str((code.parent / path).resolve())) for path in _OUTWARD_PATH.findall(text)):
+            return True
+    return False
 
 
 def _is_automatic(file: Path) -> bool:

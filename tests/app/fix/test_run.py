@@ -39,9 +39,19 @@ def test_the_code_can_be_elsewhere(here):
 
 
 def test_some_are_fixed_and_the_rest_are_left(here):
-    fixed = fix(here, PLAN, CODE | {"b.tf": CODE["b.tf"].replace("30", "max(30, local.a)")})
+    fixed = fix(here, PLAN, CODE | {"b.tf": CODE["b.tf"].replace("30", "pow(30, local.a)")})
     assert (fixed.exit, list(fixed.files)) == (3, ["a.tf"])
     assert f"Left for a person: {LOGS}.b" in fixed.said
+
+
+def test_a_write_keeps_links_and_modes(here):
+    here.write("kept/a.txt", CODE["a.tf"])
+    (here.root / "kept/a.txt").chmod(0o640)
+    (here.root / "a.tf").symlink_to("kept/a.txt")
+    assert fix(here, plan(retention()), {}).exit == 0
+    assert (here.root / "a.tf").is_symlink()
+    assert (here.root / "kept/a.txt").read_text() == CODE["a.tf"].replace("30", "7")
+    assert (here.root / "kept/a.txt").stat().st_mode & 0o777 == 0o640
 
 
 def test_a_failed_write_puts_the_other_files_back(here, monkeypatch):
