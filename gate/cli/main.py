@@ -14,6 +14,7 @@ COMMANDS = {
     "check": "check.check_command",
     "confirm": "apply.confirm_command",
     "decide": "check.decide_command",
+    "doctor": "doctor.doctor_command",
     "fix": "fix.fix_command",
     "init": "policy.init_command",
     "ledger": "ledger.ledger_commands",

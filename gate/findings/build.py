@@ -32,10 +32,12 @@ _WHY_REPLACED = {
 class Findings:
     """Builds the masked findings and planned changes of one stack. `base` is its code on the base branch."""
 
-    def __init__(self, stack: str, plan: Plan, masker: Masker, base: Source | None, policy: Policy) -> None:
+    def __init__(
+        self, stack: str, plan: Plan, masker: Masker, base: Source | None, policy: Policy, *, update_values: bool
+    ) -> None:
         self._stack, self._plan, self._masker = stack, plan, masker
         self._base, self._with_owners, self._with_values = base, policy.uses_codeowners, policy.uses_values
-        self._shown_actions = ("update", "replace") if policy.shows_updates else ()
+        self._shown_actions = ("update", "replace") if update_values else ()
 
     def drift(self, resource: Resource, differences: Sequence[Difference]) -> Finding:
         """Build the finding for a resource that was changed outside Terraform."""

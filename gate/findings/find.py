@@ -39,6 +39,20 @@ from gate.plan.known_secrets import KnownSecrets
 from gate.plan.masking import Secrets
 
 
+class Extras(NamedTuple):
+    """What a command wants in its report, beyond what every report holds."""
+
+    # The report is shown with its plan.
+    diffs: bool = False
+    # Updates and replacements carry their masked values, for a record. No decision depends on this.
+    update_values: bool = False
+    # With this, approvals are bound to hidden values too.
+    seal_key: bytes | None = None
+
+
+NO_EXTRAS = Extras()
+
+
 class BeyondPlan(NamedTuple):
     """What the run knows beyond this one plan."""
 
@@ -48,8 +62,7 @@ class BeyondPlan(NamedTuple):
     was_applied: bool = False
     # Some of those that its last confirmed apply left.
     held: Identities | None = None
-    # The report is shown with its plan, so it needs the diffs.
-    with_diffs: bool = False
+    extras: Extras = NO_EXTRAS
 
 
 NO_CONTEXT = BeyondPlan()
@@ -77,7 +90,7 @@ def find(
 
     report, inquiries = found_with(siblings.catalog.with_schemas(plan.schemas), context)
     # The reports that only lend their ids are never shown.
-    unshown = context._replace(with_diffs=False)
+    unshown = context._replace(extras=context.extras._replace(diffs=False))
     former = (found_with(FirstCatalog(policy.catalog), unshown, unmasked=flag)[0].findings for flag in (False, True))
     if renamed := under_accepted_ids(report.findings, policy.accepted_ids, former):
         report = replace(report, findings=tuple(renamed.get(finding.id, finding) for finding in report.findings))
@@ -114,8 +127,8 @@ def _find(
     everyone = (*(resource for resource, _ in (*resources, *unaccounted)), *recalled, *actions)
     unmarked = (*(secret for resource in everyone for secret in unmarked_secrets(resource)), *around.tracer.secrets)
     secrets, hide_all = Secrets(plan, unmarked, context.borrowed), policy.hide_values or not plan.marks_secrets
-    masker = Masker(secrets, policy, hide_all, unmasked=unmasked)
-    kinds = Findings(stack, plan, masker, base, policy)
+    masker = Masker(secrets, policy, hide_all, seal_key=context.extras.seal_key, unmasked=unmasked)
+    kinds = Findings(stack, plan, masker, base, policy, update_values=context.extras.update_values)
     collector = Collector(plan, source, suppressor, kinds)
     collector.run(resources)
     collector.add_invocations(actions)
@@ -154,7 +167,7 @@ def _find(
     known = {stack: known_in(plan)} if remembered is not None else {}
     for_ledger = (*filter(None, kept), *recall.moved), tuple(recall.settled), known
     report = Report((summary,), tuple(findings), tuple(changes), suppressor.uses(), *for_ledger)
-    if context.with_diffs and (changes or plan.outputs):
+    if context.extras.diffs and (changes or plan.outputs):
         # A diff shows far more than findings do. These secrets are for it alone, as they would change the digests.
         copied = list(copied_secrets(around, {resource.address for resource in everyone}))
         wider = Secrets(plan, (*unmarked, *copied), context.borrowed) if copied else secrets

@@ -224,12 +224,8 @@ class Policy(Struct, frozen=True, kw_only=True):
     safe: tuple[SafeEntry, ...] = ()
     # Planned changes carry their masked values, though no expression reads them.
     keeps_values: bool = False
-    # Updates and replacements carry their masked values, for a record. No decision depends on this.
-    shows_updates: bool = False
     # The ids of the findings that the acceptances file and the ledger accept.
     accepted_ids: frozenset[str] = frozenset()
-    # With this, approvals are bound to hidden values too.
-    seal_key: bytes | None = None
 
     @property
     def uses_codeowners(self) -> bool:

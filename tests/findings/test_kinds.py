@@ -2,6 +2,7 @@
 
 import pytest
 
+from gate.findings.find import Extras
 from tests.support.finding import block, ignoring, only, report
 from tests.support.plans import UNKNOWN, document, plan, resource, rule
 
@@ -217,7 +218,8 @@ def test_an_object_is_known_by_its_own_ids_and_its_parents():
 @pytest.mark.parametrize("options", [{}, REPLACE])
 def test_a_change_carries_its_values_only_when_they_are_asked_for(options):
     made = plan(resource(THING, **ZONES, **options))
-    assert [len(report(made, shows_updates=shown).changes[0].attributes) for shown in (False, True)] == [0, 2]
+    reports = [report(made, extras=Extras(update_values=shown)) for shown in (False, True)]
+    assert [len(found.changes[0].attributes) for found in reports] == [0, 2]
 
 
 def test_the_base_branch_says_whose_file_it_is(here):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.siblings import Siblings
-from gate.findings.find import find
+from gate.findings.find import NO_EXTRAS, BeyondPlan, find
 from gate.model.memory import KeptDriftRecord
 from gate.plan.read import read_plan
 from gate.plan.source import NoSource, SourceTree
@@ -39,7 +39,7 @@ def only(*plans, **options):
     return finding
 
 
-def _find(made, remembered, policy="", code=None, base=None, stack="app", **settings):
+def _find(made, remembered, policy="", code=None, base=None, stack="app", extras=NO_EXTRAS, **settings):
     """`code` and `base` need the `here` fixture."""
     plan = read_plan(json.dumps(made).encode())
     rules = replace(load_policy("policy.yml", f"version: 1\n{policy}".encode()), **settings)
@@ -50,7 +50,7 @@ def _find(made, remembered, policy="", code=None, base=None, stack="app", **sett
     if base is not None:
         before = SourceTree(Path(), Path(), {}, ["main.tf"], lambda path: base.encode())
     siblings = Siblings({stack: plan}, Catalog(rules.catalog))
-    return find(stack, plan, rules, siblings, source, before, NOW.date(), remembered)[0]
+    return find(stack, plan, rules, siblings, source, before, NOW.date(), remembered, BeyondPlan(extras=extras))[0]
 
 
 CONTROLS = "catalog: {acme_vault: {controls: {sealed: {judge: 'on'}, public: {judge: 'off'}}}}\n"

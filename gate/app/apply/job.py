@@ -4,7 +4,6 @@ from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from gate.app import clock
 from gate.app.ledger.open import open_ledger
@@ -16,6 +15,7 @@ from gate.app.plans.read import reading
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
 from gate.decision.standing.stacks import Stacks
+from gate.findings.find import Extras
 from gate.findings.identities import MOST_OBJECTS, Identities, identities_in
 from gate.forge.interface import PullJob, Repository
 from gate.forge.state import Signer
@@ -102,8 +102,8 @@ class ApplyJob:
     def report(self, policy: Policy, memory: Memory | None) -> Report:
         """Find what the plan holds, with the changed values that a record shows."""
         plans, sources = {self.stack: self.plan}, Sources(self.request.audit_log, self.request.live)
-        shown = replace(policy, shows_updates=True, seal_key=self.context.seal_key)
-        return examine_plans([self._located], plans, shown, None, sources, clock.now(), memory)
+        extras = Extras(update_values=True, seal_key=self.context.seal_key)
+        return examine_plans([self._located], plans, policy, None, sources, clock.now(), memory, extras)
 
 
 def latest_applies(ledger: LedgerSession | None) -> list[Apply]:

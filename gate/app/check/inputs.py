@@ -17,6 +17,7 @@ from gate.app.plans.locate import locate_plans, nothing_to_plan
 from gate.app.policy.in_force import PolicyInForce, read_policy_in_force
 from gate.app.run_context import RunContext
 from gate.decision.completeness import check_fresh, check_sources, with_unread_logs
+from gate.findings.find import Extras
 from gate.forge.interface import Code
 from gate.model.errors import GateError
 from gate.model.policy import Policy
@@ -64,11 +65,11 @@ def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inp
     base = (in_force.diff, code.read_base) if code and in_force.diff else None
     ledger = _open_session(request, in_force.policy, root, context)
     for_a_record = bool(request.ledger or in_force.policy.ledger.store or request.wants_bundle)
-    policy = replace(in_force.policy, shows_updates=for_a_record, seal_key=context.seal_key)
+    extras = Extras(diffs=True, update_values=for_a_record, seal_key=context.seal_key)
     sources = Sources(request.audit_log, request.live)
     now, memory = clock.now(), ledger.memory() if ledger else None
     read = read_plans(plans)
-    report = examine_plans(plans, read, policy, base, sources, now, memory, with_diffs=True)
+    report = examine_plans(plans, read, in_force.policy, base, sources, now, memory, extras)
     return Inputs(with_offers(report, plans, read, in_force, request.policy, context), in_force, (), ledger)
 
 

@@ -11,7 +11,7 @@ from gate.app.plans.locate import StackPlan
 from gate.app.plans.read import read_plan_file, reading
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.siblings import Siblings
-from gate.findings.find import BeyondPlan, find
+from gate.findings.find import NO_EXTRAS, BeyondPlan, Extras, find
 from gate.findings.inquiry import Inquiry
 from gate.findings.masking.trimming import trimmed
 from gate.model.errors import GateError
@@ -66,8 +66,7 @@ def examine_plans(
     sources: Sources,
     now: datetime,
     memory: Memory | None,
-    *,
-    with_diffs: bool = False,
+    extras: Extras = NO_EXTRAS,
 ) -> Report:
     """Return one masked report for plans that are already read, with the evidence that `sources` give."""
     if sources.live not in (None, "aws") and stack_plans[1:]:
@@ -81,7 +80,7 @@ def examine_plans(
         plan = plans[stack_plan.stack]
         remembered = list(memory.kept.get(stack_plan.stack, {}).values()) if memory else None
         held = memory.held.get(stack_plan.stack) if memory else None
-        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, stack_plan.stack), held, with_diffs)
+        context = BeyondPlan(borrowed, memory is not None and _has_objects(memory, stack_plan.stack), held, extras)
         with reading(stack_plan.plan):
             code = _sources(stack_plan, plan, base)
             report, asked = find(stack_plan.stack, plan, policy, siblings, *code, now.date(), remembered, context)

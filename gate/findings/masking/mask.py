@@ -34,9 +34,11 @@ from gate.plan.secret_words import announced_by, is_secret_after
 class Masker:
     """Gives out what may be published of one plan's values."""
 
-    def __init__(self, secrets: Secrets, policy: Policy, hide_all: bool, *, unmasked: bool = False) -> None:
+    def __init__(
+        self, secrets: Secrets, policy: Policy, hide_all: bool, *, seal_key: bytes | None = None, unmasked: bool = False
+    ) -> None:
         """`unmasked` is only for working out the id that a finding had before one of its values was hidden."""
-        self._unmasked = unmasked
+        self._seal_key, self._unmasked = seal_key, unmasked
         self._secrets, self._policy, self._hide_all = secrets, policy, hide_all
 
     def attributes(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
@@ -78,7 +80,7 @@ class Masker:
                     for difference in (first, *rest)
                     if self._hide_all or secrets.hides(difference)
                 ]
-        key, trusted = self._policy.seal_key, None if self._hide_all else self._secrets
+        key, trusted = self._seal_key, None if self._hide_all else self._secrets
         return Binding(
             sorted(outline(difference, secrets, trusted) for difference, secrets in hidden),
             seal(key, (difference for difference, _ in hidden)) if key and hidden else None,

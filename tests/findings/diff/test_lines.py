@@ -153,9 +153,7 @@ def test_outputs(here):
 def test_values_can_be_switched_off(here, setting):
     changed = resource("acme_thing.a", live={"size": "CANARY"}, planned={"size": "CANARY2"})
     adopted = resource("acme_thing.b", live={"size": 1}, importing={"id": "CANARY"})
-    lines = shown(
-        here, changed, adopted, policy=f"{setting}: true\n", output_changes={"x": output(None, "CANARY")}
-    )
+    lines = shown(here, changed, adopted, policy=f"{setting}: true\n", output_changes={"x": output(None, "CANARY")})
     assert lines == ["! size changes (hidden)", "# Imported from (hidden)", "+ x = (hidden)"]
 
 
