@@ -3,9 +3,9 @@
 The code for one cloud fills in each `Question` and returns a `Search`. attribution.py then gives the answers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from gate.findings.drift.differences import Difference
 from gate.findings.inquiry import Inquiry
@@ -42,7 +42,11 @@ MAY, PERHAPS, UNDOES = EventEffect("may"), EventEffect("perhaps"), EventEffect("
 
 
 class Query(NamedTuple):
-    """A request for all events of one name in one cloud location. Many questions can share it."""
+    """A request for a part of an audit log. Many questions can share it.
+
+    On AWS it is for all events of one name in one cloud location. On Azure it has a subscription and a resource group,
+    and on Google Cloud a project and, in place of the event, a resource's name.
+    """
 
     account: str
     region: str
@@ -117,3 +121,25 @@ class Search(NamedTuple):
         if self.read_from and question.is_settled(self.read_from):
             return None
         return next(filter(None, map(self.failures.get, question.queries)), None)
+
+
+def together(searches: Sequence[Search]) -> Search:
+    """Return the searches of several sources of one log as one."""
+    failed = [search for search in searches if search.failures]
+    return Search(
+        " and ".join(search.window for search in searches),
+        {query: failure for search in reversed(failed) for query, failure in search.failures.items()},
+        min(filter(None, (search.first_day for search in searches)), default=None),
+        tuple(remark for search in searches for remark in search.remarks),
+        failed[0].read_from if len(failed) == 1 else None,
+    )
+
+
+class AuditLog(Protocol):
+    """One cloud's audit log."""
+
+    def ask(self, questions: Sequence[DriftQuestion]) -> None:
+        """Take the questions about one resource. Give the worst resource's first."""
+
+    def search(self) -> Search:
+        """Read the log, note its events on the questions, and return how far the search got."""

@@ -27,6 +27,10 @@ class Budget:
                 f"Tried to {tried}, but was cut short after {self._seconds} seconds. Raise evidence.time_budget.{needs}"
             )
 
+    def wait(self, seconds: float) -> None:
+        """Wait so long, or only until the time is up."""
+        time.sleep(max(0, min(seconds, self._ends - time.monotonic() + 0.01)))
+
     @contextmanager
     def paced(self, limit: object, interval: float) -> Iterator[None]:
         """Wait until `interval` seconds have passed since the last call under the same rate `limit`.

@@ -12,7 +12,7 @@ INTENT = "Intent, as the pull request states it, and no evidence of who"
 _ACTORS: dict[Actor | None, str] = {
     "person": "a person",
     "automation": "automation",
-    "provider": "AWS itself",
+    "provider": "the cloud itself",
     "unknown": "an identity of unknown kind",
 }
 _LEADS = {"unattributable": "Unattributable", "unreachable": "Audit log unreachable"}

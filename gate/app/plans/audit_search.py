@@ -1,15 +1,17 @@
-"""Searches the audit log that --audit-log names, for any questions."""
+"""Searches CloudTrail, in each place that --audit-log names, for any questions."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol
 
+from gate.app.plans.audit_files import FORMS, AuditFiles
 from gate.app.progress import progress
-from gate.evidence.audit_log import Query, Question, Search
-from gate.evidence.aws.cloudtrail.files import TrailReader, in_s3, on_disk
+from gate.evidence.audit_log import Query, Question, Search, together
+from gate.evidence.aws.cloudtrail.files import Store, TrailReader, in_s3
 from gate.evidence.aws.locations import partition_of
 from gate.evidence.budget import Budget
 from gate.evidence.errors import UnreachableError
+from gate.evidence.json_files import LogFile
 
 if TYPE_CHECKING:
     from gate.evidence.aws.session import Aws
@@ -23,10 +25,6 @@ class Listener(Protocol):
     def widen(self) -> list[Query]: ...
 
 
-def is_local(audit_log: str) -> bool:
-    return audit_log != "cloudtrail" and not audit_log.startswith("s3://")
-
-
 def search_log(
     given: Sequence[str],
     questions: Sequence[Question],
@@ -35,29 +33,91 @@ def search_log(
     budget: Budget,
     now: datetime,
 ) -> Search:
-    """Pass the log's events to the listener, and return how far the search got. Give the worst questions first."""
-    audit_log = given if isinstance(given, str) else given[-1]
+    """Pass CloudTrail's events to the listener, and return how far the search got. Give the worst questions first."""
     questions = [question for question in questions if not question.hopeless]
     if not questions:
         return Search("", {})
     queries = list(dict.fromkeys(query for question in questions for query in question.queries))
-    # Files on disk were put there to be read, however old they are.
-    usual = timedelta(days=36500 if is_local(audit_log) else 90)
-    start = min(question.since or (question.before or now) - usual for question in questions)
-    if audit_log == "cloudtrail":
-        from gate.evidence.aws.cloudtrail.lookup import look_up
-
-        start = max(start, now - timedelta(days=90))
-        first = look_up(queries, start, aws(), budget, listener.offer, progress)
-        further = [query for query in ([] if first.failures else listener.widen()) if query not in queries]
-        return look_up(further, start, aws(), budget, listener.offer, progress) if further else first
+    files, buckets = AuditFiles(given), [address for address in given if address.startswith("s3://")]
     try:
-        store = (
-            on_disk(audit_log) if is_local(audit_log) else in_s3(audit_log, aws().client("s3", None, _near(queries)))
-        )
+        stores = [_on_disk(files)] if _may_hold_a_trail(files) else []
+        if buckets:
+            client = aws().client("s3", None, _near(queries))
+            stores.append(_in_s3([in_s3(address, client) for address in buckets]))
     except UnreachableError as error:
         return Search("", dict.fromkeys(queries, str(error)))
-    return TrailReader(store, questions, start, budget, progress).read(listener.offer)
+    searches = [
+        TrailReader(store, questions, start_of(questions, now, on_disk=not store.is_remote), budget, progress).read(
+            listener.offer
+        )
+        for store in stores
+    ]
+    if "cloudtrail" in given:
+        start = max(start_of(questions, now, on_disk=False), now - timedelta(days=90))
+        searches.append(_in_event_history(queries, start, listener, aws(), budget))
+    return together(searches) if searches else not_given(questions, "AWS", "cloudtrail")
+
+
+def start_of(questions: Sequence[Question], now: datetime, *, on_disk: bool) -> datetime:
+    """Return the time from which a log is searched."""
+    # Files on disk were put there to be read, however old they are.
+    usual = timedelta(days=36500 if on_disk else 90)
+    return min(question.since or (question.before or now) - usual for question in questions)
+
+
+def not_given(questions: Sequence[Question], cloud: str, api: str) -> Search:
+    """Tell the questions that no log of their cloud was given, and return the empty search."""
+    for question in questions:
+        question.hopeless = f"No audit log that was given has events of {cloud}. Add --audit-log {api}, or an export."
+    return Search("", {})
+
+
+def _in_event_history(queries: list[Query], start: datetime, listener: Listener, aws: "Aws", budget: Budget) -> Search:
+    from gate.evidence.aws.cloudtrail.lookup import look_up
+
+    first = look_up(queries, start, aws, budget, listener.offer, progress)
+    failed = {query[:2]: reason for query, reason in first.failures.items()}
+    further = [query for query in listener.widen() if query not in queries]
+    second = look_up(
+        [query for query in further if query[:2] not in failed], start, aws, budget, listener.offer, progress
+    )
+    skipped = {query: failed[query[:2]] for query in further if query[:2] in failed}
+    return first._replace(failures={**first.failures, **skipped, **second.failures})
+
+
+def _may_hold_a_trail(files: AuditFiles) -> bool:
+    """Return whether there are files to read, and they are not plainly the logs of other clouds."""
+    if files.missing:
+        raise UnreachableError(files.missing[0])
+    has_other_cloud = False
+    for kind in map(files.kind, files.walk()):
+        if kind in ("aws", "broken"):
+            return True
+        has_other_cloud |= kind != "other"
+    return bool(files.paths) and not has_other_cloud
+
+
+def _on_disk(files: AuditFiles) -> Store:
+    """Return all the files and folders as one store, without the files of other clouds."""
+    address = ", ".join(files.paths)
+
+    def folder(name: str) -> tuple[list[str], list[LogFile]]:
+        folders, inside = (files.paths, []) if name == address and files.paths[1:] else files.folder(name)
+        return folders, [file for file in inside if files.kind(file) not in FORMS]
+
+    return Store(address, folder)
+
+
+def _in_s3(stores: Sequence[Store]) -> Store:
+    """Return several prefixes as one store, since each may have the trail of only some accounts."""
+    address = ", ".join(store.address for store in stores)
+
+    def folder(name: str) -> tuple[list[str], list[LogFile]]:
+        if name == address and stores[1:]:
+            return [store.address for store in stores], []
+        return next(store for store in stores if store.address.split("/")[2] == name.split("/")[2]).folder(name)
+
+    return stores[0]._replace(address=address, folder=folder)
 
 
 def _near(queries: Sequence[Query]) -> str | None:

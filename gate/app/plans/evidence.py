@@ -1,18 +1,16 @@
 """Gathers evidence about what was found: a newer view of the live state, and the audit log."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache, cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from gate.app.plans.audit_search import is_local, search_log
 from gate.app.progress import progress
 from gate.evidence.attribution import source_conflict, with_attributions
-from gate.evidence.audit_log import DriftQuestion
-from gate.evidence.aws.locations import CloudLocation, location_of, partition_of, usual_location
+from gate.evidence.audit_log import AuditLog, DriftQuestion
 from gate.evidence.budget import Budget
 from gate.evidence.live import staleness, unread, view_of
 from gate.findings.inquiry import Inquiry
@@ -63,35 +61,34 @@ class Evidence:
             self._note(stack, "live", [f"The live state was not read. {text}" for text in failures[:3]], remark)
 
     def attribute(self, inquiries: Sequence[Inquiry], given: Sequence[str]) -> None:
-        """Search the audit log, and add who made each difference."""
-        audit_log = given if isinstance(given, str) else given[-1]
-        # Imported here, because botocore's models are slow to load and a live plan needs none of them.
-        from gate.evidence.aws.cloudtrail.match import Sieve
+        """Search each resource's audit log among those that were given, and add who made each difference."""
+        # Imported here, because a live plan needs none of it.
+        from gate.app.plans.audit_files import AuditFiles
+        from gate.app.plans.audit_logs import Setting, audit_log_of, cloud_of, require_libraries
 
-        sieve, usual = Sieve(self._policy.evidence.automation), cache(lambda stack: usual_location(self._plans[stack]))
-        by_resource = []
+        require_libraries(given)
+        files, automation = AuditFiles(given), self._policy.evidence.automation
+        setting = Setting(given, files, self._plans, automation, lambda: self._aws, self._budget, self._now)
+        by_log: dict[AuditLog, list[list[DriftQuestion]]] = defaultdict(list)
+        log_of = cache(lambda cloud: audit_log_of(cloud, setting))
         for inquiry in sorted((*inquiries, *self._stale), key=lambda inquiry: inquiry.finding.order):
-            resource = inquiry.resource
-            values, planned_at = resource.live or resource.recorded, self._plans[resource.stack].timestamp
-            place = location_of(values, resource.row.change.before_identity)
-            if None in place and resource.type.startswith("aws_"):
-                place = CloudLocation(*(own or stack for own, stack in zip(place, usual(resource.stack), strict=True)))
+            log, planned_at = log_of(cloud_of(inquiry.resource.type)), self._plans[inquiry.resource.stack].timestamp
             asked = [DriftQuestion(inquiry, each, planned_at, self._window) for each in inquiry.differences or (None,)]
-            sieve.ask(asked, place, partition_of(values, place.region))
-            by_resource.append(asked)
-        questions = [question for asked in by_resource for question in asked]
-        search = search_log(audit_log, questions, sieve, lambda: self._aws, self._budget, self._now)
-        missing = is_local(audit_log) and not Path(audit_log).exists()
-        failed = {stack: [f"Tried to read {audit_log}, which does not exist."] * missing for stack in self._plans}
-        for asked in by_resource:
-            finding = asked[0].inquiry.finding
-            failed[finding.stack] += filter(None, map(search.failure, asked))
-            stale, found = finding.kind == "stale_plan", with_attributions(asked, search)
-            conflict = source_conflict(asked, search, until_now=stale) if finding.kind != "absorbed" else None
-            self._add(conflict, as_stale(found) if stale else found)
+            log.ask(asked)
+            by_log[log].append(asked)
+        failed, remarks = {stack: list(files.missing) for stack in self._plans}, list[str]()
+        for log, by_resource in by_log.items():
+            search = log.search()
+            remarks += search.remarks
+            for asked in by_resource:
+                finding = asked[0].inquiry.finding
+                failed[finding.stack] += filter(None, map(search.failure, asked))
+                stale, found = finding.kind == "stale_plan", with_attributions(asked, search)
+                conflict = source_conflict(asked, search, until_now=stale) if finding.kind != "absorbed" else None
+                self._add(conflict, as_stale(found) if stale else found)
         for stack, failures in failed.items():
             unread_log = [f"The audit log was not read in full. {text}" for text in failures[:1]]
-            self._note(stack, "audit_log", unread_log, search.remarks)
+            self._note(stack, "audit_log", unread_log, list(dict.fromkeys(remarks)))
 
     def report(self) -> Report:
         report = merged(

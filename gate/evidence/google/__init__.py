@@ -1,0 +1,1 @@
+"""Google Cloud's audit log: Cloud Audit Logs."""
