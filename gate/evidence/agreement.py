@@ -239,10 +239,16 @@ def _effects_of_list(value: Any, differences: Sequence[Difference]) -> list[Even
         return [MAY if live.agree_with(Spellings(differences[0].attribute.recorded)) else MAKES] * len(differences)
     # Of blocks with several fields, nothing says which field the list holds.
     agreeing = MAY if len({key for key, _ in leaves(value)}) > 1 or any(map(is_redacted, logged.texts)) else INCLUDES
-    return [
-        agreeing if edit.entry and (edit.old not in logged if edit.new is None else edit.new in logged) else UNDOES
-        for edit in (difference.edit for difference in differences)
-    ]
+    recorded = Spellings(differences[0].attribute.recorded)
+    # Where the whole list is one difference, whoever made a part of it is a candidate beside whoever completed it.
+    has_a_part = any((text in logged) == (text in live) for text in live.texts ^ recorded.texts)
+
+    def effect(edit: Edit) -> EventEffect:
+        if not edit.entry:
+            return MAY if has_a_part else UNDOES
+        return agreeing if (edit.old not in logged if edit.new is None else edit.new in logged) else UNDOES
+
+    return [effect(difference.edit) for difference in differences]
 
 
 def _effect_of_plain_value(value: Any, attribute: AttributeValues) -> EventEffect:

@@ -16,10 +16,12 @@ Words = frozenset[str]
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _COMPOUND = re.compile(r"\b(cloud(?= (?:watch|front|trail))|auto(?= scal)|node(?= group)|life(?= cycle)) ")
-_ABBREVIATIONS = {"lb": "load balancer", "alb": "load balancer", "maximum": "max", "minimum": "min", "num": "number"}
+_ABBREVIATIONS = {"lb": "load balancer", "alb": "load balancer", "ttl": "time to live", "num": "number"}
+_ABBREVIATIONS |= {"maximum": "max", "minimum": "min", "authorization": "auth", "authentication": "auth"}
 _LABELS = ("key", "name", "path", "attribute", "attributename", "parametername", "optionname")
 _VALUES = ("value", "attributevalue", "parametervalue")
 _SWITCHES = {"true": True, "enabled": True, "active": True, "false": False, "disabled": False, "inactive": False}
+_SWITCHES |= {"running": True, "stopped": False}
 
 
 @lru_cache(maxsize=16384)
@@ -113,7 +115,10 @@ def find_field(request: Any, names: Names, like: Any, subject: Words, topic: Wor
     """
     wanted, last = words(*names), _last_words(names)
     found: dict[tuple[int, bool, int, int], list[Any]] = {}
-    for path, value in nodes(request):
+    letters = "".join(split(names[-1]))
+    for logged_path, value in nodes(request):
+        # The same letters can be split into other words, as in `maxvCpus`.
+        path = (*logged_path[:-1], names[-1]) if logged_path[-1].lower() == letters else logged_path
         given, end = words(*path), _last_words(path)
         unlike = set(stems(path[-1])) ^ set(stems(names[-1]))
         if last:

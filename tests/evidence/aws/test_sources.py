@@ -21,7 +21,8 @@ def look_up(here, made, policy=None):
 def test_pages_are_read_within_the_limit_and_throttling_is_retried(here, cloudtrail):
     cloudtrail.records = [retention(1), *(retention(2, group=f"/other/{n}") for n in range(120))]
     result = look_up(here, shortened())
-    assert (result.drift["attribution"]["status"], len(cloudtrail.calls), cloudtrail.throttled) == ("attributed", 4, 0)
+    pages = [call for call in cloudtrail.calls if call["event"] == "PutRetentionPolicy"]
+    assert (result.drift["attribution"]["status"], len(pages), cloudtrail.throttled) == ("attributed", 3, 0)
     assert "CloudTrail 1 of 2: PutRetentionPolicy" in result.stderr
     cloudtrail.errors = ["ThrottlingException"]
     assert look_up(here, shortened()).drift["attribution"]["status"] == "attributed"
@@ -66,11 +67,11 @@ def test_a_global_service_is_looked_up_in_us_east_1(here, cloudtrail):
     }.items()
 
 
-def test_other_events_are_asked_for_only_when_the_usual_ones_give_nothing(here, cloudtrail):
+def test_an_unknown_event_makes_the_answer_ambiguous_as_it_does_in_a_file(here, cloudtrail):
     cloudtrail.records = [event("logs", "PutIndexPolicy", 1, logGroupIdentifier="/app", policyDocument="{}")]
     assert look_up(here, shortened()).drift["attribution"]["status"] == "ambiguous"
-    cloudtrail.records, cloudtrail.calls = [retention(1)], []
-    assert (look_up(here, shortened()).drift["attribution"]["status"], len(cloudtrail.calls)) == ("attributed", 2)
+    cloudtrail.records.append(retention(0, "release"))
+    assert look_up(here, shortened()).drift["attribution"]["status"] == "ambiguous"
 
 
 def test_another_account_needs_its_role(here, cloudtrail):

@@ -235,7 +235,8 @@ types:
     writes:
       - event: UpdateFunctionUrlConfig
         names: {response.functionUrl: [function_url]}
-        sets: {authorization_type: authType, cors.allow_origins: cors.allowOrigins, invoke_mode: invokeMode}
+        sets: &url {authorization_type: authType, cors.allow_origins: cors.allowOrigins, invoke_mode: invokeMode}
+      - {event: UpdateFunctionUrlConfig, names: {functionName: [id]}, only_if: {qualifier: ""}, sets: *url}
       # The id is the function's name alone when the URL has no qualifier.
       - {event: DeleteFunctionUrlConfig, names: {functionName: [id]}, only_if: {qualifier: ""}, deletes: true}
       - {event: DeleteFunctionUrlConfig, names: {functionName: [function_name], qualifier: [qualifier]}, deletes: true}

@@ -39,7 +39,8 @@ Known = Literal["nothing", "event", "both"]
 _USES = frozenset(
     split(
         "send publish invoke generate encrypt decrypt re sign reboot receive purge export execute upload "
-        "initiate complete abort poll assume start stop cancel retire"
+        "initiate complete abort poll assume start stop cancel retire "
+        "failover switchover restart refresh notify record submit"
     )
 ) | (CREATES - {"import", "register", "restore"})
 # What a resource holds, as against how it is set up.
@@ -125,7 +126,9 @@ def general_effects(
         return [PERHAPS if known != "both" and (cleared or replaces) else None] * len(differences)
     if known == "both" or (explained and not request) or _is_about_another(operation, subject, attribute):
         return nothing
-    return [MAY if known == "nothing" else PERHAPS if request else None] * len(differences)
+    # Adding or removing a member seldom changes a number or a switch.
+    beside = operation.verb in ADDS | REMOVES and isinstance(attribute.live, int | float)
+    return [MAY if known == "nothing" and not beside else PERHAPS if request else None] * len(differences)
 
 
 def effects_of_request(
@@ -146,6 +149,8 @@ def effects_of_request(
         return effects
     field = _field(request, operation, subject, attribute)
     by_entry = all(difference.edit.entry for difference in differences) and embedded_json(attribute.live) is None
+    if by_entry and not is_network(attribute) and (effects := _effects_of_edits(request, subject, differences)):
+        return effects
     if operation.verb in ADDS | REMOVES and by_entry and operation.noun != subject.noun:
         if field and (field.sure or is_about) and not is_network(attribute):
             return agreement.effects_of_entries(field.values, differences, adding=operation.verb in ADDS)
@@ -216,6 +221,8 @@ def _whole(type: str) -> frozenset[str]:
 def _deletes(operation: Operation, subject: Subject) -> bool:
     if subject.type.endswith(("_association", "_attachment")) and operation.verb in ("disassociate", "detach"):
         return words(operation.object) <= subject.words
+    if operation.verb == "cancel":
+        return bool(operation.object) and subject.type.endswith("_".join(("", *split(operation.object))))
     if operation.verb == "disable":
         return subject.is_single and operation.noun == subject.noun
     # What has no name of its own goes with what it is part of.
@@ -236,7 +243,7 @@ def _topic(operation: Operation, subject: Subject) -> Words:
 def _is_about(operation: Operation, subject: Subject, attribute: AttributeValues) -> bool:
     topic, own = _topic(operation, subject), words(*attribute.names) - subject.words
     if operation.verb in TURNS and not topic:
-        return not own
+        return not own or attribute.names == ("desired_state",)
     return bool(topic and own) and (
         topic <= own or (own <= topic and not _is_about_another(operation, subject, attribute))
     )
@@ -257,7 +264,8 @@ def _is_harmless(operation: Operation, subject: Subject, attribute: AttributeVal
     if operation.verb in READS or operation.is_tagging or stores:
         return True
     topic = _topic(operation, subject)
-    if topic & words(*attribute.names) or _is_about(operation, subject, attribute):
+    only_uses = operation.verb in _USES - CREATES - TURNS.keys()
+    if (topic & words(*attribute.names) and not only_uses) or _is_about(operation, subject, attribute):
         return False
     contents = (operation.noun & _CONTENTS) - subject.noun - subject.words - set(stems(" ".join(attribute.names)))
     return operation.verb in _USES or bool(contents) or (operation.verb in TURNS and not topic)
@@ -287,6 +295,18 @@ def _field(request: Any, operation: Operation, subject: Subject, attribute: Attr
         if not names:
             return Field(request, sure=True) if request else None
     return find_field(request, names, like, subject.words, topic)
+
+
+def _effects_of_edits(request: Any, subject: Subject, differences: Sequence[Difference]) -> Effects | None:
+    """Return the effects of fields such as `AddSubnetIds` and `rolesToRemove`, or None if the request has none."""
+    own, effects = words(differences[0].attribute.names[-1]), None
+    for path, value in nodes(request):
+        ends = {*split(path[-1])[:1], *split(path[-1])[-1:]}
+        verbs = ends & {"add", "remove"}
+        if verbs and (said := words(path[-1]) - words(*verbs)) & own and said ^ own <= subject.words:
+            found = agreement.effects_of_entries(value, differences, adding="add" in verbs)
+            effects = [new or old for new, old in zip(found, effects or found, strict=True)]
+    return effects
 
 
 def _of_field(

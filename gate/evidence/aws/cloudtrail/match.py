@@ -3,11 +3,13 @@
 An event goes first to the catalog's writes, and then to the general rules for the attributes that those left open.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, product
 from typing import Any
+from urllib.parse import unquote
 
 from gate.catalog.cloudtrail import Write, audit_catalog
 from gate.evidence.audit_log import MAKES, PERHAPS, UNDOES, DriftQuestion, EventEffect, Query, Question
@@ -22,6 +24,7 @@ from gate.evidence.aws.cloudtrail.records import (
     shared_steps,
     sighting,
     succeeded,
+    without_failed_items,
     without_input_wrapper,
 )
 from gate.evidence.aws.cloudtrail.rules import LoggedRules, keys_of, rule_of
@@ -40,6 +43,7 @@ _Place = tuple[str, str]
 _Found = Iterator[tuple[Question, EventEffect | None]]
 # A request with no more values than this says one thing, so nobody sends it only to restate that.
 _FEW_VALUES = 4
+_WORD = re.compile(r"[a-z0-9]+")
 
 
 class _Group:
@@ -76,9 +80,10 @@ class _Watch:
         self.rules: dict[Hashable, list[tuple[_Group, DriftQuestion, Difference]]] = defaultdict(list)
         self.readers: dict[Hashable, Resource] = {}
 
-    def add(self, group: _Group, place: _Place) -> None:
+    def add(self, group: _Group, place: _Place) -> set[str]:
+        """Let the group wait for this write. Return its resource's names, or the empty one if the write needs none."""
         values = group.resource.live or group.resource.recorded
-        own = (_own_names(values, fields, self.service.name) for fields in self.write.names.values())
+        own = [_own_names(values, fields, self.service.name) for fields in self.write.names.values()]
         for name in product([place], *own):
             if self.write.deletes or not group.rules or not _rule_paths(self.write, group.rules[0][1]):
                 self.groups[name].append(group)
@@ -87,6 +92,7 @@ class _Watch:
             for question, difference in group.rules:
                 for key in keys_of(rule) if (rule := rule_of(difference.edit)) else ():
                     self.rules[name, key].append((group, question, difference))
+        return set[str]().union(*own) if own else {""}
 
 
 class Sieve:
@@ -105,6 +111,9 @@ class Sieve:
         self._services: dict[str, set[Service]] = defaultdict(set)
         self._places: list[tuple[_Group, _Place]] = []
         self._events: dict[Hashable, tuple[list[str], list[str]]] = {}
+        self._last_words: set[str] = set()
+        # The sources of which an event can count without naming anything.
+        self._nameless: set[str] = set()
 
     def ask(self, questions: Sequence[DriftQuestion], where: CloudLocation, partition: str) -> None:
         """Give one resource's questions their queries and start to watch for events, or mark them as hopeless."""
@@ -127,10 +136,12 @@ class Sieve:
         self._groups[subject] = [_Group(subject, list(own)) for _, own in by_attribute]
         for key in (*subject.keys, *subject.id_parts[-1:], *[""] * subject.is_single):
             self._subjects[place, key].append(subject)
+            self._expect([key], owner)
         for group in self._groups[subject]:
             self._places.append((group, place))
             for write in group.writes:
-                self._watch(write, service(write.service) if write.service else owner).add(group, place)
+                watch = self._watch(write, service(write.service) if write.service else owner)
+                self._expect(watch.add(group, place), watch.service)
             events = [write.event for write in group.writes] or self._operations(group)[0]
             for question in group.questions:
                 question.queries += (Query(*place, event) for event in events)
@@ -138,28 +149,30 @@ class Sieve:
             self._services[source].add(owner)
 
     def widen(self) -> list[Query]:
-        """Give each question that has no answer yet the queries for all other events that could bear on it.
+        """Give each question the queries for all other events that could bear on it.
 
-        Files hold every event, so this is only for a log that must be asked for each kind.
+        Files hold every event, so this is only for a log that must be asked for each kind. A question that seems to
+        have its answer needs them too, because one of them would make that answer ambiguous.
         """
         added: list[Query] = []
         for group, place in self._places:
-            if waiting := [question for question in group.questions if not question.seen]:
-                listed = catalog_events(group.subject.type) if group.writes else {}
-                events = (event for events in self._operations(group) for event in events if event not in listed)
-                queries = [query for event in events if (query := Query(*place, event)) not in waiting[0].queries]
-                added += queries
-                for question in waiting:
-                    question.queries += queries
+            listed = catalog_events(group.subject.type) if group.writes else {}
+            events = (event for events in self._operations(group) for event in events if event not in listed)
+            queries = [query for event in events if (query := Query(*place, event)) not in group.questions[0].queries]
+            added += queries
+            for question in group.questions:
+                question.queries += queries
         return list(dict.fromkeys(added))
 
     def offer(self, record: TrailRecord) -> None:
         """Add the event to each question that it has an effect on. Failed and read-only calls are dropped."""
         source, event = str(record.get("eventSource")), str(record.get("eventName"))
-        if source not in self._services or not succeeded(record) or not (time := read_time(record.get("eventTime"))):
+        if source not in self._services or not succeeded(record) or not self._may_name_any(record, source):
+            return
+        if not (time := read_time(record.get("eventTime"))):
             return
         place = location(record)
-        call = Call(without_input_wrapper(record), place[0])
+        call = Call(without_failed_items(without_input_wrapper(record)), place[0])
         named = self._named(call, source, place)
         watches = (
             watch for watch in self._watches.get(unversioned(event), {}).values() if source in watch.service.sources
@@ -169,9 +182,26 @@ class Sieve:
         found += (pair for subject in named for pair in self._by_general_rules(call, subject, answered) if pair[1])
         if found:
             seen, many = sighting(record, time, self._automation), _sends_much(call)
+            alone = len({question for question, _ in found}) == 1 and _is_all_that_changed(found[0][0], call)
             for question, effect in found:
                 assert effect
-                question.note(seen, effect._replace(sent_along=(many or effect.sent_along) and not effect.only_once))
+                sent_along = (many or effect.sent_along) and not effect.only_once
+                question.note(seen, effect._replace(sent_along=sent_along, alone=alone))
+
+    def _may_name_any(self, record: TrailRecord, source: str) -> bool:
+        """Return False if the event lacks the last word of every watched name. This cheap test drops most events."""
+        if source in self._nameless:
+            return True
+        text = str([record.get(part) for part in ("requestParameters", "responseElements", "resources")]).lower()
+        return not self._last_words.isdisjoint(_WORD.findall(f"{text} {unquote(text)}" if "%" in text else text))
+
+    def _expect(self, names: Iterable[str], owner: Service) -> None:
+        """Let the events of a service through that have one of these names, or all of them if a name has no word."""
+        for name in names:
+            if found := _WORD.findall(name.lower()):
+                self._last_words.add(found[-1])
+            else:
+                self._nameless |= owner.sources
 
     def _operations(self, group: _Group) -> tuple[list[str], list[str]]:
         key = group.subject.type, group.attribute and group.attribute.names
@@ -226,6 +256,20 @@ def _why_hopeless(owner: Service | None, question: Question) -> str:
 def _sends_much(call: Call) -> bool:
     values = [value for _, value in leaves(call.request)]
     return len(values) > _FEW_VALUES or any(embedded_json(value) is not None for value in values)
+
+
+def _is_all_that_changed(question: Question, call: Call) -> bool:
+    """Return whether the call can have changed nothing but this difference, not even what the policy suppresses."""
+    if not isinstance(question, DriftQuestion) or not question.difference or question.inquiry.differences[1:]:
+        return False
+    resource = question.inquiry.resource
+    changed = differing_attributes(resource.knowledge, resource.recorded, resource.live, resource.live)
+    if sum(not resource.knowledge.read_only(attribute.names) for attribute in changed) > 1:
+        return False
+    # The state lacks the tags that the provider is told to ignore.
+    sent = [value for key, value in call.request.items() if words("tag") <= words(key) and value]
+    known = {key for name in ("tags", "tags_all") for key in resource.live.get(name) or ()}
+    return all(key in known for key, _ in general.tag_pairs(sent))
 
 
 def _general_events(group: _Group) -> tuple[list[str], list[str]]:

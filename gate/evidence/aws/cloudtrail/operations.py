@@ -15,6 +15,8 @@ _IDENTIFIER = re.compile(r"(Id|ID|Name|Arn|ARN|Identifier|Url)s?$|^(id|name|arn)
 # `RestoreTableFromBackup` and `CreateDBInstanceReadReplica` make a table and an instance.
 _ORIGIN = re.compile(r"(From[A-Z].*|ToPointInTime|ReadReplica|WithTags)$")
 _BLANK_DEPTH = 3
+# The global services that botocore's list of endpoints does not mark as such.
+_HOME_REGIONS = {"globalaccelerator": "us-west-2"}
 
 READS = frozenset(
     split(
@@ -52,6 +54,11 @@ class Operation:
             if (_IDENTIFIER.search(name) and name != "AttributeName")
             or self._request["members"][name].get("location") == "uri"
         )
+
+    @cached_property
+    def required(self) -> frozenset[str]:
+        """All the fields, in lower case, that every request must have."""
+        return frozenset(name.lower() for name in self._request.get("required", ()))
 
     @cached_property
     def blank(self) -> dict[str, Any]:
@@ -95,7 +102,7 @@ class Service:
             (part["services"].get(self._prefix, {}) for part in partitions if part["partition"] == partition), {}
         )
         if entry.get("isRegionalized", True):
-            return None
+            return _HOME_REGIONS.get(self.name)
         region: str | None = entry["endpoints"][entry["partitionEndpoint"]].get("credentialScope", {}).get("region")
         return region
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from gate.evidence.agreement import is_redacted
-from gate.evidence.fields import leaves
+from gate.evidence.fields import leaves, nodes
 from gate.model.paths import matches
 from gate.model.report import Sighting
 from gate.model.terms import Actor
@@ -17,6 +17,8 @@ TrailRecord = dict[str, Any]
 
 # What CloudTrail adds to a request, and what a request says only about the call itself.
 _NO_CONTENT = re.compile(r"xmlns.*|Host|host|quantity|template|.*(Token|CallerReference|callerReference)|[dD]ryRun")
+_FAILURES = re.compile(r"unsuccessful\w*|unprocessed\w*|failures|failed[A-Z]\w*s(Map)?|errors", re.IGNORECASE)
+_ABOUT_A_FAILURE = re.compile(r"(code|message|reason|result|detail|type|status)$", re.IGNORECASE)
 _S3_GROUP = "http://acs.amazonaws.com/groups/"
 _CANNED_GRANTS = {
     "private": (),
@@ -35,7 +37,9 @@ def succeeded(record: TrailRecord) -> bool:
     reply = record.get("responseElements")
     refused = isinstance(reply, dict) and (reply.get("_return") in (False, "false") or reply.get("errorCode"))
     failed = record.get("errorCode") or record.get("errorMessage") or refused
-    trial = _object(record.get("requestParameters")).get("dryRun") in (True, "true")
+    request = _object(record.get("requestParameters"))
+    bodies = request, _object(request.get(f"{record.get('eventName')}Request"))
+    trial = any(body.get(key) in (True, "true") for body in bodies for key in ("dryRun", "DryRun"))
     return not failed and not trial and str(record.get("readOnly")).lower() != "true"
 
 
@@ -67,6 +71,34 @@ def without_input_wrapper(record: TrailRecord) -> TrailRecord:
         return record
     rest = {key: value for key, value in request.items() if key != wrapper}
     return record | {"requestParameters": rest | _object(request[wrapper])}
+
+
+def without_failed_items(record: TrailRecord) -> TrailRecord:
+    """Return the record without those items of its request that the response lists as failed.
+
+    A call on several things succeeds as a whole, even if it did nothing to any of them.
+    """
+    failed = {
+        value
+        for path, listed in nodes(record.get("responseElements"))
+        if len(path) <= 2 and _FAILURES.fullmatch(path[-1])
+        for key, value in leaves(listed)
+        if isinstance(value, str) and value and not _ABOUT_A_FAILURE.search(key)
+    }
+    return record | {"requestParameters": _without(record.get("requestParameters"), failed)} if failed else record
+
+
+def _without(value: Any, failed: set[str]) -> Any:
+    def is_failed(item: Any) -> bool:
+        own = item.values() if isinstance(item, dict) else [item]
+        return any(isinstance(text, str) and text in failed for text in own)
+
+    if isinstance(value, list):
+        return [_without(item, failed) for item in value if not is_failed(item)]
+    if isinstance(value, dict):
+        kept = ((key, item) for key, item in value.items() if not (isinstance(item, str) and item in failed))
+        return {key: _without(item, failed) for key, item in kept}
+    return value
 
 
 def plain_response(record: TrailRecord) -> dict[str, Any]:

@@ -25,11 +25,12 @@ _CASELESS = frozenset({"iam", "rds", "docdb", "neptune", "elasticache", "redshif
 _UNIQUE = re.compile(
     r"arn:.*|https://.*|[a-z-]+-([0-9a-f]{8,}|[0-9A-Z]{10,})|[0-9a-f]{8}-[0-9a-f-]{27}|(?=.*\d)[A-Z0-9]{12,}"
 )
+_SECRET = re.compile(r"arn:[^:]*:secretsmanager:.*:secret:.+-[A-Za-z0-9]{6}")
 _PLACE = re.compile(r"\d{12}|[a-z]+(-[a-z]+)+-\d+")
 _OWN_FIELDS = ("id", "arn", "name", "url", "identifier", "resource_arn")
 # What holds a resource whose name is unique only there. A request that leaves it out means the default.
 SCOPES = {"cluster": "cluster", "eventbusname": "event_bus_name", "qualifier": "qualifier"}
-_ANY_RESOURCE = words("resource")
+_ANY_RESOURCE = words("resource current")
 # What responses call the thing that was made.
 _DESCRIPTIONS = words("metadata description allocation")
 
@@ -37,7 +38,9 @@ _DESCRIPTIONS = words("metadata description allocation")
 def own_keys(value: Any, service: str) -> set[str]:
     """Return the keys under which a resource's own name is found. `~` marks the short form of its ARN."""
     text = _plain_name(value, service)
-    return {text, *(f"~{short}" for short in _short_forms(text))}
+    # A secret is also known by its ARN without the random ending, and by the name in that.
+    forms = {text, text[:-7]} if _SECRET.fullmatch(text) else {text}
+    return {*forms, *(f"~{short}" for form in forms for short in _short_forms(form))}
 
 
 @lru_cache(maxsize=4096)
@@ -112,6 +115,8 @@ class Kind(NamedTuple):
     noun: Words
     # The words of the noun and of Terraform's type.
     words: Words
+    # The fields, in lower case, that a deletion must give. Together they tell one resource from another.
+    identity: frozenset[str]
 
 
 @cache
@@ -143,7 +148,7 @@ def kind_of(type: str, service: Service) -> Kind:
         ),
         default=Operation("Delete" + type.rpartition("_")[2].capitalize()),
     )
-    return Kind(best.noun, words(type.removeprefix("aws_"), best.object))
+    return Kind(best.noun, words(type.removeprefix("aws_"), best.object), best.required)
 
 
 class Subject:
@@ -151,7 +156,7 @@ class Subject:
 
     def __init__(self, type: str, service: Service, sides: Sequence[Values], changed: Words = frozenset()) -> None:
         self.type, self.service, self._sides, self._changed = type, service, sides, changed
-        self.noun, self.words = kind_of(type, service)
+        self.noun, self.words, self._identity = kind_of(type, service)
         self.values: Values = {name: value for side in sides for name, value in side.items()}
         names = [value for side in sides for name, value in side.items() if self._is_own_field(name, value)]
         self.keys = {key for name in names for key in own_keys(name, service.name)}
@@ -200,6 +205,9 @@ class Subject:
             return True
         if not words(name) or not words(name) <= self.words or value.startswith("{"):
             return False
+        # A status, or any value that changed, is a setting and no name.
+        if split(name)[-1] in ("status", "state") or any(side.get(name, value) != value for side in self._sides):
+            return False
         # Many rules have one group, and the catalog knows which of the group's events bear on them.
         return self.type not in audit_catalog().types or stems(self.type)[-1] in stems(name)
 
@@ -236,12 +244,28 @@ class Subject:
         return bool(self.noun) and fits and not names_another
 
     def _has_required_names(self, call: Call, operation: Operation) -> bool:
+        if self._is_another(call, operation):
+            return False
         given: dict[Names, list[str]] = {}
         for path, text in call.names:
             nested = len(path) == 2 and path[1].lower() == "name" and words(path[0]) and words(path[0]) <= self.words
             if nested or (len(path) == 1 and path[0].lower() in operation.required_names):
                 given.setdefault(path, []).append(text)
         return all(any(self._has(path, text, call) for text in texts) for path, texts in given.items())
+
+    def _is_another(self, call: Call, operation: Operation) -> bool:
+        """Return whether a field that tells resources of this type apart has a value that this one has not."""
+        given = {path[0].lower(): (path[0], text) for path, text in call.names if not path[1:]}
+        # Some services log a name from the request's URL as plain `name` or `id`, whatever their model calls it.
+        if operation.required_names - given.keys():
+            stand_ins = (given[key][1] for key in ("name", "id") if key in given and key not in operation.required)
+            if any(not self.has_name(text, call) and unquote(text) not in self._all_values for text in stand_ins):
+                return True
+        own = {stems(name): value for name, value in self.values.items() if isinstance(value, str) and value}
+        return any(
+            stems(key) in own and not self.has_name(text, call) and unquote(text) not in self._all_values
+            for key, text in map(given.__getitem__, self._identity & given.keys())
+        )
 
     def _has(self, path: Names, text: str, call: Call) -> bool:
         said = words(*path) - _ANY_RESOURCE

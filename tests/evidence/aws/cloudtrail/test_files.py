@@ -10,6 +10,7 @@ import pytest
 
 from tests.simulators.cloudtrail import TrailBucket
 from tests.support.lab import offline_environment
+from tests.support.plans import document
 from tests.support.trail import ACCOUNT, drifted, event, retention, shortened, timed
 
 PLANNED = date(2026, 1, 5)
@@ -66,14 +67,41 @@ def test_no_event_is_said_only_after_the_whole_window(here, bucket):
     assert (answer(here)["no_event"], len(server.fetched)) == (True, 91)
 
 
-def test_a_value_that_was_sent_along_is_followed_back_to_who_made_it(here, bucket):
-    def tagging(by, **tags):
-        listed = [{"Key": name, "Value": value} for name, value in tags.items()]
-        return event("s3", "PutBucketTagging", 8, by, bucketName="b", Tagging={"TagSet": {"Tag": listed}})
+def tagging(by, **tags):
+    listed = [{"Key": name, "Value": value} for name, value in tags.items()]
+    return event("s3", "PutBucketTagging", 8, by, bucketName="b", Tagging={"TagSet": {"Tag": listed}})
 
-    bucket(days({2: [tagging("second", a="new")], 60: [tagging("first", a="new")]}))
-    made = timed(drifted("aws_s3_bucket.a", {"bucket": "b"}, {"tags": {"a": "old"}}, {"tags": {"a": "new"}}))
-    assert answer(here, made)["principal"].endswith("/first")
+
+def retagged(**live):
+    return timed(drifted("aws_s3_bucket.a", {"bucket": "b"}, {"tags": {"a": "old", "kept": "x"}}, {"tags": live}))
+
+
+@pytest.mark.parametrize(
+    ("live", "later"),
+    [
+        pytest.param({"b": "x"}, {2: {"b": "x"}}, id="another tag was added"),
+        pytest.param({}, {2: {"ignored": "x"}}, id="the provider ignores that tag"),
+        pytest.param({}, {2: {}, 3: {"kept": "y"}}, id="another tag was changed and changed back"),
+    ],
+)
+def test_a_value_that_was_sent_along_is_followed_back_to_who_made_it(here, bucket, live, later):
+    tags = {"a": "new", "kept": "x"}
+    bucket(
+        days(
+            {age: [tagging("second", **tags | more)] for age, more in later.items()} | {60: [tagging("first", **tags)]}
+        )
+    )
+    attributes = here.check(retagged(**tags | live), "--audit-log", "s3://trail").drift["attributes"]
+    assert next(each for each in attributes if each["path"] == "tags.a")["attribution"]["principal"].endswith("/first")
+
+
+def test_a_whole_tag_list_or_policy_with_one_change_ends_the_search(here, bucket):
+    old, new = (document({"Principal": {"AWS": name}, "Action": "s3:GetObject"}) for name in (ACCOUNT, "*"))
+    opened = event("s3", "PutBucketPolicy", 8, bucketName="b", bucketPolicy=json.loads(new))
+    server = bucket(days({6: [tagging("operator", a="new", kept="x"), opened]}))
+    policy = timed(drifted("aws_s3_bucket_policy.a", {"bucket": "b"}, {"policy": old}, {"policy": new}))
+    assert [answer(here, made)["status"] for made in (retagged(a="new", kept="x"), policy)] == ["attributed"] * 2
+    assert len(server.fetched) == 2 * 14
 
 
 def test_a_damaged_old_file_leaves_what_was_already_answered(here, bucket):
