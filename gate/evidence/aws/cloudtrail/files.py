@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from gate.evidence.audit_log import Question, Search
@@ -16,7 +15,7 @@ from gate.evidence.aws.cloudtrail.exports import ForeignFileError, trail_records
 from gate.evidence.aws.cloudtrail.records import TrailRecord
 from gate.evidence.budget import Budget, Progress
 from gate.evidence.errors import UnreachableError
-from gate.evidence.json_files import LogFile, local_file, local_folder
+from gate.evidence.json_files import LogFile
 from gate.model.phrases import count, some
 
 PERMISSIONS = ("s3:ListBucket", "s3:GetObject")
@@ -36,13 +35,6 @@ class Store(NamedTuple):
     folder: Callable[[str], tuple[list[str], list[LogFile]]]
     opened: Callable[[Sequence[LogFile]], Iterable[LogFile]] = iter
     is_remote: bool = False
-
-
-def on_disk(address: str) -> Store:
-    path = Path(address)
-    if not path.exists():
-        raise UnreachableError(f"Tried to read {path}, which does not exist. Check --audit-log.")
-    return Store(address, local_folder if path.is_dir() else lambda _: ([], [local_file(path)]))
 
 
 def in_s3(address: str, client: Any) -> Store:
