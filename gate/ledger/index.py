@@ -21,7 +21,7 @@ from gate.ledger.stores.interface import Store
 from gate.ledger.stores.layout import INSPECT
 from gate.model.change import Change
 from gate.model.history import LogFilter, Logged, Sequel, Trust
-from gate.model.record import Link
+from gate.model.record import Link, Record
 
 T = TypeVar("T")
 # Records by number, each with the places of its items.
@@ -62,11 +62,29 @@ class Index:
         return self._paged(places), len(found[:limit]) < len(found)
 
     def changes(self, since: datetime | None, *, only_ungated: bool) -> list[Change]:
-        """Return the merged and pushed changes that applies took in, each as it was first recorded."""
+        """Return the merged and pushed changes that applies took in, with every account of each, oldest first."""
         values = since.timestamp() if since else float("-inf"), only_ungated
         bodies = self._using(lambda db: db.execute(rows.CHANGES, values).fetchall())
-        changes = (msgspec.json.decode(body, type=Change) for (body,) in reversed(bodies))
-        return list({(change.pull_request, change.commit): change for change in changes}.values())
+        return [msgspec.json.decode(body, type=Change) for (body,) in bodies]
+
+    def believed(self) -> Iterator[Record]:
+        """Yield every believed record but the checkpoints, oldest first."""
+
+        def page(after: int, db: sqlite3.Connection) -> list[Record]:
+            return [rows.record_of(body) for (body,) in db.execute(rows.BELIEVED, (after, _PAGE))]
+
+        number = -1
+        while records := self._using(partial(page, number)):
+            yield from records
+            number = records[-1].number
+
+    def withdrawn(self) -> set[str]:
+        """Return the ids of the records that a believed correction withdrew."""
+        return self._using(lambda db: {id for (id,) in db.execute(rows.WITHDRAWN)})
+
+    def left_out(self) -> int:
+        """Return how many records are neither believed nor withdrawn."""
+        return int(self._using(lambda db: db.execute(rows.NOT_BELIEVED).fetchone())[0])
 
     def started_at(self) -> datetime:
         """Return the time of record 0."""

@@ -31,6 +31,7 @@ INDEXES = {
     "by_id": "records (id)",
     "by_reference": "records (refers_to) WHERE refers_to IS NOT NULL",
     "by_gate": "changes (ungated, time)",
+    "by_tip": "changes (tip)",
 }
 
 _SEPARATOR = "\x1f"
@@ -59,10 +60,21 @@ SEQUEL = (
     f"AND (s.outcome = 'withdrawn' OR NOT {_withdrawn('s')})"
 )
 
-# The changes in believed records, from a time on. The last parameter is 0 for all of them, and 1 for the ungated ones.
+# The accounts of changes in believed records, from a time on. The last parameter is 0 for all changes, and 1 for those
+# that any account calls ungated.
 CHANGES = (
-    f"SELECT c.body FROM changes c JOIN records r USING (number) WHERE c.time >= ? AND c.ungated >= ? "
-    f"AND {believed('r')} ORDER BY c.number"
+    "SELECT c.body FROM changes c JOIN records r USING (number) "
+    f"WHERE c.tip IN (SELECT tip FROM changes WHERE time >= ? AND ungated >= ?) AND {believed('r')} ORDER BY c.number"
+)
+# The believed records after a number, a page at a time.
+BELIEVED = (
+    "SELECT body FROM records r JOIN bodies USING (number) "
+    f"WHERE number > ? AND kind != 'checkpoint' AND {believed('r')} ORDER BY number LIMIT ?"
+)
+WITHDRAWN = f"SELECT refers_to FROM records r WHERE kind = 'correction' AND outcome = 'withdrawn' AND {believed('r')}"
+NOT_BELIEVED = (
+    f"SELECT count(*) FROM records r WHERE kind NOT IN ('init', 'checkpoint') AND NOT {believed('r')} "
+    f"AND NOT {_withdrawn('r')}"
 )
 
 

@@ -68,6 +68,21 @@ class Change(Struct, frozen=True, kw_only=True):
         )
 
 
+def best_accounts(accounts: Iterable[Change]) -> list[Change]:
+    """Return one account of each change that reached the branch. Give the recorded ones first, oldest first.
+
+    A comment or a review can be changed after the merge, so the first account counts. But a job that could not read the
+    gate's comment, or did not find a commit's pull request, gives way to an account that could.
+    """
+    best: dict[int | str, Change] = {}
+    for change in accounts:
+        first = best.setdefault(id := change.pull_request or change.commit, change)
+        if first.gate == "unreadable" and change.gate != "not_run":
+            best[id] = change
+    merges = {change.tip for change in best.values() if change.pull_request}
+    return [change for change in best.values() if change.pull_request or change.commit not in merges]
+
+
 def change_of(pull: PullRequest, reviews: Iterable[Review]) -> Change:
     """Describe a pull request with the reviews that stand, or that stood at its merge."""
     heard = (review for review in reviews if not (review.by_comment or (pull.merged_at or review.time) < review.time))

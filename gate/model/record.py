@@ -8,6 +8,7 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import replace
 
 from gate.model.change import Change, Time
 from gate.model.known import Known
@@ -246,14 +247,20 @@ class Record(Struct, frozen=True, kw_only=True):
     memory: Raw = Raw(b"null")
 
     def change_of(self, entry: Entry | None = None) -> Change | None:
-        """Return the change whose decision covers an item, or else the one that the record is for."""
+        """Return the change whose decision covers an item, or else the one that the record is for.
+
+        In an apply, an item that no decision covers comes without the change's reviews: no reviewer is known to have
+        seen it.
+        """
         number = (entry and entry.basis_pull_request) or self.pull_request
         own = (
             change
             for change in self.changes
             if (change.pull_request == number if number else change.tip == self.commit)
         )
-        return next(own, None)
+        found = next(own, None)
+        unseen = self.kind == "apply" and entry and entry.kind and not entry.basis_pull_request
+        return replace(found, reviews=()) if found and unseen else found
 
     def is_about(self, repository: str | None) -> bool:
         """Return whether the record is for this repository. It is taken to be if either name is missing."""

@@ -38,6 +38,8 @@ class Shipment(Struct, frozen=True, kw_only=True):
     decision: Outcome | None = None
     enforced_decision: Outcome | None = None
     waiting_for: tuple[str, ...] = ()
+    # Why it is not known that a change which passed can be applied.
+    doubts: tuple[str, ...] = ()
     approved_by: tuple[str, ...] = ()
     record: str | None = None
     decided_at: datetime | None = None
@@ -55,7 +57,7 @@ class Shipment(Struct, frozen=True, kw_only=True):
         stages = {self.stage, *(standing.stage for standing in self.stacks)}
         if self.verdict in ("ungated", "block") or stages & {"failed", "refused"}:
             return "block"
-        return "needs_approval" if self.verdict != "pass" or "applied" in stages else "pass"
+        return "needs_approval" if self.verdict != "pass" or "applied" in stages or self.doubts else "pass"
 
 
 class Release(Struct, frozen=True, kw_only=True):
@@ -65,7 +67,7 @@ class Release(Struct, frozen=True, kw_only=True):
     changes: tuple[Shipment, ...]
     halts: tuple[StackHalt, ...] = ()
     drift: tuple[OpenDrift, ...] = ()
-    # The last apply of a stack, where it is of another change, and failed or has no outcome.
+    # A stack's last apply if it failed or has no outcome, and its last refusal. Those in `changes` are left out.
     unfinished: tuple[Apply, ...] = ()
     not_known: tuple[str, ...] = ()
     # If the question is what is not yet applied: for each environment, the labels of those changes.
@@ -74,6 +76,11 @@ class Release(Struct, frozen=True, kw_only=True):
     @property
     def outcome(self) -> Outcome:
         outcomes = {change.outcome for change in self.changes}
-        if "block" in outcomes or self.halts or any(apply.stage == "failed" for apply in self.unfinished):
+        asked = {change.pull_request or change.commit for change in self.changes}
+        stopped = (
+            apply.stage == "failed" or (apply.stage == "refused" and (apply.pull_request or apply.commit) in asked)
+            for apply in self.unfinished
+        )
+        if "block" in outcomes or self.halts or any(stopped):
             return "block"
         return "needs_approval" if "needs_approval" in outcomes or self.drift or self.unfinished else "pass"

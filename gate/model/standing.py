@@ -32,6 +32,9 @@ class Apply(Struct, frozen=True, kw_only=True):
     overridden: bool = False
     # The state has absorbed drift that the code does not declare.
     absorbed: bool = False
+    pull_request: int | None = None
+    # Whether the branch had the commit, which it has not in an apply before the merge. None if that is not known.
+    on_branch: bool | None = None
 
 
 class StackHalt(Struct, frozen=True, kw_only=True):

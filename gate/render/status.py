@@ -40,8 +40,10 @@ def _answer(release: Release) -> str:
     applies = {standing.apply for change in changes for standing in change.stacks}.union(release.unfinished)
     stages = Counter(apply.stage for apply in applies if apply)
     held = sum(change.verdict != "pass" for change in changes)
+    doubted = sum(bool(change.doubts) for change in changes)
     reasons = [
         held and f"{held:,} of {count(len(changes), 'change')} without a passing gate",
+        doubted and f"{count(doubted, 'change')} in doubt",
         stages["failed"] and f"{_applies(stages['failed'])} failed",
         stages["refused"] and f"{_applies(stages['refused'])} refused",
         stages["applied"] and f"{_applies(stages['applied'])} with no outcome",
@@ -60,29 +62,32 @@ def _applies(number: int) -> str:
     return "1 apply" if number == 1 else f"{number:,} applies"
 
 
+def _approvers(change: Shipment) -> Iterator[str]:
+    yield from change.approved_by
+    told = {login.lower() for login in (*change.approved_by, change.author)}
+    for review in change.reviews:
+        if review.verdict == "approved" and review.person and review.login.lower() not in told:
+            yield review.login + (" (not counted)" if change.enforced_decision == "needs_approval" else "")
+
+
 def _rows(change: Shipment, standings: Sequence[Standing]) -> Iterator[tuple[str, ...]]:
     verdict = _VERDICTS[change.verdict] + (" (advisory)" if change.decision != change.enforced_decision else "")
-    reviewers = (
-        review.login
-        for review in change.reviews
-        if review.verdict == "approved" and review.person and review.login.lower() != change.author.lower()
-    )
-    about = verdict, change.title, ", ".join(dict.fromkeys((*change.approved_by, *reviewers)))
+    about, waits = (verdict, change.title, ", ".join(_approvers(change))), (*change.waiting_for, *change.doubts)
     if not standings:
-        yield change.stage, change.label, "(nothing to apply)", *about, "; ".join(change.waiting_for)
+        yield change.stage, change.label, "(nothing to apply)", *about, "; ".join(waits)
     for standing in standings:
         apply, stack = standing.apply, stack_label(standing.stack) or "(not known)"
         held = [what_happened(apply)] if apply and apply.stage != "confirmed" else []
         if apply and held and apply.commit not in (change.commit, change.merge_commit):
             held = [f"in the apply of {apply.commit[:12]}, {held[0]}"]
         stage = standing.stage.upper() if standing.stage in ("failed", "refused") else standing.stage
-        yield stage, change.label, stack, *about, "; ".join((*held, *change.waiting_for))
+        yield stage, change.label, stack, *about, "; ".join((*held, *waits))
 
 
 def _holds(release: Release) -> Iterator[tuple[str, ...]]:
     for apply in release.unfinished:
         why = f"of {apply.commit[:12]} at {words.when(apply.time)}: {what_happened(apply)}"
-        yield "failed apply" if apply.stage == "failed" else "open apply", stack_label(apply.stack), "", why
+        yield f"{'open' if apply.stage == 'applied' else apply.stage} apply", stack_label(apply.stack), "", why
     for drift in release.drift:
         why = f"{drift.summary} (seen {words.when(drift.seen_at)})"
         yield f"{drift.severity} drift", stack_label(drift.stack), drift.resource, why

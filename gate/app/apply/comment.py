@@ -68,7 +68,9 @@ class ApplyComment:
         lines = {found.stack: (line, found) for line, found in noted.items()}
         for new in (*news, apply):
             _, old = lines.get(new.stack, ("", None))
-            if old is None or old.time < new.time or (new is apply and old.time == new.time and old != new):
+            # `gate verify` gives its time in whole seconds.
+            is_news = new is apply and old != new and old and old.time.replace(microsecond=0) <= new.time
+            if old is None or old.time < new.time or is_news:
                 lines[new.stack] = write_note(new, name, self._number, self._signer), new
         notes = dict(lines.values())
         if comment and notes == noted and comment.body.startswith(first or APART):

@@ -13,9 +13,10 @@ from gate.app.progress import progress
 from gate.app.run_context import RunContext
 from gate.forge.detect import FORGES
 from gate.forge.interface import ForgeError
-from gate.model.change import Change
+from gate.model.change import Change, best_accounts
 from gate.model.errors import GateError
 from gate.model.history import MERGE, Listing, LogFilter, Logged
+from gate.model.policy import Policy
 
 # How far back the forge is asked, unless --since says.
 _LOOKS_BACK = timedelta(days=90)
@@ -36,7 +37,8 @@ class LogRequest(Struct, frozen=True, kw_only=True):
 def search(request: LogRequest, query: LogFilter, limit: int | None, context: RunContext) -> Listing:
     """Return the newest `limit` rows of records, and as many changes. Without a ledger, every change is listed."""
     root = context.root()
-    ledger = open_ledger(request.ledger, working_policy(root, request.policy), root, context)
+    policy = working_policy(root, request.policy)
+    ledger = open_ledger(request.ledger, policy, root, context)
     asks_the_forge = bool(request.repo or context.repository_name) and (
         bool(request.repo) or any(context.environ.get(forge.TOKEN) for forge in FORGES.values())
     )
@@ -46,25 +48,27 @@ def search(request: LogRequest, query: LogFilter, limit: int | None, context: Ru
                 "no ledger is named. Give --ledger, or set ledger.store in the policy. Without one, --repo lists what "
                 "was merged and pushed, but not its resources, rules or applies."
             )
-        name, changes = _from_the_forge(request, query, None, context)
+        name, changes = _from_the_forge(request, query, None, policy, context)
         return _listing((), False, changes, name, query, limit)
     index, everything = ledger.index(), query.kind == MERGE
     index.update(afresh=request.rebuild)
     records, more = index.find(query, limit)
-    forge, changes = None, index.changes(query.since, only_ungated=not everything) if query.wants_changes else []
+    only_ungated = not (everything or asks_the_forge)
+    forge, changes = None, index.changes(query.since, only_ungated=only_ungated) if query.wants_changes else []
     if query.wants_changes and asks_the_forge:
         try:
-            forge, asked = _from_the_forge(request, query, index.started_at(), context)
-            changes = [*(change for change in asked if everything or change.ungated), *changes]
+            forge, asked = _from_the_forge(request, query, index.started_at(), policy, context)
+            changes += asked
         except ForgeError as error:
             if request.repo:
                 raise
             progress(f"Note: only the merges and pushes that an apply recorded are listed, because {error}")
+    changes = [change for change in best_accounts(changes) if everything or change.ungated]
     return _listing(records, more, changes, forge, query, limit)
 
 
 def _from_the_forge(
-    request: LogRequest, query: LogFilter, started_at: datetime | None, context: RunContext
+    request: LogRequest, query: LogFilter, started_at: datetime | None, policy: Policy, context: RunContext
 ) -> tuple[str, list[Change]]:
     """Return the forge's name, and the branch's changes in the period, oldest first."""
     # Imported here, because a search of the ledger alone needs none of it.
@@ -78,15 +82,15 @@ def _from_the_forge(
     since = query.since or max(earliest, started_at + timedelta(microseconds=1) if started_at else earliest)
     if since == earliest:
         progress(f"Note: the forge was asked about {_LOOKS_BACK.days} days. For earlier merges, give --since.")
-    found = Changes(branch, request.accounts, context.signer()).in_period(since, query.before)
+    found = Changes(branch, request.accounts, context.signer(policy)).in_period(since, query.before)
     return repository.forge, [gated.change for gated in reversed(found)]
 
 
 def _listing(
     records: Iterable[Logged], more: bool, changes: list[Change], forge: str | None, query: LogFilter, limit: int | None
 ) -> Listing:
-    # Of two accounts of one change, the later in the list counts. That is the recorded one, which nobody can edit.
-    once = {(change.pull_request, change.commit): change for change in changes if query.selects(change)}
-    ordered = sorted(once.values(), key=lambda change: change.merged_at.timestamp() if change.merged_at else 0)
+    ordered = sorted(
+        filter(query.selects, changes), key=lambda change: change.merged_at.timestamp() if change.merged_at else 0
+    )
     shown = ordered[-limit:] if limit else ordered
     return Listing(records, tuple(shown), more or len(shown) < len(ordered), forge)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from gate.app.ledger.open import Ledger
 from gate.decision.standing.stacks import Stacks
-from gate.model.history import LogFilter, Logged
 
 
 class Recorded(NamedTuple):
@@ -18,18 +17,10 @@ class Recorded(NamedTuple):
 
 
 def read_stacks(ledger: Ledger, repository: str) -> Recorded:
-    index, has_keys = ledger.index(), bool(ledger.trusted_keys())
+    index = ledger.index()
     index.update()
-
-    def is_believed(logged: Logged) -> bool:
-        return logged.trust in ("trusted", "unchecked") or (logged.trust == "unsigned" and not has_keys)
-
-    corrections = (logged.record for logged in index.find(LogFilter(kind="correction"))[0] if is_believed(logged))
-    stacks, left_out = Stacks({record.refers_to or "" for record in corrections if record.outcome == "withdrawn"}), 0
-    for logged in index.find(LogFilter())[0]:
-        if is_believed(logged):
-            if logged.record.is_about(repository):
-                stacks.add(logged.record)
-        elif logged.record.kind != "init" and logged.record.id not in stacks.withdrawn:
-            left_out += 1
-    return Recorded(stacks, index.started_at(), left_out)
+    stacks = Stacks(index.withdrawn())
+    for record in index.believed():
+        if record.is_about(repository):
+            stacks.add(record)
+    return Recorded(stacks, index.started_at(), index.left_out())

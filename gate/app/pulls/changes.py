@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gate.app import clock
 from gate.app.pulls.branch import Branch
 from gate.app.pulls.last_decision import LastDecision, read_last_decision
 from gate.forge.apply_notes import APART, read_notes
@@ -40,6 +41,8 @@ class Gated(Struct, frozen=True):
     # By the gate's key, the worst first.
     decisions: dict[str, LastDecision] = {}
     applies: tuple[Apply, ...] = ()
+    # The accounts that have noted applies, and are not believed.
+    other_appliers: tuple[str, ...] = ()
 
 
 class Changes:
@@ -62,7 +65,7 @@ class Changes:
         """
         landings = [
             landing
-            for landing in _dated(list(self.back_to(since)))
+            for landing in dated(list(self.back_to(since)))
             if landing.time is None or (since <= landing.time and (before is None or landing.time < before))
         ]
         found = []
@@ -133,7 +136,8 @@ class Changes:
             stacks=tuple(sorted({name for summary in summaries for name in summary.changed or ()})) if known else None,
         )
         holders = [(marker(key), self.accounts) for key in ours]
-        holders += [(APART, (login,)) for login, text in comments if text.startswith(APART) and login in self.appliers]
+        apart = dict.fromkeys(login for login, text in comments if text.startswith(APART))
+        holders += [(APART, (login,)) for login in apart if login in self.appliers]
         applies = (
             apply
             for start, accounts in holders
@@ -141,7 +145,8 @@ class Changes:
                 thread.comment(start, accounts), pull.repository, pull.number, self._signer
             ).values()
         )
-        return Gated(change, pull, {key: found[key] for key in ordered}, tuple(applies))
+        others = tuple(login for login in apart if login not in self.appliers)
+        return Gated(change, pull, {key: found[key] for key in ordered}, tuple(applies), others)
 
     def _each_commit(self, start: str, within: Collection[str] | None) -> Iterator[Landing]:
         line = self.branch.first_parents(start)
@@ -180,10 +185,13 @@ def _waits(last: LastDecision) -> Iterable[str]:
     return (last.problem,) if last.problem else last.summary.waits if last.summary else ()
 
 
-def _dated(landings: list[Landing]) -> list[Landing]:
-    """Move the time of each pushed commit to between the merges around it, whose times are the forge's own."""
+def dated(landings: list[Landing]) -> list[Landing]:
+    """Move the time of each pushed commit to between the merges around it, whose times are the forge's own.
+
+    The landings start at the branch's tip, and nothing there is later than now.
+    """
     for bound, places in ((min, range(len(landings))), (max, reversed(range(len(landings))))):
-        merged_at = None
+        merged_at = clock.now() if bound is min else None
         for place in places:
             commit, pull = landings[place]
             if pull:

@@ -12,7 +12,7 @@ from gate.decision.globs import stack_matches
 from gate.decision.standing.changes import Progress
 from gate.decision.standing.stacks import Stacks
 from gate.forge.ordering import stack_mark
-from gate.model.change import Change
+from gate.model.change import Change, best_accounts
 from gate.model.policy import Policy
 from gate.model.release import Release, ReleaseState, Shipment, Stage, Standing
 from gate.model.review import ForgeName
@@ -35,6 +35,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     key: str
     environment: str | None
     not_known: tuple[str, ...]
+    has_ledger: bool
 
     def release(self, question: str) -> Release:
         shipments = sorted(self._shipments(), key=_urgency)
@@ -63,7 +64,10 @@ class Answer(Struct, frozen=True, kw_only=True):
     def _with_holds(self, question: str, shipments: Sequence[Shipment], concerned: Collection[str]) -> Release:
         shown = {standing.apply for shipment in shipments for standing in shipment.stacks}
         halts = self.stacks.scanned.halts if self.stacks.scanned else ()
-        unfinished = filter(None, map(self.stacks.unfinished, sorted(concerned)))
+        refusals = Progress(self.stacks).refusals(self.line)
+        unfinished = filter(
+            None, (apply for name in sorted(concerned) for apply in (self.stacks.unfinished(name), refusals.get(name)))
+        )
         return Release(
             question=question + (f", for {self.environment}" if self.environment and question else ""),
             changes=tuple(shipments),
@@ -83,28 +87,32 @@ class Answer(Struct, frozen=True, kw_only=True):
         )
         found = {
             id: applies
-            for change, applies in progress.along(line)
+            for change, applies in progress.now_along(line)
             if (id := change.pull_request or change.commit) in wanted
         }
+        # A record tells of all of a pull request's gates together, and only of those on this branch.
+        recorded = {change.pull_request: change for change in best_accounts(self.stacks.arrivals) if not self.key}
         for gated in self.asked:
-            own = progress.own(gated.change)
-            yield self._shipment(gated, own, found.get(gated.change.pull_request or gated.change.commit, own))
+            id, own = gated.change.pull_request or gated.change.commit, progress.own(gated.change)
+            account = recorded.get(gated.change.pull_request) if gated.pull and id in found else None
+            [change] = best_accounts(filter(None, (account, gated.change)))
+            yield self._shipment(gated, change, own, found.get(id, own))
 
-    def _shipment(self, gated: Gated, own: Mapping[str, Apply], applies: Mapping[str, Apply]) -> Shipment:
-        change, pull = gated.change, gated.pull
+    def _shipment(
+        self, gated: Gated, change: Change, own: Mapping[str, Apply], applies: Mapping[str, Apply]
+    ) -> Shipment:
+        """`change` is the best account of it, which may be an earlier one than the forge gives now."""
+        pull = gated.pull
         summaries = [last.summary for last in gated.decisions.values() if last.summary]
         worst = next(iter(gated.decisions.values())).summary if gated.decisions else None
-        verdict, waiting_for = _verdict(gated), change.waiting_for
-        unapplied: Stage = "merged"
+        verdict, waiting_for = _verdict(gated, change), change.waiting_for
+        unapplied: Stage = "merged" if change.merged_at else "waiting"
         if pull and pull.state != "merged":
             unapplied = "closed" if pull.state == "closed" else "approved" if verdict == "pass" else "waiting"
         # An apply of its own commit that had nothing to do in a stack is no news.
         troubled = {name for name, apply in own.items() if apply.stage != "confirmed" and self.key in ("", apply.key)}
-        changed = self._changed(gated)
-        names = self._selected({*(self._concerned(gated) if changed is None else changed), *troubled})
-        if changed is None and not (names or self.environment):
-            # No stack has a name yet.
-            names = {""}
+        changed = self._changed(gated) if change.stacks is None else change.stacks
+        names = self._selected({*(self._touched(gated) if changed is None else changed), *troubled})
         standings = tuple(
             Standing(
                 stack=name,
@@ -114,6 +122,8 @@ class Answer(Struct, frozen=True, kw_only=True):
             )
             for name in sorted(names)
         )
+        if changed is None and not (names and _is_decided(gated)):
+            standings += tuple(self._unnamed(names, unapplied))
         stage = min((standing.stage for standing in standings), key=_STAGES.index, default=unapplied)
         if verdict == "pass" and stage != "confirmed" and any(id in self.stacks.withdrawn for id in change.decisions):
             verdict, waiting_for = "undecided", ("its decision was withdrawn",)
@@ -127,6 +137,7 @@ class Answer(Struct, frozen=True, kw_only=True):
             decision=worst.outcome if worst else None,
             enforced_decision=worst.enforced if worst else None,
             waiting_for=waiting_for,
+            doubts=tuple(self._doubts(gated)) if verdict == "pass" and stage != "confirmed" and standings else (),
             approved_by=tuple(sorted({login for summary in summaries for login in summary.approvers})),
             record=worst.record if worst else None,
             decided_at=worst.time if worst else None,
@@ -139,6 +150,28 @@ class Answer(Struct, frozen=True, kw_only=True):
             stacks=standings,
         )
 
+    def _unnamed(self, names: Collection[str], stage: Stage) -> Iterator[Standing]:
+        """Yield a standing for the stacks that nothing has named yet, if there must be some."""
+        named = {environment for name in names for environment in self._environments(name)}
+        left = tuple(
+            name for name in self.policy.environments if self.environment in (None, name) and name not in named
+        )
+        if not self.policy.stacks and (left or not names):
+            yield Standing(stack="", environments=left, stage=stage)
+
+    def _doubts(self, gated: Gated) -> Iterator[str]:
+        if gated.change.ungated:
+            yield f"it passed before its merge, but an apply now finds: {'; '.join(gated.change.waiting_for)}"
+        for login in () if self.has_ledger else gated.other_appliers:
+            yield f"{login} noted an apply: if that is the apply job's account, give --account for it too"
+
+    def _touched(self, gated: Gated) -> set[str]:
+        """Return the stacks that a change may alter. A stack that only unmerged code has is none of them."""
+        if self.policy.stacks or _is_decided(gated):
+            return self._concerned(gated)
+        merged = {name for change in self.line for name in change.stacks or ()}
+        return (self.stacks.in_use | merged) or self.stacks.names
+
     def _changed(self, gated: Gated) -> Collection[str] | None:
         """Return the stacks in which the change has something to apply, or None if that is not known."""
         change, recorded = gated.change, self.stacks.changed
@@ -149,10 +182,9 @@ class Answer(Struct, frozen=True, kw_only=True):
 
     def _concerned(self, gated: Gated) -> set[str]:
         """Return the stacks that were planned for a change. One that the gate did not decide on may touch any."""
-        decisions = gated.decisions.values()
-        if not (decisions and all(last.summary for last in decisions)):
+        if not _is_decided(gated):
             return self._selected(self._known)
-        marks = {mark for last in decisions if last.state for mark in last.state.writer.stacks}
+        marks = {mark for last in gated.decisions.values() if last.state for mark in last.state.writer.stacks}
         named = {*self.policy.stacks, *self.stacks.names}
         return self._selected({*(name for name in named if stack_mark(name) in marks), *(self._changed(gated) or ())})
 
@@ -167,9 +199,13 @@ class Answer(Struct, frozen=True, kw_only=True):
         )
 
 
-def _verdict(gated: Gated) -> ReleaseState:
-    if gated.change.ungated:
-        return "ungated"
+def _is_decided(gated: Gated) -> bool:
+    return bool(gated.decisions) and all(last.summary for last in gated.decisions.values())
+
+
+def _verdict(gated: Gated, change: Change) -> ReleaseState:
+    if change.ungated or change.merged_at:
+        return "ungated" if change.ungated else "pass"
     verdicts: list[ReleaseState] = [
         last.summary.outcome if last.summary and not last.problem else "undecided" for last in gated.decisions.values()
     ]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gate.app import clock
 from gate.app.pulls.branch import Branch
 from gate.app.pulls.branch_policy import branch_policy
-from gate.app.pulls.changes import Changes, Gated, Landing
+from gate.app.pulls.changes import Changes, Gated, Landing, dated
 from gate.app.run_context import RunContext
 from gate.app.status.answer import Answer
 from gate.app.status.sources import Sources
@@ -22,7 +22,7 @@ from gate.model.review import PullRequest
 
 # Without a ledger, how far back `--unapplied` looks.
 _LOOKS_BACK = timedelta(days=90)
-# Without a ledger, how many of the latest changes are read at least, for the last apply of each stack.
+# How many of the latest changes are read at least, for the applies that their comments note.
 _LATEST = 20
 
 
@@ -46,8 +46,8 @@ class StatusReader:
         repository = context.open_repository(request.repo, request.forge)
         self._request, self._history = request, repository.history
         self._branch = Branch(repository, request.branch or self._history.default_branch())
-        self._changes = Changes(self._branch, request.accounts, context.signer(), request.key)
         self._policy = branch_policy(self._branch, request.policy, context)
+        self._changes = Changes(self._branch, request.accounts, context.signer(self._policy), request.key)
         if request.environment and request.environment not in self._policy.environments:
             names = ", ".join(self._policy.environments) or "none"
             raise GateError(f"the policy has no environment {request.environment!r}. It has {names}.")
@@ -67,7 +67,7 @@ class StatusReader:
         merged = [pull for pull in pulls if (pull.state, pull.base) == ("merged", self._branch.name)]
         waiting = [pull for pull in pulls if pull.state == "open" and self._request.branch in (None, pull.base)]
         found = self._of_pulls(merged or waiting)
-        return self._release(ref, found or list(self._changes.described([Landing(commit, None)])))
+        return self._release(ref, found or self._described([Landing(commit, None)], commit.id))
 
     def between(self, start: str, end: str) -> Release:
         first, last = (self._history.commit(ref).id for ref in (start, end))
@@ -75,28 +75,41 @@ class StatusReader:
         if not commits and first != last:
             raise GateError(f"{end} has nothing that {start} lacks. Give the older ref first.")
         landings = list(self._changes.landings(last, commits))
-        return self._release(f"{start}..{end}", list(self._changes.described(landings)))
+        return self._release(f"{start}..{end}", self._described(landings, last))
 
     def unapplied(self) -> Release:
         recorded = self._sources.recorded
         since = recorded.started_at if recorded else clock.now() - _LOOKS_BACK
         if not recorded:
             self._sources.not_known.append(f"What was merged over {_LOOKS_BACK.days} days ago was not read.")
-        landings = self._until_all_is_confirmed(self._changes.back_to(since))
+        landings = dated(list(self._until_all_is_confirmed(self._changes.back_to(since))))
         line = list(self._changes.described([landing for landing in landings if _is_since(landing, since)]))
         return self._answer(line, line).unapplied(f"merged into {self._branch.name} and not yet applied")
 
     def _until_all_is_confirmed(self, landings: Iterable[Landing]) -> Iterator[Landing]:
         """Yield the landings up to the point from which the ledger has a confirmed apply of each stack."""
         recorded = self._sources.recorded
-        progress = Progress(recorded.stacks) if recorded else None
-        left = {*recorded.stacks.names, *self._policy.stacks} if recorded else set()
+        live = Progress(recorded.stacks).live() if recorded else {}
+        left = {live.get(name) for name in (*recorded.stacks.names, *self._policy.stacks)} if recorded else set()
         for landing in landings:
             yield landing
-            if progress and left:
-                left -= {apply.stack for apply in progress.at(landing.commit.id) if apply.stage == "confirmed"}
-                if not left:
-                    return
+            if left == {landing.commit.id}:
+                return
+            left.discard(landing.commit.id)
+
+    def _described(self, landings: Sequence[Landing], newest: str) -> list[Gated]:
+        """Describe what lies behind a commit. Any commit can be asked about, so the branch need not have all of it."""
+        found = list(self._changes.described(landings))
+        if all(gated.pull for gated in found):
+            return found
+        absent = {commit.id for commit in self._history.commits_between(self._branch.tip, newest)}
+        why = f"it is not on {self._branch.name}, and has no pull request into it"
+        return [
+            Gated(replace(gated.change, merged_at=None, waiting_for=(why,)))
+            if gated.change.commit in absent and not gated.pull
+            else gated
+            for gated in found
+        ]
 
     def _of_pulls(self, pulls: Sequence[PullRequest]) -> list[Gated]:
         self._branch.expect(pull.number for pull in pulls)
@@ -105,7 +118,9 @@ class StatusReader:
     def _problem(self, pull: PullRequest) -> str | None:
         if pull.state == "closed":
             return "it was closed without being merged"
-        return None if self._request.branch in (None, pull.base) else f"it is for {pull.base}"
+        if pull.base == self._branch.name or (pull.state == "open" and not self._request.branch):
+            return None
+        return f"it is for {pull.base}: to ask about that branch, give --branch {pull.base}"
 
     def _release(self, question: str, asked: Sequence[Gated]) -> Release:
         return self._answer(asked, self._line(asked)).release(question)
@@ -116,12 +131,11 @@ class StatusReader:
             return []
         oldest = min(filter(None, (gated.change.merged_at for gated in asked)), default=None)
         landings = list(self._changes.back_to(oldest)) if oldest else []
-        if self._sources.recorded:
-            # The ledger has the applies, so only the order of the commits is needed.
-            return [Gated(_placeholder(landing)) for landing in landings]
         if len(landings) < _LATEST:
             landings = self._changes.latest(_LATEST)
-        return list(self._changes.described(landings))
+        # A ledger has the older applies, so only the order of their commits is needed.
+        read = _LATEST if self._sources.recorded else len(landings)
+        return [*self._changes.described(landings[:read]), *map(Gated, map(_placeholder, landings[read:]))]
 
     def _answer(self, asked: Sequence[Gated], line: Sequence[Gated]) -> Answer:
         stacks = self._sources.stacks([*asked, *line], self._changes.appliers)
@@ -134,6 +148,7 @@ class StatusReader:
             key=self._request.key,
             environment=self._request.environment,
             not_known=tuple(self._sources.not_known),
+            has_ledger=self._sources.recorded is not None,
         )
 
 

@@ -17,7 +17,7 @@ _NOT_IN_A_PLAN = ("unmanaged", "recurrence")
 
 def apply_of(intent: Record) -> Apply:
     """Return the apply that a record of `gate verify` starts or refuses."""
-    outcomes = [entry.outcome for entry in intent.items]
+    outcomes, change = [entry.outcome for entry in intent.items], intent.change_of()
     return Apply(
         id=intent.id,
         stack=intent.stacks[0].name,
@@ -29,6 +29,8 @@ def apply_of(intent: Record) -> Apply:
         left=outcomes.count("not_covered"),
         blocked="blocked" in outcomes,
         overridden=intent.outcome == "overridden",
+        pull_request=intent.pull_request,
+        on_branch=change.merged_at is not None if change else None,
     )
 
 

@@ -7,14 +7,17 @@ Rules:
 3. A later confirmed apply ends the halts that a plan had shown. If it absorbed drift, it ends only those about the
    next apply, because the drift is still live.
 4. Any plan can add drift. A pull request's plan has code of its own, so it cannot end what the merged code showed.
+5. An apply that was recorded late takes its place by its own time, and ends nothing that was seen after it.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from datetime import datetime
 
 from msgspec.structs import replace
 
 from gate.decision.standing.events import after_scan, apply_of, open_drift, scanned_in, with_outcome
+from gate.model.change import Change
 from gate.model.record import Record, Scope
 from gate.model.standing import Apply, OpenDrift, Scanned
 
@@ -33,10 +36,18 @@ class Stacks:
         self.scanned: Scanned | None = None
         # By the id of a decision: the stacks in which it planned a change.
         self.changed: dict[str, tuple[str, ...]] = {}
+        # Every stack that anything has named, and those that an apply or a scan has.
         self.names: set[str] = set()
+        self.in_use: set[str] = set()
+        # What applies recorded of the changes that had reached the branch, oldest first, with each account once.
+        self.arrivals: dict[Change, None] = {}
+        # The time of the last scan's record, even if that is withdrawn.
+        self.scan_recorded_at: datetime | None = None
 
     def add(self, record: Record) -> None:
         """Fold in the next believed record."""
+        late = record.recorded_at is not None
+        self.scan_recorded_at = record.time if record.kind == "scan" else self.scan_recorded_at
         if record.id in self.withdrawn:
             return
         if record.kind == "scan":
@@ -46,22 +57,31 @@ class Stacks:
             self.names.update(planned.name for planned in record.stacks if record.pull_request)
             self._see_drift(record, on_branch=False)
         elif record.kind == "apply" and record.stacks:
-            self._see_drift(record, on_branch=True)
-            self.add_apply(apply_of(record))
+            intent = apply_of(record)
+            self.add_apply(intent, late=late)
+            self.arrivals |= {change: None for change in record.changes if change.merged_at}
+            if next(reversed(self.applies[intent.stack])) == intent.id:
+                self._see_drift(record, on_branch=intent.on_branch is not False)
         elif record.kind == "outcome":
             for planned in record.stacks:
                 if apply := self.applies.get(planned.name, {}).get(record.refers_to or ""):
-                    self.add_apply(with_outcome(apply, record))
+                    self.add_apply(with_outcome(apply, record), late=late)
 
-    def add_apply(self, apply: Apply) -> None:
+    def add_apply(self, apply: Apply, *, late: bool = False) -> None:
+        """Add the news of an apply. It is `late` if what happened after it may have been added already."""
         self.names.add(apply.stack)
-        self.applies[apply.stack].pop(apply.id, None)
-        self.applies[apply.stack][apply.id] = apply
+        self.in_use.add(apply.stack)
+        applies = self.applies[apply.stack]
+        later = [other for other in applies.values() if other.time > apply.time] if late else []
+        for moved in (apply, *later):
+            applies.pop(moved.id, None)
+            applies[moved.id] = moved
         if apply.stage != "confirmed":
             return
         if not apply.absorbed:
-            self.drift.pop(apply.stack, None)
-        if self.scanned:
+            seen = self.drift[apply.stack].values() if late else ()
+            self.drift[apply.stack] = {drift.resource: drift for drift in seen if drift.seen_at > apply.time}
+        if self.scanned and not (late and self.scanned.time > apply.time):
             halts = tuple(
                 halt
                 for halt in self.scanned.halts
@@ -72,6 +92,7 @@ class Stacks:
 
     def add_scan(self, scanned: Scanned, scope: Scope) -> None:
         self.names.update(scanned.stacks, (halt.stack for halt in scanned.halts if halt.stack))
+        self.in_use.update(scanned.stacks)
         self._replace_drift(scanned.stacks, scanned.drift, on_branch=True)
         self.scanned = after_scan(self.scanned, replace(scanned, drift=()), scope)
 
