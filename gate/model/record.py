@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Raw, Struct
 from msgspec.structs import replace
 
-from gate.model.change import Change, Time
+from gate.model.change import Change, StandingReview, Time
 from gate.model.known import Known
 from gate.model.report import Attribution, Kept
 from gate.model.review import ForgeName
@@ -261,6 +261,11 @@ class Record(Struct, frozen=True, kw_only=True):
         found = next(own, None)
         unseen = self.kind == "apply" and entry and entry.kind and not entry.basis_pull_request
         return replace(found, reviews=()) if found and unseen else found
+
+    def other_reviews(self, entry: Entry) -> tuple[StandingReview, ...]:
+        """Return the standing reviews of an item's change, apart from those that counted for a rule."""
+        change, counted = self.change_of(entry), {approver.login for approver in entry.approvers}
+        return tuple(review for review in change.reviews if review.login not in counted) if change else ()
 
     def is_about(self, repository: str | None) -> bool:
         """Return whether the record is for this repository. It is taken to be if either name is missing."""

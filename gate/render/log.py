@@ -59,15 +59,13 @@ def _reviewed(reviews: Iterable[StandingReview]) -> str:
     )
 
 
-def _people(change: Change | None, counted: Iterable[Approver] = ()) -> list[str]:
-    """Say who wrote, reviewed and merged a change. Reviews by those whose approvals `counted` are told elsewhere."""
+def _people(change: Change | None, reviews: Iterable[StandingReview]) -> list[str]:
+    """Say who wrote and merged a change, and who gave these reviews of it."""
     if change is None:
         return []
     if change.pull_request is None:
         return [f"the commit names {change.author} as its author"] if change.author else []
-    told = {approver.login for approver in counted}
-    reviews = _reviewed(review for review in change.reviews if review.login not in told)
-    people = ("reviewed by", reviews), ("opened by", change.author), ("merged by", change.merged_by)
+    people = ("reviewed by", _reviewed(reviews)), ("opened by", change.author), ("merged by", change.merged_by)
     return [f"{lead} {who}" for lead, who in people if who]
 
 
@@ -83,7 +81,7 @@ def _who_and_why(record: Record, entry: Entry) -> str:
         entry.rules and f"rule {', '.join(versioned.name for versioned in entry.rules)}",
         approvers and f"approved by {_named(approvers)}",
         authorizers and f"authorized by {_named(authorizers)}",
-        *_people(record.change_of(entry), entry.approvers),
+        *_people(record.change_of(entry), record.other_reviews(entry)),
         waiting and f"escalated to {', '.join(waiting)}",
         entry.accepted_until and f"accepted until {entry.accepted_until}",
         entry.reason not in (None, *said) and f'"{entry.reason}"',
@@ -114,7 +112,7 @@ def _cells(logged: Logged, entry: Entry) -> list[str]:
 
 
 def _change_cells(change: Change, forge: str) -> list[str]:
-    why = [f'"{change.title}"', *_people(change), *(change.waiting_for if change.pull_request else ())]
+    why = [f'"{change.title}"', *_people(change, change.reviews), *(change.waiting_for if change.pull_request else ())]
     return [
         words.when(change.merged_at).removesuffix(" UTC") if change.merged_at else "",
         change.tip[:12],

@@ -1,6 +1,6 @@
 """`gate confirm`: what became of an apply, by the plan that was made afterwards."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -80,6 +80,8 @@ def _tell(
     apply = with_outcome(apply_of(intent), outcome)
     try:
         repository, signer, pulls = job.repository, job.own_signer(policy), _pulls_of(job, intent)
+        if apply.stage == "confirmed" and apply.on_branch:
+            pulls |= dict.fromkeys(_left_unfinished(job, intent, ledger), True)
     except GateError as error:
         return [f"No comment says what happened: {error}"]
     notices = []
@@ -110,6 +112,16 @@ def _pulls_of(job: ApplyJob, intent: Record) -> dict[int, bool]:
         for change in changes
         if change in noted or job.stack in (change.stacks or ())
     }
+
+
+def _left_unfinished(job: ApplyJob, intent: Record, ledger: LedgerSession | None) -> Iterator[int]:
+    """Yield the merged pull requests of the stack's applies that failed or were cut short before this one."""
+    for apply in reversed(latest_applies(ledger)):
+        if apply.stack == job.stack and apply.key == (intent.key or "") and apply.id != intent.id:
+            if apply.stage == "confirmed":
+                return
+            if apply.on_branch and apply.pull_request and apply.stage != "refused":
+                yield apply.pull_request
 
 
 def _open_intents(job: ApplyJob, ledger: LedgerSession, memory: Memory) -> list[Record]:

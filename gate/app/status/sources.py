@@ -34,9 +34,7 @@ class Sources:
         """Return what the ledger knows, and what the forge adds to that. `changes` come newest first."""
         stacks, oldest_first = self.recorded.stacks if self.recorded else Stacks(), list(changes)[::-1]
         stacks.names.update(name for gated in oldest_first for name in gated.change.stacks or ())
-        noted = dict.fromkeys(apply for gated in oldest_first for apply in gated.applies)
-        # `gate verify` gives its time in whole seconds.
-        applies = sorted(noted, key=lambda apply: apply.time.replace(microsecond=0))
+        applies = stacks.lacks(apply for gated in oldest_first for apply in gated.applies)
         for apply in self._unrecorded(applies, self.recorded) if self.recorded else applies:
             stacks.add_apply(apply, late=self.recorded is not None)
         scanned, recorded_at = self._tracked(accounts), stacks.scan_recorded_at
@@ -53,13 +51,7 @@ class Sources:
 
     def _unrecorded(self, noted: Iterable[Apply], recorded: Recorded) -> list[Apply]:
         """Return the applies that the ledger lacks and that hold a release. Only a record confirms one."""
-        stacks = recorded.stacks
-        missing = [
-            apply
-            for apply in noted
-            if apply.time >= recorded.started_at.replace(microsecond=0)
-            and not (apply.id in stacks.withdrawn or apply.id in stacks.applies.get(apply.stack, ()))
-        ]
+        missing = [apply for apply in noted if apply.time >= recorded.started_at]
         if missing:
             self.not_known.append(
                 f"A comment notes an apply of {some(sorted({apply.stack for apply in missing}), stack_label, 3)} that "

@@ -4,6 +4,7 @@ An apply belongs to the audit if it was in the period, or if it is of a change t
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 
 from gate.decision.audit.history import History
@@ -98,6 +99,20 @@ class ApplyExceptions:
                 if belongs and apply.stage != "refused":
                     yield from self._of(apply, intent, confirmed)
                 confirmed = apply if apply.stage == "confirmed" else confirmed
+
+    def unrecorded(self, noted: Iterable[Apply], period: Period, since: datetime | None) -> Iterator[AuditException]:
+        """Yield the applies that only a comment notes, although the ledger had been there `since` before them."""
+        for apply in {apply.id: apply for apply in noted}.values():
+            if since and since <= apply.time and (apply.time in period or apply.commit in self._by_commit):
+                yield AuditException(
+                    kind="unrecorded",
+                    time=apply.time,
+                    change=self._by_commit.get(apply.commit),
+                    stack=apply.stack,
+                    what=f"A comment notes an apply of {apply.commit[:12]} that {_STAGES[apply.stage]}. Its record "
+                    f"{apply.id} is not among this ledger's believed records.",
+                    is_open=True,
+                )
 
     def _of(self, apply: Apply, intent: Record | None, confirmed: Apply | None) -> Iterator[AuditException]:
         started_by, records = intent.job.started_by if intent else None, self._history.with_sequels([apply.id])

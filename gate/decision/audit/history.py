@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from gate.decision.standing.stacks import Stacks
-from gate.model.change import Change
+from gate.model.change import Change, best_accounts
 from gate.model.record import Record, RecordKind
 
 
@@ -28,8 +28,8 @@ class History:
         self.briefs: list[Brief] = []
         # The corrections that withdrew a record, by its id.
         self.withdrawals: dict[str, str] = {}
-        # By a pull request's number or a pushed commit: the first account that an apply gave of its arrival.
-        self.arrivals: dict[int | str, tuple[Change, str]] = {}
+        # Each account that an apply gave of a change's arrival, with the ids of those applies.
+        self._accounts: dict[Change, list[str]] = defaultdict(list)
         # By commit: when a job on the branch first recorded something at it.
         self.first_met: dict[str, datetime] = {}
         self.of_pull: dict[int, list[str]] = defaultdict(list)
@@ -39,6 +39,16 @@ class History:
         for record in records.values():
             if record.is_about(repository) and record.kind not in ("init", "checkpoint"):
                 self._add(record, branch)
+        in_force = {
+            change: id
+            for change, ids in self._accounts.items()
+            if (id := next((id for id in ids if id not in self.withdrawals), None))
+        }
+        # By a pull request's number or a pushed commit: the best of those accounts, and the apply that gave it.
+        self.arrivals = {
+            change.pull_request or change.commit: (change, in_force.get(change) or self._accounts[change][0])
+            for change in best_accounts((*in_force, *self._accounts))
+        }
         self.stacks = Stacks(self.withdrawals)
         for record in self:
             self.stacks.add(record)
@@ -73,4 +83,4 @@ class History:
             self.applies_of[record.commit or ""].append(record.id)
             for change in record.changes if record.base == branch else ():
                 if change.merged_at and change.gate:
-                    self.arrivals.setdefault(change.pull_request or change.commit, (change, record.id))
+                    self._accounts[change].append(record.id)

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 from gate.decision.audit.history import History
 from gate.decision.standing.changes import Progress
 from gate.model.audit import AuditedChange, Consent, Period, Sample, change_id
-from gate.model.change import Change, GateState
+from gate.model.change import Change, GateState, best_accounts
 from gate.model.record import Record
 from gate.model.release import Standing
 from gate.model.standing import Apply
@@ -50,8 +50,9 @@ class Population:
     def rows(self, seen: Iterable[Seen], period: Period, adopted_at: datetime | None) -> list[AuditedChange]:
         """Return the rows, oldest first. `seen` comes newest first."""
         found = {change_id(shown.change): replace(shown, change=self._best_account(shown.change)) for shown in seen}
+        commits = {change.tip for change in self._line}
         for change, _ in self._history.arrivals.values():
-            if change.merged_at in period and change_id(change) not in self.on_the_branch:
+            if change.merged_at in period and not (change_id(change) in self.on_the_branch or change.tip in commits):
                 found[change_id(change)] = Seen(change)
         line = (found.get(change_id(change), Seen(change)).change for change in self._line)
         reached = {change_id(change): applies for change, applies in self._progress.along(line)}
@@ -69,7 +70,8 @@ class Population:
     def _best_account(self, change: Change) -> Change:
         recorded, by = self._history.arrivals.get(change.pull_request or change.commit, (None, ""))
         if recorded and by not in self._history.withdrawals:
-            change = replace(recorded, merged_at=change.merged_at, merge_commit=change.merge_commit)
+            [best] = best_accounts((recorded, change))
+            change = replace(best, merged_at=change.merged_at, merge_commit=change.merge_commit)
         if change.gate not in ("not_run", "unreadable") or change.decisions:
             return change
         last = {record.key: record for record in self._decisions_before_the_merge(change)}

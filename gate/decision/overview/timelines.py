@@ -105,10 +105,11 @@ def _needs_its_own(change: Entry) -> bool:
 
 
 def _says_the_same(earlier: TimelineStep, later: TimelineStep) -> bool:
-    def run(record: Record) -> object:
-        return record.kind, record.pull_request, record.reason
+    def run(step: TimelineStep) -> object:
+        record = step.record
+        return record.kind, record.pull_request, record.reason, record.other_reviews(step.entry)
 
-    if later.record.kind not in ("decision", "scan") or run(earlier.record) != run(later.record):
+    if later.record.kind not in ("decision", "scan") or run(earlier) != run(later):
         return False
     return earlier.entry == later.entry or _without_search(earlier.entry) == _without_search(later.entry)
 

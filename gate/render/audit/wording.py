@@ -46,7 +46,7 @@ KINDS: dict[ExceptionKind, Kind] = {
         "Only an event in the cloud's audit log names a maker.",
         True,
     ),
-    "unrecorded": Kind("Decisions with no record", "The gate's comment and the ledger disagree.", True, rare=True),
+    "unrecorded": Kind("Missing from the ledger", "The gate's comment and the ledger disagree.", True, rare=True),
     "correction": Kind("Corrected records", "A later record corrects or withdraws them.", True, rare=True),
     "before_the_gate": Kind(
         "Changes from before the gate", "They did not bypass the gate, but it did not check them either.", rare=True

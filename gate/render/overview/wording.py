@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gate.model.change import StandingReview
 from gate.model.overview import Fate, Handling, OpenItem, Overview, TimelineStep
 from gate.model.phrases import some
 from gate.model.record import Approver, Entry, Record
@@ -77,6 +78,13 @@ def of_step(step: TimelineStep) -> Phrase:
     if (record.kind, record.outcome, outcome) == ("outcome", "reconciled", "cleared"):
         return FATES["reconciled"]
     return _ITEMS.get(outcome, (outcome, "calm"))
+
+
+def of_review(review: StandingReview) -> str:
+    """Return the words before the name of a reviewer whose review counted for no rule."""
+    if review.verdict == "changes_requested":
+        return "Changes requested by"
+    return "Approving review by" if review.person else "Approving review by the bot"
 
 
 def of_open(item: OpenItem) -> Phrase:

@@ -151,3 +151,21 @@ def test_a_note_of_format_1_is_read_and_only_for_its_own_pull_request(hub):
     [apply] = read_notes(sample, "acme/infra", 7, None).values()
     assert (apply.stack, apply.stage) == ("envs/prod", "failed")
     assert read_notes(sample, "acme/infra", 8, None) == {}
+
+
+def test_a_pull_request_whose_apply_failed_hears_of_the_one_that_mended_it(team):
+    failed = team.merge(created("a"))
+    team.apply(created("a"), created("a"))
+    team.merge(created("a", "b"))
+    team.apply(created("a", "b"), existing("a", "b"))
+    assert headings(failed) == ["## ✅ Drift Gate: applied and confirmed in the root stack"]
+
+
+def test_a_refusal_in_the_second_of_a_confirmation_takes_its_place(team, hub):
+    pull = team.merge(created("a"))
+    hub.advance(0.5)
+    team.apply(created("a"), existing("a"))
+    moment = hub.now
+    hub.advance = lambda seconds: moment
+    assert team.verify(deleted("b", beside="a")).exit == 3
+    assert headings(pull) == ["## ⛔ Drift Gate: the apply was refused for the root stack"]

@@ -1,10 +1,12 @@
 """The people behind a change, and the changes that got past the gate."""
 
 import csv
+import re
 
 import pytest
 
 from tests.support.forges import both_forges
+from tests.support.hostile_text import EVIL
 from tests.support.stories import created, deleted, existing, opened
 
 # Just after the repository's first commit.
@@ -104,3 +106,33 @@ def test_whom_a_finding_is_escalated_to(team, hub, policy, codeowners, names):
     team.here.gate("scan", "plan.json", "--out=out", *team.ledger)
     assert [record.items[0].escalated_to for record in team.records()[1:]] == [names, names]
     assert f"escalated to {', '.join(names)}" in table(team)
+
+
+def test_a_reviewer_is_not_named_for_an_item_that_the_pull_request_did_not_have(team):
+    pull, _ = team.open(created("a"))
+    pull.review("reviewer")
+    pull.merge()
+    assert team.verify(created("a", "x")).exit == 3
+    rows = csv.DictReader(table(team, "--format=csv", "--kind=apply").splitlines())
+    assert {row["resource"]: row["reviews"] for row in rows} == {
+        "aws_sns_topic.a": "reviewer (approved)",
+        "aws_sns_topic.x": "",
+    }
+    assert [item["resource"] for item in team.log("--approver=reviewer")[0]["items"]] == ["aws_sns_topic.a"]
+
+
+def test_the_overview_names_the_reviews_that_no_rule_required_and_the_bypass(team):
+    pull, _ = team.open(created("a"))
+    pull.review("reviewer", body=EVIL)
+    team.check(None, pull)
+    pull.review("second-reviewer", "CHANGES_REQUESTED")
+    pull.merge(by="admin")
+    team.verify(created("a"))
+    team.open(deleted("b"))[0].merge()
+    team.verify(deleted("b"))
+    assert team.here.gate("report", *team.ledger).exit == 0
+    html = (team.here.root / "drift-gate-report.html").read_text()
+    text = re.sub("<[^>]*>", "", html)
+    said = "Approving review by reviewer", "Changes requested by second-reviewer", "Merged without a passing gate"
+    assert ([words in text for words in said], EVIL in html) == ([True] * 3, False)
+    assert "opened by author, merged by admin" in text

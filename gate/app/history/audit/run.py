@@ -76,17 +76,21 @@ def write_audit(request: AuditRequest, context: RunContext) -> Audit:
 def _audit(request: AuditRequest, branch: Branch, policy: Policy, shown: OnTheForge, records: Verified | None) -> Audit:
     period, now = request.period, clock.now()
     history = History(records or {}, branch.repository.name, branch.name)
-    for apply in shown.applies if records is None else ():
-        history.stacks.add_apply(apply)
+    noted = history.stacks.lacks(shown.applies)
+    for apply in noted:
+        history.stacks.add_apply(apply, late=records is not None)
     started_at = next((record.time for record in records.values()), None) if records else None
     adopted_at = min(filter(None, (started_at, shown.gate_since)), default=None)
     population = Population(history, branch.name, shown.line, policy.stacks)
     changes = population.rows(shown.seen, period, adopted_at)
+    applies = ApplyExceptions(history, changes, branch.name, population.on_the_branch)
     exceptions = [
         *of_changes(changes, history, population.on_the_branch),
-        *ApplyExceptions(history, changes, branch.name, population.on_the_branch).within(period),
-        *(() if records is None else (*unrecorded(shown.seen, history), *ByHand(history, now).within(period))),
+        *applies.within(period),
     ]
+    if records is not None:
+        exceptions += (*unrecorded(shown.seen, history), *ByHand(history, now).within(period))
+        exceptions += applies.unrecorded(noted, period, started_at)
     exceptions.sort(key=lambda found: (get_args(ExceptionKind).index(found.kind), found.time or period.since))
     scans = [brief.id for brief in history.briefs if brief.kind == "scan" and brief.time in period]
     return Audit(

@@ -141,3 +141,25 @@ def test_an_emergency_that_was_authorized_afterwards_and_ended_early(team):
 def test_every_kind_has_its_words_and_its_line_in_the_manual():
     assert tuple(KINDS) == get_args(ExceptionKind)
     assert [kind for kind in KINDS if f"`{kind}`" not in page("audit.md")] == []
+
+
+def test_an_override_whose_record_never_reached_the_ledger_is_listed(team, tmp_path):
+    pull = team.merge(created("a"))
+    waiting, away = f"--pending={tmp_path / 'lost'}", team.folder.with_name("away")
+    team.folder.rename(away)
+    assert team.verify(created("a"), waiting, "--override=The ledger is down.").exit == 0
+    assert "The records wait" in team.confirm(created("a"), waiting).stderr
+    away.rename(team.folder)
+    found = audit(team)
+    assert (found.kinds, found.row(pull)["outcome"]) == (["override", "failed_apply", "unrecorded"], "failed")
+    assert "override" in found.text(found.row(pull)["story"])
+
+
+def test_a_refused_rerun_and_a_job_that_was_set_up_wrongly_change_no_row(team):
+    pull = team.merge(deleted("a", beside="x"), "reviewer")
+    assert team.verify(deleted("a", beside="x"), "--account=someone-else").exit == 3
+    team.apply(deleted("a", beside="x"), existing("x"))
+    assert team.verify(deleted("b", beside="x")).exit == 3
+    found = audit(team)
+    row = found.row(pull)
+    assert (found.kinds, row["outcome"], row["counted_approvers"]) == ([], "confirmed", "reviewer")
