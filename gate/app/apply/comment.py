@@ -18,6 +18,8 @@ from gate.model.standing import Apply
 from gate.render import words
 from gate.render.apply_comment import with_applies
 
+# On how many pull requests one job notes its apply.
+MOST_COMMENTS = 10
 _MOST_EDITS = 8
 # In units of the time that this job took from its read to its edit.
 _WAITS = (1.5, 3)

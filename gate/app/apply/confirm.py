@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gate.app.apply.comment import ApplyComment
+from gate.app.apply.comment import MOST_COMMENTS, ApplyComment
 from gate.app.apply.job import ApplyJob, ApplyRequest, latest_applies
 from gate.app.ledger.pending import Pending
 from gate.app.ledger.records import new_record
@@ -25,8 +25,6 @@ from gate.model.policy import Policy
 from gate.model.record import Head, Record, Versioned
 from gate.render import words
 from gate.render.apply import override_comment
-
-_MOST_COMMENTS = 10
 
 
 class Confirmed(NamedTuple):
@@ -85,7 +83,7 @@ def _tell(
     except GateError as error:
         return [f"No comment says what happened: {error}"]
     notices = []
-    for number, merged in list(pulls.items())[:_MOST_COMMENTS]:
+    for number, merged in list(pulls.items())[:MOST_COMMENTS]:
         others = partial(latest_applies, ledger if number == intent.pull_request else None)
         notices.append(ApplyComment(repository, number, signer, merged=merged).note(apply, others=others))
     return list(filter(None, notices))
