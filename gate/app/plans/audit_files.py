@@ -99,4 +99,5 @@ def _cloud_of(value: Any) -> Cloud | None:
         first = as_object(next(forms.unwrapped(value), None))
         if forms.is_record(first) or any(first.get(key) == [] for key in forms.wrappers):
             return cloud
-    return None
+    # Google's first page can have no entries yet.
+    return "google" if as_object(value).keys() == {"nextPageToken"} else None

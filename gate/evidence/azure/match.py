@@ -30,6 +30,7 @@ _RENAMED = {
     "service_plan_id": "serverFarmId",
     "shared_access_key_enabled": "allowSharedKeyAccess",
     "size": "hardwareProfile.vmSize",
+    "storage_account_type": "sku.name",
 }
 _SITE_PARTS = {"web": "siteConfig", "appsettings": "appSettings"}
 _ONLY_CHILD = ("default", "current")
@@ -275,4 +276,4 @@ def _of_whole(subject: _Resource, write: Write) -> Iterable[Outcome]:
         return subject.everywhere(write, UNDOES)
     if write.before is not None:
         return subject.everywhere(write, MAKES if any(link in was for link in subject.linked) else None)
-    return subject.everywhere(write, None if write.topic or write.body.keys() <= {"tags"} else OMITS)
+    return subject.everywhere(write, None if write.topic or write.body.keys() <= {"tags", "location"} else OMITS)

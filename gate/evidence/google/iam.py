@@ -6,8 +6,8 @@ The request restates the whole policy, so the changes that the service lists are
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gate.evidence.audit_log import INCLUDES, MAKES, MAY, UNDOES, DriftQuestion, EventEffect
-from gate.evidence.rest.subject import DELETES, Outcome, Subject
+from gate.evidence.audit_log import MAKES, MAY, UNDOES, DriftQuestion, EventEffect
+from gate.evidence.rest.subject import Outcome, Subject
 from gate.evidence.rest.vocabulary import fields
 from gate.evidence.rest.writes import Body, Write, as_object, objects
 from gate.findings.compare.statements import IamStatement
@@ -47,7 +47,7 @@ def iam_outcomes(subject: Subject, write: Write, details: Body) -> Iterator[Outc
         elif lists:
             agrees = [added == (grant in live) for grant, added in deltas.items() if grant in grants]
             # A listed change shows that the grant was otherwise before.
-            yield Outcome(question, write._replace(before={}), _of_changes(agrees, len(grants), subject))
+            yield Outcome(question, write._replace(before={}), _of_changes(agrees, len(grants)))
         elif isinstance(policy, dict):
             is_live = _grants(policy) & grants == live & grants
             yield Outcome(question, write._replace(whole=True), MAKES if is_live else UNDOES)
@@ -55,13 +55,11 @@ def iam_outcomes(subject: Subject, write: Write, details: Body) -> Iterator[Outc
             yield Outcome(question, write, MAY)
 
 
-def _of_changes(agrees: list[bool], wanted: int, subject: Subject) -> EventEffect | None:
+def _of_changes(agrees: list[bool], wanted: int) -> EventEffect | None:
     if not agrees or not all(agrees):
         return UNDOES if agrees else None
-    if len(agrees) == wanted:
-        return MAKES
-    # It is one of several calls that, together, made the difference.
-    return DELETES if subject.is_gone else INCLUDES
+    # Otherwise it is one of several calls that, together, made the difference.
+    return MAKES if len(agrees) == wanted else MAY
 
 
 def _changed(subject: Subject, question: DriftQuestion, changed: set[_Grant]) -> set[_Grant]:

@@ -101,10 +101,10 @@ def _named(entry: Entry) -> Iterator[tuple[Entry, Name]]:
     labels, request = entry.labels, entry.request or {}
     location = labels.get("zone") or labels.get("location") or labels.get("region")
     name = parse(entry.name, labels.get("project_id"), location)
-    *service, collection, _ = ["", *entry.method.split(".")]
+    *service, collection, last = ["", *entry.method.split(".")]
     if entry.method.endswith("dns.changes.create") and "change" in request:
         yield from _record_sets(entry, name)
-    elif service[1:] and collection[:1].islower() and name.path[1:] and not _is_collection(collection, name.path):
+    elif service[1:] and last[:1].islower() and name.path[1:] and not _is_collection(collection, name.path):
         # Cloud SQL logs what is done to a database or a user under the name of its instance.
         body = as_object(request.get("body"))
         own = request.get("name") or request.get("database") or body.get("name") or ""

@@ -23,13 +23,14 @@ from gate.evidence.rest.rules import Effects
 from gate.evidence.rest.values import effects_of_values, is_telling, plain_values
 from gate.evidence.rest.vocabulary import Field, Vocabulary, fields
 from gate.evidence.rest.writes import Body, Write, objects
-from gate.findings.compare.values import describe, is_empty
+from gate.findings.compare.values import ABSENT, describe, is_empty
 from gate.findings.compare.walk import RULE
 from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.model.paths import Names, parse_names, values_at
 
 _STATUS = ("current_status", "desired_status", "status", "state", "power_state", "activation_policy", "enabled")
+_ONLY_TAGS = {"tags", "location", "name", "id", "type"}
 _LABEL = re.compile(r'\[("(?:[^"\\]|\\.)*")\]')
 
 
@@ -70,7 +71,7 @@ class AttributeRules:
             return self._all(PERHAPS if write.verb == "other" else MAY)
         if self._attribute.path == RULE:
             return rules.effects_on_own_rule(write, self._resource, self._differences)
-        body = {write.topic: write.body} if write.topic else write.body
+        body = {write.topic: write.body} if write.topic and write.topic not in write.body else write.body
         if self._in_map:
             return self._in_a_map(write, body) or self._without_field(write, body)
         if write.before is not None:
@@ -160,7 +161,9 @@ class AttributeRules:
             listed = self._trusted(body, self._names[: self._depth], [{}])
             if listed is None:
                 return None
-            if not (blocks := labelled(listed.values, self._label)):
+            if not (
+                blocks := labelled({"": [each for value in listed.values for each in objects(value)]}, self._label)
+            ):
                 return self._all(None) if write.topic else self._of_field(listed._replace(values=[None]), body)
             if write.verb == "remove":
                 return self._all(MAKES if is_empty(self._attribute.live) else UNDOES)
@@ -169,7 +172,8 @@ class AttributeRules:
             field = self._vocabulary.find(body, self._names, self._like)
         if field is None or not self._counts(field):
             return None
-        if self._is_network:
+        control = self._attribute.control
+        if self._is_network or (control and control.judge in ("allow_list", "addresses") and objects(self._like)):
             return rules.effects_on_list(objects(field.values[0]), self._resource, self._differences)
         is_one_block = bool(write.topic and field.path == (write.topic,) and objects(self._like)[1:])
         if (write.verb in ("add", "remove") or is_one_block) and all(each.edit.entry for each in self._differences):
@@ -248,14 +252,17 @@ class AttributeRules:
         if any(is_redacted(value) for block in around for value in block.values):
             return self._all(MAY)
         cleared = is_empty(self._attribute.live)
-        if any(block.values in ([None], [[]]) for block in around):
+        # Terraform shows some blocks only while they are switched on.
+        comes_and_goes = ABSENT in (self._attribute.recorded, self._attribute.live)
+        empty: list[Any] = [None, [], *([{"enable": False}, {"enabled": False}] if comes_and_goes else [])]
+        if any(len(block.values) == 1 and block.values[0] in empty for block in around):
             return self._all(MAKES if cleared else UNDOES)
-        explained = self._vocabulary.explains(body, self._names)
-        if cleared and write.before is None and (write.whole or write.topic or around):
-            return self._all(OMITS if write.whole and explained and write.verb != "create" else PERHAPS)
         if write.topic and not write.body:
             return self._all(MAY)
-        return self._all(None if explained else PERHAPS)
+        # Some services reset what a request leaves out, and others keep it.
+        resets = (write.whole and not body.keys() <= _ONLY_TAGS) or (cleared and (write.topic or around))
+        is_unrelated = not (resets and write.before is None) and self._vocabulary.explains(body, self._names)
+        return self._all(None if is_unrelated else PERHAPS)
 
 
 def _strongest(effects: Sequence[EventEffect | None]) -> EventEffect | None:

@@ -44,7 +44,7 @@ def effects_on_own_rule(write: Write, resource: Resource, differences: Sequence[
 
 
 def effects_on_list(listed: list[Body], resource: Resource, differences: Sequence[Difference]) -> Effects:
-    """Return the effects of a write that gives all the rules of a group."""
+    """Return the effects of a write that gives all the rules of a group, or all the blocks of an allow list."""
     attribute = differences[0].attribute
     names = _field_names(differences)
     return _compared(

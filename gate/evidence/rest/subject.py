@@ -65,6 +65,8 @@ class Subject:
 def note(outcomes: Iterable[Outcome], search: Search) -> None:
     """Give each question the events that bear on it."""
     unfinished: dict[DriftQuestion, list[Write]] = {}
+    # The questions for which a call that cannot be read has come since the change, and may have undone it.
+    in_doubt: set[DriftQuestion] = set()
     for question, write, effect in sorted(outcomes, key=lambda outcome: outcome.write.sighting.time):
         time = write.sighting.time
         in_time = question.before is not None and (question.since or time) <= time <= question.before
@@ -76,6 +78,8 @@ def note(outcomes: Iterable[Outcome], search: Search) -> None:
             continue
         if write.sighting.principal == NOBODY and effect.kind in ("makes", "includes", "omits"):
             effect = MAY
+        if effect.kind == "perhaps" and question.seen:
+            in_doubt.add(question)
         restates = write.before is None and (write.whole or len(list(leaves(write.body))) > _FEW_VALUES)
         if in_time and effect.kind == "makes" and write.before is not None and not effect.only_once:
             # The log shows that the value was another until then, so no earlier event is the cause.
@@ -84,6 +88,8 @@ def note(outcomes: Iterable[Outcome], search: Search) -> None:
             # It may only have sent back what an earlier call had set, whose end the log lacks.
             for earlier in unfinished.get(question, ()):
                 question.note(earlier.sighting, MAY)
+        elif effect.kind == "makes" and question in in_doubt:
+            effect = effect._replace(only_once=True)
         question.note(write.sighting, effect._replace(sent_along=restates and not effect.only_once))
     for question in unfinished:
         if not question.seen and not question.long_shots and not search.failure(question):

@@ -18,9 +18,7 @@ from gate.model.paths import Names, overlap
 Trust = Literal["sure", "likely", "loose", "faint"]
 
 _FILLERS = words("properties profile body resource desired spec supports allow disable gb sec")
-_SYNONYMS = {
-    stems(long)[0]: stems(short)[0] for long, short in (("authentication", "auth"), ("administrator", "admin"))
-}
+_SYNONYMS = {"authentication": "auth", "administrator": "admin", "minimal": "min"}
 _ABOUT_THE_CALL = words("location region zone project parent type kind etag fingerprint mask provisioning self link")
 
 
