@@ -141,7 +141,9 @@ class AttributeRules:
         pairs = (
             {str(pair.get("key")): pair.get("value") for pair in objects(given)} if isinstance(given, list) else given
         )
-        entries = pairs if isinstance(pairs, dict) else {}
+        if not isinstance(pairs, dict | None):
+            return self._all(MAY)
+        entries = pairs or {}
         # Null takes a key away.
         whole = write.verb in ("create", "update") and (
             write.before is None or entries.get(self._names[-1], "") is None

@@ -90,6 +90,8 @@ def note(outcomes: Iterable[Outcome], search: Search) -> None:
                 question.note(earlier.sighting, MAY)
         elif effect.kind == "makes" and question in in_doubt:
             effect = effect._replace(only_once=True)
+        if effect.kind in ("makes", "undoes"):
+            in_doubt.discard(question)
         question.note(write.sighting, effect._replace(sent_along=restates and not effect.only_once))
     for question in unfinished:
         if not question.seen and not question.long_shots and not search.failure(question):

@@ -85,6 +85,8 @@
    call: KeyVault/vaults/write, request: {tags: "******"}, unclear: true}
 - {type: azurerm_key_vault, own: {id: ARM/KeyVault/vaults/OURS}, was: {tags: {env: prod, a: b}}, live: {tags: {a: b}},
    graph: {tags.env: [prod, "null"]}}
+- {type: azurerm_key_vault, own: {id: ARM/KeyVault/vaults/OURS}, was: {tags: {env: prod}}, live: {tags: {}},
+   call: KeyVault/vaults/write, request: {tags: true}, unclear: true}
 - {type: azurerm_key_vault, own: {id: ARM/KeyVault/vaults/OURS}, call: Authorization/roleAssignments/delete,
    child: /providers/Microsoft.Authorization/roleAssignments/one, not: true}
 - {type: azurerm_key_vault_access_policy, own: {id: ARM/KeyVault/vaults/OURS/objectId/abc, key_vault_id: ARM/KeyVault/vaults/OURS, object_id: abc},
