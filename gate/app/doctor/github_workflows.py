@@ -155,9 +155,19 @@ class Workflows:
             options=options,
             environment=environment_of(definition),
             for_pulls="pull_request" in workflow.events,
+            extras=_extras(workflow, definition),
             definition=definition | {"workflow env": workflow.content.get("env")},
         )
         return job if commands else None
+
+
+def _extras(workflow: Workflow, job: Mapping[str, Any]) -> str | None:
+    """The action installs what GATE_EXTRAS names, and what its input audit-log does."""
+    steps = gate_steps(job)
+    named = [as_mapping(holder.get("env")).get("GATE_EXTRAS", "") for holder in (workflow.content, job, *steps)]
+    named += (as_mapping(step.get("with")).get("audit-log", "") for step in steps)
+    text = " ".join(map(str, named))
+    return text if steps and "${{" not in text else None
 
 
 def _commands_of(inputs: Mapping[str, str]) -> set[str]:

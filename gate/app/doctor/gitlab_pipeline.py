@@ -141,6 +141,7 @@ class Pipeline:
             | options_in(" ".join(text for key, text in variables.items() if re.fullmatch("GATE_(VERIFY_)?ARGS", key))),
             environment=environment_of(job),
             for_pulls="decide" in commands or self._runs(name, "merge_request_event") is not False,
+            extras=variables.get("GATE_EXTRAS", "") if "scripts/install" in str(job.get("script")) else None,
             definition=job | {"name": name, "before_script": before},
         )
 

@@ -42,6 +42,8 @@ class GateJob(Struct, frozen=True, kw_only=True):
     environment: str | None
     # Whether it runs a pull request's own code.
     for_pulls: bool
+    # What tells the install which extras to add, or None where the job installs the gate in a way of its own.
+    extras: str | None
     definition: dict[str, Any]
 
     def __str__(self) -> str:

@@ -116,7 +116,6 @@ class _Doctor:
         policy, context = self._policy or default_policy(), self._context
         ledger = LedgerChecks(policy, forge, self._root, context)
         people = People(policy, self._repository.forge, self._settings, forge, self._files)
-        in_pipeline = bool(context.provenance.forge)
         found: dict[Topic, Iterable[Check]] = {
             "pipeline": [*read, *forge.pipeline(policy), *self._issues()],
             "token": self._given_the_gate("the token", lambda: forge.token(policy)),
@@ -125,9 +124,7 @@ class _Doctor:
             "people": self._given_the_policy("the teams and people", people.checks),
             "key": self._given_the_gate("the key", ledger.key),
             "ledger": self._given_the_policy("the ledger", ledger.ledger),
-            "evidence": self._given_the_gate(
-                "the evidence", lambda: evidence(policy, forge.jobs, in_pipeline=in_pipeline)
-            ),
+            "evidence": self._given_the_gate("the evidence", lambda: evidence(policy, forge.jobs, context)),
         }
         return {topic: list(dict.fromkeys(checks)) for topic, checks in found.items()}
 
