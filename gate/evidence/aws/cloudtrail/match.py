@@ -134,7 +134,8 @@ class Sieve:
             questions, key=lambda question: id(question.difference and question.difference.attribute)
         )
         self._groups[subject] = [_Group(subject, list(own)) for _, own in by_attribute]
-        for key in (*subject.keys, *subject.id_parts[-1:], *[""] * subject.is_single):
+        identity = [key for value in subject.identity.values() for key in own_keys(value, owner.name)]
+        for key in (*subject.keys, *subject.id_parts[-1:], *identity, *[""] * subject.is_single):
             self._subjects[place, key].append(subject)
             self._expect([key], owner)
         for group in self._groups[subject]:

@@ -115,8 +115,8 @@ class Kind(NamedTuple):
     noun: Words
     # The words of the noun and of Terraform's type.
     words: Words
-    # The fields, in lower case, that a deletion must give. Together they tell one resource from another.
-    identity: frozenset[str]
+    # That operation. The fields that it requires tell one resource from another.
+    deletion: Operation
 
 
 @cache
@@ -129,6 +129,10 @@ def kind_of(type: str, service: Service) -> Kind:
         start = "_" if own[1:] else ""
         return (len(operation.noun) > 1 or not start) and type.endswith(start + operation.object.lower())
 
+    # `RemoveUserFromGroup` deletes a membership, and no group.
+    is_link = "_in_" in type or type.endswith(("_membership", "_member", "_attachment", "_association"))
+    plain_deletion = "Delete" + type.rpartition("_")[2].capitalize()
+    has_plain_deletion = plain_deletion in service.operations
     listed = (write for write in (audited.writes if audited else ()) if write.deletes and not write.service)
     named = (service.operation(write.operation or write.event) for write in listed)
     best = next((operation for operation in named if operation.verb in DELETES | REMOVES), None) or max(
@@ -137,18 +141,26 @@ def kind_of(type: str, service: Service) -> Kind:
             for operation in service.operations.values()
             if operation.verb in (*DELETES, "disable")
             and operation.noun
+            and (is_link or not has_plain_deletion or "from" not in operation.noun)
             and (own[-1] in operation.noun or operation.noun <= set(own) or ends_with(operation))
         ),
         key=lambda op: (
             ends_with(op) * len(op.object),
             len(op.noun.intersection(own)),
+            _is_named_after(type, op) * len(op.object),
             own[-1] in op.noun,
             -len(op.noun),
             op.verb == "delete",
         ),
-        default=Operation("Delete" + type.rpartition("_")[2].capitalize()),
+        default=Operation(plain_deletion),
     )
-    return Kind(best.noun, words(type.removeprefix("aws_"), best.object), best.required)
+    return Kind(best.noun, words(type.removeprefix("aws_"), best.object), best)
+
+
+def _is_named_after(type: str, operation: Operation) -> bool:
+    """Return whether the type's last words are the operation's whole object, as `ip_set` and `ipset` are `IPSet`."""
+    parts = type.split("_")
+    return any("".join(parts[start:]) == operation.object.lower() for start in range(1, len(parts)))
 
 
 class Subject:
@@ -156,13 +168,20 @@ class Subject:
 
     def __init__(self, type: str, service: Service, sides: Sequence[Values], changed: Words = frozenset()) -> None:
         self.type, self.service, self._sides, self._changed = type, service, sides, changed
-        self.noun, self.words, self._identity = kind_of(type, service)
+        self.noun, self.words, self._deletion = kind_of(type, service)
         self.values: Values = {name: value for side in sides for name, value in side.items()}
         names = [value for side in sides for name, value in side.items() if self._is_own_field(name, value)]
         self.keys = {key for name in names for key in own_keys(name, service.name)}
         # An id such as `DETECTOR:ACCOUNT` joins the names by which the API knows a resource without one of its own.
         parts = re.split("[:,|/]", str(self.values.get("id")))
         self.id_parts = parts if parts[1:] and not self.values.get("name") else []
+        # What a deletion would be given for it, by field, if the resource has all that this requires.
+        texts = {
+            name.replace("_", ""): value for name, value in self.values.items() if value and isinstance(value, str)
+        }
+        fields = {field: texts[field] for field in map(str.lower, self._deletion.blank) if field in texts}
+        is_whole = self._deletion.required and self._deletion.required <= fields.keys()
+        self.identity = fields if is_whole and _is_named_after(type, self._deletion) else {}
         # An account or a region has only one of its type, so a request has nothing to name.
         self.is_single = not self.keys or bool(_PLACE.fullmatch(str(self.values.get("id"))))
 
@@ -171,6 +190,9 @@ class Subject:
         own = [(path, text) for path, text in call.names if self._is_own_name(path, text, call, operation)]
         if self.id_parts and operation.noun == self.noun and {text for _, text in call.names} >= set(self.id_parts):
             return self._has_required_names(call, operation)
+        if not own and operation.noun == self.noun and self._has_identity(call):
+            has_all = operation.required_names <= self.identity.keys() or self._has_required_names(call, operation)
+            return has_all and self._is_in_scope(call, operation)
         if not own and not (self.is_single and self._acts_on_the_only_one(call, operation)):
             return False
         exact = any(_UNIQUE.fullmatch(text) for _, text in own)
@@ -253,6 +275,11 @@ class Subject:
                 given.setdefault(path, []).append(text)
         return all(any(self._has(path, text, call) for text in texts) for path, texts in given.items())
 
+    def _has_identity(self, call: Call) -> bool:
+        """Return whether the request names this resource as a deletion of it would."""
+        given = {path[0].lower(): unquote(text) for path, text in call.names if not path[1:]}
+        return bool(self.identity) and all(given.get(field) == value for field, value in self.identity.items())
+
     def _is_another(self, call: Call, operation: Operation) -> bool:
         """Return whether a field that tells resources of this type apart has a value that this one has not."""
         given = {path[0].lower(): (path[0], text) for path, text in call.names if not path[1:]}
@@ -264,7 +291,7 @@ class Subject:
         own = {stems(name): value for name, value in self.values.items() if isinstance(value, str) and value}
         return any(
             stems(key) in own and not self.has_name(text, call) and unquote(text) not in self._all_values
-            for key, text in map(given.__getitem__, self._identity & given.keys())
+            for key, text in map(given.__getitem__, self._deletion.required & given.keys())
         )
 
     def _has(self, path: Names, text: str, call: Call) -> bool:

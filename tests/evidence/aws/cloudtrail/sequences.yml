@@ -648,3 +648,21 @@
 - {type: identitystore_group, own: {id: d-1/1a2b-3c, group_id: 1a2b-3c, identity_store_id: d-1, display_name: admins},
    named: sso,
    calls: [[sso identitystore DeleteGroup, {identityStoreId: d-1, groupId: 1a2b-3c}]]}
+- {type: transfer_access, own: {id: 1a, server_id: s-0a1b2c3d4e, external_id: S-1-5}, named: ops,
+   was: {home_directory: /in/feed}, live: {home_directory: /in},
+   calls: [[dev transfer UpdateAccess, {serverId: s-0a1b2c3d4e, externalId: S-1-6, homeDirectory: /in}],
+           [ops transfer UpdateAccess, {serverId: s-0a1b2c3d4e, externalId: S-1-5, homeDirectory: /in}]]}
+- {type: route53_resolver_firewall_rule, own: {id: "rslvr-frg-1:rslvr-fdl-1", name: block,
+   firewall_rule_group_id: rslvr-frg-1, firewall_domain_list_id: rslvr-fdl-1},
+   calls: [[dev route53resolver DeleteFirewallRule, {firewallRuleGroupId: rslvr-frg-1,
+            firewallDomainListId: rslvr-fdl-2}]]}
+- {type: verifiedaccess_group, own: {id: vagr-0a1b2c3d}, named: ops,
+   calls: [[ops ec2 DeleteVerifiedAccessGroup,
+            {DeleteVerifiedAccessGroupRequest: {VerifiedAccessGroupId: vagr-0a1b2c3d}}]]}
+- {type: cognito_user_group, own: {id: us-east-1_Ab12/admins, name: admins, user_pool_id: us-east-1_Ab12}, named: ops,
+   calls: [[dev cognito-idp AdminRemoveUserFromGroup, {userPoolId: us-east-1_Ab12, groupName: admins, username: a}],
+           [ops cognito-idp DeleteGroup, {userPoolId: us-east-1_Ab12, groupName: admins}]]}
+- {type: api_gateway_method_response, named: ops,
+   own: {id: agmr-a1-r2-GET-200, rest_api_id: a1, resource_id: r2, http_method: GET, status_code: "200"},
+   calls: [[ops apigateway DeleteMethodResponse, {restApiId: a1, resourceId: r2, httpMethod: GET, statusCode: "200"}],
+           [dev apigateway DeleteMethodResponse, {restApiId: a1, resourceId: r3, httpMethod: GET, statusCode: "200"}]]}
