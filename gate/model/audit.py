@@ -57,6 +57,8 @@ class AuditedChange(Struct, frozen=True, kw_only=True):
 
     change: Change
     approvals: tuple[Consent, ...] = ()
+    # Those who approved, at its own apply, what no decision had covered.
+    apply_approvals: tuple[Consent, ...] = ()
     stacks: tuple[Standing, ...] = ()
     tickets: tuple[str, ...] = ()
     before_the_gate: bool = False

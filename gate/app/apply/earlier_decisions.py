@@ -95,6 +95,8 @@ class EarlierDecisions:
         self.notices: list[str] = []
         # The latest pull request that was looked at.
         self.newest: PullRequest | None = None
+        # Whether the stack is known to have been applied before.
+        self.met_last_apply = self._last is not None
 
     @cached_property
     def this_pull(self) -> PullRequest | None:
@@ -209,6 +211,7 @@ class EarlierDecisions:
                 seen.add(candidate.pull.number)
                 found = self._last_decision(candidate.pull, self._applying.key)
                 if self._last is None and not self._is_this(candidate.pull) and found.was_applied(self._applying.stack):
+                    self.met_last_apply = True
                     return
                 yield candidate, found
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from gate.app import clock
-from gate.app.apply.comment import ApplyComment
+from gate.app.apply.comment import MOST_COMMENTS, ApplyComment
 from gate.app.apply.earlier_decisions import Applying, EarlierDecisions, StackHistory
 from gate.app.apply.job import ApplyJob, ApplyRequest, latest_applies
 from gate.app.ledger.approvals import ledger_notices
@@ -236,6 +236,7 @@ class _VerifyRun:
     def _told(self, intent: Record, result: VerifyResult, *, mark: bool = False) -> VerifyResult:
         """Note the answer in the comment of the newest pull request that is applied. That cannot change the answer.
 
+        A refusal is the last news of an apply, so the earlier pull requests that it carried hear of it too.
         Without a ledger, a `mark` in that comment also keeps the next apply from drawing on earlier decisions.
         """
         pulls = {change.pull_request: change for change in intent.changes if change.pull_request}
@@ -243,9 +244,16 @@ class _VerifyRun:
         number = intent.pull_request or (newest.number if mark and newest else next(iter(pulls), None))
         if number is None or number not in pulls:
             return result
-        merged = pulls[number].merged_at is not None
-        comment = ApplyComment(self._job.repository, number, self._job.own_signer(self._policy), merged=merged)
+        merged, signer = pulls[number].merged_at is not None, self._job.own_signer(self._policy)
+        comment = ApplyComment(self._job.repository, number, signer, merged=merged)
         notices = [comment.note(apply_of(intent), mark=mark and merged, others=lambda: latest_applies(self._ledger))]
         if mark and merged and not comment.marked:
             notices.append(_NOT_MARKED)
+        # A first verify may carry the branch's whole history, and must keep within its calls.
+        if intent.outcome == "refused" and merged and self._search and self._search.met_last_apply:
+            carried = [at for at, change in pulls.items() if at != number and self._job.stack in (change.stacks or ())]
+            notices += (
+                ApplyComment(self._job.repository, earlier, signer, merged=True).note(apply_of(intent))
+                for earlier in carried[: MOST_COMMENTS - 1]
+            )
         return replace(result, notices=(*result.notices, *filter(None, notices)))

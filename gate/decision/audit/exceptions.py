@@ -3,12 +3,11 @@
 An apply belongs to the audit if it was in the period, or if it is of a change that was merged in the period.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from gate.decision.audit.history import History
-from gate.decision.audit.population import ADVISORY, Seen
+from gate.decision.audit.population import ADVISORY, Seen, approved_by_code
 from gate.model.audit import AuditedChange, AuditException, Period, change_id
 from gate.model.change import GateState
 from gate.model.phrases import count
@@ -100,10 +99,12 @@ class ApplyExceptions:
                     yield from self._of(apply, intent, confirmed)
                 confirmed = apply if apply.stage == "confirmed" else confirmed
 
-    def unrecorded(self, noted: Iterable[Apply], period: Period, since: datetime | None) -> Iterator[AuditException]:
-        """Yield the applies that only a comment notes, although the ledger had been there `since` before them."""
-        for apply in {apply.id: apply for apply in noted}.values():
-            if since and since <= apply.time and (apply.time in period or apply.commit in self._by_commit):
+    def unrecorded(self, noted: Iterable[Apply], period: Period) -> Iterator[AuditException]:
+        """Yield the applies that only a comment notes, although there is a ledger."""
+        for apply in noted:
+            if apply.time in period or apply.commit in self._by_commit:
+                # The history has the others, so `within` tells of those.
+                yield from self._of(apply, None, None) if apply.stage == "confirmed" else ()
                 yield AuditException(
                     kind="unrecorded",
                     time=apply.time,
@@ -151,19 +152,13 @@ class ApplyExceptions:
             if pull.merged_at is None and change_id(pull) not in self._on_the_branch:
                 what = f"{name} was of pull request {pull.pull_request}, which has not reached the branch since."
                 yield about(kind="unmerged_apply", what=what, is_open=True)
-            for login, reason in _approved_by_code(intent).items():
-                if login.lower() == pull.author.lower():
-                    what = f"The author approved what no decision covered in the apply.{_quoted(reason)}"
-                    yield about(kind="self_approval", what=what, who=login)
+            for by in approved_by_code(intent):
+                if by.login.lower() == pull.author.lower():
+                    what = f"The author approved what no decision covered in the apply.{_quoted(by.reason)}"
+                    yield about(kind="self_approval", what=what, who=by.login)
 
 
 _STAGES = {"confirmed": "was confirmed", "failed": "failed", "applied": "has no outcome", "refused": "was refused"}
-
-
-def _approved_by_code(intent: Record) -> Mapping[str, str]:
-    """Return the reason of each person who approved items in a comment, after `gate verify` had refused them."""
-    own = (entry for entry in intent.items if entry.outcome == "approved" and not entry.basis)
-    return {by.login: by.reason for entry in own for by in entry.approvers}
 
 
 def _people(audited: AuditedChange) -> str:
@@ -182,6 +177,7 @@ def _how_far(audited: AuditedChange) -> str:
         return "It had nothing to apply."
     applies = _applies(audited)
     said = [f"In {_named(apply.stack)}, {_whose(apply, audited)} {_STAGES[apply.stage]}." for apply in applies]
+    said += (f"{by.login} approved what no decision covered.{_quoted(by.reason)}" for by in audited.apply_approvals)
     return " ".join(said) or "No apply of it is known."
 
 

@@ -117,11 +117,18 @@ class Population:
         return AuditedChange(
             change=change,
             approvals=_approvals(change, (*seen.counted, *_counted_in(decisions))),
+            apply_approvals=tuple(self._apply_approvals(change)),
             stacks=stacks,
             tickets=tuple(dict.fromkeys(ticket for record in decisions for ticket in record.tickets)),
             before_the_gate=before_the_gate,
             records=self._story(change, stacks),
         )
+
+    def _apply_approvals(self, change: Change) -> Iterable[Consent]:
+        history = self._history
+        ids = (id for commit in dict.fromkeys((change.commit, change.tip)) for id in history.applies_of.get(commit, ()))
+        intents = (history.records[id] for id in ids if id not in history.withdrawals)
+        return dict.fromkeys(by for intent in intents if intent.outcome != "refused" for by in approved_by_code(intent))
 
     def _story(self, change: Change, stacks: Iterable[Standing]) -> tuple[str, ...]:
         """Return the change's own records, the applies that took it in, and the exemptions that it relied on."""
@@ -143,6 +150,16 @@ def draw(changes: Iterable[AuditedChange], size: int, seed: str) -> Sample:
     """Draw the changes for which the SHA-256 of `SEED:ID` is lowest, so that anyone can repeat it without the gate."""
     ids = (change_id(audited.change) for audited in changes)
     return Sample(seed, frozenset(sorted(ids, key=lambda id: hashlib.sha256(f"{seed}:{id}".encode()).digest())[:size]))
+
+
+def approved_by_code(intent: Record) -> Iterable[Consent]:
+    """Return the approvals that were given in a comment, after `gate verify` had refused the items."""
+    own = (entry for entry in intent.items if entry.outcome == "approved" and not entry.basis)
+    return {
+        by.login: Consent(login=by.login, time=by.time, reason=by.reason, counted=True)
+        for entry in own
+        for by in entry.approvers
+    }.values()
 
 
 def _state_of(decisions: Collection[Record]) -> GateState:

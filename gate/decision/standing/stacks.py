@@ -97,14 +97,14 @@ class Stacks:
         self.scanned = after_scan(self.scanned, replace(scanned, drift=()), scope)
 
     def lacks(self, noted: Iterable[Apply]) -> list[Apply]:
-        """Return those of the applies that comments note of which no record has told, in the order of their news."""
-        missing = (
-            apply
-            for apply in dict.fromkeys(noted)
+        """Return the latest news of each apply that comments note and that no record has told of, oldest first."""
+        missing = {
+            apply.id: apply
+            for apply in sorted(noted, key=lambda apply: apply.time)
             if not (apply.id in self.withdrawn or apply.id in self.applies.get(apply.stack, ()))
-        )
+        }
         # `gate verify` gives its time in whole seconds.
-        return sorted(missing, key=lambda apply: apply.time.replace(microsecond=0))
+        return sorted(missing.values(), key=lambda apply: apply.time.replace(microsecond=0))
 
     def unfinished(self, stack: str) -> Apply | None:
         """Return the last apply that went ahead in the stack, if it failed or has no outcome."""

@@ -1,17 +1,17 @@
 """The population and the exceptions as CSV. docs/audit.md lists the columns."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 
-from gate.model.audit import Audit, change_id
+from gate.model.audit import Audit, Consent, change_id
 from gate.render.audit import wording
 from gate.render.safe import csv_row
 
 CHANGE_COLUMNS = (
     *("id", "merged_at_utc", "title", "author", "merged_by", "approvers", "counted_approvers", "reasons"),
     *("different_people", "stacks", "decision", "applies", "outcome", "exceptions", "tickets", "commit"),
-    *("merge_commit", "decision_records", "in_sample", "story"),
+    *("merge_commit", "decision_records", "in_sample", "story", "apply_approvers"),
 )
 EXCEPTION_COLUMNS = ("kind", "time_utc", "change", "stack", "resource", "what", "who", "settled", "open", "records")
 
@@ -42,13 +42,14 @@ def _changes(audit: Audit) -> Iterator[tuple[object, ...]]:
             change.merged_by,
             [approval.login for approval in approvals],
             [approval.login for approval in approvals if approval.counted],
-            " | ".join(f"{by.login}: {' '.join(by.reason.split())}" for by in approvals if by.reason),
+            _reasons(by for by in approvals if by.reason),
             audited.separation,
             "not known" if change.stacks is None else change.stacks,
             *(wording.decision(audited)[0], " | ".join(applies), wording.outcome(audited)[0]),
             *(list(kinds[id]), audited.tickets, change.commit, change.merge_commit, change.decisions),
             _yes(id in audit.sample.drawn if audit.sample else None),
             wording.story_path(change) if id in told else "",
+            _reasons(audited.apply_approvals),
         )
 
 
@@ -58,6 +59,10 @@ def _exceptions(audit: Audit, paths: Mapping[str, str]) -> Iterator[tuple[object
             *(found.kind, _time(found.time), found.change, found.stack, found.resource, found.what, found.who),
             *(found.settled, _yes(found.is_open), [paths[id] for id in found.records]),
         )
+
+
+def _reasons(approvals: Iterable[Consent]) -> str:
+    return " | ".join(": ".join(filter(None, (by.login, " ".join(by.reason.split())))) for by in approvals)
 
 
 def _time(time: datetime | None) -> str:

@@ -169,3 +169,16 @@ def test_a_refusal_in_the_second_of_a_confirmation_takes_its_place(team, hub):
     hub.advance = lambda seconds: moment
     assert team.verify(deleted("b", beside="a")).exit == 3
     assert headings(pull) == ["## ⛔ Drift Gate: the apply was refused for the root stack"]
+
+
+@both_forges
+def test_every_pull_request_that_a_refused_apply_carried_hears_of_it(any_team):
+    applied = any_team.merge(created("a"))
+    any_team.apply(created("a"), existing("a"))
+    pulls = [any_team.merge(created("b")), any_team.merge(created("c"))]
+    assert any_team.verify(created("b", "c", "x")).exit == 3
+    assert [headings(pull) for pull in pulls] == [["## ⛔ Drift Gate: the apply was refused for the root stack"]] * 2
+    any_team.apply(created("b", "c"), existing("b", "c"))
+    assert {heading for pull in (applied, *pulls) for heading in headings(pull)} == {
+        "## ✅ Drift Gate: applied and confirmed in the root stack"
+    }

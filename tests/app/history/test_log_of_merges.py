@@ -2,6 +2,8 @@
 
 import csv
 import re
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -136,3 +138,11 @@ def test_the_overview_names_the_reviews_that_no_rule_required_and_the_bypass(tea
     said = "Approving review by reviewer", "Changes requested by second-reviewer", "Merged without a passing gate"
     assert ([words in text for words in said], EVIL in html) == ([True] * 3, False)
     assert "opened by author, merged by admin" in text
+
+
+def test_an_apply_records_a_push_whose_commit_is_older_than_the_ledger(team, hub):
+    team.apply(existing("a"), existing("a"))
+    pushed = hub.push_to_base({"hotfix": "text"})
+    hub.git.objects[pushed] = replace(hub.git.objects[pushed], committed_at=hub.START - timedelta(days=30))
+    team.verify(existing("a"))
+    assert "merge: pushed directly" in table(team)

@@ -76,10 +76,12 @@ def write_audit(request: AuditRequest, context: RunContext) -> Audit:
 def _audit(request: AuditRequest, branch: Branch, policy: Policy, shown: OnTheForge, records: Verified | None) -> Audit:
     period, now = request.period, clock.now()
     history = History(records or {}, branch.repository.name, branch.name)
-    noted = history.stacks.lacks(shown.applies)
-    for apply in noted:
-        history.stacks.add_apply(apply, late=records is not None)
     started_at = next((record.time for record in records.values()), None) if records else None
+    noted = [apply for apply in history.stacks.lacks(shown.applies) if apply.time >= (started_at or apply.time)]
+    for apply in noted:
+        # Where there is a ledger, only a record confirms an apply.
+        if records is None or apply.stage != "confirmed":
+            history.stacks.add_apply(apply, late=records is not None)
     adopted_at = min(filter(None, (started_at, shown.gate_since)), default=None)
     population = Population(history, branch.name, shown.line, policy.stacks)
     changes = population.rows(shown.seen, period, adopted_at)
@@ -90,7 +92,7 @@ def _audit(request: AuditRequest, branch: Branch, policy: Policy, shown: OnTheFo
     ]
     if records is not None:
         exceptions += (*unrecorded(shown.seen, history), *ByHand(history, now).within(period))
-        exceptions += applies.unrecorded(noted, period, started_at)
+        exceptions += applies.unrecorded(noted, period)
     exceptions.sort(key=lambda found: (get_args(ExceptionKind).index(found.kind), found.time or period.since))
     scans = [brief.id for brief in history.briefs if brief.kind == "scan" and brief.time in period]
     return Audit(

@@ -143,15 +143,18 @@ def test_every_kind_has_its_words_and_its_line_in_the_manual():
     assert [kind for kind in KINDS if f"`{kind}`" not in page("audit.md")] == []
 
 
-def test_an_override_whose_record_never_reached_the_ledger_is_listed(team, tmp_path):
+@pytest.mark.parametrize(
+    ("after", "more", "outcome"), [(created("a"), ["failed_apply"], "failed"), (existing("a"), [], "no apply known")]
+)
+def test_an_override_whose_record_never_reached_the_ledger_is_listed(team, tmp_path, after, more, outcome):
     pull = team.merge(created("a"))
     waiting, away = f"--pending={tmp_path / 'lost'}", team.folder.with_name("away")
     team.folder.rename(away)
     assert team.verify(created("a"), waiting, "--override=The ledger is down.").exit == 0
-    assert "The records wait" in team.confirm(created("a"), waiting).stderr
+    assert "The records wait" in team.confirm(after, waiting).stderr
     away.rename(team.folder)
     found = audit(team)
-    assert (found.kinds, found.row(pull)["outcome"]) == (["override", "failed_apply", "unrecorded"], "failed")
+    assert (found.kinds, found.row(pull)["outcome"]) == (["override", *more, "unrecorded"], outcome)
     assert "override" in found.text(found.row(pull)["story"])
 
 
@@ -163,3 +166,15 @@ def test_a_refused_rerun_and_a_job_that_was_set_up_wrongly_change_no_row(team):
     found = audit(team)
     row = found.row(pull)
     assert (found.kinds, row["outcome"], row["counted_approvers"]) == ([], "confirmed", "reviewer")
+
+
+def test_whoever_approved_at_the_apply_is_named_apart_from_the_approvers_of_the_merge(team):
+    pull, _ = team.open(deleted("a", beside="x"))
+    pull.merge()
+    code = team.verify(deleted("a", beside="x")).report["code"]
+    pull.comment("second-reviewer", f"gate approve {code}: it was empty")
+    team.apply(deleted("a", beside="x"), existing("x"))
+    found = audit(team)
+    assert (found.row(pull)["approvers"], found.row(pull)["apply_approvers"]) == ("", "second-reviewer: it was empty")
+    assert "second-reviewer approved what no decision covered" in found.exceptions("ungated")[0]["settled"]
+    assert "second-reviewer (at the apply)" in found.text()
