@@ -4,7 +4,7 @@ They cover what no entry of the catalog does, and do no I/O. subjects.py has alr
 resource. For an attribute, the first rule that fits decides:
 
 1. A tagging call adds or removes tags, and does nothing else.
-2. Deleting the resource undoes every difference. A call that only uses the resource has no effect.
+2. Deleting the resource undoes every difference. A call that only uses or copies the resource has no effect.
 3. A field that is named like the attribute gives its value, or the entries that are added or removed.
 4. `EnableX` and `DisableX` turn X on and off, and `DeleteX` clears it.
 5. A `Put` that could have had the field, and has not, may have cleared it.
@@ -48,6 +48,7 @@ _CONTENTS = frozenset(
     stems("object item record message image event data metric stream snapshot grant invalidation value")
 )
 _ABOUT_THE_CALL = words("apply immediately force overwrite if match expected revision")
+_SORTS = words("type mode")
 _TAG_FIELDS = {"key", "value", "resourceid", "resourcetype", "propagateatlaunch"}
 _LAST_LABEL = re.compile(r'(.*)\[("(?:[^"\\]|\\.)*")\](.*)', re.DOTALL)
 
@@ -111,7 +112,8 @@ def general_effects(
         )
     if operation.noun == subject.noun and _deletes(operation, subject):
         return [UNDOES] * len(differences)
-    if not creates and _is_harmless(operation, subject, attribute):
+    is_copy = creates and not subject.is_single and not subject.is_made_by(call, operation)
+    if is_copy or (not creates and _is_harmless(operation, subject, attribute)):
         return nothing
     request, explained = _unexplained(call, subject, attribute)
     if effects := effects_of_request(request, operation, subject, resource, differences, known):
@@ -148,15 +150,18 @@ def effects_of_request(
     if is_about and (effects := _effects_of_statement(request, operation, resource, differences)):
         return effects
     field = _field(request, operation, subject, attribute)
+    # The values in such a request say what ends, and not what is set.
+    takes_away = operation.verb in (*REMOVES, "disable", "stop", "deactivate")
     by_entry = all(difference.edit.entry for difference in differences) and embedded_json(attribute.live) is None
     if by_entry and not is_network(attribute) and (effects := _effects_of_edits(request, subject, differences)):
         return effects
+    if operation.verb in ("enable", "disable") and by_entry and field and field.sure:
+        adding = TURNS[operation.verb] != ("disabled" in split(attribute.names[-1]))
+        return agreement.effects_of_entries(field.values, differences, adding=adding)
     if operation.verb in ADDS | REMOVES and by_entry and operation.noun != subject.noun:
         if field and (field.sure or is_about) and not is_network(attribute):
             return agreement.effects_of_entries(field.values, differences, adding=operation.verb in ADDS)
-    elif (
-        field and operation.verb not in REMOVES and (effects := _of_field(field, request, resource, differences, known))
-    ):
+    elif field and not takes_away and (effects := _of_field(field, request, resource, differences, known)):
         return effects
     if not is_about or known == "both":
         return None
@@ -231,6 +236,11 @@ def _deletes(operation: Operation, subject: Subject) -> bool:
     return operation.verb in DELETES and (operation.noun == subject.noun or is_whole)
 
 
+def _deletes_a_kind(operation: Operation, subject: Subject) -> bool:
+    """Return whether the operation deletes something that the service makes as a thing of its own."""
+    return operation.verb in DELETES and operation.noun in subject.service.kinds
+
+
 def _is_new_name(key: str, subject: Subject) -> bool:
     return split(key)[:1] == ("new",) and split(key)[-1] in ("name", "identifier", "id") and words(key) <= subject.words
 
@@ -244,6 +254,11 @@ def _is_about(operation: Operation, subject: Subject, attribute: AttributeValues
     topic, own = _topic(operation, subject), words(*attribute.names) - subject.words
     if operation.verb in TURNS and not topic:
         return not own or attribute.names == ("desired_state",)
+    # `StartImageScan` does not set `scan_on_push`, and `DeleteApp` does not clear `app_network_access_type`.
+    ends_a_part = operation.verb == "stop" or _deletes_a_kind(operation, subject)
+    acts_on_another = operation.verb == "start" or (ends_a_part and words(attribute.names[0]) != topic)
+    if acts_on_another and words(attribute.names[-1]) - topic - subject.words - _SORTS:
+        return False
     return bool(topic and own) and (
         topic <= own or (own <= topic and not _is_about_another(operation, subject, attribute))
     )
@@ -254,7 +269,7 @@ def _is_about_another(operation: Operation, subject: Subject, attribute: Attribu
     topic, own = _topic(operation, subject), words(*attribute.names) - subject.words
     closest = max((len(topic & words(name)) for name in subject.values if name != attribute.names[0]), default=0)
     if topic & own:
-        return closest > len(topic & own)
+        return closest > len(topic & own) or (topic < own and _deletes_a_kind(operation, subject))
     is_known = operation.name in _catalogued(subject.service) or operation.noun in subject.service.kinds
     return bool(closest) or (bool(topic) and is_known)
 
@@ -264,7 +279,7 @@ def _is_harmless(operation: Operation, subject: Subject, attribute: AttributeVal
     if operation.verb in READS or operation.is_tagging or stores:
         return True
     topic = _topic(operation, subject)
-    only_uses = operation.verb in _USES - CREATES - TURNS.keys()
+    only_uses = operation.verb in _USES - CREATES - {"stop"}
     if (topic & words(*attribute.names) and not only_uses) or _is_about(operation, subject, attribute):
         return False
     contents = (operation.noun & _CONTENTS) - subject.noun - subject.words - set(stems(" ".join(attribute.names)))
@@ -275,11 +290,18 @@ def _unexplained(call: Call, subject: Subject, attribute: AttributeValues) -> tu
     """Return the fields that neither name the resource nor are other attributes, and whether there were any such."""
     own = words(attribute.names[0]) - subject.words
     others = {words(name) - subject.words for name in subject.values} - {own, frozenset()}
+    naming = {
+        key
+        for key, value in call.request.items()
+        if any(isinstance(item, str) and subject.has_name(item, call) for item in elements(value))
+    }
+    # Beside the resource's id, its live name is a value that the call sets.
+    if attribute.names == ("name",) and len(naming) > 1:
+        naming -= {key for key in naming if call.request[key] == attribute.live}
     fields = {
         key: value
         for key, value in call.request.items()
-        if not (words(key) and words(key) <= _ABOUT_THE_CALL)
-        and not any(isinstance(item, str) and subject.has_name(item, call) for item in elements(value))
+        if key not in naming and not (words(key) and words(key) <= _ABOUT_THE_CALL)
     }
     rest = {key: value for key, value in fields.items() if words(key) - subject.words not in others}
     return rest, len(rest) < len(fields)

@@ -243,6 +243,9 @@ class Subject:
     def _is_own_key(self, path: Names, operation: Operation, *, unique: bool) -> bool:
         """Return whether a name under this key is the name of a resource of this type, and not of another."""
         said = words(*path) - _ANY_RESOURCE
+        if not said <= self.words and path[1:] and unique and operation.verb in ("modify", "update"):
+            # A call on several resources has each one's id in a block with its new values.
+            return words(path[-1]) == words(*self.noun) and self.noun < operation.noun <= frozenset(stems(path[0]))
         if not said <= self.words:
             # An API can have another word for the type, as EMR has job flows for clusters.
             return (

@@ -666,3 +666,115 @@
    own: {id: agmr-a1-r2-GET-200, rest_api_id: a1, resource_id: r2, http_method: GET, status_code: "200"},
    calls: [[ops apigateway DeleteMethodResponse, {restApiId: a1, resourceId: r2, httpMethod: GET, statusCode: "200"}],
            [dev apigateway DeleteMethodResponse, {restApiId: a1, resourceId: r3, httpMethod: GET, statusCode: "200"}]]}
+- {type: neptune_cluster, named: dba, own: {id: graph, cluster_identifier: graph, arn: "arn:aws:rds:HERE:cluster:graph"},
+   was: {iam_database_authentication_enabled: true}, live: {iam_database_authentication_enabled: false},
+   calls: [[dba rds ModifyDBCluster, {dBClusterIdentifier: graph, enableIAMDatabaseAuthentication: false}]]}
+- {type: redshiftserverless_workgroup, named: dba, was: {base_capacity: 8}, live: {base_capacity: 128},
+   own: {id: bi, workgroup_name: bi, arn: "arn:aws:redshift-serverless:HERE:workgroup/1a2b"},
+   calls: [[dba redshift-serverless UpdateWorkgroup, {workgroupName: bi, baseCapacity: 128}],
+           [dev redshift-serverless UpdateWorkgroup, {workgroupName: bi-test, baseCapacity: 128}]]}
+- {type: mwaa_environment, named: ops, own: {id: flows, name: flows, arn: "arn:aws:airflow:HERE:environment/flows"},
+   was: {webserver_access_mode: PRIVATE_ONLY}, live: {webserver_access_mode: PUBLIC_ONLY},
+   calls: [[ops airflow UpdateEnvironment, {Name: flows, WebserverAccessMode: PUBLIC_ONLY}],
+           [dev airflow CreateWebLoginToken, {Name: flows}]]}
+- {type: appconfig_deployment_strategy, named: dev, was: {growth_factor: 10}, live: {growth_factor: 100},
+   own: {id: a1b2c3d, name: slow, arn: "arn:aws:appconfig:HERE:deploymentstrategy/a1b2c3d"},
+   calls: [[dev appconfig UpdateDeploymentStrategy, {deploymentStrategyId: a1b2c3d, growthFactor: 100.0}]]}
+- {type: amplify_branch, own: {id: d2x9/main, app_id: d2x9, branch_name: main,
+   arn: "arn:aws:amplify:HERE:apps/d2x9/branches/main"}, was: {enable_basic_auth: true},
+   live: {enable_basic_auth: false},
+   calls: [[dev amplify UpdateBranch, {appId: d7y1, branchName: main, enableBasicAuth: false}]]}
+- {type: route53_resolver_endpoint, named: ops, was: {name: inbound}, live: {name: old},
+   own: {id: rslvr-in-0a1b2c3d, arn: "arn:aws:route53resolver:HERE:resolver-endpoint/rslvr-in-0a1b2c3d"},
+   calls: [[ops route53resolver UpdateResolverEndpoint, {resolverEndpointId: rslvr-in-0a1b2c3d, name: old}]]}
+- {type: ec2_instance_metadata_defaults, own: {id: "123456789012", region: us-east-1}, named: sso,
+   was: {http_tokens: required}, live: {http_tokens: optional},
+   calls: [[sso ec2 ModifyInstanceMetadataDefaults, {ModifyInstanceMetadataDefaultsRequest: {HttpTokens: optional}}],
+           [dev ec2 ModifyInstanceMetadataOptions,
+            {ModifyInstanceMetadataOptionsRequest: {InstanceId: i-0dbc91f4, HttpTokens: optional}}]]}
+- {type: instance, own: *instance, named: ops, was: {credit_specification: [{cpu_credits: standard}]},
+   live: {credit_specification: [{cpu_credits: unlimited}]},
+   calls: [[ops ec2 ModifyInstanceCreditSpecification, {ModifyInstanceCreditSpecificationRequest:
+            {InstanceCreditSpecification: {tag: 1, InstanceId: i-0dbc91f4, CpuCredits: unlimited}}}]]}
+- {type: volume_attachment, named: ops,
+   own: {id: vai-123, device_name: /dev/sdf, instance_id: i-0dbc91f4, volume_id: vol-0a1b2c3d},
+   calls: [[ops ec2 DetachVolume, {volumeId: vol-0a1b2c3d, force: false},
+            {responseElements: {volumeId: vol-0a1b2c3d, instanceId: i-0dbc91f4, status: detaching}}],
+           [dev ec2 DetachVolume, {volumeId: vol-0a1b2c3e, instanceId: i-0dbc91f4, force: false}]]}
+- {type: lb_target_group_attachment, own: {id: web-2026, target_group_arn: *group, target_id: i-0dbc91f4, port: 80},
+   calls: [[dev elasticloadbalancing DeregisterTargets, {targetGroupArn: *group, targets: [{id: i-0dbc91f5}]}]]}
+- {type: iam_group_policy, own: {id: "admins:deny", group: admins, name: deny}, named: sso,
+   calls: [[sso iam DeleteGroupPolicy, {groupName: admins, policyName: deny}],
+           [dev iam DeleteUserPolicy, {userName: admins, policyName: deny}]]}
+- {type: kinesis_stream, own: *stream, named: dev, was: {stream_mode_details: [{stream_mode: PROVISIONED}]},
+   live: {stream_mode_details: [{stream_mode: ON_DEMAND}]},
+   calls: [[dev kinesis UpdateStreamMode, {streamARN: "arn:aws:kinesis:HERE:stream/clicks",
+            streamModeDetails: {streamMode: ON_DEMAND}}],
+           [ops kinesis RegisterStreamConsumer, {streamARN: "arn:aws:kinesis:HERE:stream/clicks", consumerName: a}]]}
+- {type: lambda_provisioned_concurrency_config, own: {id: "api,live", function_name: api, qualifier: live}, named: ops,
+   was: {provisioned_concurrent_executions: 2}, live: {provisioned_concurrent_executions: 40},
+   calls: [[dev lambda PutProvisionedConcurrencyConfig,
+            {functionName: api, qualifier: beta, provisionedConcurrentExecutions: 40}],
+           [ops lambda PutProvisionedConcurrencyConfig,
+            {functionName: api, qualifier: live, provisionedConcurrentExecutions: 40}]]}
+- {type: cloudwatch_event_bus, own: {id: orders, name: orders, arn: "arn:aws:events:HERE:event-bus/orders"},
+   was: {description: a}, live: {description: paused},
+   calls: [[dev events PutRule, {name: copy, eventBusName: orders, description: paused}]]}
+- {type: ecr_repository, own: {id: app, name: app, arn: "arn:aws:ecr:HERE:repository/app"}, named: dba,
+   was: {image_scanning_configuration: [{scan_on_push: true}]},
+   live: {image_scanning_configuration: [{scan_on_push: false}]},
+   calls: [[dba ecr PutImageScanningConfiguration,
+            {repositoryName: app, imageScanningConfiguration: {scanOnPush: false}}],
+           [dev ecr StartImageScan, {repositoryName: app, imageId: {imageTag: latest}}],
+           [ops ecr BatchDeleteImage, {repositoryName: app, imageIds: [{imageTag: old}]}]]}
+- {type: sagemaker_domain, named: dev, was: {app_network_access_type: VpcOnly},
+   live: {app_network_access_type: PublicInternetOnly},
+   own: {id: d-a1b2c3d4, domain_name: lab, arn: "arn:aws:sagemaker:HERE:domain/d-a1b2c3d4"},
+   calls: [[dev sagemaker UpdateDomain, {domainId: d-a1b2c3d4, appNetworkAccessType: PublicInternetOnly}],
+           [ops sagemaker DeleteApp, {domainId: d-a1b2c3d4, appType: JupyterServer, appName: default}]]}
+- {type: cloudfront_cache_policy, own: {id: 658327ea-f89d-4fab-a63d-7e88639e58f6, name: static}, named: ops,
+   was: {default_ttl: 3600}, live: {default_ttl: 0},
+   calls: [[ops cloudfront UpdateCachePolicy2020_05_31, {id: 658327ea-f89d-4fab-a63d-7e88639e58f6, ifMatch: E1,
+            cachePolicyConfig: {name: static, defaultTTL: 0, minTTL: 0, maxTTL: 86400}}]]}
+- {type: cloudfront_cache_policy, own: {id: 658327ea-f89d-4fab-a63d-7e88639e58f6, name: static},
+   was: {default_ttl: 3600}, live: {default_ttl: 60},
+   calls: [[ops cloudfront UpdateCachePolicy2020_05_31, {id: 658327ea-f89d-4fab-a63d-7e88639e58f6, ifMatch: E1,
+            cachePolicyConfig: {name: static, defaultTTL: 3600, minTTL: 60, maxTTL: 86400}}]]}
+- {type: cloudtrail_event_data_store, named: sso, was: {retention_period: 2555}, live: {retention_period: 7},
+   own: {id: &lake "arn:aws:cloudtrail:HERE:eventdatastore/1a2b", arn: *lake, name: lake},
+   calls: [[sso cloudtrail UpdateEventDataStore, {eventDataStore: *lake, retentionPeriod: 7}]]}
+- {type: db_instance, own: &database {id: db-ABCDEF123456, identifier: orders, arn: "arn:aws:rds:HERE:db:orders"},
+   named: dba, was: {performance_insights_enabled: true}, live: {performance_insights_enabled: false},
+   calls: [[dba rds ModifyDBInstance, {dBInstanceIdentifier: orders, enablePerformanceInsights: false}],
+           [ops rds StopDBInstance, {dBInstanceIdentifier: orders}]]}
+- {type: db_instance, own: *database, was: {instance_class: db.t3.micro}, live: {instance_class: db.r6g.large},
+   calls: [[dev rds CreateDBInstanceReadReplica, {dBInstanceIdentifier: orders-copy,
+            sourceDBInstanceIdentifier: orders, dBInstanceClass: db.r6g.large}]]}
+- {type: ebs_volume, own: *volume, was: {size: 100}, live: {size: 200},
+   calls: [[dev ec2 CopyVolumes, {CopyVolumesRequest: {SourceVolumeId: vol-0a1b2c3d, Size: 200}}]]}
+- {type: datasync_task, own: {id: &task "arn:aws:datasync:HERE:task/task-0a1b", arn: *task, name: copy},
+   was: {options: [{verify_mode: POINT_IN_TIME_CONSISTENT}]}, live: {options: [{verify_mode: NONE}]},
+   calls: [[dev datasync StartTaskExecution, {taskArn: *task, overrideOptions: {verifyMode: NONE}}]]}
+- {type: codebuild_project, own: {id: &build "arn:aws:codebuild:HERE:project/ci", arn: *build, name: ci},
+   was: {build_timeout: 60}, live: {build_timeout: 480}, named: ops,
+   calls: [[dev codebuild StartBuild, {projectName: ci, timeoutInMinutesOverride: 480}],
+           [ops codebuild UpdateProject, {name: ci, timeoutInMinutes: 480}]]}
+- {type: workspaces_workspace, own: {id: ws-a1b2c3d4e, directory_id: d-1, user_name: a}, named: ops,
+   was: {workspace_properties: [{running_mode: AUTO_STOP}]}, live: {workspace_properties: [{running_mode: ALWAYS_ON}]},
+   calls: [[ops workspaces ModifyWorkspaceProperties,
+            {workspaceId: ws-a1b2c3d4e, workspaceProperties: {runningMode: ALWAYS_ON}}]]}
+- {type: accessanalyzer_analyzer, named: sso, own: {id: main, analyzer_name: main,
+   arn: "arn:aws:access-analyzer:HERE:analyzer/main"},
+   calls: [[dev access-analyzer DeleteArchiveRule, {analyzerName: main, ruleName: old}],
+           [sso access-analyzer DeleteAnalyzer, {analyzerName: main, clientToken: 1a}]]}
+- {type: elasticache_cluster, named: ops, own: {id: hot, cluster_id: hot, arn: "arn:aws:elasticache:HERE:cluster:hot"},
+   was: {num_cache_nodes: 2}, live: {num_cache_nodes: 1},
+   calls: [[ops elasticache ModifyCacheCluster, {cacheClusterId: hot, numCacheNodes: 1,
+            cacheNodeIdsToRemove: ["0002"], applyImmediately: true}]]}
+- {type: autoscaling_group, own: *scaling, named: dev, was: {enabled_metrics: [GroupMinSize, GroupMaxSize]},
+   live: {enabled_metrics: [GroupMinSize]},
+   calls: [[dev autoscaling DisableMetricsCollection, {autoScalingGroupName: web, metrics: [GroupMaxSize]}]]}
+- {type: autoscaling_group, own: *scaling, was: {enabled_metrics: []}, live: {enabled_metrics: [GroupMaxSize]},
+   calls: [[dev autoscaling DisableMetricsCollection, {autoScalingGroupName: web, metrics: [GroupMaxSize]}]]}
+- {type: kinesis_stream, own: *stream, was: {shard_level_metrics: []}, live: {shard_level_metrics: [IncomingBytes]},
+   calls: [[dev kinesis DisableEnhancedMonitoring, {streamName: clicks, shardLevelMetrics: [IncomingBytes]}]]}
