@@ -22,7 +22,7 @@ class Listener(Protocol):
 
     def offer(self, record: dict[str, Any]) -> None: ...
 
-    def widen(self) -> list[Query]: ...
+    def widen(self) -> None: ...
 
 
 def search_log(
@@ -37,7 +37,7 @@ def search_log(
     questions = [question for question in questions if not question.hopeless]
     if not questions:
         return Search("", {})
-    queries = list(dict.fromkeys(query for question in questions for query in question.queries))
+    queries = _queries_of(questions)
     files, buckets = AuditFiles(given), [address for address in given if address.startswith("s3://")]
     try:
         stores = [_on_disk(files)] if _may_hold_a_trail(files) else []
@@ -54,7 +54,7 @@ def search_log(
     ]
     if "cloudtrail" in given:
         start = max(start_of(questions, now, on_disk=False), now - timedelta(days=90))
-        searches.append(_in_event_history(queries, start, listener, aws(), budget))
+        searches.append(_in_event_history(questions, start, listener, aws(), budget))
     return together(searches) if searches else not_given(questions, "AWS", "cloudtrail")
 
 
@@ -72,17 +72,17 @@ def not_given(questions: Sequence[Question], cloud: str, api: str) -> Search:
     return Search("", {})
 
 
-def _in_event_history(queries: list[Query], start: datetime, listener: Listener, aws: "Aws", budget: Budget) -> Search:
+def _in_event_history(
+    questions: Sequence[Question], start: datetime, listener: Listener, aws: "Aws", budget: Budget
+) -> Search:
     from gate.evidence.aws.cloudtrail.lookup import look_up
 
-    first = look_up(queries, start, aws, budget, listener.offer, progress)
-    failed = {query[:2]: reason for query, reason in first.failures.items()}
-    further = [query for query in listener.widen() if query not in queries]
-    second = look_up(
-        [query for query in further if query[:2] not in failed], start, aws, budget, listener.offer, progress
-    )
-    skipped = {query: failed[query[:2]] for query in further if query[:2] in failed}
-    return first._replace(failures={**first.failures, **skipped, **second.failures})
+    listener.widen()
+    return look_up(_queries_of(questions), start, aws, budget, listener.offer, progress)
+
+
+def _queries_of(questions: Sequence[Question]) -> list[Query]:
+    return list(dict.fromkeys(query for question in questions for query in question.queries))
 
 
 def _may_hold_a_trail(files: AuditFiles) -> bool:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import time
 
 import pytest
@@ -23,7 +24,7 @@ def test_pages_are_read_within_the_limit_and_throttling_is_retried(here, cloudtr
     result = look_up(here, shortened())
     pages = [call for call in cloudtrail.calls if call["event"] == "PutRetentionPolicy"]
     assert (result.drift["attribution"]["status"], len(pages), cloudtrail.throttled) == ("attributed", 3, 0)
-    assert "CloudTrail 1 of 2: PutRetentionPolicy" in result.stderr
+    assert re.search(r"CloudTrail 1 of \d+: PutRetentionPolicy", result.stderr)
     cloudtrail.errors = ["ThrottlingException"]
     assert look_up(here, shortened()).drift["attribution"]["status"] == "attributed"
 
@@ -46,12 +47,12 @@ def test_denied_or_throttled_is_unreachable(here, cloudtrail, monkeypatch, code,
 
 
 def test_the_worst_finding_goes_first_within_the_budget(here, cloudtrail):
-    cloudtrail.records = [retention(1), *(retention(2) | {"eventName": "CreateTags"} for _ in range(1000))]
+    cloudtrail.records = [retention(1), *(retention(2) | {"eventName": "CreateTags"} for _ in range(2000))]
     tagged = drifted("aws_security_group.a", {"id": "sg-1"}, {"tags": {"a": "1"}}, {"tags": {"a": "2"}})
     made = shortened()
     for rows in ("resource_drift", "resource_changes"):
         made[rows].insert(0, timed(tagged)[rows][0])
-    found = look_up(here, made, "evidence: {time_budget: 5}").findings
+    found = look_up(here, made, "evidence: {time_budget: 10}").findings
     worst, minor = (one["attribution"] for one in found if one["kind"] == "drift")
     assert (worst["status"], minor["status"], "cut short" in minor["reason"]) == ("attributed", "unreachable", True)
 

@@ -58,9 +58,8 @@ class Creations:
         if not question.queries:
             question.hopeless = "The catalog knows no CloudTrail event that creates this."
 
-    def widen(self) -> list[Query]:
-        """Return no further queries, because every event that creates a resource is asked for from the start."""
-        return []
+    def widen(self) -> None:
+        """Add no further queries, because every event that creates a resource is asked for from the start."""
 
     def offer(self, record: TrailRecord) -> None:
         query = Query(*location(record), str(record.get("eventName")))

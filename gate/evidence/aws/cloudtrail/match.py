@@ -149,21 +149,18 @@ class Sieve:
         for source in owner.sources:
             self._services[source].add(owner)
 
-    def widen(self) -> list[Query]:
+    def widen(self) -> None:
         """Give each question the queries for all other events that could bear on it.
 
         Files hold every event, so this is only for a log that must be asked for each kind. A question that seems to
         have its answer needs them too, because one of them would make that answer ambiguous.
         """
-        added: list[Query] = []
         for group, place in self._places:
             listed = catalog_events(group.subject.type) if group.writes else {}
             events = (event for events in self._operations(group) for event in events if event not in listed)
             queries = [query for event in events if (query := Query(*place, event)) not in group.questions[0].queries]
-            added += queries
             for question in group.questions:
                 question.queries += queries
-        return list(dict.fromkeys(added))
 
     def offer(self, record: TrailRecord) -> None:
         """Add the event to each question that it has an effect on. Failed and read-only calls are dropped."""

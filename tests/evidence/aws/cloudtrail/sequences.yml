@@ -666,7 +666,8 @@
    own: {id: agmr-a1-r2-GET-200, rest_api_id: a1, resource_id: r2, http_method: GET, status_code: "200"},
    calls: [[ops apigateway DeleteMethodResponse, {restApiId: a1, resourceId: r2, httpMethod: GET, statusCode: "200"}],
            [dev apigateway DeleteMethodResponse, {restApiId: a1, resourceId: r3, httpMethod: GET, statusCode: "200"}]]}
-- {type: neptune_cluster, named: dba, own: {id: graph, cluster_identifier: graph, arn: "arn:aws:rds:HERE:cluster:graph"},
+- {type: neptune_cluster, named: dba, own: {id: graph, cluster_identifier: graph,
+   arn: "arn:aws:rds:HERE:cluster:graph"},
    was: {iam_database_authentication_enabled: true}, live: {iam_database_authentication_enabled: false},
    calls: [[dba rds ModifyDBCluster, {dBClusterIdentifier: graph, enableIAMDatabaseAuthentication: false}]]}
 - {type: redshiftserverless_workgroup, named: dba, was: {base_capacity: 8}, live: {base_capacity: 128},
