@@ -125,7 +125,9 @@ def _find(
     unaccounted = undeclared.found
     actions = [Resource(around, None, row) for row in plan.invocations]
     everyone = (*(resource for resource, _ in (*resources, *unaccounted)), *recalled, *actions)
-    unmarked = (*(secret for resource in everyone for secret in unmarked_secrets(resource)), *around.tracer.secrets)
+    unmarked = [*(secret for resource in everyone for secret in unmarked_secrets(resource)), *around.tracer.secrets]
+    if everyone or plan.outputs:
+        unmarked += copied_secrets(around, {resource.address for resource in everyone})
     secrets, hide_all = Secrets(plan, unmarked, context.borrowed), policy.hide_values or not plan.marks_secrets
     masker = Masker(secrets, policy, hide_all, seal_key=context.extras.seal_key, unmasked=unmasked)
     kinds = Findings(stack, plan, masker, base, policy, update_values=context.extras.update_values)
@@ -168,13 +170,8 @@ def _find(
     for_ledger = (*filter(None, kept), *recall.moved), tuple(recall.settled), known
     report = Report((summary,), tuple(findings), tuple(changes), suppressor.uses(), *for_ledger)
     if context.extras.diffs and (changes or plan.outputs):
-        # A diff shows far more than findings do. These secrets are for it alone, as they would change the digests.
-        copied = list(copied_secrets(around, {resource.address for resource in everyone}))
-        wider = Secrets(plan, (*unmarked, *copied), context.borrowed) if copied else secrets
         changed = (*(resource for resource, _ in resources), *actions)
-        diffs = plan_diffs(
-            around, changes, changed, Masker(wider, policy, hide_all), with_values=not policy.hide_plan_values
-        )
+        diffs = plan_diffs(around, changes, changed, masker, with_values=not policy.hide_plan_values)
         report = replace(report, diffs=diffs)
     attributable = [found for found in absorbed if found[2] and not (found[0].opaque or found[0].only_listed)]
     return report, [Inquiry(*found, masker) for found in (*collector.drifted, *attributable)]

@@ -56,7 +56,7 @@ def announced_by(name: str) -> Announces:
             found = Announces.PASSWORD
         elif word in ("key", "keys") and _ORDINARY_KEY.fullmatch(before):
             continue
-        elif _CREDENTIAL.fullmatch(word) or (word == "key" and _CREDENTIAL.fullmatch(before + word)):
+        elif _CREDENTIAL.fullmatch(word) or (word in ("key", "keys") and _CREDENTIAL.fullmatch(before + word)):
             found = Announces.CREDENTIAL
         elif _AMBIGUOUS.fullmatch(word):
             # STRIPE_KEY is a credential, where an attribute such as state_key is not.

@@ -12,9 +12,10 @@ from gate.findings.compare.embedded import structure_of
 from gate.findings.compare.values import ABSENT, embedded_json, is_empty
 from gate.findings.compare.walk import AttributeValues
 from gate.findings.drift.differences import Difference
+from gate.findings.masking.telling_names import named_secrets
 from gate.findings.resource import Resource
 from gate.model.paths import Names, join, matches, parse_names
-from gate.model.plan import UNKNOWN
+from gate.model.plan import UNKNOWN, Values
 from gate.plan.known_secrets import SHORTEST_INSIDE
 from gate.plan.masking import Secrets
 from gate.plan.secret_forms import holds_secret, secrets_in
@@ -113,19 +114,23 @@ def visible_path(part: Part, secrets: Secrets) -> str:
 
 def unmarked_secrets(resource: Resource) -> list[str]:
     """Values that only their names give away, so that copies and hashes of them are hidden too."""
-    recorded, live, planned = resource.recorded, resource.live, resource.planned
-    # What the recorded and planned values share with the live ones is looked at once.
-    sides = [side for side in (recorded, planned) if side is not live]
+    sides = [side for side in (resource.recorded, resource.planned) if side is not resource.live]
+    return secrets_among(resource.knowledge, resource.live, *sides)
+
+
+def secrets_among(knowledge: Knowledge, live: Values, *sides: Values) -> list[str]:
+    """The unmarked secrets in one object's values. What the other `sides` share with `live` is looked at once."""
     others = [(name, value) for side in sides for name, value in side.items() if value and value != live.get(name)]
     places: list[tuple[Names, Any]] = [((name,), value) for name, value in (*live.items(), *others) if value]
     found = [text for side in (live, *sides) for text in _labelled_secrets(side)]
+    found += (text for (name,), value in places for text in named_secrets(name, value))
     for names, value in places:
-        if isinstance(value, str) and resource.knowledge.holds_containers(names):
+        if isinstance(value, str) and knowledge.holds_containers(names):
             places.append((names, structure_of(value)))
         elif isinstance(value, str):
             # An environment block also holds words such as "production", which are no secret elsewhere.
             named = names_credential(names[-1]) and not _is_amount(names[-1], value)
-            if resource.knowledge.secret(names) and (named or not (names[1:] or _is_a_word(value))):
+            if knowledge.secret(names) and (named or not (names[1:] or _is_a_word(value))):
                 found.append(value)
         elif isinstance(value, dict):
             found += _labelled_secrets(value)

@@ -1,28 +1,73 @@
-"""The unmarked secrets that a change may have copied from what the plan leaves alone."""
+"""The unmarked secrets that a change may have copied from the rest of the plan."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
-from gate.catalog.knowledge import names_credential
-from gate.findings.masking.secret_fields import unmarked_secrets
-from gate.findings.resource import Resource
+import msgspec
+
+from gate.catalog.knowledge import Knowledge, is_value_field, label_of
+from gate.findings.masking.secret_fields import secrets_among
+from gate.findings.masking.telling_names import is_lower_case_name, is_telling, is_worth_reading, named_secrets
 from gate.findings.surroundings.rest_of_plan import Surroundings
-from gate.plan.secret_words import announced_by, is_secret_after
+from gate.model.plan import Values
+from gate.plan.secret_words import Announces, announced_by
 
-# Reading every resource of a very large plan would take longer than all else.
-_MOST_UNRELATED = 2000
+_encode = msgspec.json.Encoder().encode
 
 
 def copied_secrets(around: Surroundings, already_read: Collection[str]) -> Iterator[str]:
-    """Yield the values that only their names give away, in the root variables and in the unchanged resources.
-
-    All the resources on which the plan says that its changes draw are read, and so are the first of the others.
-    """
+    """Yield the values that only their names give away, in variables, outputs, data sources and other resources."""
     plan = around.plan
     for name, value in plan.variables.items():
-        if isinstance(value, str) and names_credential(name) and is_secret_after(announced_by(name), value):
-            yield value
-    drawn_on = {entry.resource for entry in plan.relevant}
-    unchanged = (row for row in plan.changes if row.address not in already_read)
-    for number, row in enumerate(unchanged):
-        if number < _MOST_UNRELATED or row.address in drawn_on or row.address.rpartition("[")[0] in drawn_on:
-            yield from unmarked_secrets(Resource(around, None, row))
+        yield from named_secrets(name, value)
+    for output in plan.outputs:
+        yield from named_secrets(output.name, [output.before, output.after])
+    readers: dict[str, _Reader] = {}
+    for found in plan.state:
+        if found.address not in already_read:
+            if found.type not in readers:
+                readers[found.type] = _Reader(around.catalog.of(found.type))
+            yield from readers[found.type].secrets(found.live())
+
+
+class _Reader:
+    """Reads the objects of one type. A large plan has thousands, so it skips what is plain or was read before."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        self._names: set[str] = set()
+        self._telling: set[str] = set()
+        self._has_value_field = False
+        self._read: set[tuple[str, bytes]] = set()
+
+    def secrets(self, values: Values) -> list[str]:
+        for name in values.keys() - self._names:
+            self._names.add(name)
+            self._has_value_field |= is_value_field(name)
+            if is_telling(name) or self._knowledge.secret((name,)):
+                self._telling.add(name)
+        # In a pair of a name and a value, each text gives the other its meaning.
+        unread = {name: value for name, value in values.items() if type(value) is str} if self._has_value_field else {}
+        for name, value in values.items():
+            if not value or (type(value) is str and name not in self._telling and not _may_be_settings(value)):
+                continue
+            if (key := (name, _encode(value))) not in self._read:
+                self._read.add(key)
+                unread[name] = value
+        found = secrets_among(self._knowledge, unread) if unread else []
+        # A creation_token or an environment is mostly a name, which would hide half of the plan.
+        return [text for text in found if not is_lower_case_name(text) or _is_a_password(text, "", unread)]
+
+
+def _is_a_password(text: str, name: str, value: Any) -> bool:
+    """Return whether the text stands somewhere in a value under the name of a password."""
+    if isinstance(value, dict):
+        return any(_is_a_password(text, label_of(value) or key, item) for key, item in value.items())
+    if isinstance(value, list):
+        return any(_is_a_password(text, name, item) for item in value)
+    return value == text and announced_by(name) is Announces.PASSWORD
+
+
+def _may_be_settings(text: str) -> bool:
+    """Most texts are ids and names, which have none of the signs that set a value."""
+    return ("=" in text or " " in text or "@" in text or '"' in text or "\n" in text) and is_worth_reading(text)
