@@ -41,8 +41,6 @@ class Diff(Struct, frozen=True, kw_only=True, omit_defaults=True):
     action: Doing
     addresses: tuple[str, ...] = ()
     lines: tuple[Line, ...] = ()
-    # How many further lines there was no room for.
-    more_lines: int = 0
     # The paths that the apply fills in.
     unknown: tuple[str, ...] = ()
     # The documents that the apply writes again, with the meaning that they have now.

@@ -5,7 +5,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gate.model.diff import WORST_FIRST, Diff, Doing, Line
 from gate.model.paths import INSTANCE_KEY
@@ -14,6 +14,7 @@ from gate.model.report import HIDDEN, PlannedChange, Report
 from gate.render.safe import plain
 
 _LAST_INDEX = re.compile(r'(.*)\[(0|[1-9]\d{0,8})\]([^"]*)')
+_Item = TypeVar("_Item")
 _LONGEST_IN_TITLE = 80
 _NAMES_ONLY: tuple[Doing, ...] = ("forget", "import", "move")
 
@@ -33,8 +34,8 @@ class Member(NamedTuple):
 
     change: PlannedChange
     diff: Diff | None
-    # Its lines, apart from those that the whole entry shares.
-    own_lines: tuple[Line, ...] = ()
+    # What its diff says beyond what the whole entry shares, as signed lines.
+    own_lines: tuple[str, ...] = ()
 
 
 class Entry(NamedTuple):
@@ -44,6 +45,9 @@ class Entry(NamedTuple):
     members: Sequence[Member]
     lines: tuple[Line, ...]
     diffs: Sequence[Diff]
+    # The paths that all of them leave to the apply, and those that all write again.
+    unknown: tuple[str, ...] = ()
+    rewritten: tuple[str, ...] = ()
 
     @property
     def lacks_values(self) -> bool:
@@ -55,7 +59,7 @@ def counts(report: Report) -> str:
     """Count the planned changes by action, worst first, as in "1 to delete, 2 to update"."""
     actions: Counter[Doing] = Counter(change.action for change in report.changes)
     for diff in report.diffs:
-        actions["import"] += diff.action != "import" and diff.imported_from is not None
+        actions["import"] += len(diff.addresses) * (diff.action != "import" and diff.imported_from is not None)
         actions["move"] += diff.action != "move" and diff.moved_from is not None
         actions["output"] += len({_output_name(line) for line in diff.lines}) if diff.action == "output" else 0
     phrases = (
@@ -90,19 +94,33 @@ def _likeness(change: PlannedChange, diff: Diff | None) -> object:
         return change.action, change.deposed
     shared = change.action, change.caused_by, diff.forced_by, diff.reason, diff.creates_first
     if change.action == "update":
-        return shared, diff.lines, diff.more_lines
+        # Where there are no lines, one that changes nothing must not be told with one whose values are not known yet.
+        return shared, diff.lines or (diff.unknown, bool(diff.rewritten))
     # The instances of one block differ in little but their names.
     return shared, re.sub(INSTANCE_KEY, "", change.address)
 
 
 def _entry(members: list[Member]) -> Entry:
     diffs = list({id(member.diff): member.diff for member in members if member.diff}.values())
-    everywhere = set(diffs[0].lines).intersection(*(diff.lines for diff in diffs[1:])) if diffs else set()
-    own = {id(diff): tuple(line for line in diff.lines if line not in everywhere) for diff in diffs}
+    lines, own_lines = _parted([diff.lines for diff in diffs])
+    unknown, own_unknown = _parted([diff.unknown for diff in diffs])
+    rewritten, own_rewritten = _parted([diff.rewritten for diff in diffs])
+    own = {
+        id(diff): (*(text for line in its_lines for text in _signed(line)), *_only_named(*paths))
+        for diff, its_lines, *paths in zip(diffs, own_lines, own_unknown, own_rewritten, strict=True)
+    }
     if any(own.values()):
         members = [member._replace(own_lines=own.get(id(member.diff), ())) for member in members]
-    shared = tuple(line for line in diffs[0].lines if line in everywhere) if diffs else ()
-    return Entry(members[0].change.action, members, shared, diffs)
+    return Entry(members[0].change.action, members, lines, diffs, unknown, rewritten)
+
+
+def _parted(lists: Sequence[tuple[_Item, ...]]) -> tuple[tuple[_Item, ...], list[tuple[_Item, ...]]]:
+    """Return what all the lists have, and what is left of each."""
+    if not lists[1:]:
+        return (lists[0], [()]) if lists else ((), [])
+    everywhere = set(lists[0]).intersection(*lists[1:])
+    rests = [tuple(item for item in items if item not in everywhere) for items in lists]
+    return tuple(item for item in lists[0] if item in everywhere), rests
 
 
 def title(entry: Entry, quote: Quote, *, with_stacks: bool) -> str:
@@ -125,8 +143,8 @@ def title(entry: Entry, quote: Quote, *, with_stacks: bool) -> str:
     if entry.action == "update" and changes[1:] and len(entry.lines) == 1:
         # The list of addresses may keep this entry folded, so its one change is in the title.
         about = ": " + " ".join(quote(plain(text, _LONGEST_IN_TITLE)) for text in _signed(entry.lines[0]))
-    if entry.action == "update" and not paths and not any(diff.unknown for diff in entry.diffs):
-        about = ": no change in meaning"
+    if entry.action == "update" and not paths:
+        about = f": {some(entry.unknown, quote, 3)}, known after apply" if entry.unknown else ": no change in meaning"
     forced = f", forced by {some(entry.diffs[0].forced_by, quote, 3)}" if entry.diffs[0].forced_by else ""
     asked = f": {quote(reason)}" if (reason := entry.diffs[0].reason) and entry.action == "replace" else ""
     return name + where + about + forced + asked
@@ -138,14 +156,12 @@ def diff_lines(entry: Entry, room: Room, *, with_stacks: bool) -> tuple[list[str
     Every line is plain, and starts with a sign of the gate's own: + and - for values, ! for a hidden change, and #.
     """
     shared = [text for line in entry.lines for text in _signed(line)]
-    more = max((diff.more_lines for diff in entry.diffs), default=0)
-    parts = [(list(_remarks(entry)), 0), (shared, more), (list(_footnotes(entry)), 0)]
-    parts.append((list(_member_lines(entry, with_stacks)), 0))
+    parts = list(_remarks(entry)), shared, list(_footnotes(entry)), list(_member_lines(entry, with_stacks))
     lines: list[str] = []
     cut = False
-    for texts, beyond in parts:
+    for texts in parts:
         lines += (plain(text, room.text) for text in texts[: room.items])
-        if left_out := len(texts[room.items :]) + beyond:
+        if left_out := len(texts[room.items :]):
             lines.append(f"# and {count(left_out, 'more line')}")
         cut |= any(len(text) > room.text for text in texts) or len(texts) > room.items
     return lines, cut
@@ -178,12 +194,16 @@ def _remarks(entry: Entry) -> Iterator[str]:
 
 
 def _footnotes(entry: Entry) -> Iterator[str]:
-    if unknown := list(dict.fromkeys(path for diff in entry.diffs for path in diff.unknown)):
-        yield f"# Known after apply: {', '.join(unknown)}"
-    if rewritten := list(dict.fromkeys(path for diff in entry.diffs for path in diff.rewritten)):
-        yield f"# Written again with the same meaning: {', '.join(rewritten)}"
-    if entry.action == "update" and entry.diffs and not (entry.lines or unknown or rewritten):
+    yield from _only_named(entry.unknown, entry.rewritten)
+    if entry.action == "update" and entry.diffs and not (entry.lines or entry.unknown or entry.diffs[0].rewritten):
         yield "# No value changes, apart from empty ones and from what is marked as sensitive."
+
+
+def _only_named(unknown: Sequence[str], rewritten: Sequence[str]) -> Iterator[str]:
+    if unknown:
+        yield f"# Known after apply: {', '.join(unknown)}"
+    if rewritten:
+        yield f"# Written again with the same meaning: {', '.join(rewritten)}"
 
 
 def _member_lines(entry: Entry, with_stacks: bool) -> Iterator[str]:
@@ -202,7 +222,7 @@ def _member_lines(entry: Entry, with_stacks: bool) -> Iterator[str]:
     ):
         for name in _as_ranges(member.change.address for member, _ in run):
             yield f"# {name}{f' in {stack}' if with_stacks else ''}{f': {notes}' if notes else ''}"
-            yield from (f"{text[:2]}  {text[2:]}" for line in own_lines for text in _signed(line))
+            yield from (f"{text[:2]}  {text[2:]}" for text in own_lines)
 
 
 def _notes(member: Member) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from gate.render import markdown
 from gate.render.formats import FORMATS
-from tests.support.plans import plan, resource
+from tests.support.plans import UNKNOWN, plan, resource
 from tests.support.snapshots import assert_snapshot
 
 
@@ -75,15 +75,58 @@ def test_a_report_without_diffs_still_names_every_change(here):
     assert all(change["address"].partition("[")[0] in shown for change in report["changes"])
 
 
-def test_alike_changes_share_one_diff_however_many_they_are(here, monkeypatch):
-    monkeypatch.setattr("gate.findings.diff.plan.MOST_DIFFS", 3)
-    own = [resource(f"acme_net.own{n}", live={"size": 0}, planned={"size": n + 1}) for n in range(5)]
-    rare = resource("acme_zone.rare", live={"size": 1}, planned={"size": 9})
-    result = here.check(plan(*(tagged(f"acme_net.a[{n}]") for n in range(43)), *own, rare))
-    assert len(result.report["diffs"]) == 3
+def test_alike_changes_share_one_diff(here):
+    result = here.check(plan(*(tagged(f"acme_net.a[{n}]") for n in range(43))))
+    assert len(result.report["diffs"]) == 1
     assert 'update 43 resources, acme_net.a[0..42]: + tags.Team = "shop"\n' in result.files["text"]
-    assert "update acme_zone.rare: size" in result.files["text"]
-    assert "update 4 resources of the type acme_net\n    # The report has no values" in result.files["text"]
+
+
+def test_the_summary_and_the_log_have_every_line_of_every_change(here):
+    own = [resource(f"acme_net.own{n}", live={"size": 0}, planned={"size": n + 1}) for n in range(600)]
+    wide = resource("acme_zone.wide", planned={f"field{n}": n for n in range(600)})
+    outputs = {f"out{n}": {"actions": ["create"], "after": n} for n in range(600)}
+    environment = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary.md"}
+    result = here.check(plan(*own, wide, output_changes=outputs), env=environment)
+    for text in (result.files["summary"], result.files["text"]):
+        assert [text.count(start) for start in ("+ size = ", "+ field", "+ out")] == [600, 600, 600]
+        assert "600 to update, 1 to create, 600 outputs to change" in text
+
+
+def test_many_instances_use_the_room_that_there_is(decided):
+    decision = decided(plan(*(resource(f"acme_net.a[{n}]", planned={"name": f"{n:0100}"}) for n in range(1000))))
+    assert markdown.render(decision, 100_000).count("+   name = ") == 500
+
+
+def test_the_same_edit_to_different_rules_is_not_said_once(here):
+    def widened(port):
+        rule = {"from_port": port, "to_port": port, "ip_protocol": "tcp"}
+        live, planned = (rule | {"cidr_ipv4": cidr} for cidr in ("10.0.0.0/24", "10.0.0.0/16"))
+        return resource(f"aws_vpc_security_group_ingress_rule.p{port}", live=live, planned=planned)
+
+    text = here.check(plan(widened(443), widened(22))).files["text"]
+    assert all(f"    + rule: tcp {port} from 10.0.0.0/16\n" in text for port in (443, 22))
+
+
+def test_what_only_one_of_a_group_leaves_to_the_apply_is_said_of_that_one(here):
+    def changed(name, **planned):
+        code = {"target": {"references": ["acme_zone.z.id"]}}
+        return resource(f"acme_net.{name}", live={"size": 1}, planned={"size": 1} | planned, code=code)
+
+    made = plan(changed("a", size=2), changed("b", size=2, target=UNKNOWN), changed("c", target=UNKNOWN))
+    text = here.check(made).files["text"]
+    assert "+ size = 2\n    # acme_net.a\n    # acme_net.b\n    #   Known after apply: target\n" in text
+    assert "update acme_net.c: target, known after apply\n" in text
+
+
+def test_imports_that_share_a_diff_are_all_counted(here):
+    adopted = [resource(f"acme_db.d{n}", live={"size": 1}, planned={"size": 2}, importing={"id": n}) for n in "ab"]
+    assert "2 to update, 2 to import" in here.check(plan(*adopted), policy="hide_plan_values: true\n").files["text"]
+
+
+def test_a_document_that_forces_a_replacement_is_named_once(here):
+    live, planned = ({"spec": json.dumps({"a": n, "b": n}), "size": n} for n in (1, 2))
+    made = resource("acme_net.a", live=live, planned=planned, actions=["delete", "create"], replace_paths=[["spec"]])
+    assert "replace acme_net.a, forced by spec\n" in here.check(plan(made)).files["text"]
 
 
 def test_the_worst_changes_get_the_room(decided):

@@ -1,15 +1,22 @@
 """The lines in which two sets of network rules, or two access policies, differ: one for each rule or grant."""
 
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from gate.findings.compare.iam_policies import read_statements
 from gate.findings.compare.network_rules import NetworkRule, read_rules
 from gate.findings.compare.statements import IamStatement, Patterns
+from gate.findings.compare.values import embedded_json
 from gate.findings.compare.walk import AttributeValues
 from gate.model.catalog import RuleFields
+from gate.model.paths import as_list
 from gate.model.plan import UNKNOWN
 
 _NAME_LISTS = ("actions", "resources", "principals")
+# What `read_statements` reads of a document and of a statement, and what only labels them.
+_READ = re.compile(r"Version|Id|Statement|version|etag|bindings|auditConfigs")
+_READ_IN_STATEMENT = re.compile(r"Sid|Effect|Condition|(Not)?(Action|Resource|Principal)")
 
 
 def changed_entries(attribute: AttributeValues, fields: RuleFields) -> tuple[list[str], list[str]] | None:
@@ -26,10 +33,18 @@ def changed_entries(attribute: AttributeValues, fields: RuleFields) -> tuple[lis
     if control.judge != "policy":
         return None
     before, after = map(read_statements, sides)
-    if before is None or after is None or not (before or after):
+    if before is None or after is None or not (before or after) or _rest(attribute.live) != _rest(attribute.planned):
         return None
     gone, come = set(before).difference(after), set(after).difference(before)
     return sorted(map(str, _narrowed(gone, come))), sorted(map(str, _narrowed(come, gone)))
+
+
+def _rest(policy: Any) -> list[tuple[str, Any]]:
+    """Return what a policy holds besides its grants. Where that differs, the grants do not tell all."""
+    document = embedded_json(policy) or {}
+    inside = (item for statement in as_list(document.get("Statement")) for item in statement.items())
+    rest = [item for item in document.items() if not _READ.fullmatch(item[0])]
+    return rest + [item for item in inside if not _READ_IN_STATEMENT.fullmatch(item[0])]
 
 
 def _rule(rule: NetworkRule) -> str:

@@ -1,6 +1,6 @@
 """The diff of one resource. The masker says what may be shown of each attribute."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,8 +19,6 @@ from gate.model.plan import UNKNOWN, Values
 from gate.model.report import HIDDEN, Attribute
 from gate.model.terms import Action
 
-MOST_LINES = 500
-
 _REASONS = {
     "replace_because_tainted": "it is tainted",
     "replace_by_request": "-replace asks for it",
@@ -36,20 +34,17 @@ _FALSY = ("false", "0")
 
 
 def resource_diff(resource: Resource, action: Action, masker: Masker, *, with_values: bool) -> Diff:
-    """Return what the apply does to one resource. Without `with_values`, its lines only name the attributes."""
+    """Return what the apply does to one resource, with no address. Without `with_values`, it only names attributes."""
     row, found = resource.row, _Lines(resource, action, masker, with_values)
-    forced_by = [line.path for line in found.lines if line.forces_replacement]
     target = masker.import_target(resource) if row.imported and with_values else None
     lines = sorted(dict.fromkeys(found.lines) if not with_values else found.lines, key=_place)
     return Diff(
         stack=resource.stack,
         action=action,
-        addresses=(resource.address,),
-        lines=tuple(lines[:MOST_LINES]),
-        more_lines=len(lines[MOST_LINES:]),
+        lines=tuple(lines),
         unknown=tuple(dict.fromkeys(found.unknown)),
         rewritten=tuple(dict.fromkeys(found.rewritten)),
-        forced_by=tuple(dict.fromkeys(forced_by or (path[0] for path in resource.replace_paths if path))),
+        forced_by=tuple(dict.fromkeys(found.forcing or (path[0] for path in resource.replace_paths if path))),
         reason="the old object is left unmanaged"
         if action == "replace" and "forget" in row.change.actions
         else _REASONS.get(row.action_reason or ""),
@@ -75,6 +70,7 @@ class _Lines:
         self.lines: list[Line] = []
         self.unknown: list[str] = []
         self.rewritten: list[str] = []
+        self.forcing: list[str] = []
         self._resource, self._action, self._masker, self._with_values = resource, action, masker, with_values
         self._knowledge = resource.knowledge
         if action not in ("forget", "import", "move"):
@@ -113,6 +109,11 @@ class _Lines:
         if not self._with_values and lines:
             lines = [_hidden(path, attribute.live, attribute.planned)]
         deeper = [line for line in lines if forces and self._forces(line)]
+        if forces:
+            # Of a document that forces it as a whole, every path that differs would be named.
+            self.forcing += (
+                [path] if deeper[1:] and len(deeper) == len(lines) else [line.path for line in deeper] or [path]
+            )
         self.lines += (
             replace(line, forces_replacement=True) if forces and (not deeper or self._forces(line)) else line
             for line in lines
@@ -147,11 +148,22 @@ class _Lines:
         edits = resource.edits(attribute, "live", "planned")
         differences = (Difference(attribute, edit, edit.severity) for edit in edits)
         lines = [line for masked in self._masker.attributes(resource, differences) for line in _shown(masked, old)]
-        if not edits and old and new and structure_of(old) and structure_of(new):
-            return
+        if old and new and structure_of(old) and structure_of(new):
+            # Edits leave out what does not bear on a finding. ECS fills in defaults, which are rightly left out.
+            if not self._knowledge.holds_containers(attribute.names) and not _tell_all(lines, path, old, new):
+                lines.append(None)
+            if not edits and not lines:
+                return
         hidden = _hidden(path, old, new)
         if hidden.old or hidden.new:
             yield from dict.fromkeys(line or hidden for line in lines or [None])
+
+
+def _tell_all(lines: Sequence[Line | None], path: str, old: Any, new: Any) -> bool:
+    """Return whether each path at which the two values differ is at or beneath one of the lines."""
+    told = {parse_names(line.path) for line in lines if line}
+    differing = (parse_names(line.path) for line in value_lines(path, old, new))
+    return all(any(names[:end] in told for end in range(len(names) + 1)) for names in differing)
 
 
 def _shown(masked: Attribute, old: Any) -> Iterator[Line | None]:

@@ -26,7 +26,7 @@ _ICONS: dict[Doing, str] = {
     "output": "⬜",
 }
 _DESTROYS = ("delete", "replace")
-_ROOMS = (plan.ALL, Room(200, 1000), Room(40, 300))
+_ROOMS = (plan.ALL, *(Room(items, 2000) for items in (16_000, 4000, 1000)), Room(200, 1000), Room(40, 300))
 _LONGEST_NAME = 300
 # The heading, the note on what is left out, and one fold for each action.
 SMALLEST_BYTES = 1800

@@ -39,6 +39,22 @@ def grant(*actions):
             [{"path": "/b", "ttl": 5}, {"path": "/a", "ttl": 1}],
             ["- x[0].ttl = 2", "+ x[0].ttl = 5"],
         ),
+        ('{"do": {"Allow": {}}}', '{"do": {"Block": {}}}', ["- x.do.Allow = {}", "+ x.do.Block = {}"]),
+        ('{"a": null}', '{"a": [], "b": null}', ["- x.a = null", "+ x.a = []", "+ x.b = null"]),
+        (None, '{"do": {"Allow": {}}}', ["+ x.do.Allow = {}"]),
+        ({"from": [{"a": 1}]}, {"from": [{"a": 1, "everyone": {}}]}, ["+ x.from.everyone = {}"]),
+        ("tag: 1.10\nn: 1\n", "tag: 1.1\nn: 2\n", ["- x: tag: 1.10", "- x: n: 1", "+ x: tag: 1.1", "+ x: n: 2"]),
+        ("a: 1\nb: 2\n", "a: 3\nb: 2 # why\n", ["- x: a: 1", "- x: b: 2", "+ x: a: 3", "+ x: b: 2 # why"]),
+        (
+            '[{"a": 1}, {"b": 1}, {"c": 1}]',
+            '[{"b": 1}, {"a": 1}, {"c": 2}]',
+            ["- x[2].c = 1", "+ x[2].c = 2", '+ x: {"b": 1}', '- x: {"b": 1}'],
+        ),
+        (
+            '{"Statement": [{"Effect": "Allow", "Action": "a"}], "Limit": 1}',
+            '{"Statement": [{"Effect": "Allow", "Action": "a"}], "Limit": 2}',
+            ["- x.Limit = 1", "+ x.Limit = 2"],
+        ),
         ("a" * 5000 + "1", "a" * 5000 + "2", [f'- x = …{"a" * 30}1"', f'+ x = …{"a" * 30}2"']),
     ],
     ids=lambda value: str(value)[:20],
@@ -65,6 +81,24 @@ def test_a_policy_shows_the_grants_that_differ(here, old, new, lines):
     assert shown(here, changed) == lines
 
 
+def test_a_long_script_shows_a_line_that_it_has_elsewhere_too(here):
+    steps = [f"step {n}" for n in range(600)]
+    live, planned = ({"x": "\n".join(lines)} for lines in (["a", *steps, "b"], ["c", *steps, "step 7", "d"]))
+    lines = shown(here, resource("acme_thing.a", live=live, planned=planned))
+    assert lines.count("+ x: step 7") - lines.count("- x: step 7") == 1
+
+
+@pytest.mark.parametrize(
+    ("type", "name", "old", "new"),
+    [
+        ("aws_instance", "user_data", "#!/bin/sh\necho a: b # x\n", "#!/bin/sh\necho a: b # y\n"),
+        ("helm_release", "values", ["a: 1\nselector: {}\n"], ["a: 2\nb:\n"]),
+    ],
+)
+def test_a_hidden_document_never_seems_to_change_less_than_it_does(here, type, name, old, new):
+    assert f"! {name} changes (hidden)" in shown(here, resource(f"{type}.a", live={name: old}, planned={name: new}))
+
+
 def test_a_firewall_shows_the_rules_that_differ(here):
     kept = rule(443, "10.0.0.0/8")
     sides = [{"ingress": [kept, rule(22, cidr, description="ssh")]} for cidr in ("10.1.0.0/16", "10.2.0.0/16")]
@@ -83,6 +117,17 @@ HOLDERS = {
     "by its label": ("acme_thing", {"setting": [{"name": "db-password", "value": SECRET}]}, {}),
     "in YAML": ("acme_thing", {"text": f"a: 1\nsigning:\n  credentials:\n    first: {SECRET}\n"}, {}),
     "in a URL": ("acme_thing", {"target": f"https://me:{SECRET}@example.com"}, {}),
+    "under a key that goes on": ("acme_thing", {"settings": {"STRIPE_SECRET_PROD": SECRET}}, {}),
+    "under a short key": ("acme_thing", {"tags": {"DbPw": SECRET}}, {}),
+    "under an option": ("aws_glue_job", {"default_arguments": {"--db-pw": SECRET}}, {}),
+    "in a map of them": ("acme_thing", {"api_keys": {"billing": SECRET}}, {}),
+    "random, in a header": ("acme_thing", {"headers": {"X-Auth": "CANARYa8Xk2Lq9Zr7Bw3"}}, {}),
+    "in an object of the kind Secret": ("acme_thing", {"body": {"kind": "Secret", "data": {"a": SECRET}}}, {}),
+    "beside a policy": (
+        "aws_cloudformation_stack",
+        {"template_body": json.dumps({"Role": {"Statement": []}, "Db": {"Credentials": {"a": SECRET}}})},
+        {},
+    ),
     "in arguments": ("acme_thing", {"run": ["serve", "--password", SECRET]}, {}),
     "in a container": (
         "aws_ecs_task_definition",
@@ -116,6 +161,56 @@ def test_a_copy_of_an_unmarked_secret_that_does_not_change_is_hidden(here):
     copy = resource("acme_thing.b", planned={"note": f"use {SECRET}", "other": "CANARY-var7"})
     top = {"variables": {"api_token": {"value": "CANARY-var7"}}, "output_changes": {"x": output(None, SECRET)}}
     assert shown(here, untouched, copy, **top) == ["+ note = (hidden)", "+ other = (hidden)", "+ x = (hidden)"]
+
+
+def with_data_source(made):
+    source = {"address": "data.external.a", "mode": "data", "type": "external", "name": "a"}
+    made["prior_state"]["values"]["root_module"]["resources"].append(source | {"values": {"result": {"pw": SECRET}}})
+    return made
+
+
+ORIGINS = {
+    "the last of many resources": lambda copy: plan(
+        *(resource(f"acme_db.a[{n}]", live={"password": SECRET if n == 2100 else ""}) for n in range(2101)), copy
+    ),
+    "a pair": lambda copy: plan(resource("acme_var.a", live={"key": "db_password", "value": SECRET}), copy),
+    "a document": lambda copy: plan(resource("acme_db.a", live={"text": json.dumps({"password": SECRET})}), copy),
+    "a URL": lambda copy: plan(resource("acme_db.a", live={"url": f"postgres://me:{SECRET}@db/shop"}), copy),
+    "an object variable": lambda copy: plan(copy, variables={"db": {"value": {"password": SECRET}}}),
+    "a map variable": lambda copy: plan(copy, variables={"passwords": {"value": {"shop": SECRET}}}),
+    "an output": lambda copy: plan(copy, output_changes={"db_password": output(None, SECRET)}),
+    "a data source": lambda copy: with_data_source(plan(copy)),
+}
+
+
+@pytest.mark.parametrize("origin", ORIGINS)
+def test_a_copy_is_hidden_in_the_finding_and_in_the_plan(here, origin):
+    result = here.check(ORIGINS[origin](resource("acme_thing.b", {"note": "a"}, {"note": SECRET}, {"note": "a"})))
+    assert result.only["summary"] == "note changed (value hidden)"
+    assert "! note changes (hidden)" in result.files["markdown"]
+    assert "CANARY" not in result.everything
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"token_policies": ["shop-admin"]},
+        {"secret_permissions": ["Get"]},
+        {"auth_token_update_strategy": "ROTATE"},
+        {"s3_key": "builds/3fa9c1d2e4b5a6c7.zip"},
+        {"tags": {"secret_owner": "team-shop"}},
+    ],
+    ids=str,
+)
+def test_what_is_only_about_a_secret_is_shown(here, values):
+    [line] = shown(here, resource("acme_thing.a", planned=values))
+    assert "(hidden)" not in line
+
+
+def test_a_name_elsewhere_hides_only_if_it_is_a_password(here):
+    others = resource("acme_disk.a", live={"creation_token": "shop-files", "admin": [{"password": "open-sesame"}]})
+    copy = resource("acme_thing.b", planned={"disk": "shop-files", "note": "open-sesame"})
+    assert shown(here, others, copy) == ['+ disk = "shop-files"', "+ note = (hidden)"]
 
 
 def test_another_stacks_secret_is_hidden(here):
