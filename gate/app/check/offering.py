@@ -15,6 +15,7 @@ from gate.app.plans.read import reading
 from gate.app.policy.in_force import PolicyInForce
 from gate.app.run_context import RunContext
 from gate.app.workspace import absolute
+from gate.findings.masking.secret_fields import holds_named_secret
 from gate.model.fix import FixCommand, Offer, Patch, Refusal
 from gate.model.plan import Plan
 from gate.model.report import Finding, Report
@@ -89,16 +90,22 @@ class Offering:
         if not texts:
             return offer
         texts = self._fixer.as_saved(texts)
-        patch = shown_patch(texts, fixer.patch(texts), is_secret, self._values_of(fixed))
+        patch = shown_patch(texts, fixer.patch(texts), is_secret, *self._values_of(fixed))
         command = replace(self._command, only=tuple(map(self._name, fixed)), revert=revert)
         return replace(offer, command=command, patch=patch if len(patch.text) <= _LONGEST_PATCH else Patch())
 
-    def _values_of(self, findings: Sequence[Finding]) -> list[object]:
-        """Return the values that the lines around an edit may show, if they are not secret."""
-        if self._in_force.policy.hide_plan_values:
-            return []
-        addresses = {finding.address for finding in findings}
-        return [side for row in self._plan.changes if row.address in addresses for side in (row.before(), row.after())]
+    def _values_of(self, findings: Sequence[Finding]) -> tuple[list[object], list[object]]:
+        """Return the values that the lines around an edit may show if they are not secret, and the hidden values."""
+        addresses, secrets = {finding.address for finding in findings}, self._secrets()
+        shown: list[object] = list(self._plan.module_sources.values())
+        hidden: list[object] = []
+        for row in (row for row in self._plan.changes if row.address in addresses):
+            knowledge = self._fixer.catalog.of(row.type)
+            places = [((name,), value) for side in (row.before(), row.after()) for name, value in (side or {}).items()]
+            for names, value in places:
+                is_hidden = secrets.touches_mark(row.address, [names]) or holds_named_secret(knowledge, names, value)
+                (hidden if is_hidden else shown).append(value)
+        return [] if self._in_force.policy.hide_plan_values else shown, hidden
 
     def _name(self, finding: Finding) -> str:
         # The id of absorbed drift can rest on the ledger, which `gate fix` does not read.

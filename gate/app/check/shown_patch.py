@@ -17,6 +17,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _INTERPOLATION = re.compile(r"\$\{[\w.\[\]*-]*+\}")
 _AFTER_KEY = re.compile(r" *+=(?!=)|:")
 _HEADING = re.compile(r'(?:resource|data|module|variable|output|provider|dynamic)(?: ++"[\w-]++")++ *+\{')
+_VERSION = re.compile(r'version ++= "[~><= ]*+\d{1,3}(?:\.\d{1,3}){1,2}"')
 # These are matched once every string has been emptied.
 _CODE = re.compile(r'[\]\[{}(), ]*+|[\w-]++ *+\{|(?:[\w-]++ ++=|"" *+[=:]) .*|(?:""|\w++\.[\w.\[\]-]++),?')
 _NOT_CODE = re.compile(r"#|//|/\*|\*/")
@@ -25,11 +26,16 @@ _NAME = re.compile(r"[A-Za-z_][\w-]*+")
 _VARIABLES = (".tfvars", ".tfvars.json")
 
 
-def shown_patch(texts: Texts, usual: Patch, is_secret: Callable[[str], bool], values: Sequence[object]) -> Patch:
-    """Return a patch that shows no more than the `usual` one, and no line for which `is_secret` holds."""
+def shown_patch(
+    texts: Texts, usual: Patch, is_secret: Callable[[str], bool], values: Sequence[object], hidden: Sequence[object]
+) -> Patch:
+    """Return a patch that shows no more than the `usual` one, and no line for which `is_secret` holds.
+
+    `values` are what the plan shows of the fixed resources, and `hidden` what it does not.
+    """
     allowed = {line[1:] for line in usual.text.split("\n")}
-    known = json.dumps(values, ensure_ascii=False, default=str)
-    patches = [_of_file(file, sides, allowed, is_secret, known) for file, sides in texts.items()]
+    known, unshown = (json.dumps(side, ensure_ascii=False, default=str) for side in (values, hidden))
+    patches = [_of_file(file, sides, allowed, is_secret, known, unshown) for file, sides in texts.items()]
     return Patch(
         "".join(part.text for part in patches),
         any(part.hides_lines for part in patches),
@@ -38,7 +44,12 @@ def shown_patch(texts: Texts, usual: Patch, is_secret: Callable[[str], bool], va
 
 
 def _of_file(
-    file: str, sides: tuple[str | None, str], allowed: set[str], is_secret: Callable[[str], bool], known: str
+    file: str,
+    sides: tuple[str | None, str],
+    allowed: set[str],
+    is_secret: Callable[[str], bool],
+    known: str,
+    unshown: str,
 ) -> Patch:
     # A line that is only aligned anew is no part of the edit.
     old, new = (Counter(tuple(line.split()) for line in (text or "").split("\n")) for text in sides)
@@ -51,7 +62,8 @@ def _of_file(
             return True
         if old[words] == new[words]:
             return not _is_plain(line.lstrip("\ufeff").strip(), "" if of_variables else known)
-        others = (text for text in _texts(line) if of_variables and text not in known)
+        # The line of an edit can hold other values too.
+        others = (text for text in _texts(line) if (of_variables or text in unshown) and text not in known)
         return any(f'"{text}"' in (sides[0] or "") and f'"{text}"' in sides[1] for text in others)
 
     return patch({file: sides}, is_withheld)
@@ -64,7 +76,7 @@ def _texts(line: str) -> list[str]:
 
 
 def _is_plain(line: str, known: str) -> bool:
-    if _HEADING.fullmatch(line):
+    if _HEADING.fullmatch(line) or _VERSION.fullmatch(line):
         return True
     code = _STRING.sub('""', line)
     if _NOT_CODE.search(code) or not _CODE.fullmatch(code) or code.count('"') != 2 * len(_STRING.findall(line)):

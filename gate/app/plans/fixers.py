@@ -13,7 +13,9 @@ from gate.app.plans.stack_files import StackFiles
 from gate.app.workspace import absolute, read_optional
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.siblings import Siblings
+from gate.findings.masking.secret_fields import unmarked_secrets
 from gate.findings.masking.sources import copied_secrets
+from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.fix.fixer import Fixer
 from gate.fix.patch import Texts
@@ -32,6 +34,7 @@ class StackFixer(NamedTuple):
     var_files: Sequence[Path]
     # Finds all the secrets of the plan, also in what it leaves alone. That is slow.
     secrets: Callable[[], Secrets]
+    catalog: Catalog
 
     def as_saved(self, texts: Texts) -> Texts:
         """Return the texts with the byte order mark that each file has."""
@@ -67,13 +70,16 @@ class Fixers:
         usual = on_disk.files()
         files = usual._replace(why_locked=lambda name: usual.why_locked(name) or why_locked(on_disk.path(name)))
         source = SourceTree(located.source, located.root, plan.module_sources, tofu=plan.reads_tofu_files)
+        catalog = self._siblings.catalog.with_schemas(plan.schemas)
 
         def secrets() -> Secrets:
-            around = Surroundings(stack, plan, source, self._siblings.catalog.with_schemas(plan.schemas), ())
-            return Secrets(plan, copied_secrets(around, ()), self._borrowed)
+            around = Surroundings(stack, plan, source, catalog, ())
+            planned = (Resource(around, None, row) for row in plan.changes if row.action)
+            unmarked = [*copied_secrets(around, ()), *(text for found in planned for text in unmarked_secrets(found))]
+            return Secrets(plan, unmarked, self._borrowed)
 
         fixer = Fixer(stack, plan, policy, self._siblings, source, self._today, files, self._borrowed)
-        return StackFixer(fixer, on_disk, var_files, secrets)
+        return StackFixer(fixer, on_disk, var_files, secrets, catalog)
 
     @cached_property
     def _borrowed(self) -> KnownSecrets | None:

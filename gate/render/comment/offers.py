@@ -10,6 +10,7 @@ from gate.render.offers import command_lines, patch_lines, purpose, remarks
 from gate.render.safe import html_code, plain
 
 _LINES_AN_ITEM = 4
+_NOT_LAYOUT = re.compile("[^\t\ufeff]+")
 # GitHub's parser gives up on very long fences.
 _LONGEST_FENCE = 20
 
@@ -32,7 +33,8 @@ def offers(page: Page, findings: Sequence[Finding]) -> Iterator[str]:
 
 def _patch(page: Page, offer: Offer) -> list[str]:
     # A patch or a command that is cut short would be wrong, so each is shown whole or not at all.
-    lines = patch_lines(offer)
+    # A file's tabs and byte order mark stay, so that the patch still applies.
+    lines = [_NOT_LAYOUT.sub(lambda found: plain(found[0]), line) for line in patch_lines(offer)]
     if len(lines) > page.room.items * _LINES_AN_ITEM or any(len(line) > page.room.text for line in lines):
         page.cut = True
         return []

@@ -233,3 +233,27 @@ def test_a_check_with_nothing_to_fix_loads_no_fixer(here):
     imported = subprocess.run(command, capture_output=True, text=True, check=False).stderr
     assert "gate.app.check.offers" in imported
     assert "gate.fix" not in imported
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'resource "aws_lambda_function" "a" {\n  timeout = 3\n  environment {\n    variables = { DB = "CANARY" }\n'
+        "  }\n}\n",
+        'locals {\n  app = { timeout = 3, db = "CANARY" }\n}\n\nresource "aws_lambda_function" "a" {\n'
+        "  timeout = local.app.timeout\n  environment {\n    variables = { DB = local.app.db }\n  }\n}\n",
+    ],
+    ids=["beside the edit", "on its line"],
+)
+def test_a_patch_shows_no_value_that_the_plan_hides_for_its_place(here, code):
+    old, new = ({"timeout": timeout, "environment": [{"variables": {"DB": "CANARY"}}]} for timeout in (3, 9))
+    result = here.check(plan(drifted("aws_lambda_function.a", old, new)), code=code)
+    assert result.report["offers"][0]["patch"]["text"]
+    assert "CANARY" not in result.everything
+
+
+def test_a_patch_in_the_comment_holds_no_command_for_a_runner_and_no_invisible_text(here):
+    made = drifted("acme_thing.a", {"note": "a"}, {"note": "##[error]b\u202e"})
+    result = here.check(plan(made), code='resource "acme_thing" "a" {\n  note = "a"\n}\n')
+    assert "+  note = " in result.files["markdown"]
+    assert not re.search("##\\[|\u202e", result.files["markdown"])
