@@ -7,7 +7,7 @@
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,9 +72,31 @@ class FixRequests:
 
     def withdraw(self, stack: str, why: str) -> str | None:
         """Close the stack's pull request, if it has one, and delete the branch. `why` goes above the description."""
-        branch = self._branch(stack)
-        if (found := self._open.get(branch)) is None:
-            return None
+        found = self._open.get(self._branch(stack))
+        return self._close(found, why) if found else None
+
+    def withdraw_retired(self, scanned: Collection[str], listed: Collection[str], why: str) -> Iterator[str]:
+        """Close the pull requests of the stacks that are no more.
+
+        That a stack was not scanned proves nothing, as another job may scan it. It must be missing from the `listed`
+        stacks, if there are any, or a file that its pull request edits must be gone.
+        """
+        in_use = set(map(self._branch, (*scanned, *listed)))
+        for branch, found in self._open.items():
+            is_ours = found.pull.base == self._base and _MARKER.match(found.pull.description)
+            if is_ours and branch not in in_use and (listed or self._edits_what_is_gone(branch)):
+                yield self._close(found, why)
+
+    def _edits_what_is_gone(self, branch: str) -> bool:
+        if not (tip := self._branches.tip(branch)) or not self._written_by_scan(tip):
+            return False
+        commit = self._repository.history.commit(tip)
+        before = self._code_at(commit.parents[0])
+        missing = (path for path in self._branches.changed_by(commit) if self.read_base(path) is None)
+        return any(before.read_head(path) is not None for path in missing)
+
+    def _close(self, found: BranchPull, why: str) -> str:
+        branch = found.branch
         tip = self._branches.tip(branch)
         if tip and not self._written_by_scan(tip):
             return f"{why} {_taken_over(branch, found)}"

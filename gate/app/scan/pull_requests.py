@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -51,6 +51,10 @@ def keep_pull_requests(
                 notes.append(f"The pull request for {stack}: {note}")
         except Exception as fault:
             failed[_explained(as_gate_error(fault))].append(stack)
+    try:
+        notes += keeper.withdraw_retired({plan.stack for plan in plans.stack_plans}, policy.stacks)
+    except ForgeError as error:
+        failed.setdefault(_explained(error), [])
     return notes, [_fault(reason, names) for reason, names in failed.items()]
 
 
@@ -100,6 +104,10 @@ class _Keeper:
         description = pull_request.description(stack, fixed, self._branches.start_advice(), room)
         is_complete = all(finding.attribution.status != "unreachable" for finding in findings)
         return self._requests.keep(stack, FixRequest(pull_request.title(stack), description, files, is_complete))
+
+    def withdraw_retired(self, scanned: Collection[str], listed: Collection[str]) -> Iterator[str]:
+        """Close the pull requests of the stacks that are no more, and yield what the log should say."""
+        return self._requests.withdraw_retired(scanned, listed, pull_request.RETIRED)
 
     def _why_withheld(self, finding: Finding) -> str | None:
         if finding.opens_critically:

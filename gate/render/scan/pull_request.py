@@ -14,6 +14,7 @@ from gate.render.safe import code, prose
 from gate.render.scan.parts import bullets, more, section
 
 NOTHING_LEFT = "The scan found no more open drift in this stack that it can put in the code."
+RETIRED = "The policy no longer lists its stack, or the code that it edits is gone."
 _MOST_ITEMS = 50
 _LONGEST = 300
 

@@ -1,6 +1,7 @@
 """The pull requests that codify a scan's drift, on both forges."""
 
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -285,3 +286,29 @@ def test_it_goes_through_the_gate_and_whoever_started_the_scan_may_approve(night
     assert check().why_not == {hub.token_login: "only a person can approve"}
     pull.review("admin", body="Reason: seven days are enough")
     assert check().exit == 0
+
+
+@both_forges
+@pytest.mark.parametrize("retired_by", ["the policy", "deleting its code", None])
+def test_the_pull_request_of_a_retired_stack_is_closed(nightly, hub, retired_by):
+    nightly.commit("envs/old/main.tf", CODE)
+    nightly.here.write("envs/old/plan.json", plan(logs(7)))
+    nightly(plan(logs(7)))
+    shutil.rmtree(nightly.here.root / "envs/old")
+    if retired_by == "the policy":
+        nightly.commit(".gate/policy.yml", "version: 1\nstacks: {envs/prod: []}\n")
+    elif retired_by:
+        hub.push_to_base({"envs/old/main.tf": None})
+    result = nightly(plan(logs(7)))
+    closed = [pull.title for pull in nightly.pulls if pull.closed_at]
+    assert (closed, len(nightly.branches)) == ((["Codify the drift in envs/old"], 1) if retired_by else ([], 2))
+    assert ("no longer lists its stack" in result.stderr) == bool(retired_by)
+
+
+@both_forges
+def test_a_copy_of_another_resources_password_is_never_committed(nightly):
+    nightly.commit(MAIN, CODE.replace("retention_in_days = 365", 'kms_key_id = "a"'))
+    copy = drifted(f"{LOGS}.app", {"kms_key_id": "a"}, {"kms_key_id": "CANARY-9f3kQ"})
+    result = nightly(plan(copy, resource("acme_db.a", live={"password": "CANARY-9f3kQ"})))
+    assert (result.exit, nightly.pulls) == (3, [])
+    assert "can put none of its open drift in the code" in result.stderr
