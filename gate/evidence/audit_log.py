@@ -115,6 +115,8 @@ class Search(NamedTuple):
     remarks: tuple[str, ...] = ()
     # If a log was read newest first until it failed, the time from which it was read in full.
     read_from: datetime | None = None
+    # An export shows that it lacks events of its period.
+    is_cut: bool = False
 
     def failure(self, question: Question) -> str | None:
         """Return why the search cannot answer the question, or None if it can."""
@@ -132,6 +134,7 @@ def together(searches: Sequence[Search]) -> Search:
         min(filter(None, (search.first_day for search in searches)), default=None),
         tuple(remark for search in searches for remark in search.remarks),
         failed[0].read_from if len(failed) == 1 else None,
+        any(search.is_cut for search in searches),
     )
 
 

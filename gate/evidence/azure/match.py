@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from gate.evidence.agreement import Spellings
 from gate.evidence.audit_log import MAKES, MAY, OMITS, PERHAPS, UNDOES, DriftQuestion, Query, Search
+from gate.evidence.azure.calls import effective, joined
 from gate.evidence.azure.records import Record, read_record, segments
 from gate.evidence.fields import labelled
 from gate.evidence.rest.subject import DELETES, Outcome, Subject, note
 from gate.evidence.rest.vocabulary import attribute_like
 from gate.evidence.rest.writes import NOBODY, Body, Segments, Verb, Write, objects, verb_of
+from gate.findings.compare.values import elements
 
 # Resource Manager's names for attributes that the words of their names do not lead to.
 _RENAMED = {
@@ -24,19 +26,23 @@ _RENAMED = {
     "address_space": "addressSpace.addressPrefixes",
     "admin_enabled": "adminUserEnabled",
     "allow_nested_items_to_be_public": "allowBlobPublicAccess",
+    "azuread_administrator": "administrator",
     "container_access_type": "publicAccess",
     "dns_servers": "dhcpOptions.dnsServers",
+    "login_username": "login",
     "network_rules": "networkAcls",
+    "object_id": "sid",
     "service_plan_id": "serverFarmId",
     "shared_access_key_enabled": "allowSharedKeyAccess",
     "size": "hardwareProfile.vmSize",
     "storage_account_type": "sku.name",
 }
 _SITE_PARTS = {"web": "siteConfig", "appsettings": "appSettings"}
-_ONLY_CHILD = ("default", "current")
+_ONLY_CHILD = ("default", "current", "activedirectory")
 _LIST_VERBS: dict[str, Verb] = {"add": "add", "replace": "add", "remove": "remove"}
 _TAG_VERBS: dict[str, Verb] = {"merge": "add", "delete": "remove"}
 _TAGS = ("providers", "microsoft.resources", "tags", "default")
+_MOVE = "/moveresources/action"
 _NOT_IN_THE_LOG = (
     "The resource has no Resource Manager id, and the Activity Log records only calls to Resource Manager."
 )
@@ -90,8 +96,8 @@ class AzureSieve:
         if record is None:
             return None
         path = record.path[:-4] if record.path[-4:] == _TAGS else record.path
-        is_deletion = record.operation.lower().endswith("delete")
-        below = (each for each in self._below.get(path, ()) if is_deletion or len(each.path) == len(path) + 2)
+        takes_away = record.operation.lower().endswith(("delete", _MOVE))
+        below = (each for each in self._below.get(path, ()) if takes_away or len(each.path) == len(path) + 2)
         above = (
             each
             for length in range(len(path) + 1)
@@ -104,12 +110,12 @@ class AzureSieve:
 
     def finish(self, search: Search) -> None:
         for subject in (each for subjects in self._at.values() for each in subjects):
-            note(_outcomes(subject), search)
+            note(subject.questions, _outcomes(subject), search)
 
 
 def _outcomes(subject: _Resource) -> Iterator[Outcome]:
     """Yield what each call and each change did. Where both tell of one write, the change says what it altered."""
-    calls = list(_calls(record for record in subject.records if record.before is None))
+    calls = list(joined(record for record in subject.records if record.before is None))
     callers: dict[str, list[Record]] = defaultdict(list)
     for call in calls:
         callers[call.correlation].append(call)
@@ -128,7 +134,7 @@ def _outcomes(subject: _Resource) -> Iterator[Outcome]:
             if change.correlation and change.path == subject.path:
                 told[key] = told.get(key, False) or outcome.effect not in (None, PERHAPS, MAY)
             yield outcome
-    for call in (call for call in calls if call.stage != "failure"):
+    for call in effective(calls):
         for outcome in _of_record(subject, call):
             known = told.get((call.correlation, outcome.question))
             if known is None or (not known and outcome.effect in (None, UNDOES)):
@@ -138,29 +144,33 @@ def _outcomes(subject: _Resource) -> Iterator[Outcome]:
                 yield outcome._replace(effect=outcome.effect if call.path != subject.path else PERHAPS)
 
 
-def _calls(records: Iterable[Record]) -> Iterator[Record]:
-    """Join the records of each call into one, which has the first one's caller and body, and the last outcome.
-
-    One correlation id can span several calls, even on one resource, so each start begins a new call.
-    """
-    related: dict[object, list[Record]] = defaultdict(list)
-    for record in records:
-        related[record.correlation or record.sighting.principal, record.operation.lower(), record.path].append(record)
-    for group in related.values():
-        call, *rest = sorted(group, key=lambda each: (each.sighting.time, each.stage != "start", each.body is None))
-        for record in rest:
-            if record.stage == "start" and record.sighting.time != call.sighting.time:
-                yield call
-                call = record
-            elif record.stage in ("success", "failure"):
-                call = call._replace(stage=record.stage, body=call.body or record.body)
-        yield call
-
-
 def _of_record(subject: _Resource, record: Record) -> Iterable[Outcome]:
+    if record.operation.lower().endswith(_MOVE):
+        return _of_move(subject, record)
     write = _as_write(record, subject)
     if write is None:
         return ()
+    outcomes = _of_write(subject, record, write)
+    if write.verb != "delete" or not record.found_nothing:
+        return outcomes
+    # Some services give the same answer when they do delete something.
+    return (each._replace(effect=MAY) if each.effect in (MAKES, DELETES) else each for each in outcomes)
+
+
+def _of_move(subject: _Resource, record: Record) -> Iterable[Outcome]:
+    """Return what moving some of a group's resources did. A resource gets a new id, so Terraform finds it gone."""
+    write = Write(record.sighting, "delete", finished=record.stage == "success")
+    if not subject.is_gone or record.path == subject.path:
+        return ()
+    if record.body is None:
+        return subject.everywhere(write, PERHAPS)
+    moved = map(segments, elements(record.body.get("resources")))
+    return subject.everywhere(
+        write, MAKES if any(path and subject.path[: len(path)] == path for path in moved) else None
+    )
+
+
+def _of_write(subject: _Resource, record: Record, write: Write) -> Iterable[Outcome]:
     if len(record.path) < len(subject.path):
         return _of_parent(subject, write)
     if subject.is_part and write.topic != "tags" and (write.verb != "delete" or write.topic):
@@ -182,7 +192,7 @@ def _as_write(record: Record, subject: _Resource) -> Write | None:
         return Write(record.sighting, "delete" if record.operation == "delete" else "create")
     namespace, *types, last = record.operation.split("/") if "/" in record.operation else ("", "")
     name = types.pop() if last.lower() == "action" and types else last
-    types = [each.lower() for each in types]
+    types = list(segments("/".join(types)))
     if (namespace.lower(), types) == ("microsoft.resources", ["tags"]):
         return _on_tags(record, name) if record.path == subject.path else None
     verb = verb_of("write" if name.lower() == "write" else name if not name.isupper() else _first_word(name))

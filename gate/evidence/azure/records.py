@@ -22,8 +22,11 @@ _ADMINISTRATIVE = ("", "administrative", "write", "delete", "action")
 _NAME_CLAIMS = ("upn", "emailaddress", "objectidentifier", "appid")
 _PORTAL = "c44b4083-3bb0-49c1-b47d-974e53cbdf3c"
 _CLIENTS = {"Terraform": "terraform", "console": "portal", "CLI": "cli|powershell", "SDK": "sdk"}
+_NO_CONTENT = re.compile(r"no ?content|^204$", re.IGNORECASE)
 _STEP = re.compile(r'\[(\d+)\]|\["?([^\]"]+)"?\]|([^.\[]+)')
 _LONGEST_LIST = 5000
+# Types that are two ways to write one setting.
+_SAME_THING = {"extendedauditingsettings": "auditingsettings"}
 
 
 class Record(NamedTuple):
@@ -39,10 +42,12 @@ class Record(NamedTuple):
     is_put: bool = False
     # Only a change has the values from before.
     before: Body | None = None
+    # The answer was 204, which is Resource Manager's to a deletion of what is not there.
+    found_nothing: bool = False
 
 
 def segments(resource_id: Any) -> Segments:
-    return tuple(filter(None, str(resource_id or "").lower().split("/")))
+    return tuple(_SAME_THING.get(step, step) for step in str(resource_id or "").lower().split("/") if step)
 
 
 def is_record(item: Any) -> bool:
@@ -96,6 +101,7 @@ def read_record(item: Body, automation: Sequence[str]) -> Record | None:
     event_id = _text(fields, "eventdataid") or correlation
     channel = "console" if claims.get("appid") == _PORTAL else "API"
     principal = _text(fields, "caller") or _text(claims, *_NAME_CLAIMS)
+    answers = _text(fields, "activitysubstatusvalue", "substatus", "resultsignature"), _text(details, "statuscode")
     request = details.get("requestbody")
     body = request if isinstance(request, dict) else embedded_json(request)
     return Record(
@@ -106,6 +112,7 @@ def read_record(item: Body, automation: Sequence[str]) -> Record | None:
         _sighting(principal, time, event_id, operation, channel, automation),
         lifted(body) if isinstance(body, dict) else None,
         _text(_fields(fields.get("httprequest")), "method").upper() == "PUT",
+        found_nothing=any(map(_NO_CONTENT.search, answers)),
     )
 
 

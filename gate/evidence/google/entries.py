@@ -18,6 +18,7 @@ from gate.model.terms import Actor
 from gate.model.times import read_time
 
 _PAYLOADS = ("protoPayload", "protopayload_auditlog")
+_TRIALS = (("validate", "only"), ("dry", "run"))
 # Domains in which nobody but Google can make an account.
 _GOOGLE = re.compile(r".*@(system|cloudservices|(compute-system|container-engine-robot)\.iam)\.gserviceaccount\.com")
 # The first that fits wins: Terraform's agent names the SDK too.
@@ -35,6 +36,8 @@ class Entry(NamedTuple):
     request: Body | None
     # What the service adds of its own, such as the changes to a policy.
     details: Body
+    # The resource as the call found it, which a few services log.
+    original: Body
     failed: bool
     operation: str
     is_first: bool
@@ -79,13 +82,14 @@ def read_entry(item: Any, automation: Sequence[str]) -> Entry | None:
     if not (time and payload.get("methodName") and payload.keys() & {"serviceName", "resourceName"}):
         raise ValueError
     # BigQuery has the parts without a fixed form as JSON text.
-    request, response, metadata = (
+    request, response, metadata, original = (
         as_object(payload.get(key) or embedded_json(payload.get(f"{key}Json")))
-        for key in ("request", "response", "metadata")
+        for key in ("request", "response", "metadata", "resourceOriginalState")
     )
     service_data = {key: value for key, value in payload.items() if key.lower().startswith("servicedata") and value}
     operation, labels = as_object(item.get("operation")), as_object(as_object(item.get("resource")).get("labels"))
     failed = as_object(payload.get("status")).get("code") not in (None, 0, "0") or response.get("error")
+    is_trial = any(value not in (False, "false", "") for key, value in request.items() if split(key) in _TRIALS)
     is_first, is_last = (operation.get(key) in (True, "true") for key in ("first", "last"))
     project = re.match(r"projects/([^/]+)", log)
     return Entry(
@@ -96,7 +100,8 @@ def read_entry(item: Any, automation: Sequence[str]) -> Entry | None:
         sighting=_sighting(item, payload, automation, time),
         request={key: value for key, value in request.items() if key != "@type"} or None,
         details=service_data | metadata,
-        failed=bool(failed or request.get("validateOnly") or request.get("dryRun") or item.get("severity") == "ERROR"),
+        original=original,
+        failed=bool(failed or is_trial or item.get("severity") == "ERROR"),
         operation=str(operation.get("id") or "") if is_first != is_last else "",
         is_first=is_first,
         is_last=is_last,
@@ -145,10 +150,12 @@ def _sighting(item: Body, payload: Body, automation: Sequence[str], time: dateti
         actor = "automation"
     agent = str(as_object(payload.get("requestMetadata")).get("callerSuppliedUserAgent"))
     channel = next((name for name, pattern in _AGENTS.items() if re.search(pattern, agent, re.IGNORECASE)), None)
+    # A federated identity, such as a pipeline's, has a subject and no address.
     delegates = (
-        as_object(each.get("firstPartyPrincipal")) for each in objects(identity.get("serviceAccountDelegationInfo"))
+        as_object(each.get("firstPartyPrincipal")).get("principalEmail") or each.get("principalSubject")
+        for each in objects(identity.get("serviceAccountDelegationInfo"))
     )
-    behind = next((each["principalEmail"] for each in delegates if each.get("principalEmail")), None)
+    behind = next(filter(None, delegates), None)
     return Sighting(
         principal=principal or NOBODY,
         actor=actor,

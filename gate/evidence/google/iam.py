@@ -11,9 +11,16 @@ from gate.evidence.rest.subject import Outcome, Subject
 from gate.evidence.rest.vocabulary import fields
 from gate.evidence.rest.writes import Body, Write, as_object, objects
 from gate.findings.compare.statements import IamStatement
-from gate.findings.compare.values import elements, embedded_json
+from gate.findings.compare.values import describe, elements, embedded_json
 from gate.findings.drift.differences import Difference
 from gate.model.plan import Values
+
+_ACCESS_MEMBERS = {"user_by_email": "user:", "group_by_email": "group:", "domain": "domain:", "iam_member": ""}
+_ACCESS_ROLES = {
+    "READER": "roles/bigquery.dataViewer",
+    "WRITER": "roles/bigquery.dataEditor",
+    "OWNER": "roles/bigquery.dataOwner",
+}
 
 
 class _Grant(NamedTuple):
@@ -24,19 +31,11 @@ class _Grant(NamedTuple):
 
 def iam_outcomes(subject: Subject, write: Write, details: Body) -> Iterator[Outcome]:
     """Yield what a policy's write did to each question. `details` holds the service's list of changes, if any."""
-    lists = {
-        path[-1]: value
-        for path, value in fields(details)
-        if path[-1].endswith(("Delta", "Deltas")) and value is not None
-    }
+    lists = _lists(details)
     if subject.resource.type.endswith("_audit_config"):
         yield from subject.everywhere(write, _on_audit_config(subject, lists))
         return
-    deltas = {
-        _grant(delta, delta.get("member")): delta.get("action") == "ADD"
-        for delta in objects(lists.get("bindingDeltas"))
-    }
-    policy = (write.body or {}).get("policy")
+    deltas, policy = _deltas(lists), (write.body or {}).get("policy")
     recorded, live = _held(subject.resource.recorded), _held(subject.resource.live)
     for question in subject.questions:
         grants = _changed(subject, question, recorded ^ live)
@@ -53,6 +52,46 @@ def iam_outcomes(subject: Subject, write: Write, details: Body) -> Iterator[Outc
             yield Outcome(question, write._replace(whole=True), MAKES if is_live else UNDOES)
         else:
             yield Outcome(question, write, MAY)
+
+
+def access_outcomes(subject: Subject, write: Write, details: Body) -> Iterator[Outcome]:
+    """Yield what a policy's write did to the `access` blocks of a BigQuery dataset, which are its policy."""
+    deltas = _deltas(_lists(details))
+    recorded, live = (
+        {describe(block): _access_grant(block) for block in objects(side.get("access"))}
+        for side in (subject.resource.recorded, subject.resource.live)
+    )
+    for question in subject.questions:
+        if not question.difference or question.difference.attribute.names[0] != "access":
+            continue
+        edit = question.difference.edit
+        grant = live.get(str(edit.new)) or recorded.get(str(edit.old))
+        if not (grant and deltas):
+            yield Outcome(question, write, MAY)
+        elif grant in deltas:
+            yield Outcome(
+                question, write._replace(before={}), _of_changes([deltas[grant] == (grant in live.values())], 1)
+            )
+
+
+def _access_grant(block: Body) -> _Grant | None:
+    """Return the grant that an `access` block stands for, or None if it is for a view or a special group."""
+    members = (f"{kind}{block[name]}" for name, kind in _ACCESS_MEMBERS.items() if block.get(name))
+    member, role = next(members, ""), block.get("role")
+    if member.startswith("user:") and member.endswith(".gserviceaccount.com"):
+        member = member.replace("user:", "serviceAccount:")
+    return _grant(block | {"role": _ACCESS_ROLES.get(str(role), role)}, member) if member else None
+
+
+def _lists(details: Body) -> Body:
+    found = ((path[-1], value) for path, value in fields(details) if value is not None)
+    return {name: value for name, value in found if name.endswith(("Delta", "Deltas"))}
+
+
+def _deltas(lists: Body) -> dict[_Grant, bool]:
+    """Return, for each grant that a call changed, whether it was added."""
+    listed = objects(lists.get("bindingDeltas"))
+    return {_grant(delta, delta.get("member")): delta.get("action") == "ADD" for delta in listed}
 
 
 def _of_changes(agrees: list[bool], wanted: int) -> EventEffect | None:

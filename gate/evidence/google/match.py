@@ -1,12 +1,13 @@
 """Matches the entries of Cloud Audit Logs to the resources that they name. It does no I/O."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from gate.evidence.audit_log import MAKES, MAY, UNDOES, DriftQuestion, Query, Search
 from gate.evidence.fields import split, words
 from gate.evidence.google.entries import Entry, masked, read_entry
-from gate.evidence.google.iam import iam_outcomes
+from gate.evidence.google.iam import access_outcomes, iam_outcomes
 from gate.evidence.google.names import IAM_TYPE, Name, is_of_service, names_of, parse
 from gate.evidence.rest.subject import Outcome, Subject, note
 from gate.evidence.rest.vocabulary import attribute_like, fields
@@ -77,7 +78,7 @@ class GoogleSieve:
 
     def finish(self, search: Search) -> None:
         for subject in self._subjects:
-            note(self._outcomes(subject), search)
+            note(subject.questions, self._outcomes(subject), search)
 
     def _query(self, name: Name) -> Query:
         """Return the log that has the resource's events, and the part of its name by which to ask for them."""
@@ -135,8 +136,9 @@ def _as_write(entry: Entry, path: Segments) -> Write:
     method = entry.method.rpartition(".")[2]
     first, *rest = split(method) or ("",)
     verb = verb_of(method) or "other"
-    kind = "".join(path[-2:-1])
-    is_own = "".join(rest) and kind.removesuffix("s").removesuffix("ie").endswith("".join(rest).removesuffix("y"))
+    kind, noun = (re.sub("(ies|ys|s|y)$", "", "".join(steps)) for steps in (path[-2:-1], rest))
+    # Either can be the longer: `DeleteLogMetric` is about `metrics/NAME`.
+    is_own = kind and noun and (kind.endswith(noun) or noun.endswith(kind)) and "iam" not in rest
     topic = "" if is_own or rest in (["project"], ["folder"]) else "_".join(rest)
     body = entry.request
     if first in ("enable", "disable"):
@@ -164,9 +166,11 @@ def _of_write(subject: _Resource, write: Write, entry: Entry, path: Segments, na
         return iam_outcomes(subject, write, entry.details)
     if sets_policy:
         # A dataset's `access` is its policy.
-        return (Outcome(each, write, MAY) for each in subject.questions if _attribute(each)[:1] == ("access",))
+        return access_outcomes(subject, write, entry.details)
     if "metadata" in write.topic:
         return _on_metadata(subject, write, entry)
+    if entry.original and write.verb != "delete" and not subject.is_gone:
+        return subject.outcomes_from(entry.original, write)
     return subject.outcomes(write)
 
 

@@ -14,7 +14,10 @@ _LOCATIONS = ("locations", "zones", "regions")
 # No two projects have one of these by the same name.
 _WORLDWIDE = ("buckets", "serviceaccounts", "folders", "organizations")
 # Many services have a collection of such a name.
-_COMMON = ("instances", "clusters", "services", "jobs", "policies", "repositories", "datasets", "databases", "topics")
+_COMMON = (
+    *("instances", "clusters", "services", "jobs", "policies", "repositories", "datasets", "databases", "topics"),
+    *("snapshots", "backups", "triggers", "subscriptions", "reservations"),
+)
 _SERVICE_TYPES = {"file": "filestore", "serviceusage": "projectservice"}
 
 
@@ -45,8 +48,10 @@ def parse(text: str, project: object = None, location: object = None) -> Name:
             place = kind if kind == "global" else steps.pop(0)
     given = [str(project).lower().removeprefix("projects/")] if project else []
     projects = given if own in ("", "_", "-") else [own, *given] if own.isdecimal() else [own]
-    path = ("buckets", *steps[1:]) if steps[:1] == ["b"] else tuple(steps)
-    return Name(frozenset(projects), place or str(location or "").lower(), path)
+    if steps[:1] in (["b"], ["buckets"]):
+        # Logging has buckets too, whose names hold only in their project and location.
+        steps[0] = "logbuckets" if place else "buckets"
+    return Name(frozenset(projects), place or str(location or "").lower(), tuple(steps))
 
 
 def names_of(type: str, values: Values) -> list[Name]:

@@ -49,7 +49,8 @@ class Api:
             how = f"which {f'was {refusal}' if refusal else 'failed'} ({_code(reply)})"
             if reply.status_code not in _PASSING:
                 break
-            wait = max(wait, _asked_wait(reply))
+            # Google names no time. Its quota is for a minute, which the waits must outlast.
+            wait = max(wait, _asked_wait(reply) or (2 * wait if refusal else 0))
         raise UnreachableError(f"Tried to {tried}, {how}. It needs {needs}.", refusal, needs)
 
     def _signed(self, request: requests.PreparedRequest) -> requests.PreparedRequest:

@@ -17,7 +17,7 @@ from typing import Any
 
 from gate.evidence.agreement import Spellings, effect_on_tag, effects_of_entries, holds, is_redacted
 from gate.evidence.audit_log import INCLUDES, MAKES, MAY, OMITS, PERHAPS, UNDOES, EventEffect
-from gate.evidence.fields import labelled, words
+from gate.evidence.fields import labelled, split, words
 from gate.evidence.rest import rules
 from gate.evidence.rest.rules import Effects
 from gate.evidence.rest.values import effects_of_values, is_telling, plain_values
@@ -31,6 +31,7 @@ from gate.model.paths import Names, parse_names, values_at
 
 _STATUS = ("current_status", "desired_status", "status", "state", "power_state", "activation_policy", "enabled")
 _ONLY_TAGS = {"tags", "location", "name", "id", "type"}
+_BLOCK_KEYS = ("name", "object_id")
 _LABEL = re.compile(r'\[("(?:[^"\\]|\\.)*")\]')
 
 
@@ -159,17 +160,16 @@ class AttributeRules:
 
     def _of_request(self, write: Write, body: Body) -> Effects | None:
         """Return the effects of a request that has the attribute, or None if it has not."""
-        if self._label:
-            listed = self._trusted(body, self._names[: self._depth], [{}])
+        label, depth = (self._label, self._depth) if self._label else self._lone_block(write.body or {})
+        if label:
+            listed = self._trusted(body, self._names[:depth], [{}])
             if listed is None:
                 return None
-            if not (
-                blocks := labelled({"": [each for value in listed.values for each in objects(value)]}, self._label)
-            ):
+            if not (blocks := labelled({"": [each for value in listed.values for each in objects(value)]}, label)):
                 return self._all(None) if write.topic else self._of_field(listed._replace(values=[None]), body)
-            if write.verb == "remove":
+            if write.verb == "remove" and (is_empty(self._attribute.live) or not isinstance(self._like, list)):
                 return self._all(MAKES if is_empty(self._attribute.live) else UNDOES)
-            field = self._vocabulary.find(blocks, self._names, self._like, self._depth)
+            field = self._vocabulary.find(blocks, self._names, self._like, depth)
         else:
             field = self._vocabulary.find(body, self._names, self._like)
         if field is None or not self._counts(field):
@@ -185,6 +185,27 @@ class AttributeRules:
                 each or PERHAPS for each in effects_of_entries(given, self._differences, adding=write.verb != "remove")
             ]
         return self._all(MAY) if write.verb == "remove" else self._of_field(field, body)
+
+    def _lone_block(self, body: Body) -> tuple[str | None, int]:
+        """Return the label and depth of a list's only block, where the request has labelled blocks for that list.
+
+        A path has no label for such a block, and the request can still be about another one.
+        """
+        for depth in range(len(self._names) - 1, 0, -1):
+            names = self._names[:depth]
+            sides = [
+                [block for value in values_at(side, names) for block in objects(value)]
+                for side in (self._resource.recorded, self._resource.live)
+            ]
+            if any(len(side) != 1 for side in sides):
+                continue
+            [[old], [new]] = sides
+            key = next((key for key in _BLOCK_KEYS if old.get(key) and old[key] == new.get(key)), None)
+            listed = self._trusted(body, names, [{}]) if key else None
+            given = [objects(value) for value in listed.values if isinstance(value, list)] if listed else []
+            if key and any(split(name) == split(key) for blocks in given for block in blocks for name in block):
+                return str(old[key]), depth
+        return None, 0
 
     def _of_change(self, before: Body, after: Body) -> Effects | None:
         """Return the effects of a recorded change, which has only the fields and the places in lists that changed."""

@@ -52,15 +52,11 @@ def read_exports(
     except UnreachableError as error:
         failures = dict.fromkeys(queries, str(error))
     window, first = count(len(files), f"{forms.cloud} log file"), max(min(days, default=""), f"{since:%Y-%m-%d}")
+    search = Search(window, failures, remarks=tuple(remarks[:3]), is_cut=bool(remarks))
     if max(days, default="") < first:
-        return Search(
-            window + (f", with no event since {first}" if days else ", with no event"),
-            failures,
-            None,
-            tuple(remarks[:3]),
-        )
-    return Search(
-        f"{window}, with events from {first} to {max(days)}", failures, date.fromisoformat(first), tuple(remarks[:3])
+        return search._replace(window=window + (f", with no event since {first}" if days else ", with no event"))
+    return search._replace(
+        window=f"{window}, with events from {first} to {max(days)}", first_day=date.fromisoformat(first)
     )
 
 

@@ -18,6 +18,7 @@ from gate.model.paths import Names, overlap
 Trust = Literal["sure", "likely", "loose", "faint"]
 
 _FILLERS = words("properties profile body resource desired spec supports allow disable gb sec")
+_TAGS = ("tags", "labels")
 _SYNONYMS = {"authentication": "auth", "administrator": "admin", "minimal": "min"}
 _ABOUT_THE_CALL = words("location region zone project parent type kind etag fingerprint mask provisioning self link")
 
@@ -50,7 +51,7 @@ class Vocabulary:
         """
         found: dict[tuple[int, int, Names], tuple[Trust, Names, list[Any]]] = {}
         for path, value in fields(body):
-            if not _can_hold(value, like):
+            if not _can_hold(value, like) or (_is_in_tags(path) and not any(name.endswith(_TAGS) for name in names)):
                 continue
             for spelled in self._spellings(names[start:]):
                 if (near := self._nearness(path, spelled)) and not self._is_anothers(names[:start] + path, names, near):
@@ -68,14 +69,15 @@ class Vocabulary:
         return all(
             self._is_anothers(path, names, (99, "faint"))
             or (as_switch(value) is None and self._words(*path) <= _ABOUT_THE_CALL)
-            or path[0] in ("tags", "labels")
+            or path[0] in _TAGS
+            or _is_in_tags(path)
             for path, value in fields(body)
             if not objects(value)
         )
 
     def is_about(self, topic: str, names: Names) -> bool | None:
         """Return whether a part of the resource is this attribute, is another one (False), or neither (None)."""
-        if topic.lower() in ("tags", "labels"):
+        if topic.lower() in _TAGS:
             return any(name.endswith(topic.lower()) for name in names[:2]) and not names[0].startswith(
                 ("source", "target")
             )
@@ -100,7 +102,8 @@ class Vocabulary:
         distance = len(given ^ wanted)
         if not (end and last):
             ends = {_without_polarity(each[-1]) for each in (path, names)}
-            return (0, "sure") if not distance and len(ends) == 1 else None
+            is_switch = names[-1] == "enabled" and path[-1] in ("state", "status")
+            return (0, "sure") if not distance and (len(ends) == 1 or is_switch) else None
         if end.isdisjoint(last):
             return None
         if not distance:
@@ -161,6 +164,11 @@ def _attribute_paths(values: dict[str, Any], path: Names = ()) -> Iterator[Names
 @lru_cache(maxsize=16384)
 def _meaning(*names: str) -> Words:
     return frozenset(_SYNONYMS.get(word, word) for word in words(*names)) - _FILLERS
+
+
+def _is_in_tags(path: Names) -> bool:
+    """Return whether a field is a tag or a label, whose name is the caller's choice and can be that of a setting."""
+    return any(step.lower().endswith(_TAGS) for step in path[:-1])
 
 
 def _is_negation(name: str) -> bool:

@@ -53,6 +53,12 @@ def test_a_throttled_call_waits_as_long_as_it_is_asked_to(here, cloud):
     assert cloud.times[2] - cloud.times[1] >= 30
 
 
+def test_a_throttled_call_that_is_given_no_time_outlasts_a_quota_of_a_minute(here, cloud):
+    cloud.refusals = [reply({}, 429)] * 5
+    assert ask(here, cloud)["principal"] == "ana@example.com"
+    assert cloud.times[5] - cloud.times[0] > 60
+
+
 @pytest.mark.parametrize(
     ("answer", "says"),
     [
