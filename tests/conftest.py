@@ -20,27 +20,34 @@ pytest_plugins = [f"tests.support.{name}" for name in ("team", "scans", "aws", "
 settings.register_profile("gate", derandomize=True, deadline=None, database=None)
 settings.load_profile("gate")
 
-# These run whole pipelines, or repeat a run for every call that can fail. `make test-slow` runs them, together with
-# the tests that need the tools. They are in the order in which they must start, so that the workers end together.
+# These run whole pipelines or real stores, or repeat a run for every call that can fail or for many texts. They are in
+# the order in which they must start, so that the workers end together.
 SLOW = (
     "tests/end_to_end/",
-    "tests/ledger/stores/test_under_strain.py",
+    "tests/ledger/stores/",
     "tests/forge/test_faults.py",
     "tests/evidence/aws/inventory/test_listing.py",
     "tests/evidence/aws/test_faults.py",
+    "tests/render/test_any_text.py",
 )
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: is in one of the files that SLOW names, or needs the tools")
+    config.addinivalue_line("markers", "slow: is run by `make test-slow`, and not by `make test`")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in SLOW])
     for item in items:
-        if item.nodeid.startswith(SLOW) or item.get_closest_marker("tools"):
+        if item.nodeid.startswith(SLOW) or item.get_closest_marker("tools") or _is_story_on_gitlab(item):
             item.add_marker("slow")
+
+
+def _is_story_on_gitlab(item):
+    """Most stories run on both forges. One forge shows a fault in a story, and tests/forge shows one in a client."""
+    forge = item.callspec.params.get("hub") if hasattr(item, "callspec") else None
+    return forge == "gitlab" and not item.nodeid.startswith("tests/forge/")
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
