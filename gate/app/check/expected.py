@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from gate.app.check.request import Request
-from gate.app.plans.affected import Reach, is_code, replanned
+from gate.app.plans.affected import Reach, is_code, replanned, with_dropped
 from gate.app.plans.locate import StackPlan, is_unmade, nothing_to_plan
 from gate.app.plans.roots import unplanned_roots
 from gate.app.policy.in_force import PolicyInForce
@@ -20,11 +20,12 @@ from gate.model.review import Diff
 
 def check_stacks(request: Request, report: Report, in_force: PolicyInForce, root: Path, code: Code | None) -> None:
     """Raises unless every stack that should report has done so."""
-    expected, stacks, diff = request.expected, in_force.listed, in_force.diff
+    expected, diff = request.expected, in_force.diff
+    stacks = with_dropped(root, in_force.policy.stacks, in_force.listed, diff)
     # A job that only writes its report is one of several, and a keyed gate has stacks of its own.
     if (request.stored or request.publish) and not request.key and stacks and diff and code:
         if expected is None:
-            expected = _expected(in_force, diff, root)
+            expected = _expected(in_force.policy.stacks, stacks, diff, root)
         _check_claimed(stacks, report, diff, root, code)
     elif expected is None and stacks and not request.stored and nothing_to_plan(request.inputs):
         expected = ()
@@ -46,11 +47,13 @@ def check_roots(request: Request, plans: Sequence[StackPlan], in_force: PolicyIn
             )
 
 
-def _expected(in_force: PolicyInForce, diff: Diff, root: Path) -> tuple[str, ...]:
+def _expected(
+    before: dict[str, StackSettings], stacks: dict[str, StackSettings], diff: Diff, root: Path
+) -> tuple[str, ...]:
     # A token that cannot list the changed files cannot rule out any stack.
     if diff.blind or not diff.complete:
-        return tuple(in_force.listed)
-    return (*Reach(root, in_force.listed).expected(diff.paths), *replanned(in_force.policy.stacks, in_force.listed))
+        return tuple(stacks)
+    return (*Reach(root, stacks).expected(diff.paths), *replanned(before, stacks))
 
 
 def _check_claimed(stacks: dict[str, StackSettings], report: Report, diff: Diff, root: Path, code: Code) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from gate.app import clock
-from gate.app.plans.affected import Reach, replanned
+from gate.app.plans.affected import Reach, replanned, with_dropped
 from gate.app.policy.files import policy_path, read_policy, working_policy
 from gate.app.policy.in_force import read_policy_in_force
 from gate.app.progress import progress
@@ -38,6 +38,14 @@ def chosen_stacks(choice: Choice, context: RunContext) -> dict[str, StackSetting
         ]
         # A queue's checkout holds the edits of all its pull requests.
         stacks = views[0].listed if isinstance(job, PullJob) else working_policy(root, choice.policy).stacks
+        listed = set(stacks)
+        for view in views:
+            stacks = with_dropped(root, view.policy.stacks, stacks, view.diff)
+        for name in sorted(stacks.keys() - listed):
+            progress(
+                f"The base branch lists {name}, and this pull request changes it. To take it off the list without a "
+                "plan, do that in a pull request of its own."
+            )
         diffs = [view.diff for view in views if view.diff and view.diff.complete and not view.diff.blind]
         # Without every changed file, no stack can be ruled out.
         is_known = bool(diffs) and len(diffs) == len(views)

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from gate.app.plans.affected import Reach
+from gate.model.policy import StackSettings
 from tests.support.forges import both_forges
 from tests.support.pipelines import COMMIT, shell, succeeded
 from tests.support.plans import plan
@@ -76,6 +78,102 @@ def affected(here, hub, tmp_path, repository):
 )
 def test_one_changed_file(affected, path, stacks):
     assert affected({path: "# edited\n"}) == stacks
+
+
+def reading(path):
+    return {"envs/a/main.tf": f"locals {{\n  value = {path}\n}}\n"}
+
+
+UNIT = 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n}\n'
+CALL = {"envs/a/main.tf": 'module "a" {\n  source = "../../vendor/all/vpc"\n}\n'}
+# The files, of which those that start with -> are links, and a changed path that affects envs/a.
+REACHED = {
+    "a submodule above the module": (CALL, "vendor/all"),
+    "a submodule that is the module": (CALL, "vendor/all/vpc"),
+    "a link above the module": (CALL | {"vendor/all": "->v2", "vendor/v2/vpc/main.tf": ""}, "vendor/all"),
+    "a module behind that link": (CALL | {"vendor/all": "->v2"}, "vendor/v2/vpc/deleted.tf"),
+    "a chain of links": ({"envs/a/main.tf": "->../../b.tf", "b.tf": "->c.tf", "c.tf": ""}, "b.tf"),
+    "a link that never ends": ({"envs/a/main.tf": "->../../b", "b": "->b/c"}, "b"),
+    "a stack that is a link": ({"envs/a": "->../v2", "v2/main.tf": ""}, "v2/deleted.tf"),
+    "a variable file that is a link": ({"envs/a/vars/a.tfvars": "->../../../modules/a"}, "modules/a"),
+    "a path in a variable file": ({"envs/a/vars/a.tfvars": 'policy = "../../iam/a.json"'}, "iam/a.json"),
+    "a wildcard": (reading('fileset(path.module, "../../users/*.yml")'), "users/new.yml"),
+    "alternatives": (reading('fileset(path.module, "../../users/team-{a,b}.yml")'), "users/team-a.yml"),
+    "a link under a wildcard": (reading('fileset(".", "users/**")') | {"envs/a/users/b/c": "->../../../../d"}, "d"),
+    "format": (reading('file(format("%s/../../iam/a.json", path.module))'), "iam/a.json"),
+    "dirname": (
+        reading("dirname(dirname(abspath(path.root)))") | {"envs/a/b.tf": 'a = file("${local.value}/users.yml")'},
+        "users.yml",
+    ),
+    "a template": (reading('templatefile("../../my files/a b.sh", {})'), "my files/a b.sh"),
+    "a template's own file": (reading('"../../a.tftpl"') | {"a.tftpl": '${file("../../b.sh")}'}, "b.sh"),
+    "backslashes": (reading(r'"..\\..\\modules\\vpc"'), "modules/vpc/main.tf"),
+    "a folder that Terragrunt seeks": (
+        {"envs/a/terragrunt.hcl": 'terraform {\n  source = "${find_in_parent_folders("modules")}//vpc"\n}\n'},
+        "modules/vpc/main.tf",
+    ),
+    "Terragrunt's deleted settings": ({"envs/a/terragrunt.hcl": UNIT}, "envs/deleted.tfvars"),
+}
+
+
+def lay_out(here, files):
+    for name, text in files.items():
+        if text.startswith("->"):
+            (here.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (here.root / name).symlink_to(text[2:])
+        else:
+            here.write(name, text)
+
+
+@pytest.mark.parametrize("way", REACHED)
+def test_a_stack_is_planned_and_must_report_however_it_reaches_a_file(here, way):
+    files, changed = REACHED[way]
+    lay_out(here, files | {"other/main.tf": reading(f'"../{"a" * 300}.tf"')["envs/a/main.tf"]})
+    stacks = {"envs/a": StackSettings("envs/a", var_files=("vars/a.tfvars",)), "other": StackSettings("other")}
+    reach = Reach(here.root, stacks)
+    assert reach.affected([changed]) == reach.expected([changed]) == ["envs/a"]
+    assert reach.affected(["docs/notes.txt"]) == []
+
+
+BACKEND = 'terraform {\n  backend "s3" {}\n}\n'
+
+
+@pytest.mark.parametrize("is_checked_out", [True, False])
+@pytest.mark.parametrize(
+    ("files", "is_claimed"),
+    [
+        ({"network/peering/main.tf": BACKEND}, False),
+        ({"new/main.tf": BACKEND, "network/main.tf": 'locals { top = "${path.module}/.." }'}, False),
+        ({"live/prod/vpc/terragrunt.hcl": UNIT, "live/prod/db/terragrunt.hcl": 'config_path = "../vpc"'}, False),
+        ({"app/staging.tfvars": "a = 1"}, False),
+        ({"app/example.tfvars": "a = 1", "app/b.auto.tfvars": "a = 1", "network/own.tfvars": "a = 1"}, True),
+        ({"network/peering/main.tf": BACKEND, "network/main.tf": 'module "a" { source = "./peering" }'}, True),
+        ({"network/old/main.tf": "# notes", "network/examples/a/main.tf": BACKEND}, True),
+    ],
+)
+def test_a_new_stack_does_not_pass_on_the_plan_of_one_near_it(
+    here, hub, run, repository, files, is_claimed, is_checked_out
+):
+    hub.push(files)
+    lay_out(here, files if is_checked_out else {})
+    result = run(None, "--expect=[]", command="decide")
+    said = f"No stack claims {next(iter(files))}" in result.stderr
+    assert (result.exit, said) == ((0, False) if is_claimed else (2, True)), result.stderr
+
+
+@both_forges
+def test_a_pull_request_cannot_unlist_the_stack_that_it_changes(here, hub, run, affected):
+    hub.base_files["vars/prod.tfvars"] = "a = 1"
+    without = "".join(line for line in POLICY.splitlines(keepends=True) if "app/prod" not in line)
+    assert affected({".gate/policy.yml": without}) == []
+    assert affected({"modules/logs/main.tf": "# edited"}) == ["app/prod", "app/dev"]
+    assert "did not report: app/dev, app/prod" in run(None, command="decide").stderr.replace(" and app", ", app")
+    assert affected({"vars/prod.tfvars": None}) == ["app/dev"]
+
+
+def test_a_stack_that_is_deleted_must_leave_the_list(here, hub, affected, tmp_path):
+    assert affected({"app/dns/main.tf": None}) == ["app/dns"]
+    assert affected({".gate/policy.yml": POLICY.replace("  app/dns:\n", "")}) == BOTH
 
 
 @both_forges
