@@ -8,14 +8,13 @@ import tempfile
 from pathlib import Path
 
 from gate.app.check.job_summary import Runner
-from gate.app.check.request import Request
+from gate.app.check.request import Request, Vouched
 from gate.app.run_context import RunContext
 from gate.app.workspace import write
 from gate.cli.check import read_expected, run_check
 from gate.cli.exits import EXIT_CODES, reporting_errors, show
 from gate.cli.options import read_key
 from gate.model.errors import GateError
-from gate.model.report import Report
 from gate.render.safe import plain
 
 _FAILS_ON = {"block": {"block"}, "needs_approval": {"block", "needs_approval"}, "never": set()}
@@ -95,7 +94,7 @@ def _options(command: str) -> list[str]:
         raise GateError("the input args has a quote that is not closed. Correct it.") from None
 
 
-def _check(kept: Report | None = None) -> int:
+def _check(kept: Vouched | None = None) -> int:
     runner = Runner(RunContext(os.environ))
     report = Path(tempfile.mkdtemp(prefix="drift-gate-", dir=os.environ.get("RUNNER_TEMP"))) / "report.json"
     with reporting_errors():
@@ -113,7 +112,7 @@ def _check(kept: Report | None = None) -> int:
     return EXIT_CODES[decision.outcome] if decision.outcome in _FAILS_ON[fail_on] else 0
 
 
-def _request(report: Path, kept: Report | None) -> Request:
+def _request(report: Path, kept: Vouched | None) -> Request:
     if _given("args"):
         raise GateError("the input args is not for the command check. Use the other inputs.")
     return Request(

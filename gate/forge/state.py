@@ -64,7 +64,7 @@ class State(Struct, frozen=True, kw_only=True):
     ledger: LedgerPosition | None = None
     # Where there is no ledger: the stacks that were applied once this pull request was merged.
     applied: frozenset[str] = frozenset()
-    # The digest of the report that was decided on. A review may decide again on a kept report that has it.
+    # The digest of the file that keeps the report which was decided on. A review may decide again on that file.
     report: str = ""
 
     def published(self, comment: Comment) -> dict[str, datetime]:

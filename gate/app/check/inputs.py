@@ -35,6 +35,8 @@ class Inputs(NamedTuple):
     # The stored reports that were read.
     files: Sequence[Path]
     ledger: "LedgerSession | None"
+    # The digest of the file in which the report is kept for a review, if it is.
+    kept: str = ""
 
 
 def read_inputs(request: Request, context: RunContext, code: Code | None) -> Inputs:
@@ -44,12 +46,13 @@ def read_inputs(request: Request, context: RunContext, code: Code | None) -> Inp
     check_stacks(request, report, inputs.in_force, context.root(), code)
     check_sources(report, inputs.in_force.policy)
     check_fresh(report, inputs.in_force.policy, clock.now())
+    kept = request.kept.digest if request.kept else ""
     if request.keep:
         # Imported here, because only the action keeps a report.
         from gate.app.check.kept_report import keep
 
-        keep(request.keep, report, inputs.in_force, context.root())
-    return inputs._replace(report=report)
+        kept = keep(request.keep, report, inputs.in_force, context.root())
+    return inputs._replace(report=report, kept=kept)
 
 
 def _from_plans(request: Request, context: RunContext, code: Code | None) -> Inputs:
@@ -78,7 +81,7 @@ def _from_reports(request: Request, context: RunContext, code: Code | None) -> I
     in_force = read_policy_in_force(
         root, request.policy, code, job.head if job else "", stored.stacks, clock.now().date()
     )
-    report, notices = (request.kept, []) if request.kept else stored.for_job(job, in_force.policy)
+    report, notices = (request.kept.report, []) if request.kept else stored.for_job(job, in_force.policy)
     in_force = replace(in_force, notices=(*in_force.notices, *notices))
     return Inputs(report, in_force, stored.files, _open_session(request, in_force.policy, root, context))
 

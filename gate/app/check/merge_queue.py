@@ -57,7 +57,7 @@ class QueuePublisher:
     def last_position(self) -> None:
         """Return None, because a queue has no comment."""
 
-    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decided:
+    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None, kept: str) -> Decided:
         return Decided(self._held_to_members(report, in_force, memory), self._publish)
 
     def _held_to_members(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decision:

@@ -28,8 +28,8 @@ class Publisher(Protocol):
     def last_position(self) -> LedgerPosition | None:
         """Return where the gate's last comment says that its record is."""
 
-    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decided:
-        """Decide with what the forge knows at this moment."""
+    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None, kept: str) -> Decided:
+        """Decide with what the forge knows at this moment. `kept` is the digest of a kept report, or empty."""
 
     def publish_failure(self, error: GateError) -> None:
         """Say that the gate could not evaluate, so that an earlier pass does not stay."""

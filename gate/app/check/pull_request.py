@@ -53,7 +53,7 @@ class PullPublisher:
         self._repository = job.repository
         self._conversation = job.repository.conversation(job.number)
         self._clashing: Writer | None = None
-        self._report = ""
+        self._kept = ""
 
     def code(self) -> Code:
         return self._repository.code(self._job.bare_pull())
@@ -62,8 +62,8 @@ class PullPublisher:
         state = self._state(self._read_comment())
         return state.ledger if state else None
 
-    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None) -> Decided:
-        diff, policy, self._report = in_force.diff, in_force.policy, digest(report)
+    def decide(self, report: Report, in_force: PolicyInForce, memory: Memory | None, kept: str) -> Decided:
+        diff, policy, self._kept = in_force.diff, in_force.policy, kept
         changes = sorted((file.path, file.change_id) for file in diff.files) if diff and diff.complete else None
         reviewing = replace(
             reviewing_of(self._repository, self._job.bare_pull(), policy, for_the_record=memory is not None),
@@ -178,7 +178,7 @@ class PullPublisher:
             shown=tuple(FirstShown(time, tuple(listed)) for time, listed in groups.items()),
             summary=summary,
             ledger=ledger,
-            report=self._report if summary else "",
+            report=self._kept if summary else "",
         )
 
     def _held_twins(self) -> str:

@@ -8,6 +8,13 @@ from gate.model.report import Report
 from gate.render.formats import BUNDLE
 
 
+class Vouched(Struct, frozen=True):
+    """A kept report, and the digest of its file, which the gate's comment has."""
+
+    report: Report
+    digest: str
+
+
 class Request(Struct, frozen=True, kw_only=True):
     """The arguments of `gate check` or `gate decide`."""
 
@@ -31,7 +38,7 @@ class Request(Struct, frozen=True, kw_only=True):
     # Where to keep the report, so that a review can decide on it again.
     keep: Path | None = None
     # With `stored` and no inputs: such a report, already found to be the one that was last published.
-    kept: Report | None = None
+    kept: Vouched | None = None
 
     @property
     def wants_bundle(self) -> bool:

@@ -98,7 +98,7 @@ def _decide(
     report, in_force = inputs.report, inputs.in_force
     notices = (*in_force.notices, *ledger_notices(memory, report, in_force.policy))
     if publisher:
-        return publisher.decide(report, replace(in_force, notices=notices), memory)
+        return publisher.decide(report, replace(in_force, notices=notices), memory, inputs.kept)
     run = new_run(context.job, request.key)
     return Decided(decide(report, in_force.policy, in_force.acceptances, None, run, notices, memory))
 

@@ -11,13 +11,15 @@ from msgspec import Struct
 
 from gate.app.plans.affected import is_loaded_by_itself
 from gate.app.plans.folders import TERRAGRUNT_FILE
-from gate.app.plans.references import above
+from gate.app.plans.references import INCLUDES, above
 from gate.model.paths import stack_name
 from gate.model.policy import StackSettings, Tool
 from gate.plan.source import SUFFIXES
 
 _LOCAL_MODULE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"]*)"')
+_SOURCE_END = re.compile(r'\bsource\s*=\s*"[^\n]*?\}/+([\w./-]+)"')
 _BACKEND = re.compile(r'^\s*(?:terraform\s*\{\s*)?(?:backend\s+"|cloud\s*\{)|"backend"\s*:\s*[{\[]', re.MULTILINE)
+_BLANK_BACKEND = re.compile(r'backend\s+"\w+"\s*\{\s*\}')
 _UNPLACED_STATE = re.compile(r'backend\s+("(s3|azurerm)"\s*\{((?!\bkey\s*=)[^{}])*|"(?!local|http)\w+"\s*\{\s*)\}')
 _PROVIDER = re.compile(r'^\s*provider\s+"|"provider"\s*:\s*[{\[]', re.MULTILINE)
 _NOT_DEPLOYED = {"modules", "_modules", "examples", "fixtures", "testdata", "tests"}
@@ -75,7 +77,7 @@ def find_stacks(
         if path.endswith((*SUFFIXES, TERRAGRUNT_FILE)):
             code[above(path)[0]] += text + "\n"
     units = {above(path)[0] for path in texts if posixpath.basename(path) == TERRAGRUNT_FILE}
-    roots, skipped = _roots(code, units)
+    roots, skipped = _roots(code, units, "\n".join(text for path, text in texts.items() if path.endswith(".hcl")))
     given = _files_by_root(texts, roots - units, code.keys())
     stacks = {root: StackSettings(root, tool=tool) for root in roots & units}
     doubts: list[str] = []
@@ -85,16 +87,34 @@ def find_stacks(
         found = dict(_stacks_of(root, code[root], given[root], workspaces, texts, engine))
         stacks |= {f"{name}-stack" if name != root and name in code else name: stack for name, stack in found.items()}
         doubts += _doubts(root, code[root], list(found.values()), workspaces)
+        used = {file for stack in found.values() for file in (*stack.var_files, *stack.backend_config)}
+        if unused := [path for path in given[root] if posixpath.relpath(path, root) not in used]:
+            doubts.append(
+                f"no stack is given {', '.join(unused)}, for want of a backend file of the same name. Add it."
+            )
     return FoundStacks(dict(sorted(stacks.items())), sorted(skipped), doubts)
 
 
-def _roots(code: Mapping[str, str], units: set[str]) -> tuple[set[str], set[str]]:
+def _roots(code: Mapping[str, str], units: set[str], settings: str) -> tuple[set[str], set[str]]:
     """The root modules, and the other folders that nothing calls."""
     called = {stack_name(f"{folder}/{path}") for folder, text in code.items() for path in _LOCAL_MODULE.findall(text)}
     aside = {folder for folder in code if _NOT_DEPLOYED.intersection(folder.split("/"))}
+    if not units:
+        # Some keep their root modules under modules/.
+        kept = {folder for folder in aside - called if _NOT_DEPLOYED.intersection(folder.split("/")) == {"modules"}}
+        aside -= {folder for folder in kept if _BACKEND.search(code[folder])}
+    # The module of a Terragrunt unit often has an empty backend block, for Terragrunt to fill in.
+    sources = {stack_name(path) for path in _SOURCE_END.findall(settings)}
+    sources |= {stack_name(path).lstrip("./") for path in _LOCAL_MODULE.findall(settings)}
+    blank = {folder for folder in code.keys() - units if _BLANK_BACKEND.search(code[folder])} if units else set()
+    aside |= {folder for folder in blank if any(f"/{folder}".endswith(f"/{end}") for end in sources)}
     plain = code.keys() - aside - units
-    # A terragrunt.hcl above other units is their shared configuration.
-    roots = units - aside - {parent for unit in units for parent in above(unit)}
+    # A terragrunt.hcl above other units is their shared configuration, unless it includes one itself.
+    roots = (
+        units
+        - aside
+        - {parent for unit in units for parent in above(unit) if not INCLUDES.search(code.get(parent, ""))}
+    )
     # Whatever keeps state is a stack, even if an example calls it.
     roots |= {folder for folder in plain if _BACKEND.search(code[folder])}
     roots |= {folder for folder in plain - called if _PROVIDER.search(code[folder]) and not units}

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from gate.app.setup.inspect_repository import Origin, RepositoryLayout
-from gate.app.setup.options import Draft, Options
+from gate.app.setup.options import APPLIES, Draft, Options
 from gate.app.setup.templates import filled
 from gate.app.workspace import read_required
 from gate.model.policy import Policy
@@ -54,6 +54,8 @@ def draft_workflows(
         "action": f"{origin.path}@{origin.ref}",
         "tool": policy.tool,
         "version": layout.version,
+        "engine": layout.engine if policy.tool == "terragrunt" else policy.tool,
+        "has_submodules": layout.has_submodules,
         "clouds": layout.clouds,
         "region": layout.region,
         "branch": layout.default_branch,
@@ -72,6 +74,11 @@ def draft_workflows(
             else:
                 draft.files[f"{FOLDER}/{name}"] = filled(f"github/{name}", **values).encode()
                 draft.added.add(part)
+    applying = [path for path, text in layout.workflows.items() if APPLIES.search(text)]
+    if applying and "apply" in draft.added:
+        draft.checks.append(
+            f"Remove the apply from {', '.join(applying)}, or it goes ahead whatever `gate verify` says."
+        )
     if (options.ledger or options.emergency) and pushes_ledger(policy):
         _let_push(draft, root, layout, existing)
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from gate.app.setup.inspect_repository import Origin, RepositoryLayout
-from gate.app.setup.options import Draft, Options
+from gate.app.setup.options import APPLIES, Draft, Options
 from gate.app.setup.templates import filled
-from gate.app.setup.yaml_file import YamlFile
+from gate.app.setup.yaml_file import Reference, YamlFile
 from gate.app.workspace import read_optional
+from gate.model.errors import GateError
 from gate.model.phrases import some
 from gate.model.policy import Policy
 
@@ -33,6 +34,9 @@ _STARTS = {
     "scan": ('$CI_PIPELINE_SOURCE == "schedule"', rf"""{_DEFAULT_BRANCH}|==\s*["']schedule["']"""),
 }
 _ANY_BRANCH = re.compile(r"""\$CI_COMMIT_BRANCH\s*($|&&|\|\||!=)|\$CI_COMMIT_REF_NAME\s*!=|==\s*["']push["']""")
+_SOME_BRANCHES = re.compile(r"""\$CI_COMMIT_BRANCH\s*(=~|!~|==\s*["'](?!(main|master)["']))""")
+_NARROWS = re.compile(r"\$CI_COMMIT_((BRANCH|REF_NAME|REF_SLUG)\s*=[=~]|REF_PROTECTED)")
+_KINDS_OF_REF = {"main", "master", "tags", "merge_requests", "schedules", "web", "api", "triggers", "pipelines"}
 _NO_JOBS = {"default", "include", "stages", "variables", "workflow", "spec", "image", "services", "cache"}
 
 
@@ -69,20 +73,72 @@ class _Existing:
         inherited = (self.setting(parent, key, depth - 1) for parent in parents if isinstance(parent, dict))
         return next(filter(None, inherited), None)
 
+    def items(self, value: Any, depth: int = 11) -> list[Any]:
+        """Return a list's items, with those of the lists that it holds or refers to."""
+        if isinstance(value, Reference):
+            keys, value = value, self.merged
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, list | Reference) or not depth:
+            return [value] if value else []
+        return [
+            item for part in (value if isinstance(value, list) else [value]) for item in self.items(part, depth - 1)
+        ]
+
     def with_workflow_rules(self) -> YamlFile | None:
         having = [file for file in self.files.values() if _workflow_rules(file)]
         return having[-1] if having else None
 
     def branch_only_jobs(self) -> Iterator[str]:
         """Yield the jobs that run for a merge request's branch, and not in the merge request's own pipeline."""
-        for name, job in self.jobs.items():
-            only = self.setting(job, "only")
-            refs = {str(ref) for ref in _listed(only.get("refs") if isinstance(only, dict) else only)}
-            rules = _listed(self.setting(job, "rules"))
+        for name, refs, rules in self._conditions():
             by_refs = refs & {"branches", "pushes"} and "merge_requests" not in refs
             by_rules = any(_ANY_BRANCH.search(condition) for condition in _allowing(rules))
-            if not name.startswith(".") and (by_refs or (by_rules and not _lets_start(rules, _MERGE_REQUEST))):
+            if by_refs or (by_rules and not _lets_start(rules, _MERGE_REQUEST)):
                 yield name
+
+    def needs_branch_pipelines(self) -> bool:
+        """Say whether a job is for certain branches, such as develop, which may have an open merge request."""
+        return any(
+            (refs - _KINDS_OF_REF and "merge_requests" not in refs) or any(map(_SOME_BRANCHES.search, _allowing(rules)))
+            for _, refs, rules in self._conditions()
+        )
+
+    def unleashed_jobs(self) -> Iterator[str]:
+        """Yield the jobs that no ordinary branch starts today, and that a merge request's pipeline would start."""
+        file = self.with_workflow_rules()
+        workflow = self.items(_workflow_rules(file)) if file else []
+        if _lets_start(workflow, _MERGE_REQUEST):
+            return
+        wide = [rule for rule in workflow if not any(map(_NARROWS.search, _allowing([rule])))]
+        is_limited = bool(file) and not _lets_start(wide, _ANY_BRANCH.pattern)
+        for name, refs, rules in self._conditions():
+            excepted = self._refs(self.jobs[name], "except")
+            would_run = not refs and "merge_requests" not in excepted
+            # A job that asks for merge requests is meant for them.
+            is_meant = any(re.search(_MERGE_REQUEST, condition) for condition in _allowing(rules))
+            would_run &= not rules or (_lets_start(rules, _MERGE_REQUEST) and not is_meant)
+            if would_run and (is_limited or any(ref == "branches" or ref.startswith("/") for ref in excepted)):
+                yield name
+
+    def applying_jobs(self) -> Iterator[str]:
+        """Yield the project's own jobs that apply without being started by hand."""
+        for name, _, rules in self._conditions():
+            job = self.jobs[name]
+            starts = [rule.get("when") for rule in rules if isinstance(rule, dict) and rule.get("when") != "never"]
+            is_manual = {when or self.setting(job, "when") for when in starts or [None]} == {"manual"}
+            if not is_manual and APPLIES.search("\n".join(map(str, self.items(self.setting(job, "script"))))):
+                yield name
+
+    def _conditions(self) -> Iterator[tuple[str, set[str], list[Any]]]:
+        """Each job's name, the refs under its `only`, and its rules."""
+        for name, job in self.jobs.items():
+            if not name.startswith("."):
+                yield name, self._refs(job, "only"), self.items(self.setting(job, "rules"))
+
+    def _refs(self, job: Mapping[str, Any], key: str) -> set[str]:
+        value = self.setting(job, key)
+        return {str(ref) for ref in self.items(value.get("refs") if isinstance(value, dict) else value)}
 
 
 def draft_pipeline(
@@ -91,22 +147,32 @@ def draft_pipeline(
     """Add the jobs that are asked for and missing, include them, and let their pipelines start."""
     existing = _Existing(root)
     branch_only, with_rules = list(existing.branch_only_jobs()), existing.with_workflow_rules()
-    stages = [name for name in _listed(existing.merged.get("stages")) if isinstance(name, str) and name[:1] != "."]
+    stages = [
+        name for name in existing.items(existing.merged.get("stages")) if isinstance(name, str) and name[:1] != "."
+    ]
     version = layout.version if layout.version and policy.tool != "terragrunt" else "latest"
     values = {
         "origin": origin,
         "image": f"{_IMAGES[policy.tool]}:{version}",
+        "wraps_terraform": policy.tool == "terragrunt" and layout.engine == "terraform",
+        "has_submodules": layout.has_submodules,
         "clouds": layout.clouds,
         "region": layout.region,
         "plan_stage": next((name for name in ("plan", "test", *stages) if name in stages), "test"),
         "deploy_stage": stages[-1] if stages else "deploy",
         "adds_workflow": not with_rules,
-        "skips_branch_pipelines": not branch_only and not existing.includes_others,
+        "skips_branch_pipelines": not (branch_only or existing.needs_branch_pipelines() or existing.includes_others),
     }
     has_gate = any(
         {".drift-gate", ".drift-gate-decide"} & {*map(str, _listed(job.get("extends")))}
         for job in existing.jobs.values()
     )
+    if not has_gate and (unleashed := list(existing.unleashed_jobs())):
+        raise GateError(
+            f"the gate needs merge request pipelines, and those would start {some(unleashed, str, 10)} before any "
+            "review, which no ordinary branch does today. Nothing was written. Give each of those jobs `rules` that "
+            "say when it runs, such as `- if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH`, and run this again."
+        )
     before = {path: file.data for path, file in existing.files.items()}
     # Each goes first in the list, where the project's own includes can override it.
     for part in [part for part in ("scan", "emergency", "apply") if getattr(options, part)] + ["gate"]:
@@ -121,9 +187,20 @@ def draft_pipeline(
         if path not in existing.files and path not in json.dumps(existing.main.content.get("include")):
             existing.main.add_first(["include"], f"local: {path}")
         condition, allowed = _STARTS[part]
-        if with_rules and part in draft.added and not _lets_start(_workflow_rules(with_rules), allowed):
+        if with_rules and part in draft.added and not _lets_start(existing.items(_workflow_rules(with_rules)), allowed):
             with_rules.add_first(["workflow", "rules"], f"if: {condition}")
     draft.files |= {path: file.data for path, file in existing.files.items() if file.data != before[path]}
+    applying = ", ".join(existing.applying_jobs())
+    if applying and "apply" in draft.added:
+        draft.checks.append(f"Remove the apply from {applying}, or it goes ahead whatever `gate verify` says.")
+    elif applying and draft.added & {"emergency", "scan"}:
+        draft.checks.append(
+            f"The form and the schedule start the default branch's pipeline, where {applying} would undo a change by "
+            'hand. Give it a first rule with `if: $GATE_RESOURCE || $CI_PIPELINE_SOURCE == "schedule"` and '
+            "`when: never`."
+        )
+    if "gate" in draft.added and origin.host != "github.com":
+        draft.checks.append(f"Unless {origin.path} is public, put this project on its job token allowlist.")
     if "gate" in draft.added and branch_only:
         draft.checks.append(
             f"Only a merge request's own pipeline holds the merge, and it would lack {some(branch_only, str, 10)}. "

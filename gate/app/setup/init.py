@@ -41,6 +41,7 @@ def init(options: Options, context: RunContext) -> Iterator[str]:
     policy, key = _draft_policy(draft, root, layout, options)
     if not draft.files:
         yield f"Left as it is: {', '.join(dict.fromkeys(draft.left))}. To have a file written again, delete it first."
+        yield from _unlisted(layout, policy) if policy.stacks else ()
         return
 
     key_file = key.save(context) if key else None
@@ -87,6 +88,11 @@ def _draft_policy(draft: Draft, root: Path, layout: RepositoryLayout, options: O
     if draft.added - {"emergency"}:
         if "stacks" not in file.content:
             draft.checks += [f"In the policy: {doubt}" for doubt in layout.found.doubts]
+            if not draft.added & {"gate", "hardened"}:
+                draft.checks.append(
+                    "The policy now lists the stacks, so your pull requests' pipeline must give the gate plans of "
+                    "those names. To be sure of that, let `gate plan` make them."
+                )
         policy_file.add_stacks(file, layout.found.stacks, layout.tool)
     key = None
     if (options.ledger or options.emergency) and "ledger" not in file.content:
@@ -131,10 +137,14 @@ def _origin(layout: RepositoryLayout, forge: ForgeName, given: str | None) -> tu
 def _stacks(layout: RepositoryLayout, policy: Policy) -> Iterator[str]:
     yield f"Stacks, planned with {policy.tool}:"
     yield from (f"  {_described(name, stack)}" for name, stack in policy.stacks.items())
-    if unlisted := [name for name in layout.found.stacks if name not in policy.stacks]:
-        yield f"Found, and not under `stacks` in the policy: {', '.join(unlisted)}"
+    yield from _unlisted(layout, policy)
     if layout.found.skipped:
         yield f"Not taken for stacks: {', '.join(layout.found.skipped)}"
+
+
+def _unlisted(layout: RepositoryLayout, policy: Policy) -> Iterator[str]:
+    if unlisted := [name for name in layout.found.stacks if name not in policy.stacks]:
+        yield f"Found, and not under `stacks` in the policy: {', '.join(unlisted)}"
 
 
 def _described(name: str, stack: StackSettings) -> str:

@@ -13,6 +13,7 @@ from urllib.request import url2pathname
 
 from msgspec import Struct
 
+from gate.app.plans.affected import Reach
 from gate.app.plans.folders import TERRAGRUNT_FILE, start_of
 from gate.app.plans.listed import git_output
 from gate.app.setup.find_stacks import FoundStacks, find_stacks, is_setting_file
@@ -26,7 +27,7 @@ _GIT_URL = re.compile(
 )
 _MOST_BYTES = 4 << 20
 _CODE = (*SUFFIXES, ".hcl")
-_SCRIPTS = (".sh", ".yml", ".yaml", "Makefile", "Jenkinsfile", "justfile", "CODEOWNERS", "-version")
+_SCRIPTS = (".sh", ".yml", ".yaml", "Makefile", "Jenkinsfile", "justfile", "CODEOWNERS", "-version", ".gitmodules")
 _SAMPLE = re.compile(r"(^|/)(examples|fixtures|testdata|tests)/")
 # For each cloud, its providers and its backend.
 _CLOUDS = {
@@ -36,6 +37,8 @@ _CLOUDS = {
 }
 _REGION = re.compile(r'region"?\s*[=:]\s*"([a-z]{2}(?:-[a-z]+)+-\d+)"')
 _REQUIRED_VERSION = re.compile(r'required_version\s*=\s*"\s*(?:=?\s*(\d+\.\d+\.\d+)|~>\s*(\d+\.\d+)\.\d+)\s*"')
+_WRAPS_TERRAFORM = re.compile(r'provider "registry\.terraform\.io/|terraform_binary\s*=\s*"[^"]*terraform"')
+_SUBMODULE = re.compile(r'(?m)^\s*path\s*=\s*"?([^"\r\n]+)')
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 
 
@@ -56,6 +59,8 @@ class RepositoryLayout(Struct, frozen=True, kw_only=True):
 
     found: FoundStacks
     tool: Tool
+    # Terraform or OpenTofu: the tool itself, or what Terragrunt runs.
+    engine: Tool
     # The version of Terraform or OpenTofu that the code insists on.
     version: str | None
     clouds: list[str]
@@ -64,6 +69,8 @@ class RepositoryLayout(Struct, frozen=True, kw_only=True):
     forge: ForgeName
     remote: Origin | None
     default_branch: str
+    # Whether a stack needs the files of a git submodule.
+    has_submodules: bool
     has_codeowners: bool
     # Whom CODEOWNERS names for every file.
     code_owner: str | None
@@ -78,7 +85,9 @@ def survey(root: Path) -> RepositoryLayout:
     code = re.sub(r"(?m)^[ \t]*(#|//).*", "", "\n".join(texts[path] for path in deployed))
     with_tofu = any(path.endswith((".tofu", ".opentofu-version")) for path in texts) or "registry.opentofu.org" in code
     has_units = any(path.endswith(TERRAGRUNT_FILE) for path in texts)
-    engine: Tool = "tofu" if with_tofu or has_units else "terraform"
+    with_terraform = any(path.endswith(".terraform-version") for path in texts) or _WRAPS_TERRAFORM.search(code)
+    # Terragrunt's own choice is OpenTofu.
+    engine: Tool = "tofu" if with_tofu or (has_units and not with_terraform) else "terraform"
     tool: Tool = "terragrunt" if has_units else engine
     local_states = [
         (folder, state.name)
@@ -89,15 +98,19 @@ def survey(root: Path) -> RepositoryLayout:
     is_named = remote and re.search("github|gitlab", remote.host)
     on_gitlab = "gitlab" in remote.host if remote and is_named else ".gitlab-ci.yml" in texts
     codeowners = next((texts[path] for path in _CODEOWNERS if path in texts), None)
+    found = find_stacks(texts, local_states, tool, engine)
+    submodules = _SUBMODULE.findall(texts.get(".gitmodules", ""))
     return RepositoryLayout(
-        found=find_stacks(texts, local_states, tool, engine),
+        found=found,
         tool=tool,
-        version=_version(texts, code, tool),
+        engine=engine,
+        version=_version(texts, code, tool, engine),
         clouds=[cloud for cloud, names in _CLOUDS.items() if _uses(code, *names)],
         region=next(iter(dict(Counter(_REGION.findall(code)).most_common(1))), "us-east-1"),
         forge="gitlab" if on_gitlab else "github",
         remote=remote,
         default_branch=_default_branch(root),
+        has_submodules=bool(submodules and Reach(root, found.stacks).expected(submodules)),
         has_codeowners=codeowners is not None,
         code_owner=[None, *re.findall(r"(?m)^/?\*{1,2}[ \t]+@([\w./-]+)", codeowners or "")][-1],
         workflows={path: text for path, text in texts.items() if path.startswith(".github/workflows/")},
@@ -142,8 +155,8 @@ def _uses(code: str, providers: str, backend: str) -> bool:
     return re.search(rf'{named}|(resource|data)\W+({providers})_|backend\W+{backend}"', code) is not None
 
 
-def _version(texts: Mapping[str, str], code: str, tool: Tool) -> str | None:
-    name = ".terraform-version" if tool == "terraform" else ".opentofu-version"
+def _version(texts: Mapping[str, str], code: str, tool: Tool, engine: Tool) -> str | None:
+    name = ".terraform-version" if engine == "terraform" else ".opentofu-version"
     pinned = {text.strip() for path, text in texts.items() if path.endswith(name)}
     pinned = {version for version in pinned if re.fullmatch(r"\d+\.\d+\.\d+", version)}
     # Terragrunt's action takes only a whole version of OpenTofu.

@@ -1,8 +1,13 @@
 """What `gate init` is asked for, and what it has worked out to write."""
 
+import re
+
 from msgspec import Struct
 
 from gate.model.review import ForgeName
+
+# A command by which a pipeline applies.
+APPLIES = re.compile(r"(?m)^[^#\n]*\b(terraform|tofu|terragrunt)[ \t]+([^\s#]+[ \t]+){0,6}apply\b")
 
 
 class Options(Struct, frozen=True, kw_only=True):

@@ -24,7 +24,7 @@ def first_policy(layout: RepositoryLayout, owner: str | None) -> YamlFile:
         "policy.yml",
         owner=(owner or layout.code_owner or "admins").removeprefix("@"),
         approvers="codeowners" if layout.has_codeowners else "writers",
-        production=[name for name in layout.found.stacks if _PRODUCTION.search(name)],
+        production=[name for name, stack in layout.found.stacks.items() if _is_production(name, stack)],
     )
     return YamlFile(POLICY_FILE, text.encode())
 
@@ -55,6 +55,12 @@ def add_emergency(file: YamlFile) -> None:
     else:
         file.add_section("approvers:\n  oncall: {permission: maintain}\n")
         file.add_section(_EMERGENCY % "oncall")
+
+
+def _is_production(name: str, stack: StackSettings) -> bool:
+    """The only stack of a folder has that folder's name, and it may be its files that say so."""
+    files = (*stack.var_files, *stack.backend_config) if name == stack.folder else ()
+    return any(map(_PRODUCTION.search, (name, *files)))
 
 
 def _entry(name: str, stack: StackSettings, tool: Tool) -> str:

@@ -1,13 +1,30 @@
 """Adds to a YAML file that a person wrote, and leaves the rest of it as it is."""
 
 import json
-import textwrap
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import yaml
 
 from gate.model.errors import GateError
+
+
+class Reference(tuple[str, ...]):
+    """GitLab's `!reference [job, key]`, which is written like a list and is none."""
+
+    __slots__ = ()
+
+
+class _Loader(yaml.BaseLoader):
+    """Reads every value as text."""
+
+
+def _reference(loader: _Loader, node: Any) -> Reference:
+    return Reference(loader.construct_sequence(node))
+
+
+_Loader.add_constructor("!reference", _reference)
 
 
 class YamlFile:
@@ -20,8 +37,10 @@ class YamlFile:
             self._line_end = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
             self._text = text.replace(self._line_end, "\n")
             self.content = _content(self._text)
-        except (yaml.YAMLError, UnicodeError, RecursionError):
-            raise GateError(f"{name} is not valid YAML. Correct it first.") from None
+        except (yaml.YAMLError, UnicodeError, RecursionError) as error:
+            mark = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
+            where = f", at line {mark.line + 1}" if mark else ""
+            raise GateError(f"{name} is not valid YAML{where}. Correct it first.") from None
 
     @property
     def data(self) -> bytes:
@@ -51,15 +70,20 @@ class YamlFile:
 
     def _with_first(self, key: yaml.Node, value: Any, item: str) -> str:
         text, start = self._text, value.start_mark.index
-        if isinstance(value, yaml.SequenceNode) and not value.flow_style:
-            dash = text.rindex("-", 0, value.value[0].start_mark.index)
-            line = text.rfind("\n", 0, dash) + 1
-            return f"{text[:line]}{text[line:dash]}- {item}\n{text[line:]}"
-        end = start + len(text[start : value.end_mark.index].rstrip())
-        nodes = value.value if isinstance(value, yaml.SequenceNode) else [value] if value.value else []
-        old = [" " * node.start_mark.column + text[node.start_mark.index : node.end_mark.index] for node in nodes]
-        lines = "\n".join("- " + textwrap.indent(textwrap.dedent(each), "  ").strip() for each in (item, *old))
-        return f"{text[: key.end_mark.index]}:\n{textwrap.indent(lines, ' ' * (key.start_mark.column + 2))}{text[end:]}"
+        if isinstance(value, yaml.SequenceNode) and value.tag != "!reference":
+            if value.flow_style:
+                inside = text.index("[", start) + 1
+                return f"{text[:inside]}{{{item}}}{', ' * bool(value.value)}{text[inside:]}"
+            # The first dash that starts a line, because a comment may have one too.
+            dash = re.compile(r"(?m)^ *(?=-(\s|$))").search(text, key.end_mark.index)
+            return f"{text[: dash.start()]}{dash[0]}- {item}\n{text[dash.start() :]}" if dash else text
+        is_on_own_line = value.start_mark.line > key.start_mark.line and bool(value.value)
+        dash_at = " " * (value.start_mark.column if is_on_own_line else key.start_mark.column + 2)
+        # The value's further lines move right with its first, and the comments between the keys stay.
+        old = re.sub(rf"\n(?= {{{key.start_mark.column + 1}}} *\S)", "\n  ", text[start : value.end_mark.index])
+        second = f"\n{dash_at}- {old}" if old else ""
+        before = text[:start].rstrip(" ").removesuffix("\n")
+        return f"{before}\n{dash_at}- {item}{second}{text[value.end_mark.index :]}"
 
     def _become(self, text: str, wanted: dict[str, Any], addition: str) -> None:
         """Take the new text only if it means what it should."""
@@ -77,7 +101,7 @@ class YamlFile:
 
 def _content(text: str) -> dict[str, Any]:
     """The last document, with every value as text. A GitLab pipeline may have a header before it."""
-    last = [None, *yaml.load_all(text, Loader=yaml.BaseLoader)][-1] or {}
+    last = [None, *yaml.load_all(text, Loader=_Loader)][-1] or {}
     if not isinstance(last, dict):
         raise yaml.YAMLError
     return last

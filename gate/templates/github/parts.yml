@@ -2,6 +2,9 @@
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+<% if has_submodules %>
+          submodules: recursive
+<% endif %>
 <% if history %>
           fetch-depth: 0
 <% endif %>
@@ -39,13 +42,20 @@
       - uses: gruntwork-io/terragrunt-action@v3
         with:
           tg_version: 1.0.6
-          tofu_version: << (version or "1.11.5") | quoted >>
-<% else %>
-      - uses: << "opentofu/setup-opentofu@v2" if tool == "tofu" else "hashicorp/setup-terraform@v4" >>
+          tofu_version: << (engine == "tofu" and version or "1.11.5") | quoted >>
+<% if engine == "terraform" %>
+
+      - name: Let Terragrunt run Terraform
+        run: echo TG_TF_PATH=terraform << ">>" >> "$GITHUB_ENV"
+
+<% endif %>
+<% endif %>
+<% if tool != "terragrunt" or engine == "terraform" %>
+      - uses: << "opentofu/setup-opentofu@v2" if engine == "tofu" else "hashicorp/setup-terraform@v4" >>
         with:
-          << tool >>_wrapper: false
+          << engine >>_wrapper: false
 <% if version %>
-          << tool >>_version: << version | quoted >>
+          << engine >>_version: << version | quoted >>
 <% endif %>
 <% endif %>
 <% if "aws" in clouds %>

@@ -7,4 +7,7 @@ drift-gate-apply:
     # The policy's stacks that a push affects. For a pipeline that is started by hand, all of them.
     GATE_APPLY: affected
     GIT_DEPTH: "0"
+<% if has_submodules %>
+    GIT_SUBMODULE_STRATEGY: recursive
+<% endif %>
 << parts.prepare("APPLY") >>

@@ -17,6 +17,9 @@ variables:
   GATE_PROJECT: << origin.path >>
 <% endif %>
   GATE_REF: << origin.ref | quoted >>
+<% if wraps_terraform %>
+  TG_TF_PATH: terraform
+<% endif %>
 <% if adds_workflow %>
 
 # GitLab lets only a merge request's own pipeline hold the merge. These rules bring the jobs that have none into it.
@@ -33,6 +36,10 @@ workflow:
 drift-gate-plan:
   extends: .drift-gate-plan
   stage: << plan_stage | quoted >>
+<% if has_submodules %>
+  variables:
+    GIT_SUBMODULE_STRATEGY: recursive
+<% endif %>
 << parts.prepare("PLAN") >>
 
 drift-gate:
@@ -40,6 +47,9 @@ drift-gate:
   needs: [drift-gate-plan]
   variables:
     GATE_PLAN: gate-plans
+<% if has_submodules %>
+    GIT_SUBMODULE_STRATEGY: recursive
+<% endif %>
 
 drift-gate-baseline:
   stage: << plan_stage | quoted >>

@@ -8,6 +8,9 @@ drift-gate-scan-plan:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   variables:
     GATE_PLAN_ARGS: --quiet
+<% if has_submodules %>
+    GIT_SUBMODULE_STRATEGY: recursive
+<% endif %>
 << parts.prepare("PLAN") >>
 
 drift-gate-scan:
@@ -20,6 +23,9 @@ drift-gate-scan:
       when: always
   variables:
     GATE_PLAN: gate-plans
+<% if has_submodules %>
+    GIT_SUBMODULE_STRATEGY: recursive
+<% endif %>
     # For a merge request that codifies each stack's drift, add: --pull-requests
     # On AWS, give this job a role that can only read, and add: --audit-log cloudtrail --inventory aws
     GATE_ARGS: --every 1d

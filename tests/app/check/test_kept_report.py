@@ -71,6 +71,9 @@ def edited(tmp_path):
         ("later failure", "not the one that the gate last published"),
         ("code moved", "has changed on the base branch"),
         ("policy moved", "has changed on the base branch"),
+        ("dressed up as new", "not the one that the gate last published"),
+        ("another pull request's", "not the one that the gate last published"),
+        ("code moved under another name", "has changed on the base branch"),
         ("old", "passed its maximum age"),
     ],
 )
@@ -83,7 +86,26 @@ def test_what_calls_for_a_new_plan(job, here, hub, tmp_path, at, change, said):
         with pytest.raises(SystemExit):
             job("check", INPUT_PLAN="none.json")
 
+    def dressed_up():
+        old = json.loads((tmp_path / "kept.json").read_text())
+        commit(here, "touch envs/web/more.tf")
+        job("check", INPUT_PUBLISH="false")
+        new = json.loads((tmp_path / "kept.json").read_text())
+        (tmp_path / "kept.json").write_text(json.dumps(new | {"report": old["report"]}))
+
+    def of_another():
+        here.use_case("untouched", "envs/web")
+        job("check", INPUT_PUBLISH="false")
+
+    def under_another_name():
+        hub.base_files[".gate/policy.yml"] = "version: 1\nmax_plan_age: 36h\n"
+        assert job("check", INPUT_STACK="production", INPUT_PLAN="envs/web/plan.json") == "needs_approval"
+        commit(here, "touch envs/web/more.tf")
+
     {
+        "dressed up as new": dressed_up,
+        "another pull request's": of_another,
+        "code moved under another name": under_another_name,
         "edited": lambda: edited(tmp_path),
         "cut off": lambda: (tmp_path / "kept.json").write_text('{"made_from": '),
         "pushed": lambda: hub.push({"README.md": "a"}),

@@ -31,7 +31,7 @@ def test_workflow_rules_that_come_from_another_project(set_up, here, rules, stat
 
 @gitlab_only
 def test_rules_that_init_mended_and_someone_put_back(set_up, here, hub):
-    here.write(MAIN, "workflow:\n  rules:\n    - if: $CI_COMMIT_TAG\ntest: {script: [make]}\n")
+    here.write(MAIN, "workflow:\n  rules:\n    - if: $CI_COMMIT_TAG\ntest: {script: [make], only: [tags]}\n")
     set_up.init(*EVERYTHING).assert_fails()
     hub.base_files[MAIN] = (
         hub.base_files[MAIN].replace("- if: $CI_PIPELINE", "# ").replace("- if: $CI_COMMIT_BRANCH", "#")

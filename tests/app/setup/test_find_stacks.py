@@ -8,6 +8,8 @@ from tests.support.pipelines import shell, succeeded
 PLAIN = 'provider "acme" {}\n'
 BY_WORKSPACE = PLAIN + 'locals {\n  name = "web-${terraform.workspace}"\n}\n'
 SIZE = "size = 1\n"
+STATE = 'terraform {\n  backend "s3" {}\n}\n'
+UNIT = 'include "root" {\n  path = find_in_parent_folders()\n}\n'
 
 # Each stack is its workspace, its variable files and its backend files.
 LAYOUTS = {
@@ -75,6 +77,27 @@ LAYOUTS = {
         | {"atlantis.yaml": "projects:\n- {dir: ./a, workspace: blue}\n- {dir: b}"},
         {"a/blue": ("blue", "", ""), "b/red": ("red", "", "")},
     ),
+    "names with spaces": (
+        {"my app/main.tf": PLAIN, "my app/env/dev eu.tfvars": SIZE, "my app/env/prod eu.tfvars": SIZE},
+        {f"my app/{name}-eu": (f"{name}-eu", f"env/{name} eu.tfvars", "") for name in ("dev", "prod")},
+    ),
+    "root modules under modules": (
+        {"modules/network/main.tf": STATE, "modules/logs/main.tf": PLAIN, "modules/network/examples/a/main.tf": STATE},
+        {"modules/network": (None, "", "")},
+    ),
+    "a unit within a unit": (
+        {"live/terragrunt.hcl": "", "live/vpc/terragrunt.hcl": UNIT, "live/vpc/peering/terragrunt.hcl": UNIT},
+        {"live/vpc": (None, "", ""), "live/vpc/peering": (None, "", "")},
+    ),
+    "modules that leave their backend to Terragrunt": (
+        {"catalog/vpc/main.tf": STATE, "catalog/db/main.tf": STATE, "bootstrap/main.tf": STATE}
+        | {"live/vpc/terragrunt.hcl": 'terraform {\n  source = "../../catalog//vpc"\n}\n'}
+        | {
+            "live/db/terragrunt.hcl": UNIT,
+            "common/db.hcl": 'terraform {\n  source = "${get_repo_root()}/catalog//db"\n}',
+        },
+        dict.fromkeys(("bootstrap", "live/db", "live/vpc"), (None, "", "")),
+    ),
     "a file that git ignores": (
         {"main.tf": PLAIN, "secrets.tfvars": SIZE, ".gitignore": "secrets.tfvars"},
         {".": (None, "", "")},
@@ -99,6 +122,12 @@ def test_a_layout(here, layout):
 def test_it_asks_for_workspaces_that_nothing_names(here):
     here.write("app/main.tf", BY_WORKSPACE)
     assert "1. In the policy: app reads terraform.workspace, and nothing names" in here.gate("init").stdout
+
+
+def test_it_names_the_files_that_it_gave_to_no_stack(here):
+    for name in ("main.tf", "env/dev.tfvars", "env/dev.tfbackend", "env/prod.tfvars", "env/production.tfbackend"):
+        here.write(name, SIZE)
+    assert "no stack is given env/prod.tfvars," in here.gate("init").stdout
 
 
 def test_it_says_what_it_guessed_and_what_it_lacks(here):

@@ -39,6 +39,16 @@ def read(here, name=".gitlab-ci.yml"):
         ("include: [a.yml, {template: B}]\n", ["a.yml", {"template": "B"}]),
         ("include:\n  project: a/b\n  file:\n    - c.yml\n\n", [{"project": "a/b", "file": ["c.yml"]}]),
         ("include:\n# Why\n- local: a.yml\n", [{"local": "a.yml"}]),
+        (
+            "include: # Why\n  # Why - so\n  project: a/b # Why\n# Why\n  file: c\n# Why\n",
+            [{"project": "a/b", "file": "c"}],
+        ),
+        ("include: [ # Why\n  a.yml, # Why\n]\n", ["a.yml"]),
+        ("include: &all []\n", []),
+        ("include: # Why\n", []),
+        ("include: {local: a.yml} # Why\n", [{"local": "a.yml"}]),
+        (".a: &a {local: a.yml}\ninclude:\n  # Why - so\n  - *a\n", [{"local": "a.yml"}]),
+        ("include:\n  - # Why - so\n    local: a.yml\n", [{"local": "a.yml"}]),
         ("spec:\n  inputs: {}\n---\ninclude:\n    -   'a.yml'\n", ["a.yml"]),
     ],
 )
@@ -46,10 +56,11 @@ def read(here, name=".gitlab-ci.yml"):
 def test_each_way_to_write_an_include(here, init, include, kept, saved):
     assert init(saved(f"{include}{JOB}  after_script: !reference [.a, script]\n")).exit == 0
     assert read(here)["include"] == [OURS, *kept]
-    assert JOB in (here.root / ".gitlab-ci.yml").read_text()
+    text = (here.root / ".gitlab-ci.yml").read_text()
+    assert (JOB in text, text.count("# Why")) == (True, include.count("# Why"))
 
 
-@pytest.mark.parametrize(("text", "said"), [("a: [", "not valid YAML"), ("{test: {script: a}}", "add this yourself")])
+@pytest.mark.parametrize(("text", "said"), [("a: [", "YAML, at line 1"), ("{test: {script: a}}", "add this yourself")])
 def test_a_file_that_cannot_be_added_to_is_left_whole(here, init, text, said):
     result = init(text)
     assert (result.exit, said in result.stderr) == (2, True)
@@ -84,6 +95,58 @@ def test_workflow_rules_let_the_gate_run(here, init, rules, added):
     assert init(f"include: /ci/**.yml\n{JOB}").exit == 0
     assert read(here, "ci/rules.yml")["workflow"]["rules"] == added + rules
     assert "workflow" not in read(here, OURS["local"])
+
+
+@pytest.mark.parametrize(("condition", "added"), [("$CI_COMMIT_BRANCH", True), ("$CI_MERGE_REQUEST_IID", False)])
+def test_workflow_rules_that_are_a_reference_stay_one(here, init, condition, added):
+    rules = f".shared:\n  rules: [{{if: {condition}}}]\nworkflow:\n  rules: !reference [.shared, rules]\n"
+    assert init(rules + JOB).exit == 0
+    assert "!reference [.shared, rules]" in (here.root / ".gitlab-ci.yml").read_text()
+    reference = [".shared", "rules"]
+    assert read(here)["workflow"]["rules"] == ([MERGE_REQUEST, reference] if added else reference)
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "only: [develop]",
+        "only: {refs: [/^release/]}",
+        "rules: [{if: '$CI_COMMIT_BRANCH == \"develop\"'}]",
+        "rules: [!reference [.shared, rules]]",
+    ],
+)
+def test_a_job_for_certain_branches_keeps_running_while_one_has_a_merge_request(here, init, condition):
+    init(f".shared:\n  rules: [{{if: $CI_COMMIT_BRANCH =~ /^feature/}}]\npreview:\n  {condition}\n")
+    assert read(here, OURS["local"])["workflow"]["rules"] == [{"when": "always"}]
+
+
+@pytest.mark.parametrize(("option", "said"), [("--scan", "where ship would undo"), ("--apply", "apply from ship, or")])
+def test_your_own_apply_is_named_before_a_new_job_can_set_it_off(init, option, said):
+    jobs = "ship:\n  script: [tofu apply a]\nby-hand:\n  script: tofu apply\n  when: manual\n"
+    assert said in init(jobs + JOB, option).stdout
+
+
+@pytest.mark.parametrize(
+    ("workflow", "job", "is_refused"),
+    [
+        ("$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH", {}, True),
+        ('$CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_REF_NAME == "main"', {"rules": [{"changes": ["*.tf"]}]}, True),
+        (None, {"except": ["branches"]}, True),
+        (None, {"except": ["branches"], "only": ["tags"]}, False),
+        (None, {"except": ["main"]}, False),
+        ("$CI_COMMIT_TAG", {"rules": [{"if": "$CI_COMMIT_TAG"}]}, False),
+        ("$CI_COMMIT_TAG", {"rules": [MERGE_REQUEST]}, False),
+        ("$CI_COMMIT_BRANCH", {}, False),
+    ],
+)
+def test_no_merge_request_starts_a_job_that_was_kept_from_branches(here, init, workflow, job, is_refused):
+    rules = {"workflow": {"rules": [{"if": workflow}]}} if workflow else {}
+    result = init(yaml.dump(rules | {"ship": {"script": "make ship"} | job}))
+    assert ("would start ship before" in result.stderr, (here.root / ".gate").exists()) == (is_refused, not is_refused)
+
+
+def test_it_names_the_allowlist_of_a_copy_on_the_same_server(init):
+    assert "Unless tools/gate is public" in init(JOB, "--from=https://gitlab.example/tools/gate").stdout
 
 
 def test_jobs_are_added_later_in_the_projects_own_stages(here, init):

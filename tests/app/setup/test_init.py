@@ -112,6 +112,61 @@ def test_it_adds_to_a_released_set_up(here, encoding):
     assert here.gate("init", "--hardened", "--emergency").stdout.startswith("Left as it is")
 
 
+def test_a_folders_only_stack_is_production_if_its_files_say_so(here):
+    here.write("main.tf", "")
+    here.write("env/prod.tfvars", "")
+    here.gate("init")
+    assert written(here, ".gate/policy.yml")["environments"]["production"] == ["."]
+
+
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
+@pytest.mark.parametrize("registry", ["terraform.io", "opentofu.org"])
+def test_terragrunt_keeps_the_program_that_made_its_lock_files(here, forge, registry):
+    here.write("live/terragrunt.hcl", "")
+    here.write("live/.terraform.lock.hcl", f'provider "registry.{registry}/hashicorp/null" {{}}')
+    here.gate("init", f"--forge={forge}")
+    [file] = here.root.glob(".git[hl]*/**/drift-gate.yml")
+    text = yaml.dump(yaml.safe_load(file.read_text()))
+    assert ("TG_TF_PATH" in text, "setup-terraform" in text) == (
+        registry == "terraform.io",
+        (registry, forge) == ("terraform.io", "github"),
+    )
+
+
+def test_each_job_that_reads_the_code_gets_its_submodules(here):
+    here.write("main.tf", 'module "a" {\n  source = "./vendor/all/vpc"\n}\n')
+    here.write(".gitmodules", '[submodule "all"]\n\tpath = vendor/all\n')
+    for forge in ("github", "gitlab"):
+        here.gate("init", f"--forge={forge}", "--apply", "--scan")
+    steps = written(here, ".github/workflows/drift-gate.yml")["jobs"]["plan"]["steps"]
+    assert [step["with"]["submodules"] for step in steps if "checkout" in step.get("uses", "")] == ["recursive"]
+    files = [written(here, file) for file in here.root.glob(".gitlab/*")]
+    jobs = [job for file in files for name, job in file.items() if "extends" in job]
+    assert [job["variables"]["GIT_SUBMODULE_STRATEGY"] for job in jobs] == ["recursive"] * 5
+
+
+def test_a_submodule_that_no_stack_needs_is_not_fetched(here):
+    here.write("main.tf", "")
+    here.write(".gitmodules", '[submodule "theme"]\n\tpath = site/theme\n')
+    here.gate("init")
+    assert "submodules" not in (here.root / ".github/workflows/drift-gate.yml").read_text()
+
+
+def test_it_says_what_a_later_job_means_for_your_own(here):
+    here.write("main.tf", "")
+    here.write(".github/workflows/own.yml", "permissions: {statuses: write}\nsteps:\n- uses: a/drift-gate@v1\n")
+    here.write(".github/workflows/ship.yml", "steps:\n- run: terraform -chdir=. apply -auto-approve\n")
+    said = here.gate("init", "--apply").stdout
+    assert ("Remove the apply from .github/workflows/ship.yml," in said, "plans of those names" in said) == (True, True)
+
+
+def test_a_second_run_names_a_new_stack(here):
+    here.write("envs/dev/main.tf", ROOT_MODULE)
+    here.gate("init")
+    here.write("envs/prod/main.tf", ROOT_MODULE)
+    assert "not under `stacks` in the policy: envs/prod\n" in here.gate("init").stdout
+
+
 def test_a_workflow_of_your_own_is_not_doubled(here):
     here.write("main.tf", "")
     here.write(".github/workflows/own.yml", "permissions: {statuses: write}\nsteps:\n- uses: a/drift-gate@v1\n")
