@@ -266,12 +266,13 @@ def label_of(block: dict[str, Any]) -> str:
 
 def labels_a_secret(block: dict[str, Any]) -> bool:
     """Whether a block such as {name = "db-password", value = ...} says that its value is a secret."""
-    if not any(_VALUE.search(field) for field in block):
+    if not any(map(is_value_field, block)):
         return False
     labels = (label for field, label in block.items() if isinstance(label, str) and _LABEL.search(field))
     return any(names_credential(label.upper()) or names_credential(label) for label in labels if len(label) < 200)
 
 
+@lru_cache(maxsize=16384)
 def is_value_field(name: str) -> bool:
     """Return whether a field of this name could hold the value in a block that pairs a name with a value."""
     return _VALUE.search(name) is not None

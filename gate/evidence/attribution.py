@@ -126,7 +126,7 @@ def with_attributions(questions: Sequence[DriftQuestion], search: Search) -> Fin
                 changed[name] = max(sighting.time, changed.get(name, sighting.time))
     for question, difference in asked:
         by_answer[attribute(question, search, changed.get(difference.attribute.names[0]))].append(difference)
-    shares = inquiry.masker.attributes_of_each(inquiry.resource, by_answer.values())
+    shares = [inquiry.masker.attributes(inquiry.resource, share) for share in by_answer.values()]
     attributes = [
         replace(shown, attribution=answer) for answer, share in zip(by_answer, shares, strict=True) for shown in share
     ]

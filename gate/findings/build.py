@@ -242,12 +242,7 @@ class Findings:
             owned_file=self._owned_file(resource),
             attributes=attributes if self._with_values or action in self._shown_actions else (),
             opaque=any(attribute.hidden for attribute in attributes)
-            or any(
-                map(
-                    has_unknown,
-                    {id(difference.attribute): difference.attribute.planned for difference in differences}.values(),
-                )
-            )
+            or any(has_unknown(each.planned) for each in {difference.attribute for difference in differences})
             or (row.imported and adopted is None),
             digest=digest(
                 self._stack, resource.address, row.deposed, row.change.actions, row.previous_address, adopted, stable

@@ -125,7 +125,7 @@ def _find(
     unaccounted = undeclared.found
     actions = [Resource(around, None, row) for row in plan.invocations]
     everyone = (*(resource for resource, _ in (*resources, *unaccounted)), *recalled, *actions)
-    unmarked = [*(secret for resource in everyone for secret in unmarked_secrets(resource)), *around.tracer.secrets]
+    unmarked = [*unmarked_secrets(everyone), *around.tracer.secrets]
     if everyone or plan.outputs:
         unmarked += copied_secrets(around, {resource.address for resource in everyone})
     secrets, hide_all = Secrets(plan, unmarked, context.borrowed), policy.hide_values or not plan.marks_secrets

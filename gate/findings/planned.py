@@ -13,11 +13,12 @@ from gate.model.plan import UNKNOWN, Values
 
 def planned_differences(resource: Resource) -> list[Difference]:
     """Return the differences that the apply will make to this resource."""
-    planned = _without_computed(resource) if resource.action == "create" and not resource.live else resource.planned
+    is_new = resource.action == "create" and not resource.live
+    planned = without_computed(resource, resource.planned) if is_new else resource.planned
     return list(differences_between(resource, resource.live, planned))
 
 
-def _without_computed(resource: Resource) -> Values:
+def without_computed(resource: Resource, planned: Values) -> Values:
     """Return a new resource's planned values, without the unknown ones that are plainly left to the provider.
 
     That is most of them, and leaving them out saves a walk.
@@ -25,7 +26,7 @@ def _without_computed(resource: Resource) -> Values:
     knowledge = resource.knowledge
     return {
         name: value
-        for name, value in resource.planned.items()
+        for name, value in planned.items()
         if value is not UNKNOWN
         or name in knowledge.companions
         or (name,) in knowledge.controls

@@ -1,11 +1,12 @@
 """One resource of a plan, with all that is known about it."""
 
 import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from msgspec.structs import replace
 
+from gate.catalog.knowledge import Knowledge
 from gate.findings.compare.edit import Edit
 from gate.findings.compare.judges import Among
 from gate.findings.compare.network_rules import traffic_of
@@ -70,11 +71,16 @@ class Resource:
 
     def edits(self, attribute: AttributeValues, old: Side, new: Side) -> list[Edit]:
         """What differs between two sides of an attribute, weighed with the rest of the plan."""
-        among = self._among(attribute, old, new) if attribute.names == (RULE,) and attribute.aliases else None
-        found = attribute.edits(self.knowledge, getattr(attribute, old), getattr(attribute, new), among)
-        if attribute.control and any(getattr(self, new).get(name) for name in attribute.control.unless):
+        if attribute.aliases and attribute.names == (RULE,):
+            sides = getattr(attribute, old), getattr(attribute, new)
+            found = attribute.edits(self.knowledge, *sides, self._among(attribute, old, new))
+        else:
+            found = list(_edits_alone(self.knowledge, attribute, old, new))
+        if not found or not attribute.control:
+            return found
+        if attribute.control.unless and any(map(getattr(self, new).get, attribute.control.unless)):
             found = [replace(edit, severity="high") if edit.severity == "critical" else edit for edit in found]
-        return list(map(self.around.attached.weighed, found)) if attribute.control else found
+        return list(map(self.around.attached.weighed, found))
 
     def _among(self, attribute: AttributeValues, old: Side, new: Side) -> Among:
         """Return all the rules of this rule's group on the old and the new side, if it is in a family."""
@@ -106,7 +112,7 @@ class Resource:
         return sorted({tuple(step for step in path if isinstance(step, str)) for path in paths or () if path})
 
     def forces_replacement(self, attribute: AttributeValues) -> bool:
-        return any(attribute.touches(path) for path in self.replace_paths)
+        return any(map(attribute.touches, self.replace_paths))
 
     def expression(self, names: Names) -> Values | None:
         """The expression that sets this path, as far as the plan tells."""
@@ -145,6 +151,11 @@ class Resource:
             return False
         is_set = self.declared if attribute.control and self.action == "update" else self.configured
         return not is_set(attribute.names)
+
+
+@lru_cache(maxsize=1024)
+def _edits_alone(knowledge: Knowledge, attribute: AttributeValues, old: Side, new: Side) -> tuple[Edit, ...]:
+    return tuple(attribute.edits(knowledge, getattr(attribute, old), getattr(attribute, new)))
 
 
 def _expression(node: Any, names: Names) -> Values | None:

@@ -13,7 +13,7 @@ from gate.findings.compare.walk import AttributeValues
 from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
-from gate.findings.masking.secret_fields import AttributeSecrets, unmarked_secrets
+from gate.findings.masking.secret_fields import secrets_of, unmarked_secrets
 from gate.findings.planned import planned_differences
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
@@ -149,7 +149,7 @@ class Fixer:
             for name, found in by_attribute(differences).items()
             if self._hides_all
             or not in_report.isdisjoint((name, found[0].attribute.names[0]))
-            or any(AttributeSecrets(resource, each.attribute, self._secrets).hides(each) for each in found)
+            or any(secrets_of(resource, each.attribute, self._secrets).hides(each) for each in found)
         }
         return Planner(resource, every, body, draft.inspector, revert, named).task(differences, hidden)
 
@@ -211,7 +211,7 @@ class Fixer:
         if members and all(isinstance(item, int) for _, item in members):
             # A block of numbers and switches, such as a password policy, is no secret for its name alone.
             return any(self._is_hidden(resource, (*names, key), item) for key, item in members)
-        return AttributeSecrets(resource, AttributeValues("", names, None, value, None), self._secrets).hides_any
+        return secrets_of(resource, AttributeValues("", names, None, value, None), self._secrets).hides_any
 
     def _holds_secret(self, line: str) -> bool:
         if self._hides_all or self._secrets.within(line) or line.strip() in self._secret_lines:
@@ -222,7 +222,7 @@ class Fixer:
     def _secrets(self) -> Secrets:
         changing = (address for address, row in self._changes.items() if row.action or row.imported)
         resources = map(self._resource, changing)
-        unmarked = [secret for resource in resources for secret in unmarked_secrets(resource)]
+        unmarked = list(unmarked_secrets(resources))
         return Secrets(self._plan, (*unmarked, *self._around.tracer.secrets), self._borrowed)
 
     @cached_property

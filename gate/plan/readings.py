@@ -4,6 +4,7 @@ import base64
 import html
 import re
 import zlib
+from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
 from gate.model.patterns import lazy_pattern
@@ -21,7 +22,9 @@ _MOST_GROWTH = 50
 _MOST_LAYERS = 2
 
 
-def readings(text: str, layers: int = _MOST_LAYERS) -> list[str]:
+# Several searches read each text, one after the other.
+@lru_cache(maxsize=4)
+def readings(text: str, layers: int = _MOST_LAYERS) -> tuple[str, ...]:
     """The text, and what it says once the escapes of JSON, URLs and XML, or base64, hex and gzip, are taken off."""
     found = [text]
     if "\\" in text:
@@ -34,7 +37,7 @@ def readings(text: str, layers: int = _MOST_LAYERS) -> list[str]:
     encoded = _ENCODED.findall(unescaped) + (_WRAPPED.findall(unescaped) if "\n" in unescaped else [])
     if layers and (inside := "\n".join(filter(None, map(_decoded, dict.fromkeys(encoded))))):
         found += readings(inside, layers - 1)
-    return list(dict.fromkeys(found))
+    return tuple(dict.fromkeys(found))
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.render.safe import code, plain, prose, table_row
+from gate.render.safe import code, json_text, plain, prose, table_row
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.hostile_text import EVIL, hostile, outside_code, to_html
 from tests.support.plans import plan, resource
@@ -63,3 +63,9 @@ suppress: [{{attribute: other, owner: {said}, reason: {said}}}]"""
     assert all(re.match(r"::error title=Drift Gate%3A low drift::x \| y\\r\\n", line) for line in commands)
     assert len(commands) == (0 if broken or on_gitlab(hub) else 1)
     assert not any("##[" in line or "\x1b" in line for line in lines)
+
+
+@pytest.mark.parametrize("text", ["é§¦", "\ud800", "\\ud800", "\\\ud800\\", '"\\"', "\x1b[0m", "😀", ""])
+def test_json_is_indented_ascii_whatever_the_text(text):
+    document = {text: [text, {}, [], 1.5, 10**30, None], "deeper": {"a": [[text]]}}
+    assert json_text(document) == json.dumps(document, indent=2) + "\n"

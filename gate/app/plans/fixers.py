@@ -75,7 +75,7 @@ class Fixers:
         def secrets() -> Secrets:
             around = Surroundings(stack, plan, source, catalog, ())
             planned = (Resource(around, None, row) for row in plan.changes if row.action)
-            unmarked = [*copied_secrets(around, ()), *(text for found in planned for text in unmarked_secrets(found))]
+            unmarked = [*copied_secrets(around, ()), *unmarked_secrets(planned)]
             return Secrets(plan, unmarked, self._borrowed)
 
         fixer = Fixer(stack, plan, policy, self._siblings, source, self._today, files, self._borrowed)

@@ -49,7 +49,7 @@ from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
 from gate.findings.masking.mask import Masker
-from gate.findings.masking.secret_fields import AttributeSecrets
+from gate.findings.masking.secret_fields import secrets_of
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.digest import digest
@@ -181,7 +181,7 @@ class AbsorbedDrift:
                 AttributeValues(name, (name,), resource.recorded.get(name), resource.live.get(name), None)
             ]
             if masker.may_show(resource, name, attribute.values)
-            and not AttributeSecrets(resource, attribute, secrets).hides_any
+            and not secrets_of(resource, attribute, secrets).hides_any
             if not any(_is_long_text(difference) and name in _attributes(difference) for difference in to_keep)
         }
         visible = [difference for difference in to_keep if storable.issuperset(_attributes(difference))]

@@ -15,7 +15,7 @@ from gate.findings.drift.siblings import Siblings
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.paths import overlap
-from gate.model.plan import Row, has_unknown
+from gate.model.plan import BlockName, Row, has_unknown
 from gate.plan.trace.tracer import Unset
 
 
@@ -25,6 +25,7 @@ class Undeclared:
     def __init__(self, around: Surroundings, siblings: Siblings) -> None:
         self._around, self._siblings = around, siblings
         self._open = cache(lambda type: dict(_open_attributes(around.catalog, type)))
+        self._open_in = cache(self._find_open_in)
         self.found: list[tuple[Resource, list[Difference]]] = []
 
     def attributes(self, row: Row) -> list[str]:
@@ -32,17 +33,21 @@ class Undeclared:
 
         There are none unless the code declares the resource and the apply leaves it in place.
         """
-        names = self._open(row.type)
-        if not names or row.action not in (None, "update") or row.imported or row.deposed:
+        if not self._open(row.type) or row.action not in (None, "update") or row.imported or row.deposed:
             return []
-        declared = row.block in self._around.plan.configuration
-        return [name for name in names if declared and not self._around.families.writes_out(row, name)]
+        return self._open_in(row.block)
+
+    def _find_open_in(self, block: BlockName) -> list[str]:
+        names = self._open(block.type) if block in self._around.plan.configuration else ()
+        return [name for name in names if not self._around.families.writes_out(block, name)]
 
     def look_at(self, resource: Resource, names: Sequence[str], drift: Sequence[Difference]) -> None:
         """Add the undeclared entries of these attributes to `found`.
 
         `drift` is what the plan itself lists for the resource. That is not reported twice.
         """
+        if not names:
+            return
         listed = {(difference.attribute.names, difference.edit.key) for difference in drift}
         found = [
             difference

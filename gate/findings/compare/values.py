@@ -1,6 +1,7 @@
 """Comparing and describing plan values, without a schema."""
 
 import json
+import pickle
 from typing import Any
 
 import msgspec
@@ -11,6 +12,19 @@ from gate.model.plan import UNKNOWN, Values
 ABSENT: tuple[()] = ()
 
 _encode = msgspec.json.Encoder().encode
+
+
+class ByValue(bytes):
+    """Stands for a value in the key of a cache. Two are equal only if their values are the same, in their types too."""
+
+    value: Any
+
+
+def by_value(value: Any) -> ByValue:
+    # JSON would take UNKNOWN for its text, and repr is several times as slow. The pickle is never loaded.
+    key = ByValue(pickle.dumps(value))
+    key.value = value
+    return key
 
 
 def same(first: Any, second: Any) -> bool:

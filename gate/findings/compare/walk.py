@@ -13,7 +13,7 @@ from gate.findings.compare.edit import Edit, Part
 from gate.findings.compare.embedded import heading, structure_of
 from gate.findings.compare.judges import Among, edits
 from gate.findings.compare.spellings import spelled_like
-from gate.findings.compare.values import ABSENT, differing, identity, same
+from gate.findings.compare.values import ABSENT, ByValue, by_value, differing, identity, same
 from gate.model.catalog import Control
 from gate.model.holes import has_gap
 from gate.model.paths import Names, bracketed, join, overlap
@@ -24,8 +24,12 @@ from gate.model.terms import worst
 RULE = "rule"
 
 
-class AttributeValues(Struct, frozen=True):
-    """One attribute with its recorded, live and planned values."""
+class AttributeValues(Struct, frozen=True, eq=False):
+    """One attribute with its recorded, live and planned values.
+
+    Resources of one type that have the same values in an attribute mostly share this object. It is equal only to
+    itself, so it is a cheap key under which to keep what was worked out about it.
+    """
 
     path: str
     names: Names
@@ -164,8 +168,7 @@ def differing_attributes(
         if name in knowledge.rule_attributes:
             continue
         names, values = (name,), [recorded.get(name), live.get(name), planned.get(name)]
-        copies = knowledge.copies.get(name, ())
-        for copy in copies:
+        for copy in knowledge.copies.get(name, ()):
             extras = [side.get(copy) for side in sides]
             if knowledge.read_only((copy,)):
                 extras[0] = _managed(*extras)
@@ -176,14 +179,21 @@ def differing_attributes(
             values = [bool(side.get(control.or_else)) or value for side, value in zip(sides, values, strict=True)]
         called = label_of(live or planned) if name == "value" else ""
         secret = is_value_field(name) and any(map(labels_a_secret, sides))
-        top = AttributeValues(join("", name), names, values[0], values[1], values[2], named_secret=secret)
-        for attribute in _walk(knowledge, top, called):
-            yield replace(attribute, aliases=_aliases(copies, attribute.names)) if copies else attribute
+        yield from _walk_from_top(knowledge, name, by_value(values), called, secret)
 
 
-@lru_cache(maxsize=4096)
-def _aliases(copies: Names, names: Names) -> tuple[Names, ...]:
-    return tuple((copy, *names[1:]) for copy in copies)
+@lru_cache(maxsize=1024)
+def _walk_from_top(
+    knowledge: Knowledge, name: str, values: ByValue, called: str, secret: bool
+) -> tuple[AttributeValues, ...]:
+    """Walk one top-level attribute. The instances of a block have most of their values in common."""
+    recorded, live, planned = values.value
+    top = AttributeValues(join("", name), (name,), recorded, live, planned, named_secret=secret)
+    copies = knowledge.copies.get(name, ())
+    return tuple(
+        replace(attribute, aliases=tuple((copy, *attribute.names[1:]) for copy in copies)) if copies else attribute
+        for attribute in _walk(knowledge, top, called)
+    )
 
 
 def _managed(recorded: Any, live: Any, planned: Any) -> Any:

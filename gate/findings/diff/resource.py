@@ -1,10 +1,12 @@
 """The diff of one resource. The masker says what may be shown of each attribute."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
 
+from gate.catalog.knowledge import Knowledge
 from gate.findings.compare.embedded import structure_of
 from gate.findings.compare.values import ABSENT, describe, is_empty
 from gate.findings.compare.walk import RULE, AttributeValues, differing_attributes
@@ -12,6 +14,7 @@ from gate.findings.diff.controls import changed_entries
 from gate.findings.diff.values import entry, value_lines
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.mask import Masker
+from gate.findings.planned import without_computed
 from gate.findings.resource import Resource
 from gate.model.diff import Diff, Line
 from gate.model.paths import overlap, parse_names
@@ -74,8 +77,10 @@ class _Lines:
         self._resource, self._action, self._masker, self._with_values = resource, action, masker, with_values
         self._knowledge = resource.knowledge
         if action not in ("forget", "import", "move"):
-            live = {} if action == "create" else resource.live
-            for attribute in differing_attributes(self._knowledge, live, live, self._planned()):
+            live, planned = resource.live, self._planned()
+            if action == "create":
+                live, planned = {}, without_computed(resource, planned)
+            for attribute in differing_attributes(self._knowledge, live, live, planned):
                 self._add(attribute)
 
     def _planned(self) -> Values:
@@ -126,18 +131,10 @@ class _Lines:
         """The state of an object that goes holds false or 0 for much that was never set."""
         return self._action in ("delete", "replace") and line.new is None and line.old in _FALSY and not line.entry
 
-    def _lines(self, attribute: AttributeValues, path: str) -> Iterator[Line]:
-        resource, old, new = self._resource, attribute.live, attribute.planned
-        entries = changed_entries(attribute, self._knowledge.rule_fields)
-        # The parts of a rule are attributes of the resource itself.
-        root = "" if attribute.path == RULE and attribute.aliases else path
-        if not self._masker.shows_whole(resource, attribute, entries):
-            yield from self._partly(attribute, path)
-        elif entries is not None:
-            yield from (entry(path, text, None) for text in entries[0])
-            yield from (entry(path, None, text) for text in entries[1])
-        else:
-            yield from value_lines(root, old, new)
+    def _lines(self, attribute: AttributeValues, path: str) -> Iterable[Line]:
+        if self._masker.shows_whole(self._resource, attribute, _entries(self._knowledge, attribute)):
+            return _whole(self._knowledge, attribute)
+        return self._partly(attribute, path)
 
     def _partly(self, attribute: AttributeValues, path: str) -> Iterator[Line]:
         """Yield what may be shown of an attribute that holds a secret."""
@@ -157,6 +154,22 @@ class _Lines:
         hidden = _hidden(path, old, new)
         if hidden.old or hidden.new:
             yield from dict.fromkeys(line or hidden for line in lines or [None])
+
+
+@lru_cache(maxsize=1024)
+def _entries(knowledge: Knowledge, attribute: AttributeValues) -> tuple[list[str], list[str]] | None:
+    return changed_entries(attribute, knowledge.rule_fields)
+
+
+@lru_cache(maxsize=1024)
+def _whole(knowledge: Knowledge, attribute: AttributeValues) -> tuple[Line, ...]:
+    """Return the lines of an attribute of which all may be shown."""
+    path = attribute.path
+    if (entries := _entries(knowledge, attribute)) is not None:
+        gone, come = entries
+        return *(entry(path, text, None) for text in gone), *(entry(path, None, text) for text in come)
+    # The parts of a rule are attributes of the resource itself.
+    return tuple(value_lines("" if path == RULE and attribute.aliases else path, attribute.live, attribute.planned))
 
 
 def _tell_all(lines: Sequence[Line | None], path: str, old: Any, new: Any) -> bool:

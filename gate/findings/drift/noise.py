@@ -1,6 +1,7 @@
 """Tells a difference that nobody made by hand from one that somebody did."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from gate.catalog.knowledge import Knowledge
@@ -139,6 +140,7 @@ def _is_plain(value: Any) -> bool:
     return all(map(_is_plain, value.values())) if isinstance(value, dict) else True
 
 
+@lru_cache(maxsize=1024)
 def _differs_only_in_computed(knowledge: Knowledge, attribute: AttributeValues) -> bool:
     """Return whether blocks that are compared as a whole differ only in their computed fields."""
     sides = attribute.recorded, attribute.live

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,7 +17,14 @@ from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.bindings import Binding, outline, seal
 from gate.findings.masking.outlines import told
-from gate.findings.masking.secret_fields import AttributeSecrets, hides_part, holds_named_secret, may_open, visible_path
+from gate.findings.masking.secret_fields import (
+    AttributeSecrets,
+    hides_part,
+    holds_named_secret,
+    may_open,
+    secrets_of,
+    visible_path,
+)
 from gate.findings.places import is_downloaded, own_location
 from gate.findings.resource import Resource
 from gate.model.holes import has_gap, shortened
@@ -29,6 +37,8 @@ from gate.model.source import Location
 from gate.model.terms import Effect, rank, worst
 from gate.plan.masking import Secrets
 from gate.plan.secret_words import announced_by, is_secret_after
+
+_ATTRIBUTE = attrgetter("attribute")
 
 
 class Masker:
@@ -43,25 +53,10 @@ class Masker:
 
     def attributes(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
         """The differences as the report's attributes, with their secrets hidden."""
-        return self._attributes(resource, differences, {})
-
-    def attributes_of_each(
-        self, resource: Resource, shares: Iterable[Iterable[Difference]]
-    ) -> list[tuple[Attribute, ...]]:
-        """Like `attributes` for each share, but a list that many shares are from is searched for secrets only once."""
-        searched: dict[int, AttributeSecrets] = {}
-        return [self._attributes(resource, differences, searched) for differences in shares]
-
-    def _attributes(
-        self, resource: Resource, differences: Iterable[Difference], searched: dict[int, AttributeSecrets]
-    ) -> tuple[Attribute, ...]:
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
-        for slot, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
-            first, *rest = of_slot
-            if slot not in searched:
-                searched[slot] = AttributeSecrets(resource, first.attribute, self._secrets)
-            path, secrets = self.path(resource, first.attribute), searched[slot]
-            for difference in (first, *rest):
+        for attribute, its_differences in groupby(differences, key=_ATTRIBUTE):
+            path, secrets = self.path(resource, attribute), secrets_of(resource, attribute, self._secrets)
+            for difference in its_differences:
                 hidden = not self._unmasked and (self._hide_all or secrets.hides(difference))
                 groups[path, difference.effect, hidden].append(difference)
         found = [self._with_parts(resource, _attribute(resource, *key, group), group) for key, group in groups.items()]
@@ -71,13 +66,12 @@ class Masker:
     def binding(self, resource: Resource, differences: Iterable[Difference]) -> Binding:
         """What an approval of the hidden ones among these differences is bound to."""
         hidden: list[tuple[Difference, AttributeSecrets]] = []
-        for _, of_slot in groupby(differences, key=lambda difference: id(difference.attribute)):
-            first, *rest = of_slot
-            if not any(rule.covers(first.attribute.names) for rule in self._volatile(resource)):
-                secrets = AttributeSecrets(resource, first.attribute, self._secrets)
+        for attribute, its_differences in groupby(differences, key=_ATTRIBUTE):
+            if not any(rule.covers(attribute.names) for rule in self._volatile(resource)):
+                secrets = secrets_of(resource, attribute, self._secrets)
                 hidden += [
                     (difference, secrets)
-                    for difference in (first, *rest)
+                    for difference in its_differences
                     if self._hide_all or secrets.hides(difference)
                 ]
         key, trusted = self._seal_key, None if self._hide_all else self._secrets
@@ -156,6 +150,8 @@ class Masker:
 
     def path(self, resource: Resource, attribute: AttributeValues) -> str:
         """The attribute's path, as far as it may be shown. The keys of a sensitive map are as secret as its values."""
+        if (attribute.path,) == attribute.names and not self._secrets.touches_mark(resource.address, attribute.paths):
+            return attribute.path
         secrets, address = self._secrets, resource.address
         lengths = [len(mark) for path in attribute.paths for mark in secrets.marks_on(address, path) if mark != path]
         keys = [*attribute.names[1:], *parse_names(attribute.path)[1:]]
@@ -190,10 +186,9 @@ class Masker:
         """Whether all of an attribute's values may be published, and the gate's own `wording` of them too."""
         return not (
             self._hide_all
-            or AttributeSecrets(resource, attribute, self._secrets).hides_any
+            or not secrets_of(resource, attribute, self._secrets).holds_none
             or self._secrets.within(wording)
             or self.path(resource, attribute) != attribute.path
-            or any(holds_named_secret(resource.knowledge, attribute.names, value) for value in attribute.values)
         )
 
     def new_containers(self, resource: Resource, attribute: AttributeValues) -> list[Values]:

@@ -1,8 +1,9 @@
 """What in a slot may not be shown, judged by names and by the plan's known secrets."""
 
 import re
-from collections.abc import Iterator
-from functools import reduce
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 from gate.catalog.knowledge import Knowledge, is_value_field, labels_a_secret, names_credential, snake_case
@@ -27,21 +28,20 @@ _LABEL = re.compile(r"(name|key|field|header)$", re.IGNORECASE)
 class AttributeSecrets:
     """Says which differences of one attribute are hidden. It looks once, however many entries there are."""
 
-    def __init__(self, resource: Resource, attribute: AttributeValues, secrets: Secrets) -> None:
-        self._secrets = secrets
+    def __init__(self, knowledge: Knowledge, attribute: AttributeValues, secrets: Secrets, marked: bool) -> None:
+        self._knowledge, self._attribute, self._secrets = knowledge, attribute, secrets
         # Two of the three are mostly one object.
         values = {id(value): value for value in attribute.values if value is not None}.values()
         lists = [value for value in values if isinstance(value, list)]
-        marked = secrets.touches_mark(resource.address, attribute.paths)
         by_place = (
             attribute.named_secret
             or marked
-            or any(_named_secret(resource.knowledge, attribute.names, value) for value in values)
+            or any(_named_secret(knowledge, attribute.names, value) for value in values)
         )
         self._whole = by_place or secrets.within([value for value in values if not isinstance(value, list)])
         # It is hidden for a secret that it holds or may hold, and is not one itself.
         self.only_holds_secret = not (marked or attribute.named_secret) and (
-            not by_place or resource.knowledge.carries(attribute.names)
+            not by_place or knowledge.carries(attribute.names)
         )
         self._in_a_list = bool(lists) and not self._whole and secrets.within(lists)
         # Too short to search for in an entry's text, but a whole value in the list.
@@ -52,6 +52,14 @@ class AttributeSecrets:
         """Whether any of the attribute is hidden."""
         return self._whole or self._in_a_list
 
+    @cached_property
+    def holds_none(self) -> bool:
+        """Whether nothing is hidden, and no name says that a value is secret, not even inside a document."""
+        knowledge, attribute = self._knowledge, self._attribute
+        return not self.hides_any and not any(
+            holds_named_secret(knowledge, attribute.names, value) for value in attribute.values
+        )
+
     def hides(self, difference: Difference) -> bool:
         """Whether the values of this difference may not be shown."""
         edit = difference.edit
@@ -61,6 +69,14 @@ class AttributeSecrets:
             return True
         shown = [edit.old, edit.new]
         return by_entry and (self._secrets.within(shown) or any(leaf in str(shown) for leaf in self._short))
+
+
+_searched = lru_cache(maxsize=1024)(AttributeSecrets)
+
+
+def secrets_of(resource: Resource, attribute: AttributeValues, secrets: Secrets) -> AttributeSecrets:
+    """Search an attribute for secrets, unless that was just done for this resource or for one like it."""
+    return _searched(resource.knowledge, attribute, secrets, secrets.touches_mark(resource.address, attribute.paths))
 
 
 def may_open(resource: Resource, attribute: AttributeValues, secrets: Secrets) -> bool:
@@ -112,18 +128,24 @@ def visible_path(part: Part, secrets: Secrets) -> str:
     return reduce(join, part.names[: named[0]], "") if named else part.path
 
 
-def unmarked_secrets(resource: Resource) -> list[str]:
+def unmarked_secrets(resources: Iterable[Resource]) -> Iterator[str]:
     """Values that only their names give away, so that copies and hashes of them are hidden too."""
-    sides = [side for side in (resource.recorded, resource.planned) if side is not resource.live]
-    return secrets_among(resource.knowledge, resource.live, *sides)
+    # Most values are those of the resource's other sides, and of the instance before it.
+    last_read: dict[Knowledge, Values] = defaultdict(dict)
+    for resource in resources:
+        read = last_read[resource.knowledge]
+        for side in {id(side): side for side in (resource.live, resource.recorded, resource.planned)}.values():
+            unread = {name: value for name, value in side.items() if value and value != read.get(name)}
+            read |= unread
+            yield from secrets_among(resource.knowledge, unread, side)
 
 
-def secrets_among(knowledge: Knowledge, live: Values, *sides: Values) -> list[str]:
-    """The unmarked secrets in one object's values. What the other `sides` share with `live` is looked at once."""
-    others = [(name, value) for side in sides for name, value in side.items() if value and value != live.get(name)]
-    places: list[tuple[Names, Any]] = [((name,), value) for name, value in (*live.items(), *others) if value]
-    found = [text for side in (live, *sides) for text in _labelled_secrets(side)]
-    found += (text for (name,), value in places for text in named_secrets(name, value))
+def secrets_among(knowledge: Knowledge, values: Values, whole: Values) -> list[str]:
+    """The unmarked secrets in some of an object's values. The `whole` object may pair a name with one of its values."""
+    places: list[tuple[Names, Any]] = [((name,), value) for name, value in values.items()]
+    found = list(_labelled_secrets(whole))
+    for name, value in values.items():
+        found += named_secrets(name, value)
     for names, value in places:
         if isinstance(value, str) and knowledge.holds_containers(names):
             places.append((names, structure_of(value)))
@@ -145,9 +167,9 @@ def secrets_among(knowledge: Knowledge, live: Values, *sides: Values) -> list[st
 
 def _labelled_secrets(block: dict[str, Any]) -> Iterator[str]:
     """The values of a block such as {name = "db-password", value = ...}."""
-    values = [value for field, value in block.items() if value and is_value_field(field)]
-    if not values:
+    if not (fields := _value_fields(tuple(block))):
         return
+    values = filter(None, map(block.get, fields))
     labels = [label for field, label in block.items() if isinstance(label, str) and _LABEL.search(field)]
     for text in (item for value in values for item in (value if isinstance(value, list) else [value])):
         if isinstance(text, str) and (
@@ -155,6 +177,11 @@ def _labelled_secrets(block: dict[str, Any]) -> Iterator[str]:
             or (text == block.get("value") and not text.isdigit() and labels_a_secret(block))
         ):
             yield text
+
+
+@lru_cache(maxsize=1024)
+def _value_fields(fields: Names) -> Names:
+    return tuple(filter(is_value_field, fields))
 
 
 def _is_amount(name: str, value: str) -> bool:

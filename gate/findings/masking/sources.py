@@ -1,9 +1,8 @@
 """The unmarked secrets that a change may have copied from the rest of the plan."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import Any
-
-import msgspec
 
 from gate.catalog.knowledge import Knowledge, is_value_field, label_of
 from gate.findings.masking.secret_fields import secrets_among
@@ -11,8 +10,6 @@ from gate.findings.masking.telling_names import is_lower_case_name, is_telling, 
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.plan import Values
 from gate.plan.secret_words import Announces, announced_by
-
-_encode = msgspec.json.Encoder().encode
 
 
 def copied_secrets(around: Surroundings, already_read: Collection[str]) -> Iterator[str]:
@@ -31,32 +28,25 @@ def copied_secrets(around: Surroundings, already_read: Collection[str]) -> Itera
 
 
 class _Reader:
-    """Reads the objects of one type. A large plan has thousands, so it skips what is plain or was read before."""
+    """Reads the objects of one type. A large plan has thousands, so it skips what is plain or was just read."""
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
-        self._names: set[str] = set()
-        self._telling: set[str] = set()
-        self._has_value_field = False
-        self._read: set[tuple[str, bytes]] = set()
+        self._last: Values = {}
+        self._is_telling = cache(lambda name: is_telling(name) or knowledge.secret((name,)) or is_value_field(name))
 
     def secrets(self, values: Values) -> list[str]:
-        for name in values.keys() - self._names:
-            self._names.add(name)
-            self._has_value_field |= is_value_field(name)
-            if is_telling(name) or self._knowledge.secret((name,)):
-                self._telling.add(name)
-        # In a pair of a name and a value, each text gives the other its meaning.
-        unread = {name: value for name, value in values.items() if type(value) is str} if self._has_value_field else {}
-        for name, value in values.items():
-            if not value or (type(value) is str and name not in self._telling and not _may_be_settings(value)):
-                continue
-            if (key := (name, _encode(value))) not in self._read:
-                self._read.add(key)
-                unread[name] = value
-        found = secrets_among(self._knowledge, unread) if unread else []
+        last, self._last = self._last, values
+        unread = {
+            name: value
+            for name, value in values.items()
+            if value
+            and value != last.get(name)
+            and (type(value) is not str or self._is_telling(name) or _may_be_settings(value))
+        }
+        found = secrets_among(self._knowledge, unread, values)
         # A creation_token or an environment is mostly a name, which would hide half of the plan.
-        return [text for text in found if not is_lower_case_name(text) or _is_a_password(text, "", unread)]
+        return [text for text in found if not is_lower_case_name(text) or _is_a_password(text, "", values)]
 
 
 def _is_a_password(text: str, name: str, value: Any) -> bool:

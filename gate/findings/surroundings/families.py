@@ -15,7 +15,7 @@ from gate.findings.compare.network_rules import NetworkRule, read_rules, traffic
 from gate.findings.compare.rule_sets import RuleSet, Traffic
 from gate.findings.compare.values import identity
 from gate.model.paths import Names
-from gate.model.plan import Plan, Row, Values, has_unknown
+from gate.model.plan import BlockName, Plan, Row, Values, has_unknown
 from gate.model.source import Source
 
 Side = Literal["recorded", "live", "planned"]
@@ -108,7 +108,7 @@ class Family:
         for parent in self._parents():
             for names, control in self._of.catalog.of(parent.row.type).controls.items():
                 if control.judge == "network":
-                    yield parent, names[0], self._of.writes_out(parent.row, names[0])
+                    yield parent, names[0], self._of.writes_out(parent.row.block, names[0])
 
     def _inline_rules(self, parent: Member, name: str, side: Side) -> list[NetworkRule]:
         knowledge = self._of.catalog.of(parent.row.type)
@@ -135,12 +135,12 @@ class Families:
         key = _key(knowledge, values)
         return self._index(_kind(type, knowledge)).get(key) if key else None
 
-    def writes_out(self, row: Row, name: str) -> bool:
-        """Whether the resource's own code decides all of this attribute."""
-        if (expression := self._plan.configuration.get(row.block, {}).get(name)) is None:
+    def writes_out(self, block: BlockName, name: str) -> bool:
+        """Whether the block's own code decides all of this attribute."""
+        if (expression := self._plan.configuration.get(block, {}).get(name)) is None:
             return False
         unsure = isinstance(expression, dict) and expression.get("constant_value") is None
-        return not unsure and not self._source.may_ignore_changes(row.block)
+        return not unsure and not self._source.may_ignore_changes(block)
 
     @cached_property
     def _rows(self) -> dict[str, list[tuple[Row, Row | None]]]:
