@@ -14,24 +14,20 @@ from timing import CHECKOUT, Run, machine, print_table, run
 
 # Resources, and the share of them that drifted.
 SMALL, MEDIUM, LARGE, MEDIUM_HALF, LARGE_HALF = (20, 0.02), (2000, 0.02), (20000, 0.02), (2000, 0.5), (20000, 0.5)
+GENERATOR, POLICY = CHECKOUT / "benchmarks/grow_plan.py", CHECKOUT / "benchmarks/baseline.rego"
 ROUNDS = 5
 NOT_IMPORTED = {"boto3", "github", "gitlab"}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("generator", type=Path, help="prints a plan when run as GENERATOR RESOURCES DRIFTED_SHARE")
-    parser.add_argument("policy", type=Path, help="the Rego policy for conftest")
     parser.add_argument("--conftest", default=CHECKOUT / ".tools/bin/conftest", help="default: the one in .tools")
     given = parser.parse_args()
-    for program in (given.generator.absolute(), given.conftest):
-        if not shutil.which(program):
-            parser.error(f"{program} is not a program that can be run.")
-    if not given.policy.exists():
-        parser.error(f"{given.policy} does not exist.")
+    if not shutil.which(given.conftest):
+        parser.error(f"{given.conftest} is not a program that can be run. Run .ci/install-tools.")
     with tempfile.TemporaryDirectory() as folder:
-        plans = generate(given.generator.absolute(), Path(folder))
-        gate, conftest, imported = time_both(plans, folder, [given.conftest, "test", "-p", given.policy, plans[LARGE]])
+        plans = generate(Path(folder))
+        gate, conftest, imported = time_both(plans, folder, [given.conftest, "test", "-p", POLICY, plans[LARGE]])
         rows = [(name(plan), f"{plans[plan].stat().st_size / 1e6:.1f} MB", *figures(gate[plan])) for plan in plans]
     print_table(("Plan", "Size", "Time", "Peak memory"), *rows, (f"conftest on {name(LARGE)}", "", *figures(conftest)))
     print()
@@ -41,27 +37,27 @@ def main():
     sys.exit(0 if all(met for *_, met in verdicts) else 1)
 
 
-def generate(generator, folder):
+def generate(folder):
     plans = {plan: folder / "{}-{}.json".format(*plan) for plan in (SMALL, MEDIUM, LARGE, MEDIUM_HALF, LARGE_HALF)}
     running = []
     for plan, file in plans.items():
         with file.open("wb") as output:
-            running.append(subprocess.Popen([generator, *map(str, plan)], stdout=output))
+            running.append(subprocess.Popen([sys.executable, GENERATOR, *map(str, plan)], stdout=output))
     if any([process.wait() for process in running]):  # noqa: C419
-        sys.exit(f"Error: {generator} failed.")
+        sys.exit(f"Error: {GENERATOR} failed.")
     return plans
 
 
 def time_both(plans, folder, conftest):
     """The gate's median run for each plan, conftest's, and the packages that the small plan imports."""
 
-    def check(plan, *options, format="text"):
-        command = [sys.executable, *options, "-m", "gate", "check", plans[plan], "--format", format]
+    def check(plan, *options):
+        command = [sys.executable, *options, "-m", "gate", "check", plans[plan], "--format", "json"]
         return run(command, exits=(0, 3), cwd=folder, PYTHONPATH=str(CHECKOUT), PYTHONPYCACHEPREFIX=f"{folder}/cache")
 
     # This run also leaves the bytecode that makes the others warm.
     imported = set(re.findall(r"\| +(\w+)$", check(SMALL, "-X", "importtime").errors, re.MULTILINE))
-    if "click" not in imported or len(json.loads(check(MEDIUM, format="json").output)["findings"]) < 40:
+    if "click" not in imported or len(json.loads(check(MEDIUM).output)["findings"]) < 40:
         sys.exit("Error: the imports were not listed, or the gate did not find the drift.")
     runs, theirs = {plan: [] for plan in plans}, []
     # In rounds, so that a slow spell of the machine falls on every plan and on both programs.
@@ -82,14 +78,14 @@ def median(runs):
 def targets(gate, conftest, imported):
     for measure, field in (("time", "seconds"), ("memory", "megabytes")):
         ratio = getattr(conftest, field) / getattr(gate[LARGE], field)
-        yield f"Share of conftest's {measure}", f"1/{ratio:.1f}", "at most 1/8", ratio >= 8
+        yield f"Share of conftest's {measure}", f"1/{ratio:.1f}", "at most 1/10", ratio >= 10
     for medium, large in ((MEDIUM, LARGE), (MEDIUM_HALF, LARGE_HALF)):
         for measure, field in (("time", "seconds"), ("memory", "megabytes")):
             ratio = getattr(gate[large], field) / getattr(gate[medium], field)
             label = f"Ten times the resources, {large[1]:.0%} drifted: {measure}"
             yield label, f"{ratio:.1f} times", "at most 11 times", ratio <= 11
     time, memory = figures(gate[SMALL])
-    yield "20 resources: time", time, "at most 0.35 s", gate[SMALL].seconds <= 0.35
+    yield "20 resources: time", time, "at most 0.3 s", gate[SMALL].seconds <= 0.3
     yield "20 resources: memory", memory, "under 80 MB", gate[SMALL].megabytes < 80
     found = ", ".join(sorted(imported & NOT_IMPORTED))
     yield "20 resources: boto3 or a forge's client imported", found or "none", "none", not found
