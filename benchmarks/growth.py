@@ -63,6 +63,18 @@ def one_upstream_value(count):
     return plan(*upstream, *users, relevant_attributes=[{"resource": "acme_source.a", "attribute": ["value"]}])
 
 
+def one_json_file(count):
+    """Each resource has drifted, so that its block is looked for."""
+    return plan(*(resource(f"acme_thing.r{n}", {"size": 1}, {"size": 2}, {"size": 1}) for n in range(count)))
+
+
+def json_code(content):
+    blocks = {}
+    for row in content["resource_changes"]:
+        blocks.setdefault(row["type"], {})[row["name"]] = row["change"]["after"]
+    return json.dumps({"resource": blocks}, indent=2)
+
+
 # Each with a real size.
 SHAPES = {
     "Renumbered Azure rules in one group": (renumbered_inline_rules, 400),
@@ -70,27 +82,32 @@ SHAPES = {
     "Changed AWS rules whose ports overlap": (overlapping_rules, 400),
     "Changed wildcard ARNs in one statement": (wildcard_arns, 400),
     "Resources behind one upstream value": (one_upstream_value, 1000),
+    "Drifted resources in one `.tf.json`": (one_json_file, 1000),
 }
 
 
-def check(folder, content):
-    Path(folder, "plan.json").write_text(json.dumps(content))
-    command = [sys.executable, "-m", "gate", "check", "plan.json", "--format=json"]
-    return run(command, exits=(0, 3), cwd=folder, PYTHONPATH=str(CHECKOUT))
+def check(shape, count):
+    content = shape(count)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "plan.json").write_text(json.dumps(content))
+        if shape is one_json_file:
+            Path(folder, "main.tf.json").write_text(json_code(content))
+        command = [sys.executable, "-m", "gate", "check", "plan.json", "--format=json"]
+        done = run(command, exits=(0, 3), cwd=folder, PYTHONPATH=str(CHECKOUT))
+    if shape is one_json_file and done.output.count('"file": "main.tf.json"') < count:
+        sys.exit("Error: the gate did not find the blocks in main.tf.json.")
+    return done
 
 
 def main():
     rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        start = min(check(folder, overlapping_rules(1)).seconds for _ in range(3))
-        for name, (shape, size) in SHAPES.items():
-            real, tenfold = (check(folder, shape(count)) for count in (size, 10 * size))
-            # A tenth of a second is within the noise of one run.
-            growth = max(
-                (tenfold.seconds - start) / max(real.seconds - start, 0.1), len(tenfold.output) / len(real.output)
-            )
-            verdict = "pass" if growth <= MOST_GROWTH else "MISS"
-            rows.append((name, f"{size:,}", f"{real.seconds:.1f} s", f"{tenfold.seconds:.1f} s", verdict))
+    start = min(check(overlapping_rules, 1).seconds for _ in range(3))
+    for name, (shape, size) in SHAPES.items():
+        real, tenfold = (check(shape, count) for count in (size, 10 * size))
+        # A tenth of a second is within the noise of one run.
+        growth = max((tenfold.seconds - start) / max(real.seconds - start, 0.1), len(tenfold.output) / len(real.output))
+        verdict = "pass" if growth <= MOST_GROWTH else "MISS"
+        rows.append((name, f"{size:,}", f"{real.seconds:.1f} s", f"{tenfold.seconds:.1f} s", verdict))
     print_table(("Input", "Real size", "Time", "At ten times the size", ""), *rows)
     print(f"\nOn {machine()}.")
     sys.exit(0 if all(row[-1] == "pass" for row in rows) else 1)
