@@ -102,8 +102,8 @@ class FixRequests:
             return f"{why} {_taken_over(branch, found)}"
         earlier = _MARKER.sub("", found.pull.description, count=1)
         self._branches.edit(found.pull.number, found.pull.title, f"{_WITHDRAWN}\n> {why}\n{earlier}", close=True)
-        if tip and self._branches.tip(branch) == tip:
-            self._branches.delete(branch)
+        if tip and not self._branches.delete(branch, tip):
+            return f"Closed {found.url}. {why} {_taken_over(branch, None)}"
         return f"Closed {found.url}. {why}"
 
     def _started(self, done: str, found: BranchPull) -> str:

@@ -285,7 +285,8 @@ class Branches(Protocol):
     def put(self, branch: str, seen: str | None, parent: str, message: str, files: Sequence[NewFile]) -> bool:
         """Make the branch one new commit on top of `parent`. Return False if it is no longer at `seen`."""
 
-    def delete(self, branch: str) -> None: ...
+    def delete(self, branch: str, seen: str) -> bool:
+        """Delete the branch. Return False, and keep it, if it is no longer at `seen`."""
 
     def open(self, branch: str, base: str, title: str, description: str) -> BranchPull: ...
 

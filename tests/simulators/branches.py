@@ -25,6 +25,7 @@ def open_pull_of(hub, branch):
 def point(hub, branch, sha):
     """Create the branch, or force it to a commit. A pull request that is closed keeps the commits that it had."""
     source, pull = source_of(hub, branch), open_pull_of(hub, branch)
+    hub.branch_moves.append((branch, source and source.head, sha))
     if source and not pull:
         hub.git.sources.remove(source)
     if not pull:
@@ -36,6 +37,7 @@ def point(hub, branch, sha):
 
 
 def delete(hub, branch):
+    hub.branch_moves.append((branch, source_of(hub, branch).head, None))
     if pull := open_pull_of(hub, branch):
         pull.close()
     hub.git.sources.remove(source_of(hub, branch))

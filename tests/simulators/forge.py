@@ -316,6 +316,8 @@ class Forge:
         self.has_issues = True
         self.faults = []
         self.hooks = []
+        # What the API did to branches: the name, and the commits before and after.
+        self.branch_moves = []
         self.next_id = itertools.count(1001).__next__
         self.next_run = itertools.count(5001).__next__
         self.git = Repository(self.DEFAULT_BRANCH, self.now)

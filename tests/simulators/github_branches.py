@@ -53,28 +53,6 @@ def create_ref(hub, request):
     return Reply(payloads.git_ref(hub, name, sha), 201)
 
 
-def branch_to_change(hub, request):
-    require_write(hub, "branches")
-    if request.params["ref"] not in hub.git.refs():
-        raise Refusal(422, "Reference does not exist")
-    return request.params["ref"].removeprefix("heads/")
-
-
-@route("PATCH", GIT + "/refs/{ref}")
-def update_ref(hub, request):
-    branch, body = branch_to_change(hub, request), fields(request)
-    if not body.get("force") and hub.git.branches()[branch] not in hub.git.ancestors(body["sha"]):
-        raise Refusal(422, "Update is not a fast forward")
-    branches.point(hub, branch, body["sha"])
-    return Reply(payloads.git_ref(hub, request.params["ref"], body["sha"]))
-
-
-@route("DELETE", GIT + "/refs/{ref}")
-def delete_ref(hub, request):
-    branches.delete(hub, branch_to_change(hub, request))
-    return Reply(status=204)
-
-
 def checked(hub, request):
     require_write(hub, "pulls")
     body = fields(request)

@@ -1,12 +1,14 @@
-"""The GraphQL route: who the token is, the merge queue, commits, and pull requests with their comments and reviews."""
+"""The GraphQL route: who the token is, the merge queue, commits, pull requests, and moving a branch."""
 
 import re
 from functools import cache, partial
 
 import graphql
 
+from tests.simulators import branches
 from tests.simulators import github_payloads as payloads
-from tests.simulators.github_api import pulls_of_commit
+from tests.simulators.forge import NO_COMMIT
+from tests.simulators.github_api import FORBIDDEN, pulls_of_commit
 from tests.simulators.server import Reply, connection, fields
 
 SUPPORTED = """
@@ -50,11 +52,26 @@ type Repository {
   mergeQueue(branch: String): MergeQueue, object(expression: String): GitObject, pullRequest(number: Int!): PullRequest
 }
 type Query { viewer: User!, node(id: ID!): Node, repository(owner: String!, name: String!): Repository }
+scalar GitRefname
+input RefUpdate { name: GitRefname!, beforeOid: GitObjectID, afterOid: GitObjectID!, force: Boolean = false }
+input UpdateRefsInput { repositoryId: ID!, refUpdates: [RefUpdate!]! }
+type UpdateRefsPayload { clientMutationId: String }
+type Mutation { updateRefs(input: UpdateRefsInput!): UpdateRefsPayload }
 """
 
 
-class UnknownNode(Exception):
-    pass
+class Rejected(Exception):
+    """An error that GitHub would answer with too."""
+
+    kind = None
+
+
+class UnknownNode(Rejected):
+    kind = "NOT_FOUND"
+
+
+class Forbidden(Rejected):
+    kind = "FORBIDDEN"
 
 
 @cache
@@ -164,6 +181,23 @@ def merge_queue(hub, branch):
     return {"entries": listed(lambda: nodes)} if nodes else None
 
 
+def update_refs(hub, _info, input):
+    if input["repositoryId"] != payloads.repository(hub)["node_id"]:
+        raise UnknownNode(f"Could not resolve to a node with the global id of '{input['repositoryId']}'")
+    if "branches" not in hub.writable:
+        raise Forbidden(FORBIDDEN)
+    [update] = input["refUpdates"]
+    branch, after = update["name"].removeprefix("refs/heads/"), update["afterOid"]
+    tip = hub.git.branches().get(branch, NO_COMMIT)
+    if update.get("beforeOid", tip) != tip or not (update["force"] or tip in hub.git.ancestors(after)):
+        raise Rejected("Something went wrong while executing your query.")
+    if after == NO_COMMIT:
+        branches.delete(hub, branch)
+    else:
+        branches.point(hub, branch, after)
+    return {"clientMutationId": None}
+
+
 def root(hub):
     def repository(_info, owner, name, **_):
         if f"{owner}/{name}".lower() != hub.REPOSITORY:
@@ -181,7 +215,8 @@ def root(hub):
                     return comment_node(hub, pull, comment)
         raise UnknownNode(f"Could not resolve to a node with the global id of '{id}'")
 
-    return {"viewer": {"login": hub.token_login}, "node": node, "repository": repository}
+    queries = {"viewer": {"login": hub.token_login}, "node": node, "repository": repository}
+    return queries | {"updateRefs": partial(update_refs, hub)}
 
 
 @cache
@@ -204,8 +239,8 @@ def answer(hub, request):
         hub.violations.append(f"POST /graphql: not simulated: {unsupported[0].message}")
     reply = {} if result.data is None else {"data": result.data}
     for error in result.errors or []:
-        missing = isinstance(error.original_error, UnknownNode)
-        reply.setdefault("errors", []).append(error.formatted | ({"type": "NOT_FOUND"} if missing else {}))
-        if not missing:
+        kind = getattr(error.original_error, "kind", None)
+        reply.setdefault("errors", []).append(error.formatted | ({"type": kind} if kind else {}))
+        if not isinstance(error.original_error, Rejected):
             hub.violations.append(f"POST /graphql: {error.message}")
     return Reply(reply)

@@ -27,6 +27,30 @@ def create_commit(hub, request):
     return Reply(payloads.commit(hub, hub.git.objects[sha]), 201)
 
 
+@api.route("POST", api.REPOSITORY + "/branches")
+def create_branch(hub, request):
+    api.require_write(hub, "branches")
+    branch, sha = (api.required(fields(request), name) for name in ("branch", "ref"))
+    if branch in hub.git.branches():
+        raise api.refusal(400, "Branch already exists")
+    branches.point(hub, branch, sha)
+    return Reply({"name": branch, "commit": payloads.commit(hub, hub.git.objects[sha])}, 201)
+
+
+@api.route("GET", api.PROJECT + "/events", f"action {api.PAGING}")
+def list_events(hub, request):
+    """Only the pushes that the API made, newest first."""
+
+    def event(move):
+        branch, before, after = move
+        action = "removed" if after is None else "created" if before is None else "pushed"
+        push = {"action": action, "ref_type": "branch", "ref": branch, "commit_from": before, "commit_to": after}
+        return {"author_username": hub.token_login, "push_data": push}
+
+    api.choice(request, "action", "pushed")
+    return api.paged(hub, request, hub.branch_moves[::-1], event)
+
+
 @api.route("DELETE", api.REPOSITORY + "/branches/{branch}")
 def delete_branch(hub, request):
     api.require_write(hub, "branches")

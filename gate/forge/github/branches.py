@@ -1,14 +1,13 @@
 """The branches and pull requests that a scan keeps."""
 
 from collections.abc import Callable, Iterator, Sequence
-from types import NoneType
 
 from msgspec import Struct
 
 from gate.forge.calls import in_path
 from gate.forge.github.api import GitHubApi
 from gate.forge.github.shapes import DiffEntry, Pull, Ref, Sha
-from gate.forge.interface import BranchPull, Commit, NewFile, needs
+from gate.forge.interface import BranchPull, Commit, ForgeError, NewFile, needs
 
 _CONTENTS = "contents: write"
 _PULLS = 'pull-requests: write, or the setting "Allow GitHub Actions to create and approve pull requests"'
@@ -17,6 +16,24 @@ _START = (
     "GitHub starts no workflow by itself for what a workflow's own token writes. To start the gate, choose "
     '"Approve workflows to run" on the pull request. Where there is no such button, close it and reopen it.'
 )
+# REST has no way to force or delete a ref only if it is still at a given commit.
+# https://docs.github.com/en/graphql/reference/mutations#updaterefs
+_MOVE = """
+mutation($repository: ID!, $ref: GitRefname!, $before: GitObjectID!, $after: GitObjectID!) {
+  updateRefs(
+    input: {repositoryId: $repository, refUpdates: [{name: $ref, beforeOid: $before, afterOid: $after, force: true}]}
+  ) { clientMutationId }
+}
+"""
+_NO_COMMIT = "0" * 40
+
+
+class _Repository(Struct):
+    node_id: str
+
+
+class _Moved(Struct, rename="camel"):
+    update_refs: dict[str, str | None]
 
 
 class _Pull(Pull, kw_only=True):
@@ -68,19 +85,15 @@ class GitHubBranches:
         with needs(_CONTENTS):
             tree = send("POST", f"{git}/trees", {"base_tree": base_tree, "tree": entries}, Sha).sha
             commit = send("POST", f"{git}/commits", {"message": message, "tree": tree, "parents": [parent]}, Sha).sha
-            # A forced move takes no condition, so the branch is read once more, as late as can be.
-            if self.tip(branch) != seen:
+            if seen is not None:
+                return self._move(branch, seen, commit)
+            if self.tip(branch):
                 return False
-            if seen is None:
-                send("POST", f"{git}/refs", {"ref": f"refs/heads/{branch}", "sha": commit}, Ref, repeatable=False)
-            else:
-                move = {"sha": commit, "force": True}
-                send("PATCH", f"{git}/refs/heads/{in_path(branch)}", move, Ref, repeatable=False)
+            send("POST", f"{git}/refs", {"ref": f"refs/heads/{branch}", "sha": commit}, Ref, repeatable=False)
         return True
 
-    def delete(self, branch: str) -> None:
-        with needs(_CONTENTS):
-            self._api.send("DELETE", f"{self._path}/git/refs/heads/{in_path(branch)}", None, NoneType, repeatable=False)
+    def delete(self, branch: str, seen: str) -> bool:
+        return self._move(branch, seen, None)
 
     def open(self, branch: str, base: str, title: str, description: str) -> BranchPull:
         body = {"head": branch, "base": base, "title": title, "body": description}
@@ -91,6 +104,19 @@ class GitHubBranches:
         change = {"title": title, "body": description} | ({"state": "closed"} if close else {})
         with needs(_PULLS):
             self._api.send("PATCH", f"{self._path}/pulls/{number}", change, _Pull)
+
+    def _move(self, branch: str, seen: str, commit: str | None) -> bool:
+        """Move the branch to `commit`, or delete it, in one step that fails unless it is at `seen`."""
+        repository, ref = self._api.get(self._path, _Repository).node_id, f"refs/heads/{branch}"
+        try:
+            with needs(f"{_CONTENTS}, or access to the GraphQL API"):
+                self._api.query(_MOVE, _Moved, repository=repository, ref=ref, before=seen, after=commit or _NO_COMMIT)
+        except ForgeError:
+            # No documented error says that the branch had moved. It may also be a first try that moved it.
+            if (tip := self.tip(branch)) == seen:
+                raise
+            return tip == commit
+        return True
 
     def _pulls(self, **query: str) -> Iterator[BranchPull]:
         for pull in self._api.each(f"{self._path}/pulls", _Pull, **query):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.simulators.server import Reply
 from tests.support.fixing import LOGS, drifted, with_variables
 from tests.support.forges import both_forges, gitlab_only, on_gitlab
 from tests.support.hostile_text import EVIL, outside_code
@@ -33,6 +34,7 @@ class Nightly:
         self.here.write("envs/prod/plan.json", made)
         environment = (env or self.hub.schedule_environment(self._temp)) | variables
         self.hub.requests.clear()
+        self._moves = len(self.hub.branch_moves)
         return self.here.gate("scan", "envs", "--out=out", *flag, *options, env=environment)
 
     @property
@@ -41,8 +43,8 @@ class Nightly:
 
     @property
     def writes(self):
-        calls = self.hub.requests
-        return [call for call in calls if call[0] != "GET" and not re.search("/issues|graphql", call[1])]
+        calls = [call for call in self.hub.requests if call[0] != "GET" and not re.search("/issues|graphql", call[1])]
+        return calls + self.hub.branch_moves[self._moves :]
 
     @property
     def branches(self):
@@ -142,6 +144,86 @@ def test_a_push_during_the_scan_is_not_overwritten(nightly, hub):
     hub.before("GET", "/compare", lambda: pull.push({"envs/prod/notes.md": "Why"}, by="reviewer"))
     assert "so the scan leaves it alone" in nightly(plan(logs(14))).stderr
     assert files(pull) == days(7) | {"envs/prod/notes.md": "Why"}
+
+
+def push_at_the_write(hub, pull):
+    """Push after the scan's last read, as its write of the branch arrives. Return a list that gets the commit."""
+    pushed = []
+
+    def intercept(request, answer):
+        moves = request.method != "GET" and re.search("/git/refs/|/repository/(commits$|branches/)", request.path)
+        if (moves or "updateRefs" in str(request.body)) and not pushed:
+            pushed.append(pull.push({"envs/prod/notes.md": "Why"}, by="reviewer"))
+        return answer()
+
+    hub.intercept = intercept
+    return pushed
+
+
+@both_forges
+def test_a_push_just_before_the_commit_is_replaced_is_kept(nightly, hub):
+    nightly(plan(logs(7)))
+    [pull] = nightly.pulls
+    pushed = push_at_the_write(hub, pull)
+    result = nightly(plan(logs(14)))
+    [kept] = [name for name, tip in hub.git.branches().items() if [tip] == pushed]
+    if on_gitlab(hub):
+        assert (result.exit, f"Their work is on the branch {kept}" in result.stderr) == (2, True)
+        assert pushed[0][:8] in hub.issues[0].body
+        assert nightly(plan(logs(14))).exit == 3
+        assert (hub.git.branches()[kept], "from 365 to 14" in pull.description) == (pushed[0], True)
+    else:
+        assert (result.exit, kept, "so the scan leaves it alone" in result.stderr) == (3, pull.branch, True)
+        assert "from 365 to 7" in pull.description
+
+
+@both_forges
+def test_a_push_just_before_the_branch_is_deleted_is_kept(nightly, hub):
+    # The first deletion must not be taken for the second.
+    for made in (plan(logs(7)), plan(logs()), plan(logs(7))):
+        nightly(made)
+    pull = nightly.pulls[1]
+    pushed = push_at_the_write(hub, pull)
+    result = nightly(plan(logs()))
+    assert (result.exit, [hub.git.branches().get(pull.branch)]) == (0, pushed)
+    assert "has someone's work on it" in result.stderr
+
+
+@gitlab_only
+@pytest.mark.parametrize("late_by", [2, 100])
+def test_the_scan_waits_a_while_for_gitlab_to_list_its_write(nightly, hub, monkeypatch, late_by):
+    nightly(plan(logs(7)))
+    pushed, waits = push_at_the_write(hub, nightly.pulls[0]), []
+    racing = hub.intercept
+
+    def late(request, answer):
+        return Reply([]) if request.path.endswith("/events") and len(waits) < late_by else racing(request, answer)
+
+    hub.intercept = late
+    monkeypatch.setattr("gate.forge.gitlab.branches.sleep", waits.append)
+    result = nightly(plan(logs(14)))
+    assert (result.exit, pushed[0] in hub.git.branches().values()) == (2, late_by == 2)
+    assert ("cannot tell whether" in result.stderr) == (late_by == 100)
+
+
+def test_a_move_whose_reply_is_lost_is_not_taken_for_a_persons(nightly, hub):
+    nightly(plan(logs(7)))
+    lost = []
+
+    def lose(request, answer):
+        reply = answer()
+        return lost.append(reply) if "updateRefs" in str(request.body) and not lost else reply
+
+    hub.intercept = lose
+    result = nightly(plan(logs(14)))
+    assert (len(lost), result.exit, "Updated http" in result.stderr) == (1, 3, True)
+
+
+@both_forges
+def test_a_token_that_may_no_longer_delete_the_branch_is_told_so(nightly, hub):
+    nightly(plan(logs(7)))
+    hub.writable.remove("branches")
+    assert "The token lacks" in nightly(plan(logs())).stderr
 
 
 @both_forges
