@@ -7,6 +7,8 @@ from datetime import date
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from gate.catalog.knowledge import names_credential
 from gate.findings.absorbed.undeclared import Undeclared
 from gate.findings.compare.walk import AttributeValues
@@ -193,7 +195,8 @@ class Fixer:
                 ]
         refusals = tuple(Refusal(reason, place_of(draft, resource.row, name)) for name, reason in task.left.items())
         if not (task.goals or task.adoptions):
-            return draft, Fix(finding.id, finding.address, None if refusals else "nothing", refusals)
+            fix = Fix(finding.id, finding.address, None if refusals else "nothing", refusals)
+            return draft, replace(fix, undeclarable=bool(refusals) and task.undeclarable == set(task.left))
         action: Any = "mends" if resource.row.imported else "codifies" if task.goals else "adopts"
         return draft, Fix(finding.id, finding.address, "reverts" if revert else action, refusals, tuple(afterwards))
 

@@ -34,6 +34,8 @@ class Task:
     adoptions: list[Adoption] = field(default_factory=list)
     # By attribute, why it is left for a person although the rest can be written.
     left: dict[str, str] = field(default_factory=dict)
+    # Those of them whose live value no code could ask for.
+    undeclarable: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
@@ -92,9 +94,11 @@ class Planner:
         kept = all(difference.effect == "keeps" for difference in found)
         coded = self.inspector.value(row.module_address, self.body, row.index, name)
         if any(knowledge.computed(path) for difference in found for path in difference.attribute.paths[:1]) and kept:
+            task.undeclarable.add(name)
             return f"The provider fills in {name}, so no code can set it."
         if kept and is_nothing(coded):
             if knowledge.read_only((name,)) or knowledge.content((name,)):
+                task.undeclarable.add(name)
                 return f"{name} only shows a change to what the resource holds, which no argument can take over."
             if echo := adoptable(resource, name):
                 return self._adopt(task, name, found)
@@ -130,6 +134,7 @@ class Planner:
         if kept and self._is_newer(name, coded):
             goal = replace(goal, kept=False)
         if kept and not self.revert and goal.has_steps() and is_nothing(coded) and not any(goal.steps(coded)):
+            task.undeclarable.add(name)
             return (
                 f"{name} was emptied, and the code does not set it. Accept that, or write the old value with --revert."
             )

@@ -24,6 +24,8 @@ class Fix(Struct, frozen=True):
     refusals: tuple[Refusal, ...] = ()
     # What a person has to do after the next apply, such as the second step of a revert.
     afterwards: tuple[str, ...] = ()
+    # No code could declare any of the drift, so a person could write no more than the gate did.
+    undeclarable: bool = False
 
 
 class Patch(Struct, frozen=True):
@@ -55,7 +57,7 @@ class Offer(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     stack: str
     findings: tuple[str, ...]
-    # None if there is no fix, and the refusals say why.
+    # None if there is no fix, and the refusals say why. Drift has such an offer only if no code could declare it.
     command: FixCommand | None = None
     # Its text is empty if it is too long to keep.
     patch: Patch = Patch()

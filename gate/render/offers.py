@@ -35,7 +35,7 @@ def purpose(offer: Offer, findings: Sequence[Finding]) -> str:
     if findings[0].kind not in DRIFT_KINDS:
         return "mend the import"
     if offer.command and offer.command.revert:
-        return "undo it with the next apply"
+        return "undo it"
     if any(finding.opens_critically for finding in findings):
         return "put this critical opening in the code"
     return "put it in the code"
@@ -75,7 +75,7 @@ def remarks(offer: Offer, findings: Sequence[Finding], quote: Quote, sentence: Q
     if offer.patch.hides_lines:
         yield "The patch hides a line that may hold a secret, so only the command can apply it."
     if offer.command and not offer.command.revert and any(finding.effect == "overwrites" for finding in findings):
-        yield "The live value takes the place of the new one that the code asks for."
+        yield "The live value takes the place of the one that this apply would set."
     yield from map(sentence, offer.afterwards)
     for refusal in offer.refusals:
         place = f" Edit {quote(f'{refusal.location.file}:{refusal.location.line}')}." if refusal.location else ""

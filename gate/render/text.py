@@ -127,7 +127,7 @@ def _finding(group: Sequence[Finding], decision: Decision) -> Iterator[str]:
     yield from (f"  {line}" for line in remembered.lines(finding, decision, str))
     if accepted := words.accepted(decision.rulings[finding.id], str):
         yield f"  {accepted}"
-    elif status not in ("authorized", "safe") and (way_out := words.way_out(finding)):
+    elif status not in ("authorized", "safe") and (way_out := words.way_out(finding, decision)):
         yield f"  {way_out}"
     if command := words.accept_command(finding, decision):
         yield f"  To accept it: {command}"

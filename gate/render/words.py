@@ -250,7 +250,7 @@ def place(finding: Finding) -> Location:
     return finding.location or Location(main_file(finding.stack), 1)
 
 
-def way_out(finding: Finding) -> str | None:
+def way_out(finding: Finding, decision: Decision) -> str | None:
     """Say what the author can do about a finding, if there is any advice.
 
     It uses the gate's own words only, so that any format can print it as it is.
@@ -291,15 +291,23 @@ def way_out(finding: Finding) -> str | None:
     if "unconfirmed" in finding.traits:
         owned = " If it has an owner, accept it." if finding.can_be_accepted else ""
         return f"It is live, and nothing in this code declares it. Undo it or declare it.{owned}"
-    ways = "Undo it, declare it or accept it." if finding.can_be_accepted else "Undo it or declare it."
+    if finding.effect == "keeps" and finding.action == "forget":
+        return "The apply leaves this as it is, and stops managing the object. To undo it, do that before you merge."
+    ways = _ways(finding, decision)
     if finding.kind == "absorbed":
         unseen = " If a hidden value was put back, withdraw the record of its apply with gate ledger correct."
         return f"An apply wrote this into the state, so plans no longer show it. {ways}{unseen * finding.opaque}"
     if finding.effect == "keeps" and finding.kind == "orphaned":
         return "The apply drops this from the state. Apply a full plan to create it again, or take it out of the code."
     if finding.effect == "keeps":
-        return f"The apply writes this into the state, and later plans will not show it. {ways}"
+        return f"The apply writes this into the state, and later plans will not show it as drift. {ways}"
     return None
+
+
+def _ways(finding: Finding, decision: Decision) -> str:
+    if any(finding.id in offer.findings for offer in decision.report.offers if not offer.command):
+        return "Undo it or accept it." if finding.can_be_accepted else "Undo it if it should not stay."
+    return "Undo it, declare it or accept it." if finding.can_be_accepted else "Undo it or declare it."
 
 
 def listed_title(decision: Decision) -> str:

@@ -44,6 +44,7 @@ class Offering:
         self._secrets = cache(self._fixer.secrets)
         self._findings_on = Counter(finding.address for finding in report.findings if finding.stack == stack)
         self._in_pipeline = context.provenance.forge is not None
+        self._undeclarable: set[Offer] = set()
 
     def offers(self, groups: Sequence[Sequence[Finding]]) -> Iterator[Offer]:
         """Yield the offers for groups of alike findings. Drift that the apply keeps can be codified or undone."""
@@ -56,13 +57,17 @@ class Offering:
                 if not (undo and undo.command and group[0].opens_critically)
             ]
             # A value that feeds resources of several types can only be edited for all of them at once.
-            refused = [group for group, offer in made if offer and offer.refusals and not offer.command]
+            patchless = [(group, offer) for group, offer in made if offer and offer.refusals and not offer.command]
+            refused = [group for group, offer in patchless if offer not in self._undeclarable]
             if (drift := [group for group in refused if _is_plain_drift(group)])[1:]:
                 together = [finding for group in drift for finding in group]
                 made.append((together, self._offer(together)))
             made += zip(groups, undoing, strict=True)
-        # Why drift has no patch is a long story for a comment. A blocked author needs to know it.
-        yield from (offer for group, offer in made if offer and (offer.command or group[0].kind not in DRIFT_KINDS))
+        # Why drift has no patch is a long story for a comment. A blocked author needs to know it, and so does one who
+        # would try in vain to declare the drift.
+        for group, offer in made:
+            if offer and (offer.command or group[0].kind not in DRIFT_KINDS or offer in self._undeclarable):
+                yield offer
 
     def _offer(self, findings: Sequence[Finding], *, revert: bool = False) -> Offer | None:
         # One finding's fault must not cost the others their patches.
@@ -87,6 +92,10 @@ class Offering:
             refusals=tuple(refusal for refusal in refusals if not is_secret(refusal.reason)),
             afterwards=tuple(text for text in afterwards if not is_secret(text)),
         )
+        if not (texts or revert) and all(fix.undeclarable for fix in fixes):
+            # There is no place to edit.
+            offer = replace(offer, refusals=tuple(Refusal(refusal.reason) for refusal in offer.refusals))
+            self._undeclarable.add(offer)
         if not texts:
             return offer
         texts = self._fixer.as_saved(texts)

@@ -94,7 +94,7 @@ def _remarks(page: Page, finding: Finding) -> Iterator[str]:
     yield from page.capped(list(remembered.lines(finding, page.decision, page.code)))
     if accepted := words.accepted(ruling, page.code):
         yield accepted
-    elif ruling.status not in ("authorized", "safe") and (way_out := words.way_out(finding)):
+    elif ruling.status not in ("authorized", "safe") and (way_out := words.way_out(finding, page.decision)):
         yield way_out
     yield f"Owner: {page.code(ruling.owner)}."
 

@@ -62,7 +62,7 @@ def _next_steps(page: Page, stories: Sequence[Story]) -> Iterator[str]:
         yield f"**{page.prose(block.message)}** ({where})"
     blocked = [group[0] for story in stories for group in story.groups if page.status(group[0]) == "blocked"]
     if decision.blocks:
-        ways = [way for finding in blocked if finding.effect is None and (way := words.way_out(finding))]
+        ways = [way for finding in blocked if finding.effect is None and (way := words.way_out(finding, decision))]
         mended = {id for offer in decision.report.offers if offer.command for id in offer.findings}
         if ways and any(finding.id in mended and finding.effect is None for finding in blocked):
             ways.append("The details below have the patch.")

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.fixing import LOGS, drifted, hcl, retention, with_variables
 from tests.support.forges import both_forges
-from tests.support.plans import plan
+from tests.support.plans import UNKNOWN, plan, resource
 
 CODE = f'resource "{LOGS}" "a" {{\n  retention_in_days = 30\n}}\n'
 
@@ -103,8 +103,38 @@ def test_a_critical_opening_is_offered_its_undoing_or_is_named_as_what_it_is(her
     [command] = commands(result)
     assert "--revert" in command
     assert "This takes two applies." in result.files["markdown"]
+    assert "next apply" not in result.everything
     assert paste(here, command).exit == 0
     assert "Patch to put this critical opening in the code" in here.check("port-opened-reverted").files["markdown"]
+
+
+@pytest.mark.parametrize(
+    ("type", "name", "live", "reason"),
+    [
+        ("aws_db_instance", "kms_key_id", "", "was emptied"),
+        ("aws_lambda_function", "code_sha256", "new", "no argument can take over"),
+        ("aws_db_instance", "kms_key_id", "new", None),
+    ],
+)
+def test_drift_that_no_code_can_declare_is_not_offered_that_way_out(here, type, name, live, reason):
+    kept = resource(f"{type}.a", {name: "old"}, {name: live}, code={})
+    result = here.check(plan(kept), code=f'resource "{type}" "a" {{\n}}\n')
+    for text in (result.files["markdown"], result.files["text"]):
+        assert ("Undo it or accept it." in text, "declare it" in text) == (bool(reason), not reason)
+        assert re.findall(f"There is no patch: .*({reason})", text) == ([reason] if reason else [])
+        assert "Edit " not in text
+
+
+def test_drift_on_what_the_apply_forgets_is_not_said_to_go_into_the_state(here):
+    forgotten = resource(f"{LOGS}.a", {"retention_in_days": 30}, {"retention_in_days": 7}, None, actions=["forget"])
+    comment = here.check(plan(forgotten), code="").files["markdown"]
+    assert ("stops managing the object" in comment, "into the state" in comment) == (True, False)
+
+
+def test_a_value_that_the_provider_would_overwrite_is_not_said_to_be_the_codes(here):
+    unset = resource(f"{LOGS}.a", *({"retention_in_days": days} for days in (30, 7, UNKNOWN)), code={})
+    comment = here.check(plan(unset), code=f'resource "{LOGS}" "a" {{\n}}\n').files["markdown"]
+    assert "The live value takes the place of the one that this apply would set." in comment
 
 
 def test_a_value_that_feeds_several_resources_has_one_patch_for_all(here):
