@@ -5,9 +5,10 @@ Neither names the day or the job, so they stay the same for as long as the drift
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from gate.model.fix import Fix
-from gate.model.phrases import count
+from gate.model.phrases import count, some
 from gate.model.report import Finding
 from gate.render import attribution
 from gate.render.safe import code, prose
@@ -41,10 +42,17 @@ def _blocks(stack: str, fixed: Sequence[tuple[Finding, Fix]], advice: str, most:
         f"The scheduled scan found {count(len(done), 'resource')} in {code(stack, _LONGEST)} changed outside "
         "Terraform. This puts the live values in the code."
     )
+    yield "**Merge it to keep the changes. Close it if they should be undone.**"
     yield (
-        "**Merge it to keep the changes. Close it if they should be undone.** No person wrote this, so whoever made a "
-        "change should leave the approval to someone else."
+        "**Whoever made a change must leave the approval to someone else, and the gate cannot enforce that.** It does "
+        "not know which account here belongs to a cloud identity, so it would count their approval. Before you merge, "
+        "compare the approvers with the people below."
     )
+    if absorbed := [finding.address for finding, _ in done if finding.kind == "absorbed"]:
+        yield (
+            f"An earlier apply wrote the drift of {some(absorbed, partial(code, limit=_LONGEST), 3)} into the state. "
+            "Declaring it ends the finding, so no rule on drift asks for an approval of that part."
+        )
     yield f"> {advice}" if advice else ""
     yield section("What changed, and who changed it", *(_evidence(*pair, most) for pair in done[:most]))
     yield more(len(done), most)

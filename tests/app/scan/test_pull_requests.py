@@ -370,6 +370,39 @@ def test_it_goes_through_the_gate_and_whoever_started_the_scan_may_approve(night
     assert check().exit == 0
 
 
+def test_the_description_warns_that_the_maker_of_a_change_can_approve(nightly, here, hub, run, tmp_path):
+    made = event("logs", "PutRetentionPolicy", 3, "reviewer", logGroupName="/app", retentionInDays=7)
+    here.write("trail/events.json", {"Records": [made]})
+    nightly(plan(logs(7), timestamp="2026-01-05T10:00:00Z"), "--audit-log=trail")
+    [pull] = nightly.pulls
+    assert ("user/reviewer" in pull.description, "would count their approval" in pull.description) == (True, True)
+    here.write(MAIN, files(pull)[MAIN])
+    here.write("envs/prod/plan.json", plan(logs(7, planned=7), timestamp="2026-01-05T10:00:00Z"))
+    for expected in (3, 0):
+        assert run(None, "envs/prod/plan.json", "--audit-log=trail", env=pull.environment(tmp_path)).exit == expected
+        pull.review("reviewer")
+
+
+def test_the_description_warns_that_declaring_absorbed_drift_needs_no_approval(nightly, team):
+    def group(*recorded):
+        sides = ({"id": "sg-1", "ingress": rules} for rules in (list(recorded), [office]))
+        return resource("aws_security_group.web", *sides, code={})
+
+    office = rule(22, "10.0.0.0/8")
+    nightly.commit("main.tf", 'resource "aws_security_group" "web" {\n}\n')
+    team.merge(plan(group()), "reviewer")
+    team.apply(plan(group()), plan(group(office)))
+    team.at("2026-02-20T09:00:00")
+    team.job("scan", plan(group(office)), "--out=out", "--pull-requests")
+    pull = nightly.pulls[-1]
+    assert "no rule on drift asks for an approval" in pull.description
+    nightly.here.write("main.tf", files(pull)["main.tf"])
+    values = office | {"security_group_id": "sg-1", "type": "ingress"}
+    adopted = resource("aws_security_group_rule.web_ingress_22", live=values, importing={"id": "sg-1_ingress"})
+    result = team.check(plan(group(office), adopted), pull)
+    assert (result.exit, result.findings) == (0, [])
+
+
 @both_forges
 @pytest.mark.parametrize("retired_by", ["the policy", "deleting its code", None])
 def test_the_pull_request_of_a_retired_stack_is_closed(nightly, hub, retired_by):
