@@ -59,6 +59,22 @@ types:
         sets: {ebs_block_device.device_name: device, ebs_block_device.volume_id: volumeId}
         changes: {ebs_block_device.encrypted: volumeId}
       - {event: DetachVolume, names: {response.instanceId: [id]}, block: response.device, fixes: {ebs_block_device: ""}}
+      # These calls name only the volume.
+      - event: ModifyVolume
+        names: {ModifyVolumeRequest.VolumeId: [root_block_device.volume_id]}
+        sets:
+          root_block_device.iops: ModifyVolumeRequest.Iops
+          root_block_device.throughput: ModifyVolumeRequest.Throughput
+          root_block_device.volume_size: ModifyVolumeRequest.Size
+          root_block_device.volume_type: ModifyVolumeRequest.VolumeType
+      - event: ModifyVolume
+        names: {ModifyVolumeRequest.VolumeId: [ebs_block_device.volume_id]}
+        block: ModifyVolumeRequest.VolumeId
+        sets:
+          ebs_block_device.iops: ModifyVolumeRequest.Iops
+          ebs_block_device.throughput: ModifyVolumeRequest.Throughput
+          ebs_block_device.volume_size: ModifyVolumeRequest.Size
+          ebs_block_device.volume_type: ModifyVolumeRequest.VolumeType
       - event: CreateReplaceRootVolumeTask
         names: {CreateReplaceRootVolumeTaskRequest.InstanceId: [id]}
         changes: {root_block_device.encrypted: "", root_block_device.kms_key_id: "", root_block_device.volume_id: ""}
@@ -82,6 +98,7 @@ types:
           image_id: CreateLaunchTemplateVersionRequest.LaunchTemplateData.ImageId
           instance_type: CreateLaunchTemplateVersionRequest.LaunchTemplateData.InstanceType
           key_name: CreateLaunchTemplateVersionRequest.LaunchTemplateData.KeyName
+          latest_version: response.CreateLaunchTemplateVersionResponse.launchTemplateVersion.versionNumber
           metadata_options.http_endpoint:
             CreateLaunchTemplateVersionRequest.LaunchTemplateData.MetadataOptions.HttpEndpoint
           metadata_options.http_put_response_hop_limit:

@@ -92,7 +92,7 @@ types:
     writes:
       - event: PutParameter
         names: &name {name: [name]}
-        sets: {description: description, key_id: keyId, type: type}
+        sets: {description: description, key_id: keyId, type: type, version: response.version}
         changes: {insecure_value: "", value: ""}
       - event: AddTagsToResource
         names: {resourceId: [name, arn]}

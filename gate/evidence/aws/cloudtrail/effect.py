@@ -16,6 +16,8 @@ match.py has already checked that the call succeeded and that it names the resou
 3. An event that adds or removes this entry or tag (`adds` or `removes`) makes the difference if it leaves the entry as
    it is live, and undoes it otherwise.
 4. For an event that `changes` the attribute, the general rules look for the value in the request.
+5. If an event has no value to compare, but its response numbers the version that it made, that number decides. The only
+   version after the recorded one makes the difference, and the recorded one or an older one undoes it.
 
 Example: a security group admits port 22 from 0.0.0.0/0 live, and the state has no such rule.
 
@@ -57,6 +59,24 @@ def catalog_effects(
     record: TrailRecord, write: Write, subject: Subject, resource: Resource, differences: Sequence[Difference]
 ) -> Effects:
     """Return what the event did to each difference of one attribute that is no network rule."""
+    effects = _effects_by_value(record, write, subject, resource, differences)
+    for name, path in write.sets.items():
+        if name.endswith("version") and path.startswith("response."):
+            numbered = _effect_of_version(resource.recorded.get(name), resource.live.get(name), at(record, path))
+            is_the_number = differences[0].attribute.names == (name,)
+            return [numbered if is_the_number or effect == MAY else effect for effect in effects]
+    return effects
+
+
+def _effect_of_version(recorded: Any, live: Any, logged: list[Any]) -> EventEffect:
+    if not logged or not all(isinstance(number, int) for number in (recorded, live, *logged)) or live <= recorded:
+        return MAY
+    return UNDOES if logged[0] <= recorded else MAKES if logged[0] == live == recorded + 1 else MAY
+
+
+def _effects_by_value(
+    record: TrailRecord, write: Write, subject: Subject, resource: Resource, differences: Sequence[Difference]
+) -> Effects:
     attribute, nothing = differences[0].attribute, [None] * len(differences)
     if write.block and not _names_block(at(record, write.block), attribute, resource):
         return nothing
@@ -156,16 +176,20 @@ def _effects_of_setting(
 
 def _names_block(labels: list[Any], attribute: AttributeValues, resource: Resource) -> bool:
     """Return whether one of the event's `labels` names the block that the attribute is in."""
+    listed = [block for side in (resource.recorded, resource.live) for block in elements(side.get(attribute.names[0]))]
     if keyed := attribute.path.partition('["')[2]:
-        return any(f'["{keyed}'.startswith(bracketed(str(label))) for label in labels)
+        # An event can give the id of a block whose key is another of its values, as with a volume and its device.
+        keys = (key for block in listed if _has_id_among(labels, block) for key in block.values())
+        return any(f'["{keyed}'.startswith(bracketed(str(label))) for label in (*labels, *keys))
     # A list of one block has no key in its path, and nor has a block that came or went.
     own = [
         block for side in (attribute.recorded, attribute.live) for block in elements(side) if isinstance(block, dict)
     ]
-    blocks = own or [
-        block for side in (resource.recorded, resource.live) for block in elements(side.get(attribute.names[0]))
-    ]
-    return any(isinstance(block, dict) and label in block.values() for block in blocks for label in labels)
+    return any(isinstance(block, dict) and label in block.values() for block in own or listed for label in labels)
+
+
+def _has_id_among(labels: list[Any], block: Any) -> bool:
+    return isinstance(block, dict) and any(name.endswith("_id") and value in labels for name, value in block.items())
 
 
 def _effects_on_entries(values: list[Any], write: Write, adding: bool, differences: Sequence[Difference]) -> Effects:

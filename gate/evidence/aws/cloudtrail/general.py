@@ -128,8 +128,10 @@ def general_effects(
         return [PERHAPS if known != "both" and (cleared or replaces) else None] * len(differences)
     if known == "both" or (explained and not request) or _is_about_another(operation, subject, attribute):
         return nothing
-    # Adding or removing a member seldom changes a number or a switch.
-    beside = operation.verb in ADDS | REMOVES and isinstance(attribute.live, int | float)
+    # Adding or removing a member seldom changes a number or a switch. What the resource is a group of, such as a target
+    # group's targets, can only change a collection.
+    of_members = operation.noun < subject.noun and not isinstance(attribute.live, list | dict)
+    beside = operation.verb in ADDS | REMOVES and (of_members or isinstance(attribute.live, int | float))
     return [MAY if known == "nothing" and not beside else PERHAPS if request else None] * len(differences)
 
 

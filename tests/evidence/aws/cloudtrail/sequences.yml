@@ -779,3 +779,36 @@
    calls: [[dev autoscaling DisableMetricsCollection, {autoScalingGroupName: web, metrics: [GroupMaxSize]}]]}
 - {type: kinesis_stream, own: *stream, was: {shard_level_metrics: []}, live: {shard_level_metrics: [IncomingBytes]},
    calls: [[dev kinesis DisableEnhancedMonitoring, {streamName: clicks, shardLevelMetrics: [IncomingBytes]}]]}
+- {type: instance, named: ops, own: &two_disks {id: i-0aaa, arn: "arn:aws:ec2:HERE:instance/i-0aaa",
+   root_block_device: [{volume_id: vol-01, device_name: /dev/xvda, volume_size: 20}],
+   ebs_block_device: [&data_disk {volume_id: vol-02, device_name: /dev/sdf, volume_size: 50},
+   &log_disk {volume_id: vol-03, device_name: /dev/sdg, volume_size: 50}]},
+   live: {ebs_block_device: [{<<: *data_disk, volume_size: 80}, *log_disk]},
+   calls: [[ops ec2 ModifyVolume, {ModifyVolumeRequest: {VolumeId: vol-02, Size: 80}}]]}
+- {type: instance, own: *two_disks, live: {ebs_block_device: [{<<: *data_disk, volume_size: 80}, *log_disk]},
+   calls: [[dev ec2 ModifyVolume, {ModifyVolumeRequest: {VolumeId: vol-03, Size: 80}}],
+           [dev ec2 ModifyVolume, {ModifyVolumeRequest: {VolumeId: vol-01, Size: 80}}]]}
+- {type: instance, own: *two_disks,
+   live: {root_block_device: [{volume_id: vol-01, device_name: /dev/xvda, volume_size: 80}]},
+   calls: [[dev ec2 ModifyVolume, {ModifyVolumeRequest: {VolumeId: vol-02, Size: 80}}]]}
+- {type: lb_target_group, named: ops,
+   own: {id: &web_targets "arn:aws:elasticloadbalancing:HERE:targetgroup/web/73e2", arn: *web_targets, name: web},
+   was: {load_balancing_algorithm_type: round_robin}, live: {load_balancing_algorithm_type: weighted_random},
+   calls: [[ops elasticloadbalancing ModifyTargetGroupAttributes, {targetGroupArn: *web_targets,
+            attributes: [{key: load_balancing.algorithm.type, value: weighted_random}]}],
+           [dev elasticloadbalancing DeregisterTargets, {targetGroupArn: *web_targets, targets: [{id: i-0aaa}]}]]}
+- {type: ssm_parameter, own: &flag {id: /flag, name: /flag, arn: "arn:aws:ssm:HERE:parameter/flag"}, named: ops,
+   hidden: {value: true}, was: {value: CANARY-old, version: 3}, live: {value: CANARY-new, version: 4},
+   calls: [[deploy ssm PutParameter, &put_flag {name: /flag, value: HIDDEN_DUE_TO_SECURITY_REASONS, overwrite: true},
+            {responseElements: {version: 3}}],
+           [ops ssm PutParameter, *put_flag, {responseElements: {version: 4}}]]}
+- {type: ssm_parameter, own: *flag, hidden: {value: true}, was: {value: CANARY-old, version: 3},
+   live: {value: CANARY-new, version: 5},
+   calls: [[ops ssm PutParameter, *put_flag, {responseElements: {version: 4}}],
+           [dev ssm PutParameter, *put_flag, {responseElements: {version: 5}}]]}
+- {type: launch_template, named: ops, own: {id: lt-01, name: web, arn: "arn:aws:ec2:HERE:launch-template/lt-01"},
+   was: {user_data: b2xk, latest_version: 3}, live: {user_data: bmV3, latest_version: 4},
+   calls: [[ops ec2 CreateLaunchTemplateVersion, {CreateLaunchTemplateVersionRequest: {LaunchTemplateId: lt-01,
+            LaunchTemplateData: {UserData: <sensitiveDataRemoved>}}},
+            {responseElements: {CreateLaunchTemplateVersionResponse: {launchTemplateVersion: {launchTemplateId: lt-01,
+            versionNumber: 4}}}}]]}

@@ -10,8 +10,10 @@ import yaml
 from tests.support.plans import resource
 from tests.support.trail import ACCOUNT, drifted, event, timed
 
-TEXT = Path(__file__).with_name("sequences.yml").read_text().replace("HERE:", f"us-east-1:{ACCOUNT}:")
-SEQUENCES = yaml.load(TEXT, yaml.CSafeLoader)
+TEXTS = (Path(__file__).with_name(name).read_text() for name in ("sequences.yml", "everyday.yml"))
+SEQUENCES = [
+    case for text in TEXTS for case in yaml.load(text.replace("HERE:", f"us-east-1:{ACCOUNT}:"), yaml.CSafeLoader)
+]
 SIGNED_IN = {
     "type": "AssumedRole",
     "arn": f"arn:aws:sts::{ACCOUNT}:assumed-role/AWSReservedSSO_Admin_1a2b/sso",
