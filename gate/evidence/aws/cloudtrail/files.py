@@ -24,7 +24,7 @@ _LAYOUT = re.compile(
     r"(?:AWSLogs/(?:o-\w+/)?|(?=\d{12}/CloudTrail[/-]))(?P<account>\d{12})/"
     r"(?:(?P<service>[\w-]+)/(?:(?P<region>[a-z]+(?:-[a-z]+)+-\d+)/(?P<day>\d{4}/(?:\d\d/){0,2})?)?)?$"
 )
-# So few files take seconds, even in S3, so they are all read.
+# A search in S3 can end early, but not before so many files, which take seconds. Files on disk are all read.
 _ALWAYS_READ = 2_000
 
 

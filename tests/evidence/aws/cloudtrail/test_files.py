@@ -56,6 +56,14 @@ def test_only_our_days_are_read_newest_first_and_no_further_than_needed(here, bu
     assert server.fetched == [key(age) for age in range(14)]
 
 
+@pytest.mark.usefixtures("bucket")
+def test_files_on_disk_are_all_read(here, tmp_path):
+    for name, content in days({2: [retention(8, "second")], 99: [retention(8, "first")]}).items():
+        (path := tmp_path / "trail" / name).parent.mkdir(parents=True)
+        path.write_bytes(content)
+    assert answer(here, address=str(tmp_path / "trail"))["principal"].endswith("/first")
+
+
 @pytest.mark.parametrize("prefix", ["logs", "logs/AWSLogs/", f"logs/AWSLogs/o-abc123/{ACCOUNT}/CloudTrail", key(6)])
 def test_any_prefix_above_the_files_will_do(here, bucket, prefix):
     bucket({key(6): file(6, retention(8))})
