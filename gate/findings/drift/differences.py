@@ -16,8 +16,10 @@ from gate.findings.drift.echoes import has_pending, is_overwritten, without_echo
 from gate.findings.drift.noise import by_hand, moves_by_itself, replaces_content, spelling
 from gate.findings.drift.siblings import Siblings
 from gate.findings.resource import Resource
+from gate.model.paths import values_at
 from gate.model.plan import UNKNOWN, Values
 from gate.model.terms import Effect, Noise, Severity, worst
+from gate.plan.trace.tracer import Unset
 
 
 class Difference(Struct, frozen=True):
@@ -214,7 +216,15 @@ def _declares_live(resource: Resource, attribute: AttributeValues) -> bool:
     if name in resource.knowledge.entry.echoes and not resource.knowledge.cosmetic(attribute.names):
         # The provider keeps whatever is live here when a variable is null or a dynamic block is empty.
         return constant is not None or name in resource.block.nested or _traced_to_live(resource, name)
-    return any(resource.declared(path) for path in attribute.paths)
+    is_declared = any(resource.declared(path) for path in attribute.paths)
+    return is_declared and (constant is not None or not _traced_to_null(resource, attribute))
+
+
+def _traced_to_null(resource: Resource, attribute: AttributeValues) -> bool:
+    """Return whether the code's references lead to null, which leaves a live value to the provider."""
+    traced = None if is_empty(attribute.live) else resource.around.tracer.trace(resource.row, attribute.names[0])
+    values = list(values_at(traced.value, attribute.names[1:])) if traced else []
+    return bool(values) and all(value is Unset for value in values)
 
 
 def _traced_to_live(resource: Resource, name: str) -> bool:

@@ -287,3 +287,10 @@ def test_a_patch_in_the_comment_holds_no_command_for_a_runner_and_no_invisible_t
     result = here.check(plan(made), code='resource "acme_thing" "a" {\n  note = "a"\n}\n')
     assert "+  note = " in result.files["markdown"]
     assert not re.search("##\\[|\u202e", result.files["markdown"])
+
+
+def test_an_attribute_that_is_null_through_a_variable_is_not_in_the_code(here):
+    name, code = "retention_in_days", 'variable "days" {\n  default = null\n}\n' + CODE.replace("30", "var.days")
+    kept = resource(f"{LOGS}.a", {name: 30}, {name: 7}, code={name: {"references": ["var.days"]}})
+    result = here.check(with_variables(kept, days=None), code=code)
+    assert (result.only["effect"], len(commands(result))) == ("keeps", 2)
