@@ -35,6 +35,8 @@ class EventEffect(NamedTuple):
     sent_along: bool = False
     # All else that the call sent is as the state has it, so it had nothing else to change.
     alone: bool = False
+    # The call would have failed if the difference had been there already, so no older event can be the cause.
+    is_origin: bool = False
 
 
 MAKES, INCLUDES, OMITS = EventEffect("makes"), EventEffect("includes"), EventEffect("omits")
@@ -81,16 +83,23 @@ class Question:
         elif key not in self.seen or effect.kind != "may":
             self.seen[key] = sighting, effect
 
+    def is_proven(self, read_from: datetime) -> bool:
+        """Return whether the events since `read_from` show that no older one can have made the change."""
+        return any(
+            time >= read_from and (effect.kind == "undoes" or effect.is_origin) for time, effect in self._events()
+        )
+
     def is_settled(self, read_from: datetime) -> bool:
-        """Return whether a reader that goes back in time, and has all events since `read_from`, may stop."""
-        events = [
-            (seen.time, effect) for seen, effect in self.seen.values() if self.before and seen.time <= self.before
-        ]
-        if any(effect.kind == "undoes" and time >= read_from for time, effect in events):
+        """Return whether a reader that goes back in time, and has all events since `read_from`, may stop if it must."""
+        if self.is_proven(read_from):
             return True
+        events = self._events()
         time, effect = min(events, key=lambda event: event[0], default=(read_from, MAY))
         on_purpose = not effect.sent_along or (effect.alone and len(events) == 1)
         return effect.kind == "makes" and on_purpose and time - read_from >= _LOOK_BACK
+
+    def _events(self) -> list[tuple[datetime, EventEffect]]:
+        return [(seen.time, effect) for seen, effect in self.seen.values() if self.before and seen.time <= self.before]
 
 
 class DriftQuestion(Question):

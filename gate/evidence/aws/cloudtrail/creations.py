@@ -88,7 +88,7 @@ def _effects_on_children(call: Call) -> Iterator[tuple[str, EventEffect]]:
     source, request = call.record.get("eventSource"), call.request
     if source == "lambda.amazonaws.com" and "statementId" in request:
         id = permission_id(str(request.get("functionName")), request.get("qualifier"), request["statementId"])
-        yield id, EventEffect("makes", only_once=True) if call.event.startswith("Add") else UNDOES
+        yield id, EventEffect("makes", only_once=True, is_origin=True) if call.event.startswith("Add") else UNDOES
     elif source == "sns.amazonaws.com" and call.event == "Subscribe":
         arn = str(call.response.get("subscriptionArn"))
         # The response has no ARN while the subscription waits to be confirmed.

@@ -127,7 +127,7 @@ def effect_on_rule(
         return None
     if rule in logged:
         makes = (verb == "adds") == gained
-        return EventEffect("makes", only_once=not write.replaces) if makes else UNDOES
+        return EventEffect("makes", only_once=not write.replaces, is_origin=not write.replaces) if makes else UNDOES
     # An ACL has one entry for each number.
     return (UNDOES if gained else MAKES) if write.replaces and rule.order in logged.numbers else None
 

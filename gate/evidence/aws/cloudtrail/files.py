@@ -5,6 +5,7 @@ regions and days in question are listed, and the newest day is read first.
 """
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
@@ -26,6 +27,8 @@ _LAYOUT = re.compile(
 )
 # A search in S3 can end early, but not before so many files, which take seconds. Files on disk are all read.
 _ALWAYS_READ = 2_000
+# For so many seconds it goes on looking for an older call, which the one that it has found may only have repeated.
+_PATIENCE = 20
 
 
 class Store(NamedTuple):
@@ -104,6 +107,7 @@ class TrailReader:
             self._read_files(self._undated, offer)
 
     def _read_days(self, offer: Callable[[TrailRecord], None]) -> None:
+        started = time.monotonic()
         for day in sorted(self._days, reverse=True):
             folders = list(self._days[day])
             while folders:
@@ -112,8 +116,20 @@ class TrailReader:
                 self._read_files(files, offer)
             if self._store.is_remote and (read := _day(day.rstrip("/").replace("/", "-"))):
                 self._read_from = since = datetime(read.year, read.month, read.day, tzinfo=UTC)
-                if self._count > _ALWAYS_READ and all(question.is_settled(since) for question in self._questions):
+                if self._count > _ALWAYS_READ and self._may_stop(since, time.monotonic() - started):
                     return
+
+    def _may_stop(self, since: datetime, seconds: float) -> bool:
+        unproven = [question for question in self._questions if not question.is_proven(since)]
+        if unproven and (seconds < _PATIENCE or not all(question.is_settled(since) for question in unproven)):
+            return False
+        if unproven and f"{since:%Y/%m/%d/}" > min(self._days):
+            self._remarks.insert(
+                0,
+                f"The search of the audit log stopped at {since:%Y-%m-%d}. If someone set the same value before then, "
+                "the call that is named only repeated theirs.",
+            )
+        return True
 
     def _read_files(self, files: Sequence[LogFile], offer: Callable[[TrailRecord], None]) -> None:
         for file in self._store.opened(files):

@@ -10,7 +10,7 @@ import pytest
 
 from tests.simulators.cloudtrail import TrailBucket
 from tests.support.lab import offline_environment
-from tests.support.plans import document
+from tests.support.plans import document, rule
 from tests.support.trail import ACCOUNT, drifted, event, retention, shortened, timed
 
 PLANNED = date(2026, 1, 5)
@@ -49,6 +49,12 @@ def answer(here, made=None, address="s3://trail"):
     return here.check(made or shortened(), "--audit-log", address).drift["attribution"]
 
 
+@pytest.fixture
+def slow_trail(monkeypatch):
+    monkeypatch.setattr("gate.evidence.aws.cloudtrail.files._PATIENCE", 0)
+
+
+@pytest.mark.usefixtures("slow_trail")
 def test_only_our_days_are_read_newest_first_and_no_further_than_needed(here, bucket):
     others = [key(1, account="210987654321"), key(1, region="eu-west-1"), key(1, service="Config"), "access/log-1"]
     server = bucket(days({6: [retention(8)]}) | dict.fromkeys([*others, key(1, service="CloudTrail-Digest")], b"x"))
@@ -56,7 +62,27 @@ def test_only_our_days_are_read_newest_first_and_no_further_than_needed(here, bu
     assert server.fetched == [key(age) for age in range(14)]
 
 
-@pytest.mark.usefixtures("bucket")
+def test_a_value_that_was_set_again_much_later_is_followed_back_to_who_made_it(here, bucket):
+    bucket(days({2: [retention(8, "second")], 60: [retention(8, "first")]}))
+    assert answer(here)["principal"].endswith("/first")
+
+
+@pytest.mark.usefixtures("slow_trail")
+def test_a_search_that_stops_without_proof_says_so(here, bucket):
+    bucket(days({6: [retention(8)]}))
+    assert "stopped at 2025-12-23" in here.check(shortened(), "--audit-log", "s3://trail").files["markdown"]
+
+
+def test_a_call_that_cannot_be_a_repeat_ends_the_search(here, bucket):
+    ports = {"ipProtocol": "tcp", "fromPort": 22, "toPort": 22, "cidrIp": "0.0.0.0/0"}
+    server = bucket(days({6: [event("ec2", "AuthorizeSecurityGroupIngress", 8, groupId="sg-1", **ports)]}))
+    opened = drifted("aws_security_group.a", {"id": "sg-1"}, {"ingress": []}, {"ingress": [rule(22, "0.0.0.0/0")]})
+    result = here.check(timed(opened), "--audit-log", "s3://trail")
+    assert (result.drift["attribution"]["principal"].rpartition("/")[2], len(server.fetched)) == ("operator", 7)
+    assert "stopped at" not in result.everything
+
+
+@pytest.mark.usefixtures("bucket", "slow_trail")
 def test_files_on_disk_are_all_read(here, tmp_path):
     for name, content in days({2: [retention(8, "second")], 99: [retention(8, "first")]}).items():
         (path := tmp_path / "trail" / name).parent.mkdir(parents=True)
@@ -92,6 +118,7 @@ def retagged(**live):
         pytest.param({}, {2: {}, 3: {"kept": "y"}}, id="another tag was changed and changed back"),
     ],
 )
+@pytest.mark.usefixtures("slow_trail")
 def test_a_value_that_was_sent_along_is_followed_back_to_who_made_it(here, bucket, live, later):
     tags = {"a": "new", "kept": "x"}
     bucket(
@@ -103,6 +130,7 @@ def test_a_value_that_was_sent_along_is_followed_back_to_who_made_it(here, bucke
     assert next(each for each in attributes if each["path"] == "tags.a")["attribution"]["principal"].endswith("/first")
 
 
+@pytest.mark.usefixtures("slow_trail")
 def test_a_whole_tag_list_or_policy_with_one_change_ends_the_search(here, bucket):
     old, new = (document({"Principal": {"AWS": name}, "Action": "s3:GetObject"}) for name in (ACCOUNT, "*"))
     opened = event("s3", "PutBucketPolicy", 8, bucketName="b", bucketPolicy=json.loads(new))
