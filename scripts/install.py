@@ -64,7 +64,7 @@ def main(folder):
 
 def with_uv(python, options):
     try:
-        index, authority = pip_settings()
+        index, authority = pip_settings() if find_spec("pip") else settings_without_pip()
         uv = fetch_uv(index, authority, python.with_name("uv"))
     except (ImportError, AttributeError, LookupError, OSError, ValueError, HTTPException) as fault:
         # Its text could hold the index's password.
@@ -81,7 +81,7 @@ def with_pip(python, options):
     elif not runs([python, "-I", "-m", "ensurepip"]):
         sys.exit(
             f"Error: {sys.executable} has no pip. Install python3-pip in the runner's image, or on GitHub, put "
-            "actions/setup-python before this step."
+            "actions/setup-python before this step. Or set PIP_INDEX_URL to a package index that needs no password."
         )
     command = [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-user", "--no-compile"]
     return runs([*command, *options], PIP_REQUIRE_VIRTUALENV="false", PIP_ROOT_USER_ACTION="ignore")
@@ -112,6 +112,11 @@ def pip_settings():
     if setting("no-index"):
         raise LookupError
     return setting("index-url") or PyPI.simple_url, setting("cert")
+
+
+def settings_without_pip():
+    """Return the same from variables alone. Only pip knows the default index, so one must be named."""
+    return os.environ.get("PIP_INDEX_URL") or os.environ["UV_DEFAULT_INDEX"], os.environ.get("PIP_CERT") or None
 
 
 def fetch_uv(index, authority, file):

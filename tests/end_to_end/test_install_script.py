@@ -99,6 +99,24 @@ def test_a_python_without_pip(install, tmp_path):
     assert_installed(install(tmp_path / "bare/bin/python"), tmp_path / "my env")
 
 
+@pytest.mark.tools
+def test_a_python_that_cannot_get_pip_needs_only_the_name_of_an_index(install, tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True)
+    script = tmp_path / "the action/scripts/install.py"
+    script.write_text(script.read_text().replace('"ensurepip"', '"left_out_by_ubuntu"'))
+    python, uv = tmp_path / "bare/bin/python", list(TOOLS.glob("wheels/uv-*"))
+    refused = install(python, uv, PIP_INDEX_URL="")
+    assert (refused.returncode, "set PIP_INDEX_URL" in refused.stderr) == (1, True)
+    for variables in ({}, {"PIP_INDEX_URL": "", "UV_DEFAULT_INDEX": (tmp_path / "index").as_uri()}):
+        shutil.rmtree(tmp_path / "my env")
+        assert_installed(install(python, uv, **variables), tmp_path / "my env")
+
+
+def test_windows(install):
+    refused = install(OS="Windows_NT")
+    assert (refused.returncode, "does not run on Windows" in refused.stderr) == (1, True)
+
+
 def test_no_python(install):
     refused = install("false")
     assert (refused.returncode, "needs Python 3.11 or later" in refused.stderr) == (1, True)
