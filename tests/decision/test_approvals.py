@@ -107,6 +107,16 @@ def test_only_a_standing_verdict_counts(run, hub):
 
 
 @both_forges
+def test_a_request_for_changes_ends_an_approval_by_comment(run, hub):
+    hub.base_files[".gate/policy.yml"] = "version: 1\napprove_by_comment: reviewer"
+    run(DRIFTED)
+    hub.comment("reviewer", "gate approve: It is wanted.")
+    assert run().exit == 0
+    hub.review("reviewer", "CHANGES_REQUESTED")
+    assert run().why_not == {"reviewer": "requested changes afterwards"}
+
+
+@both_forges
 def test_a_dismissal_while_the_gate_looks_people_up_is_seen(run, hub):
     run(DRIFTED)
     review = hub.review("reviewer")

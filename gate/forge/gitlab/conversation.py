@@ -19,6 +19,8 @@ from gate.model.review import Review
 
 _SCOPE = "the api scope"
 APPROVED, _REQUESTED_CHANGES = "approved this merge request", "requested changes"
+# It takes over the notes of every deleted account.
+_GHOST = "ghost"
 _EDITOR = "query($id: NoteID!) { note(id: $id) { createdAt lastEditedAt lastEditedBy { username } } }"
 
 
@@ -105,12 +107,11 @@ class Transcript:
                 person = self._is_person(user.id)
                 yield Review(user.username, person, "approved", time, reason, reason_time=reason_time, name=user.name)
         for id in sorted(approved.keys() - {approval.user.id for approval in in_force}):
-            login, time = approved[id].author.username, approved[id].created_at
-            if login == "ghost":  # It takes over the notes of every deleted account.
-                continue
-            yield Review(login, True, "revoked", time, "")
-            if id in objected and objected[id].created_at >= time:
-                yield Review(login, True, "changes_requested", objected[id].created_at, "")
+            if approved[id].author.username != _GHOST:
+                yield Review(approved[id].author.username, True, "revoked", approved[id].created_at, "")
+        for id, objection in objected.items():
+            if (login := objection.author.username) != _GHOST:
+                yield Review(login, self._is_person(id), "changes_requested", objection.created_at, "")
         for comment in written:
             if (given := approval_in(comment.body)) and self._unedited(comment):
                 author = comment.author
