@@ -169,6 +169,8 @@ def pull_request(hub, _info, number):
 
 
 def merge_queue(hub, branch):
+    if hub.token_login == "github-actions[bot]":
+        raise Forbidden(FORBIDDEN)
     nodes = [
         {
             "position": position,

@@ -329,6 +329,7 @@ def test_merge_queue(hub, tmp_path, method):
     tip, ahead = hub.tag("start"), hub.open_pull(changes={"b.tf": "b"})
     env = hub.merge_group_environment(tmp_path, [ahead, hub], method)
     group = json.loads(Path(env["GITHUB_EVENT_PATH"]).read_text())["merge_group"]
+    hub.token_login = "admin"
     entries = client(hub).requester.graphql_query(QUEUE, {})[1]["data"]["repository"]["mergeQueue"]["entries"]
     first, last = entries["nodes"]
     assert [(one["position"], one["pullRequest"]["number"]) for one in (first, last)] == [(1, 8), (2, 7)]

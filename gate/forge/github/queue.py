@@ -62,7 +62,7 @@ def queued_numbers(api: GitHubApi, repository: str, base: str, head: str) -> lis
     try:
         numbers = _from_entries(api, repository, base, head)
     except RefusedError:
-        # GitHub does not document which tokens may read a queue's entries.
+        # The entries need an App's permission for merge queues, which a workflow cannot ask for.
         numbers = _from_branches(api, f"/repos/{repository}", base, head)
     if not numbers:
         raise ForgeError(f"this commit is no longer in the merge queue of {base}. Queue the pull request again.")
