@@ -1,6 +1,7 @@
 """GitLab's routes for a project's settings. Which role may read each follows GitLab's documentation and source."""
 
 from dataclasses import dataclass, field
+from fnmatch import filter as matching
 from pathlib import Path
 
 import yaml
@@ -34,6 +35,8 @@ class Settings:
     schedules: list = field(default_factory=list)
     scopes: tuple = ("api",)
     has_mirror: bool = True
+    # The fields in which the mirror differs from the project.
+    mirror: dict = field(default_factory=dict)
     allowlist: list = field(default_factory=list)
     group_allowlist: list = field(default_factory=list)
     # The files of other projects that the pipeline can include, by name.
@@ -104,14 +107,18 @@ def deep_merge(below, above):
     return below | above | {key: deep_merge(below[key], above[key]) for key in both}
 
 
-def included(hub, files, text):
+def included(hub, files, text, seen):
+    """Return the text merged over its includes, and add those of this project to `seen`."""
     content, merged = yaml.safe_load(text), {}
     entries = content.pop("include", [])
     for entry in entries if isinstance(entries, list) else [entries]:
         entry = {"local": entry} if isinstance(entry, str) else entry
         others = hub.settings.elsewhere | ({MIRROR: TEMPLATE.read_text()} if hub.settings.has_mirror else {})
-        text = files[entry["local"].lstrip("/")] if "local" in entry else others[entry["project"]]
-        merged = deep_merge(merged, included(hub, files, text))
+        local = entry.get("local", "").lstrip("/")
+        paths = matching(files, local) if "*" in local else [local] * bool(local)
+        seen += ({"type": "local", "location": path, "context_project": hub.REPOSITORY} for path in paths)
+        for text in [files[path] for path in paths] if local else [others[entry["project"]]]:
+            merged = deep_merge(merged, included(hub, files, text, seen))
     return deep_merge(merged, content)
 
 
@@ -125,13 +132,14 @@ def extended(content, job):
 @route("GET", PROJECT + "/ci/lint", "sha")
 def lint(hub, request):
     """The merged configuration has its includes and `extends` resolved, and keeps the hidden jobs."""
-    files = hub.git.files(find_commit(hub, request.query["sha"]))
+    files, includes = hub.git.files(find_commit(hub, request.query["sha"])), []
     try:
-        content = included(hub, files, files[hub.settings.project["ci_config_path"] or ".gitlab-ci.yml"])
+        content = included(hub, files, files[hub.settings.project["ci_config_path"] or ".gitlab-ci.yml"], includes)
         content = {name: extended(content, job) if isinstance(job, dict) else job for name, job in content.items()}
     except (KeyError, yaml.YAMLError) as error:
         return Reply({"valid": False, "errors": [f"{error} not found or access denied!"], "merged_yaml": None})
-    return Reply({"valid": True, "errors": [], "warnings": [], "merged_yaml": yaml.safe_dump(content, sort_keys=False)})
+    merged = yaml.safe_dump(content, sort_keys=False)
+    return Reply({"valid": True, "errors": [], "warnings": [], "merged_yaml": merged, "includes": includes})
 
 
 def serve(hub):
@@ -149,7 +157,7 @@ def serve(hub):
     def get_mirror(hub, request):
         if not hub.settings.has_mirror:
             raise not_found("Project")
-        return Reply(payloads.project(hub) | {"id": 43, "path_with_namespace": MIRROR})
+        return Reply(payloads.project(hub) | {"id": 43, "path_with_namespace": MIRROR} | hub.settings.mirror)
 
     class Dialect:
         def __getattr__(self, name):

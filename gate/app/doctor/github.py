@@ -168,9 +168,13 @@ class GitHubChecks:
         if all(re.search(r"github\.token|secrets\.GITHUB_TOKEN", token) for token in tokens):
             for command in sorted(job.commands & _NEEDS.keys()):
                 needs |= _NEEDS[command]
+            ledger = job.options.get("ledger") or policy.ledger.store
+            if ledger and "scan" in job.commands:
+                # It asks whether the approvals that the ledger remembers still stand.
+                needs.setdefault("pull-requests", "read")
             if "--pull-requests" in job.text and not self.secret(job, "GATE_FIX_TOKEN"):
                 needs |= {"contents": "write", "pull-requests": "write"}
-            if job.signs and own_branch(job.options.get("ledger") or policy.ledger.store):
+            if job.signs and own_branch(ledger):
                 needs["contents"] = "write"
         else:
             wanted = "It must read the contents, and write to pull requests and commit statuses."

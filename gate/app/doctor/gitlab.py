@@ -124,9 +124,9 @@ class GitLabChecks:
         elif not any(grant.role == _DEVELOPER for rule in rules for grant in rule.merge_access_levels):
             yield ok(f"No Developer can push or merge to {branch} without being named.")
         elif any(rule.code_owner_approval_required for rule in rules):
-            yield from or_else(
-                files.unowned(self._files), "An edit of the policy or the pipeline needs its code owners."
-            )
+            included = self._lint.files_of(self._project.path_with_namespace) if self._files else []
+            unowned = files.unowned([*self._files, *included])
+            yield from or_else(unowned, "An edit of the policy or the pipeline needs its code owners.")
         else:
             yield failed(
                 f"Every Developer can merge an edit of the pipeline to {branch}, and so take the gate out.",

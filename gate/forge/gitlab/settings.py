@@ -29,6 +29,8 @@ class Project(Struct):
     namespace: _Namespace
     default_branch: str
     visibility: str = "private"
+    # With `private`, only members see the code, whatever the project's visibility.
+    repository_access_level: str = "enabled"
     issues_enabled: bool = True
     ci_config_path: str | None = None
     only_allow_merge_if_pipeline_succeeds: bool | None = None
@@ -37,12 +39,24 @@ class Project(Struct):
     ci_pipeline_variables_minimum_override_role: str | None = None
 
 
+class _Include(Struct):
+    type: str
+    location: str
+    context_project: str | None = None
+
+
 class Lint(Struct):
     """The pipeline as GitLab reads it, with every include, `extends` and `!reference` resolved."""
 
     valid: bool
     errors: list[str] = []
     merged_yaml: str | None = None
+    includes: list[_Include] | None = None
+
+    def files_of(self, project: str) -> list[str]:
+        """Return the paths of the project's own files that are included, by name or by a wildcard."""
+        own = (file for file in self.includes or () if (file.type, file.context_project) == ("local", project))
+        return [file.location.lstrip("/") for file in own]
 
 
 class _Grant(Struct):
@@ -181,7 +195,8 @@ class GitLabSettings:
 
     def admits_jobs_of(self, other: Project) -> bool:
         """Return whether the other project's job token can fetch this project."""
-        if self.project.visibility != "private" or self.project.id == other.id:
+        is_open = "private" not in (self.project.visibility, self.project.repository_access_level)
+        if is_open or self.project.id == other.id:
             return True
         scope = f"{self._path}/job_token_scope"
         with shown_to(f"the token of a Maintainer of {self.name}", f"the job token allowlist of {self.name}"):
@@ -202,6 +217,8 @@ class GitLabSettings:
         return first_found(name, (partial(self._in_scope, group, environment) for group in (None, *groups)))
 
     def _in_scope(self, group: str | None, environment: str | None) -> list[Variable]:
+        """Return those for exactly this environment, then those for a pattern, and then those for all."""
+        rank = {environment: 0, "*": 2}
         return [
             Variable(
                 name=found.key,
@@ -210,7 +227,7 @@ class GitLabSettings:
                 protected=found.protected,
                 is_file=found.variable_type == "file",
             )
-            for found in sorted(self._variables(group), key=lambda found: -len(found.environment_scope))
+            for found in sorted(self._variables(group), key=lambda found: rank.get(found.environment_scope, 1))
             if _matches(found.environment_scope, environment or "")
         ]
 

@@ -31,6 +31,11 @@ def test_a_workflow_that_was_edited(set_up, old, new, words):
     set_up.assert_fails(words)
 
 
+def test_a_scan_with_a_ledger_must_read_pull_requests(set_up):
+    set_up.init("--scan", "--ledger").edit(".github/workflows/drift-gate-scan.yml", "pull-requests: read", "")
+    set_up.assert_fails("lacks `pull-requests: read`")
+
+
 def test_a_workflow_that_is_not_yaml_is_disabled_or_was_saved_on_windows(set_up, hub):
     text = set_up.init().hub.base_files[WORKFLOW]
     hub.base_files[WORKFLOW] = text.replace("\n", "\r\n").encode("utf-8-sig")

@@ -116,6 +116,34 @@ def test_a_groups_variables_and_allowlist_count(set_up):
 
 
 @gitlab_only
+def test_an_internal_mirror_needs_the_allowlist_if_only_members_see_its_code(set_up):
+    mirror = set_up.init(without="allowlist").settings.mirror
+    mirror |= {"visibility": "internal", "repository_access_level": "enabled"}
+    set_up.assert_fails()
+    mirror["repository_access_level"] = "private"
+    set_up.assert_fails("does not let this project's jobs fetch it")
+
+
+@gitlab_only
+def test_the_variable_for_exactly_this_environment_wins(set_up, hub):
+    variables = set_up.init("--apply").settings.variables
+    hub.base_files[MAIN] += "drift-gate-apply: {environment: prod}"
+    role = variables.pop("GATE_APPLY_AWS_ROLE") | {"key": "GATE_APPLY_AWS_ROLE"}
+    variables["wide"] = role | {"environment_scope": "prod*", "value": "no ARN"}
+    set_up.assert_fails("does not hold the ARN")
+    variables["exact"] = role | {"environment_scope": "prod"}
+    set_up.assert_fails()
+
+
+@gitlab_only
+def test_a_file_that_a_wildcard_includes_needs_an_owner_too(set_up, here, hub):
+    here.write(MAIN, "include: [ci/*.yml]\n")
+    set_up.init().settings.protected["main"] = {"merge": DEVELOPER, "code_owner_approval_required": True}
+    hub.base_files |= {"ci/test.yml": "test: {script: [make]}", "CODEOWNERS": "* @admin\n!/ci/\n"}
+    set_up.assert_fails("an edit of ci/test.yml.")
+
+
+@gitlab_only
 def test_protected_branches(set_up, hub):
     protected = set_up.init("--ledger").settings.protected
     protected["m*"] = {"push": DEVELOPER}
