@@ -69,9 +69,11 @@ FAULTS = {
 
 
 def call_of(request):
-    """The route, and what makes another question of it: the GraphQL field, or which of the gate's files."""
+    """The route, and what makes another question of it: the GraphQL field, totals alone, or which of the files."""
     if request.template is None:
         return request.method, "graphql", re.search(r"\{ *(\w+)", request.body["query"])[1]
+    if request.query.get("per_page") == "1":
+        return request.method, request.template, "totals"
     file = re.search(r"policy\.yml|CODEOWNERS", request.params.get("path", ""))
     return request.method, request.template, file[0] if file else ""
 
@@ -80,7 +82,9 @@ def faults_for(call, reply):
     skipped = set() if call[1] == "graphql" else {"query failed"}
     # A search for a user stops at the first match, and one for a member goes on by name after the first page.
     stops_early = call[1].endswith(("/users", "/members", "/members/all"))
-    if stops_early or not (isinstance(reply.body, list) or call[1].endswith("{basehead}")):
+    # A comparison's totals are on its first page, and the list of matching refs takes no page number.
+    is_one_reply = call[2] == "totals" or "/matching-refs/" in call[1]
+    if stops_early or is_one_reply or not (isinstance(reply.body, list) or call[1].endswith("{basehead}")):
         skipped.add("endless pages")
     if reply.status == 204:
         skipped.add("null")  # which says the same as no body
