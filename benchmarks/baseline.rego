@@ -1,7 +1,8 @@
 # What conftest runs beside the gate. Its two rules only look at addresses and actions, and compare no values.
 package main
 
-changed_by_hand contains entry.address if some entry in input.resource_drift
+# As one value, because a set that is built rule by rule is searched anew for each address, which takes twice as long.
+changed_by_hand := {entry.address | entry := input.resource_drift[_]}
 
 deny contains message if {
 	some entry in input.resource_changes

@@ -51,19 +51,20 @@ def generate(folder):
 def time_both(plans, folder, conftest):
     """The gate's median run for each plan, conftest's, and the packages that the small plan imports."""
 
-    def check(plan, *options):
+    def check(plan, *options, with_output=False):
         command = [sys.executable, *options, "-m", "gate", "check", plans[plan], "--format", "json"]
-        return run(command, exits=(0, 3), cwd=folder, PYTHONPATH=str(CHECKOUT), PYTHONPYCACHEPREFIX=f"{folder}/cache")
+        variables = {"PYTHONPATH": str(CHECKOUT), "PYTHONPYCACHEPREFIX": f"{folder}/cache"}
+        return run(command, exits=(0, 3), cwd=folder, with_output=with_output, **variables)
 
     # This run also leaves the bytecode that makes the others warm.
     imported = set(re.findall(r"\| +(\w+)$", check(SMALL, "-X", "importtime").errors, re.MULTILINE))
-    if "click" not in imported or len(json.loads(check(MEDIUM).output)["findings"]) < 40:
+    if "click" not in imported or len(json.loads(check(MEDIUM, with_output=True).output)["findings"]) < 40:
         sys.exit("Error: the imports were not listed, or the gate did not find the drift.")
     runs, theirs = {plan: [] for plan in plans}, []
     # In rounds, so that a slow spell of the machine falls on every plan and on both programs.
     for _ in range(ROUNDS):
         for plan in plans:
-            runs[plan].append(check(plan)._replace(output=""))
+            runs[plan].append(check(plan))
         theirs.append(run(conftest, exits=(1,)))
         # A policy that does not compile exits with 1 too.
         if "FAIL" not in theirs[-1].output:

@@ -19,8 +19,11 @@ class Run(NamedTuple):
     errors: str
 
 
-def run(command, *, exits=(0,), cwd=None, **variables):
-    """Wall time and peak memory of one process, outside any pipeline."""
+def run(command, *, exits=(0,), cwd=None, with_output=True, **variables):
+    """Wall time and peak memory of one process, outside any pipeline.
+
+    Linux counts this process's own peak memory for its children too, so leave out a large output that is not needed.
+    """
     skipped = ("CI", "GITHUB_", "GITLAB_", "GATE_", "PYTHON")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(skipped)} | variables
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
@@ -33,9 +36,8 @@ def run(command, *, exits=(0,), cwd=None, **variables):
         errors.seek(0)
         if process.returncode not in exits:
             sys.exit(f"Error: {command[0]} exited with {process.returncode}.\n{errors.read()[-2000:]}")
-        return Run(
-            seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10), output.read(), errors.read()
-        )
+        megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        return Run(seconds, megabytes, output.read() if with_output else "", errors.read())
 
 
 def machine():
