@@ -44,11 +44,13 @@ def _matches(pattern: str, file: str, forge: ForgeName) -> bool:
 def _sections(codeowners: str, forge: ForgeName) -> list[list[_Entry]]:
     sections: dict[str, list[_Entry]] = {}
     entries, defaults = sections.setdefault("", []), list[str]()
+    required = {""}
     for line in codeowners.splitlines():
         line = re.sub(r"(^|\s)#.*", "", line).strip()
         if forge == "gitlab" and (header := _SECTION.fullmatch(line)):
-            # An optional section asks for nobody's approval.
-            entries = [] if header[1] else sections.setdefault(header[2].lower(), [])
+            entries = sections.setdefault(header[2].lower(), [])
+            # An optional section asks for nobody's approval, unless another heading of the same name does.
+            required.update(() if header[1] else [header[2].lower()])
             defaults = (header[3] or "").split()
         elif words := re.findall(r"(?:\\.|\S)+", line):
             owners = tuple(filter(_OWNER.fullmatch, words[1:] or defaults))
@@ -56,4 +58,4 @@ def _sections(codeowners: str, forge: ForgeName) -> list[list[_Entry]]:
             # GitHub skips a line that it cannot read, and GitLab only the word.
             if forge == "gitlab" or (len(owners) == len(words[1:]) and not excludes):
                 entries.append(_Entry(words[0].removeprefix("!"), owners, excludes))
-    return list(sections.values())
+    return [entries for name, entries in sections.items() if name in required]

@@ -137,6 +137,8 @@ SECTIONS = """
 [Data]
 data/tables.tf @@maintainer
 /apps @only-a-file
+^[data]
+*.sql @analyst
 """
 
 
@@ -146,6 +148,7 @@ data/tables.tf @@maintainer
         ("envs/data/tables.tf", [("@everyone",), ("@acme/network",), ("@@maintainer",)]),
         ("sandbox/main.tf", [("@everyone",)]),
         ("apps/README.md", [("@everyone",)]),
+        ("report.sql", [("@everyone",), ("@analyst",)]),
     ],
 )
 def test_code_owners_in_gitlabs_sections(file, owners):

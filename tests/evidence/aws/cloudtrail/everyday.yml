@@ -284,6 +284,11 @@
             Tagging: {TagSet: {Tag: [{Key: Env, Value: prod}, {Key: Owner, Value: web}]}}}],
            [dev s3 PutBucketTagging, {bucketName: assets, tagging: "",
             Tagging: {TagSet: {Tag: [{Key: Env, Value: prod}, {Key: Owner, Value: web}, {Key: Cost, Value: "42"}]}}}]]}
+- {type: s3_bucket, own: *bucket, named: dev, was: {tags: {Env: prod}}, live: {tags: {Env: prod, Owner: web}},
+   calls: [[dev s3 TagResource, {resourceArn: "arn:aws:s3:::assets",
+            TagResourceRequest: {Tags: {Tag: {Key: Owner, Value: web}}}}]]}
+- {type: s3_bucket, own: *bucket, named: dev, was: {tags: {Env: prod, Owner: web}}, live: {tags: {Env: prod}},
+   calls: [[dev s3 UntagResource, {resourceArn: "arn:aws:s3:::assets", tagKeys: Owner}]]}
 - {type: s3_bucket, own: *bucket, named: ops,
    calls: [[dev s3 DeleteBucket, {bucketName: assets}, {errorCode: BucketNotEmpty}],
            [ops s3 DeleteBucket, {bucketName: assets}]]}
