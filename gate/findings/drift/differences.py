@@ -217,7 +217,8 @@ def _declares_live(resource: Resource, attribute: AttributeValues) -> bool:
         # The provider keeps whatever is live here when a variable is null or a dynamic block is empty.
         return constant is not None or name in resource.block.nested or _traced_to_live(resource, name)
     is_declared = any(resource.declared(path) for path in attribute.paths)
-    return is_declared and (constant is not None or not _traced_to_null(resource, attribute))
+    is_traceable = constant is None and name in resource.block.declared
+    return is_declared and not (is_traceable and _traced_to_null(resource, attribute))
 
 
 def _traced_to_null(resource: Resource, attribute: AttributeValues) -> bool:
