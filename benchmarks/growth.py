@@ -12,6 +12,7 @@ from tests.support.plans import document, plan, resource, rule
 
 # Ten times the input may cost this many times as much, once the start of the process is taken off.
 MOST_GROWTH = 15
+ROUNDS = 3
 
 
 def azure_rule(index, priority):
@@ -93,7 +94,8 @@ def check(shape, count):
         if shape is one_json_file:
             Path(folder, "main.tf.json").write_text(json_code(content))
         command = [sys.executable, "-m", "gate", "check", "plan.json", "--format=json"]
-        done = run(command, exits=(0, 3), cwd=folder, PYTHONPATH=str(CHECKOUT))
+        runs = (run(command, exits=(0, 3), cwd=folder, PYTHONPATH=str(CHECKOUT)) for _ in range(ROUNDS))
+        done = min(runs, key=lambda one: one.seconds)
     if shape is one_json_file and done.output.count('"file": "main.tf.json"') < count:
         sys.exit("Error: the gate did not find the blocks in main.tf.json.")
     return done
@@ -101,7 +103,7 @@ def check(shape, count):
 
 def main():
     rows = []
-    start = min(check(overlapping_rules, 1).seconds for _ in range(3))
+    start = check(overlapping_rules, 1).seconds
     for name, (shape, size) in SHAPES.items():
         real, tenfold = (check(shape, count) for count in (size, 10 * size))
         # A tenth of a second is within the noise of one run.

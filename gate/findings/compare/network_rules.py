@@ -141,7 +141,7 @@ def _read_once(element: Any, fields: RuleFields, direction: str | None, own_id: 
     return _read(element, fields, direction, own_id) if _UNKNOWN in encoded else _read_json(encoded, fields, direction)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _read_json(encoded: bytes, fields: RuleFields, direction: str | None) -> tuple[NetworkRule, ...]:
     element, own_id = msgspec.json.decode(encoded)
     return tuple(_read(element, fields, direction, own_id))
