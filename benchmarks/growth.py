@@ -58,6 +58,14 @@ def wildcard_arns(count):
     return plan(resource("aws_iam_policy.a", policy("old"), policy("new"), policy("old")))
 
 
+def wildcard_statements(count):
+    def policy(folder):
+        arns = (f"arn:aws:s3:::data/*/{folder}/{n}" for n in range(count))
+        return {"policy": document(*({"Action": "s3:GetObject", "Resource": arn} for arn in arns))}
+
+    return plan(resource("aws_iam_policy.a", policy("old"), policy("new"), policy("old")))
+
+
 def one_upstream_value(count):
     upstream = [resource(f"acme_source.a[{n}]", {"value": "old"}, {"value": "new"}) for n in range(count)]
     users = [resource(f"acme_user.a[{n}]", live={"value": "old"}, planned={"value": "new"}) for n in range(count)]
@@ -82,6 +90,7 @@ SHAPES = {
     "Renumbered Azure rules, each a resource": (renumbered_rule_resources, 400),
     "Changed AWS rules whose ports overlap": (overlapping_rules, 400),
     "Changed wildcard ARNs in one statement": (wildcard_arns, 400),
+    "Changed statements, each with a wildcard ARN": (wildcard_statements, 100),
     "Resources behind one upstream value": (one_upstream_value, 1000),
     "Drifted resources in one `.tf.json`": (one_json_file, 1000),
 }

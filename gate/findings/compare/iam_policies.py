@@ -13,8 +13,8 @@ from typing import Any
 
 from gate.findings.compare.edit import Edit, added, removed
 from gate.findings.compare.exposure import is_administration, is_public
-from gate.findings.compare.ip_ranges import contains, joined, span
-from gate.findings.compare.prefix_index import Fields, PrefixIndex
+from gate.findings.compare.ip_ranges import Span, contains, joined, span
+from gate.findings.compare.pattern_index import Fields, PatternIndex
 from gate.findings.compare.statements import IamStatement, Patterns
 from gate.findings.compare.values import describe, embedded_json, is_empty
 from gate.findings.compare.wildcards import Wildcards
@@ -59,7 +59,7 @@ def _exposure(grant: IamStatement) -> Severity:
 def _beyond(statements: list[IamStatement], others: list[IamStatement]) -> list[IamStatement]:
     """Return the parts of `statements` that `others` do not include."""
     known, changed = list(set(others)), set(statements).difference(others)
-    index = PrefixIndex(list(map(_fields, known)) if changed else [])
+    index = PatternIndex(list(map(_fields, known)) if changed else [])
     parts = {
         part
         for statement in changed
@@ -85,7 +85,8 @@ def _fields(statement: IamStatement) -> Fields:
 
 def _not_included(statement: IamStatement, others: list[IamStatement]) -> Iterator[IamStatement]:
     """Yield what is left of a statement once all that `others` include is taken out."""
-    rivals = [other for other in others if other.allow == statement.allow and _no_stricter(other, statement)]
+    tests = {(test, key.lower()): values for test, key, values in statement.conditions}
+    rivals = [other for other in others if other.allow == statement.allow and _no_stricter(other, tests)]
     # Names that the same rivals include stand or fall together, which keeps the cross product small.
     actions = _by_including_rivals(statement.actions, [rival.actions for rival in rivals], str.lower)
     resources = _by_including_rivals(statement.resources, [rival.resources for rival in rivals], str)
@@ -103,12 +104,20 @@ def _by_including_rivals(
 ) -> dict[int, Patterns]:
     """Group the names by which rivals include them. A key has one bit for each rival."""
     groups: dict[int, list[Patterns]] = defaultdict(list)
-    folded = [Patterns(frozenset(map(fold, rival.patterns)), rival.negated) for rival in rivals]
-    indexed = [(rival, _indexed(rival.patterns)) for rival in folded]
+    # Rivals mostly differ in one of their lists, and have the others in common.
+    sharing: dict[Patterns, int] = defaultdict(int)
+    for position, rival in enumerate(rivals):
+        sharing[_folded(rival, fold)] |= 1 << position
+    indexed = [(rival, _indexed(rival.patterns), bits) for rival, bits in sharing.items()]
     for atom in names.atoms():
-        narrow = Patterns(frozenset(map(fold, atom.patterns)), atom.negated)
-        groups[sum(1 << position for position, rival in enumerate(indexed) if _includes(*rival, narrow))].append(atom)
+        narrow = _folded(atom, fold)
+        groups[sum(bits for rival, index, bits in indexed if _includes(rival, index, narrow))].append(atom)
     return {bits: _joined(atoms) for bits, atoms in groups.items()}
+
+
+@lru_cache(maxsize=4096)
+def _folded(names: Patterns, fold: Callable[[str], str]) -> Patterns:
+    return Patterns(frozenset(map(fold, names.patterns)), names.negated)
 
 
 def _joined(parts: list[Patterns]) -> Patterns:
@@ -119,7 +128,7 @@ def _includes(wide: Patterns, index: Wildcards, narrow: Patterns) -> bool:
     if not wide.patterns or not narrow.patterns:
         return wide == narrow
     if wide.negated and narrow.negated:
-        return Wildcards(narrow.patterns).match_all(wide.patterns)
+        return _indexed(narrow.patterns).match_all(wide.patterns)
     if wide.negated:
         return not any(_may_meet(excluded, name) for excluded, name in product(wide.patterns, narrow.patterns))
     return "*" in wide.patterns if narrow.negated else index.match_all(narrow.patterns)
@@ -133,10 +142,9 @@ def _may_meet(first: str, second: str) -> bool:
     return starts[0].startswith(starts[1]) or starts[1].startswith(starts[0])
 
 
-def _no_stricter(wide: IamStatement, narrow: IamStatement) -> bool:
-    """Return whether every request that meets the conditions of `narrow` also meets those of `wide`."""
-    tests = {(test, key.lower()): values for test, key, values in narrow.conditions}
-    return all(
+def _no_stricter(wide: IamStatement, tests: dict[tuple[str, str], frozenset[str]]) -> bool:
+    """Return whether every request that passes these tests also meets the conditions of `wide`."""
+    return not wide.conditions or all(
         (test, key.lower()) in tests and _admits(test, values, tests[test, key.lower()])
         for test, key, values in wide.conditions
     )
@@ -146,11 +154,16 @@ def _admits(test: str, wide: frozenset[str], narrow: frozenset[str]) -> bool:
     if "Not" in test:
         wide, narrow = narrow, wide
     if "IpAddress" in test:
-        ranges = joined(found for text in wide if (found := span(text)))
+        ranges = _ranges(wide)
         return all(
             text in wide or ((addresses := span(text)) is not None and contains(ranges, addresses)) for text in narrow
         )
-    return Wildcards(wide).match_all(narrow) if "Like" in test else narrow <= wide
+    return _indexed(wide).match_all(narrow) if "Like" in test else narrow <= wide
+
+
+@lru_cache(maxsize=4096)
+def _ranges(texts: frozenset[str]) -> list[Span]:
+    return joined(found for text in texts if (found := span(text)))
 
 
 def _statement(entry: dict[str, Any], variables: bool) -> IamStatement:

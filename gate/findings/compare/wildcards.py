@@ -24,9 +24,10 @@ class Wildcards:
 
     def match_all(self, names: Iterable[str]) -> bool:
         """Return whether each name matches one of the patterns."""
-        return all(name in self._patterns or matches(name, self._candidates(name)) for name in names)
+        return all(name in self._patterns or matches(name, self.candidates(name)) for name in names)
 
-    def _candidates(self, name: str) -> Iterator[str]:
+    def candidates(self, name: str) -> Iterator[str]:
+        """Yield the patterns with a `*` that could match the name."""
         for length, filed in self._by_length.items():
             for piece in filed.keys() & {name[start : start + length] for start in range(len(name) - length + 1)}:
                 yield from filed[piece]

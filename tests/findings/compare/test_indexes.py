@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.findings.compare.ip_ranges import Span
+from gate.findings.compare.pattern_index import PatternIndex
 from gate.findings.compare.range_index import RangeIndex
 from gate.findings.compare.wildcards import Wildcards
 from gate.model.paths import matches
@@ -21,6 +22,17 @@ def bits(flags):
 @given(st.frozensets(texts, max_size=6), texts)
 def test_wildcards(patterns, name):
     assert Wildcards(patterns).match_all([name]) == (name in patterns or matches(name, patterns))
+
+
+@given(st.lists(st.frozensets(texts, min_size=1, max_size=3), max_size=5), texts)
+def test_no_item_that_matches_is_left_out(items, name):
+    found = set(PatternIndex([{"field": patterns} for patterns in items]).candidates({"field": [name.upper()]}))
+    assert found >= {place for place, patterns in enumerate(items) if name in patterns or matches(name, patterns)}
+
+
+def test_patterns_that_differ_only_after_a_star_are_told_apart():
+    index = PatternIndex([{"field": [f"arn:aws:logs:*:*:/team-{number}/*"]} for number in range(50)])
+    assert list(index.candidates({"field": ["arn:aws:logs:eu-west-1:1:/team-7/a"]})) == [7]
 
 
 @given(st.lists(spans, max_size=12), spans, st.sampled_from([3, 100]))
