@@ -197,12 +197,17 @@ def _texts(values: Values, names: Sequence[str]) -> list[str]:
 
 def _ports(values: Values, fields: RuleFields, protocol: str) -> list[Span]:
     if fields.port_bounds and protocol in ("tcp", "udp", *_PINGS):
-        low, high = (values.get(name) for name in fields.port_bounds)
-        if isinstance(low, int) and isinstance(high, int) and low >= 0:
+        low, high = (_whole_number(values.get(name)) for name in fields.port_bounds)
+        if low is not None and high is not None and low >= 0:
             # For ICMP the two numbers are a type and a code.
             return [Span(low, low if protocol in _PINGS else high)]
     found = [re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", text) for text in _texts(values, fields.ports)]
     return [Span(int(match[1]), int(match[2] or match[1])) if match else ALL_PORTS for match in found] or [ALL_PORTS]
+
+
+def _whole_number(value: Any) -> int | None:
+    found = re.fullmatch(r"(-?\d{1,9})(?:\.0)?", str(value))
+    return int(found[1]) if found else None
 
 
 def _text(rule: Traffic, peer: str) -> str:

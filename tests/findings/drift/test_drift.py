@@ -209,3 +209,10 @@ def test_the_same_difference_is_noise_on_one_object_and_drift_on_the_next(here, 
         for name, rest in (("a", quiet), ("b", loud), ("c", quiet))
     ]
     assert here.check(plan(*objects)).kinds == [("drift", f"{type}.b")]
+
+
+@pytest.mark.parametrize("port", [443, 443.0, "443"])
+def test_a_port_is_read_however_its_number_is_written(here, port):
+    web = rule(443, "0.0.0.0/0") | {"from_port": port, "to_port": port}
+    made = resource("aws_security_group.a", {"ingress": [web]}, {"ingress": [web, rule(22, "0.0.0.0/0")]})
+    assert here.check(plan(made)).drift["severity"] == "critical"
