@@ -39,3 +39,16 @@ def test_a_value_is_a_secret_if_any_instance_calls_it_one(here, swapped):
     labelled = [{"live": {"name": name, "value": "canary-horse"}} for name in ("colour", "db_password")]
     copy = resource("acme_other.b", live={"x": "old"}, planned={"x": "canary-horse"})
     assert "canary-horse" not in here.check(plan(*instances(*labelled, swapped), copy)).everything
+
+
+@pytest.mark.parametrize("beside", [{}, {"name": "a", "value": "b"}])
+def test_a_secret_after_a_colon_in_another_resource_is_hidden(here, beside):
+    holder = resource("acme_thing.a", live={"description": "password:Zq8vTn3Lw0pK", **beside})
+    copy = resource("acme_other.b", live={"x": "old"}, planned={"x": "Zq8vTn3Lw0pK"})
+    assert "Zq8vTn3Lw0pK" not in here.check(plan(holder, copy)).everything
+
+
+def test_a_password_beside_a_pair_of_a_name_and_a_value_is_hidden(here):
+    holder = resource("acme_thing.a", live={"name": "colour", "value": "red", "password": "horse-staple"})
+    copy = resource("acme_other.b", live={"x": "old"}, planned={"x": "horse-staple"})
+    assert "horse-staple" not in here.check(plan(holder, copy)).everything

@@ -130,7 +130,7 @@ def visible_path(part: Part, secrets: Secrets) -> str:
 
 def unmarked_secrets(resources: Iterable[Resource]) -> Iterator[str]:
     """Values that only their names give away, so that copies and hashes of them are hidden too."""
-    # Most values are those of the resource's other sides, and of the instance before it.
+    # A value is mostly the same when recorded, live and planned, and in the next instance too. It is read only once.
     last_read: dict[Knowledge, Values] = defaultdict(dict)
     for resource in resources:
         read = last_read[resource.knowledge]
@@ -141,7 +141,10 @@ def unmarked_secrets(resources: Iterable[Resource]) -> Iterator[str]:
 
 
 def secrets_among(knowledge: Knowledge, values: Values, whole: Values) -> list[str]:
-    """The unmarked secrets in some of an object's values. The `whole` object may pair a name with one of its values."""
+    """Return the unmarked secrets in `values`, which are some of the attributes of the object `whole`.
+
+    The whole object is needed because one attribute can say that another is secret, as in {name = "password", ...}.
+    """
     places: list[tuple[Names, Any]] = [((name,), value) for name, value in values.items()]
     found = list(_labelled_secrets(whole))
     for name, value in values.items():
@@ -167,7 +170,7 @@ def secrets_among(knowledge: Knowledge, values: Values, whole: Values) -> list[s
 
 def _labelled_secrets(block: dict[str, Any]) -> Iterator[str]:
     """The values of a block such as {name = "db-password", value = ...}."""
-    if not (fields := _value_fields(tuple(block))):
+    if not (fields := value_fields(tuple(block))):
         return
     values = filter(None, map(block.get, fields))
     labels = [label for field, label in block.items() if isinstance(label, str) and _LABEL.search(field)]
@@ -180,7 +183,8 @@ def _labelled_secrets(block: dict[str, Any]) -> Iterator[str]:
 
 
 @lru_cache(maxsize=1024)
-def _value_fields(fields: Names) -> Names:
+def value_fields(fields: Names) -> Names:
+    """Return those of a block's fields that could hold the value, if the block pairs a name with a value."""
     return tuple(filter(is_value_field, fields))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
-from gate.catalog.knowledge import Knowledge, is_value_field, label_of
-from gate.findings.masking.secret_fields import secrets_among
+from gate.catalog.knowledge import Knowledge, label_of
+from gate.findings.masking.secret_fields import secrets_among, value_fields
 from gate.findings.masking.telling_names import is_lower_case_name, is_telling, is_worth_reading, named_secrets
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.plan import Values
@@ -28,21 +28,27 @@ def copied_secrets(around: Surroundings, already_read: Collection[str]) -> Itera
 
 
 class _Reader:
-    """Reads the objects of one type. A large plan has thousands, so it skips what is plain or was just read."""
+    """Finds the secrets in the objects of one type, one object after the other.
+
+    A large plan has thousands of objects. So this skips a text that neither its name nor its words could make a
+    secret, and a value that the previous object had too.
+    """
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
-        self._last: Values = {}
-        self._is_telling = cache(lambda name: is_telling(name) or knowledge.secret((name,)) or is_value_field(name))
+        self._previous: Values = {}
+        self._is_telling = cache(lambda name: is_telling(name) or knowledge.secret((name,)))
 
     def secrets(self, values: Values) -> list[str]:
-        last, self._last = self._last, values
+        # In a pair of a name and a value, the same value can mean something else under the next name.
+        previous = {} if value_fields(tuple(values)) else self._previous
+        self._previous = values
         unread = {
             name: value
             for name, value in values.items()
             if value
-            and value != last.get(name)
-            and (type(value) is not str or self._is_telling(name) or _may_be_settings(value))
+            and value != previous.get(name)
+            and (type(value) is not str or self._is_telling(name) or is_worth_reading(value))
         }
         found = secrets_among(self._knowledge, unread, values)
         # A creation_token or an environment is mostly a name, which would hide half of the plan.
@@ -52,12 +58,8 @@ class _Reader:
 def _is_a_password(text: str, name: str, value: Any) -> bool:
     """Return whether the text stands somewhere in a value under the name of a password."""
     if isinstance(value, dict):
-        return any(_is_a_password(text, label_of(value) or key, item) for key, item in value.items())
+        label = label_of(value)
+        return any(_is_a_password(text, called, item) for key, item in value.items() for called in {key, label or key})
     if isinstance(value, list):
         return any(_is_a_password(text, name, item) for item in value)
     return value == text and announced_by(name) is Announces.PASSWORD
-
-
-def _may_be_settings(text: str) -> bool:
-    """Most texts are ids and names, which have none of the signs that set a value."""
-    return ("=" in text or " " in text or "@" in text or '"' in text or "\n" in text) and is_worth_reading(text)
