@@ -225,8 +225,7 @@ class Fixer:
     def _secrets(self) -> Secrets:
         changing = (address for address, row in self._changes.items() if row.action or row.imported)
         resources = map(self._resource, changing)
-        unmarked = list(unmarked_secrets(resources))
-        return Secrets(self._plan, (*unmarked, *self._around.tracer.secrets), self._borrowed)
+        return Secrets(self._plan, (*unmarked_secrets(resources), *self._around.tracer.secrets), self._borrowed)
 
     @cached_property
     def _secret_lines(self) -> set[str]:

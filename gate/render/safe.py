@@ -9,7 +9,6 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import quote
 
-import msgspec
 from msgspec import to_builtins
 
 _ORDINARY_WORD = re.compile(r"\(?(?!GH-|gh-)[A-Za-z0-9][A-Za-z0-9'-]*(?:\.\d+)*[,.;:)]*")
@@ -80,7 +79,4 @@ def csv_row(values: Iterable[object]) -> str:
 def json_text(document: object) -> str:
     """Return a document as indented JSON that is safe to print in a job's log."""
     # Escaping to ASCII keeps terminal controls out, and a runner would act on ##[ anywhere in a line.
-    text = json.dumps(document, default=to_builtins, check_circular=False).replace("##[", "##\\u005b")
-    # Python indents slowly. msgspec refuses the escape of half a surrogate pair, so the escapes stand aside meanwhile.
-    indented = msgspec.json.format(text.replace("\\\\", "¦").replace("\\u", "§"), indent=2)
-    return indented.replace("§", "\\u").replace("¦", "\\\\") + "\n"
+    return json.dumps(document, default=to_builtins, indent=2).replace("##[", "##\\u005b") + "\n"

@@ -65,8 +65,7 @@ class Subject:
     def _attributes(self) -> list[tuple[list[DriftQuestion], AttributeRules]]:
         vocabulary = Vocabulary(self.resource, self._renamed)
         groups = (
-            list(own)
-            for _, own in groupby(self.questions, lambda each: id(each.difference and each.difference.attribute))
+            list(own) for _, own in groupby(self.questions, lambda each: each.difference and each.difference.attribute)
         )
         return [
             (own, AttributeRules(self.resource, vocabulary, [each.difference for each in own if each.difference]))

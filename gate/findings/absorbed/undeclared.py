@@ -46,8 +46,6 @@ class Undeclared:
 
         `drift` is what the plan itself lists for the resource. That is not reported twice.
         """
-        if not names:
-            return
         listed = {(difference.attribute.names, difference.edit.key) for difference in drift}
         found = [
             difference

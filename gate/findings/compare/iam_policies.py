@@ -144,7 +144,7 @@ def _may_meet(first: str, second: str) -> bool:
 
 def _no_stricter(wide: IamStatement, tests: dict[tuple[str, str], frozenset[str]]) -> bool:
     """Return whether every request that passes these tests also meets the conditions of `wide`."""
-    return not wide.conditions or all(
+    return all(
         (test, key.lower()) in tests and _admits(test, values, tests[test, key.lower()])
         for test, key, values in wide.conditions
     )

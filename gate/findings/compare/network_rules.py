@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from gate.findings.compare.edit import Edit, added, removed
 from gate.findings.compare.ip_ranges import Span, is_world, span
 from gate.findings.compare.rule_sets import RuleSet, Traffic
-from gate.findings.compare.values import describe, elements, is_empty, quoted
+from gate.findings.compare.values import ByValue, by_value, describe, elements, is_empty, quoted
 from gate.model.catalog import RuleFields
 from gate.model.plan import UNKNOWN, Values, has_unknown
 from gate.model.terms import Severity
@@ -23,7 +22,6 @@ _PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6", "-1": "all",
 _PINGS = ("icmp", "icmpv6")
 _ACCOUNT = re.compile(r"^\d{12}/")
 _ADDRESS_FIELD = re.compile(r"cidr|(source|destination)_ranges|address")
-_UNKNOWN = UNKNOWN.value.encode()
 
 
 class NetworkRule(NamedTuple):
@@ -132,18 +130,16 @@ def _in_force(
 
 
 def _read_once(element: Any, fields: RuleFields, direction: str | None, own_id: Any) -> Iterable[NetworkRule]:
-    """Read one rule block, from a cache where that is possible.
+    """Read one rule block, unless an equal one has been read.
 
     A group's rules are read for each pair of recorded, live and planned, and most are the same in all three.
     """
-    encoded = msgspec.json.encode((element, own_id))
-    # JSON would turn UNKNOWN into mere text.
-    return _read(element, fields, direction, own_id) if _UNKNOWN in encoded else _read_json(encoded, fields, direction)
+    return _read_by_value(by_value((element, own_id)), fields, direction)
 
 
 @lru_cache(maxsize=16384)
-def _read_json(encoded: bytes, fields: RuleFields, direction: str | None) -> tuple[NetworkRule, ...]:
-    element, own_id = msgspec.json.decode(encoded)
+def _read_by_value(block: ByValue, fields: RuleFields, direction: str | None) -> tuple[NetworkRule, ...]:
+    element, own_id = block.value
     return tuple(_read(element, fields, direction, own_id))
 
 

@@ -130,9 +130,7 @@ class Sieve:
             Subject(resource.type, owner, (resource.recorded, resource.live), changed),
             (where.account, region),
         )
-        by_attribute = groupby(
-            questions, key=lambda question: id(question.difference and question.difference.attribute)
-        )
+        by_attribute = groupby(questions, key=lambda question: question.difference and question.difference.attribute)
         self._groups[subject] = [_Group(subject, list(own)) for _, own in by_attribute]
         identity = [key for value in subject.identity.values() for key in own_keys(value, owner.name)]
         for key in (*subject.keys, *subject.id_parts[-1:], *identity, *[""] * subject.is_single):
