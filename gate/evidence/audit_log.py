@@ -90,7 +90,10 @@ class Question:
         )
 
     def is_settled(self, read_from: datetime) -> bool:
-        """Return whether a reader that goes back in time, and has all events since `read_from`, may stop if it must."""
+        """Return whether the events since `read_from` are enough for an answer, if there is no time to read older ones.
+
+        They are if they prove it, or if the oldest of them made the change and nothing preceded it for a week.
+        """
         if self.is_proven(read_from):
             return True
         events = self._events()

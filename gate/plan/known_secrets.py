@@ -17,7 +17,8 @@ from gate.plan.secret_words import Announces, announced_by, is_secret_after
 
 # Shorter secrets are recognised only as a whole value: inside others they would match almost anything.
 SHORTEST_INSIDE = 4
-_FEW = 100
+# With fewer different starts than this, it is quicker to look for each start than to look at each place in a text.
+_FEW_STARTS = 100
 
 # A secret that is an ordinary word, such as "postgres", is not recognised as a part of a longer name.
 _WORD = lazy_pattern(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|\d{1,5}")
@@ -70,8 +71,7 @@ class KnownSecrets:
 
     def _in_reading(self, text: str) -> bool:
         lengths = self._lengths
-        # With few secrets, it is quicker to look for each one's start than to look at each place in the text.
-        if len(lengths) < _FEW and not any(map(text.__contains__, lengths)):
+        if len(lengths) < _FEW_STARTS and not any(map(text.__contains__, lengths)):
             return text in self._whole
         return text in self._whole or any(
             found in self._whole and not (found in self._words and _goes_on(text, start, start + length))

@@ -15,7 +15,10 @@ _encode = msgspec.json.Encoder().encode
 
 
 class ByValue(bytes):
-    """Stands for a value in the key of a cache. Two are equal only if their values are the same, in their types too."""
+    """A hashable stand-in for a plan's value, so that a cached function can take a list or a map as its argument.
+
+    Two of these are equal only if their values are the same, in their types too. The function reads `value`.
+    """
 
     value: Any
 

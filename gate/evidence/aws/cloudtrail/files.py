@@ -27,7 +27,7 @@ _LAYOUT = re.compile(
 )
 # A search in S3 can end early, but not before so many files, which take seconds. Files on disk are all read.
 _ALWAYS_READ = 2_000
-# For so many seconds it goes on looking for an older call, which the one that it has found may only have repeated.
+# The call that a search has found may only have repeated an older one. It looks for that for at least so many seconds.
 _PATIENCE = 20
 
 
@@ -120,6 +120,7 @@ class TrailReader:
                     return
 
     def _may_stop(self, since: datetime, seconds: float) -> bool:
+        """Return whether to stop at this day. Where that leaves a doubt, also add a remark that says so."""
         unproven = [question for question in self._questions if not question.is_proven(since)]
         if unproven and (seconds < _PATIENCE or not all(question.is_settled(since) for question in unproven)):
             return False
