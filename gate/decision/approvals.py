@@ -7,7 +7,7 @@
 5. It gives a reason, if the rule asks for one.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from gate.decision.rules import Item
 from gate.model.decision import Approval, Requirement
 from gate.model.digest import digest
-from gate.model.policy import Group
+from gate.model.policy import ROLE_NAMES, FileOwners, Group, owning_roles
 from gate.model.report import Finding
 from gate.model.review import Directory, ForgeName, Review, Reviewing, ReviewState, display_name
 
@@ -133,23 +133,39 @@ def _unreadable_teams(group: Group, directory: Directory) -> list[str]:
 def why_outside(login: str, group: Group, directory: Directory, forge: ForgeName) -> str | None:
     """Return why the person does not count as a member of the group, or None if they do."""
     unreadable = _unreadable_teams(group, directory)
-
-    def among(users: Iterable[str], teams: Iterable[str]) -> bool:
-        named = login.lower() in map(str.lower, users)
-        return named or any(directory.in_team(login, team) for team in teams if team not in unreadable)
-
-    if (group.permission and directory.has_permission(login, group.permission)) or among(group.users, group.teams):
+    if (
+        (group.permission and directory.has_permission(login, group.permission))
+        or login.lower() in map(str.lower, group.users)
+        or any(directory.in_team(login, team) for team in group.teams if team not in unreadable)
+        or any(directory.has_role(login, role) for role in owning_roles(group))
+    ):
         return None
-    # On GitLab, an owner without a slash is a person or a top-level group.
-    owner_teams = (
-        owner for owner in group.owners if "/" in owner or (forge == "gitlab" and directory.can_read_team(owner))
-    )
-    if among(group.owners, owner_teams):
+    owns_through = directory.owns_through if isinstance(group, FileOwners) else directory.in_team
+    if login.lower() in map(str.lower, group.owners) or any(
+        owns_through(login, team) for team in _owning_teams(group, directory, forge)
+    ):
         return None if directory.has_permission(login, "write") else "a code owner needs write access"
     if unreadable:
         return f"cannot check whether they are in {', '.join(unreadable)}"
-    named = group.users or group.teams or group.owners
-    return f"not one of {group.name}" if named else f"has no {group.permission} access"
+    named = group.users or group.teams or group.owners or owning_roles(group)
+    outside = f"not one of {group.name}" if named else f"has no {group.permission} access"
+    return _nearly_an_owner(login, group, directory, forge) or outside
+
+
+def _owning_teams(group: Group, directory: Directory, forge: ForgeName) -> Iterator[str]:
+    # On GitLab, an owner without a slash is a person or a top-level group.
+    return (owner for owner in group.owners if ("/" in owner or forge == "gitlab") and directory.can_read_team(owner))
+
+
+def _nearly_an_owner(login: str, group: Group, directory: Directory, forge: ForgeName) -> str | None:
+    """Return what someone lacks who may well take themselves for a code owner."""
+    for team in _owning_teams(group, directory, forge):
+        if directory.in_team(login, team):
+            return f"{team} makes code owners only of its direct members, and must hold the project or be invited to it"
+    if (roles := owning_roles(group)) and directory.has_permission(login, roles[0]):
+        names = " or ".join(ROLE_NAMES[role] for role in roles)
+        return f"a code owner must be a direct member of the project, with exactly the role {names}"
+    return None
 
 
 def _too_early(review: Review, published: datetime | None, again: str) -> str | None:

@@ -1,10 +1,12 @@
 """CODEOWNERS, in GitHub's and GitLab's dialects."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
 from gate.decision.globs import pattern_matches
+from gate.model.policy import ROLE_NAMES, Permission
 from gate.model.review import ForgeName
 
 _OWNER = re.compile(r"@@?[\w.-]+(/[\w.-]+)*|[^@\s]+@[^@\s]+")
@@ -29,6 +31,22 @@ def code_owners(codeowners: str, file: str, forge: ForgeName) -> list[Owners]:
     return list(dict.fromkeys(found))
 
 
+def roles_among(owners: Collection[str]) -> tuple[Permission, ...]:
+    """Return the roles that are named as owners, lowest first."""
+    named = {owner.lower().removesuffix("s") for owner in owners}
+    return tuple(role for role, name in ROLE_NAMES.items() if f"@@{name.lower()}" in named)
+
+
+def dialect_of(codeowners: str) -> ForgeName:
+    """Return the forge that a file is written for, where none is at hand. Only GitLab has sections and roles."""
+    lines = list(map(_without_comment, codeowners.splitlines()))
+    return "gitlab" if any(_SECTION.fullmatch(line) or roles_among(line.split()) for line in lines) else "github"
+
+
+def _without_comment(line: str) -> str:
+    return re.sub(r"(^|\s)#.*", "", line).strip()
+
+
 def _matches(pattern: str, file: str, forge: ForgeName) -> bool:
     if forge != "gitlab":
         pattern = re.sub(r"[\[\]]", r"\\\g<0>", pattern)
@@ -45,8 +63,7 @@ def _sections(codeowners: str, forge: ForgeName) -> list[list[_Entry]]:
     sections: dict[str, list[_Entry]] = {}
     entries, defaults = sections.setdefault("", []), list[str]()
     required = {""}
-    for line in codeowners.splitlines():
-        line = re.sub(r"(^|\s)#.*", "", line).strip()
+    for line in map(_without_comment, codeowners.splitlines()):
         if forge == "gitlab" and (header := _SECTION.fullmatch(line)):
             entries = sections.setdefault(header[2].lower(), [])
             # An optional section asks for nobody's approval, unless another heading of the same name does.
@@ -56,6 +73,6 @@ def _sections(codeowners: str, forge: ForgeName) -> list[list[_Entry]]:
             owners = tuple(filter(_OWNER.fullmatch, words[1:] or defaults))
             excludes = words[0].startswith("!")
             # GitHub skips a line that it cannot read, and GitLab only the word.
-            if forge == "gitlab" or (len(owners) == len(words[1:]) and not excludes):
+            if forge == "gitlab" or (len(owners) == len(words[1:]) and not excludes and not roles_among(owners)):
                 entries.append(_Entry(words[0].removeprefix("!"), owners, excludes))
     return [entries for name, entries in sections.items() if name in required]

@@ -8,17 +8,14 @@ from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
 from gate.decision.approvals import ACCEPTED_BY_APPROVAL, bound_digest, fingerprint, is_kept, weigh
-from gate.decision.codeowners import code_owners
+from gate.decision.codeowners import code_owners, roles_among
 from gate.decision.rules import Item
 from gate.model.decision import Requirement
 from gate.model.digest import digest
 from gate.model.paths import main_file
-from gate.model.policy import PERMISSIONS, Group, Permission, Policy, Require
+from gate.model.policy import FileOwners, Group, Policy, Require
 from gate.model.report import Finding, PlannedChange, Report
 from gate.model.review import Reviewing
-
-# GitLab lets a role own code.
-_ROLES: dict[str, Permission] = {"@@developer": "write", "@@maintainer": "maintain", "@@owner": "admin"}
 
 
 def by_item(requirements: Sequence[Requirement]) -> dict[object, list[Requirement]]:
@@ -99,15 +96,15 @@ class Requirements:
         if not group.codeowners or not self._reviewing:
             return group, ()
         accounts = [owner[1:] for owner in owners if owner.startswith("@") and not owner.startswith("@@")]
-        roles = [_ROLES[role] for owner in owners if (role := owner.lower().removesuffix("s")) in _ROLES]
-        lowest = min(filter(None, (group.permission, *roles)), key=PERMISSIONS.index, default=None)
         cannot_check = [
             f"Cannot check the code owner {owner}: name them by login in CODEOWNERS."
             for owner in owners
             if not owner.startswith("@")
         ]
-        group = replace(group, codeowners=False, owners=tuple(accounts), permission=lowest)
-        if not (accounts or group.users or group.teams or group.permission):
+        group = FileOwners(
+            group.name, group.users, group.teams, group.permission, owners=tuple(accounts), roles=roles_among(owners)
+        )
+        if not (accounts or group.roles or group.users or group.teams or group.permission):
             # Otherwise nobody could approve.
             group = replace(group, name="admins, as CODEOWNERS names nobody for this file", permission="admin")
         return group, tuple(cannot_check)

@@ -15,6 +15,8 @@ from gate.model.terms import Action, Attributed, Effect, Kind, Severity, SourceN
 
 Permission = Literal["write", "maintain", "admin"]
 PERMISSIONS: tuple[Permission, ...] = get_args(Permission)
+# What GitLab calls them.
+ROLE_NAMES: dict[Permission, str] = {"write": "Developer", "maintain": "Maintainer", "admin": "Owner"}
 Mode = Literal["enforce", "advisory"]
 Tool = Literal["terraform", "tofu", "terragrunt"]
 
@@ -32,8 +34,19 @@ class Group(Struct, frozen=True):
     teams: tuple[str, ...] = ()
     permission: Permission | None = None
     codeowners: bool = False
-    # The logins and teams that CODEOWNERS gives for one file. Unlike the others, they need write access.
+    # The logins and teams that own a file or a finding. Unlike the others, they need write access.
     owners: tuple[str, ...] = ()
+
+
+class FileOwners(Group, frozen=True):
+    """A group with the owners that CODEOWNERS gives for one file. The forge's own rule says who in a team is one."""
+
+    # Only GitLab has these. Unlike `permission`, a role does not take in the higher ones.
+    roles: tuple[Permission, ...] = ()
+
+
+def owning_roles(group: Group) -> tuple[Permission, ...]:
+    return group.roles if isinstance(group, FileOwners) else ()
 
 
 class When(Struct, frozen=True):

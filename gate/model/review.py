@@ -113,6 +113,12 @@ class Directory(Protocol):
 
     def in_team(self, login: str, team: str) -> bool: ...
 
+    def owns_through(self, login: str, team: str) -> bool:
+        """Return whether the person is a code owner where CODEOWNERS names this team."""
+
+    def has_role(self, login: str, role: Permission) -> bool:
+        """Return whether the person is a code owner where CODEOWNERS names this role."""
+
 
 class Reviewing(Struct, frozen=True, kw_only=True):
     """All that deciding needs from a pull request."""

@@ -9,7 +9,7 @@ from typing import Any
 from gate.model.decision import Approval, Decision, Requirement, Ruling
 from gate.model.paths import main_file
 from gate.model.phrases import Quote, count, some
-from gate.model.policy import Group
+from gate.model.policy import ROLE_NAMES, Group, owning_roles
 from gate.model.report import Finding, blind_digest
 from gate.model.review import ForgeName
 from gate.model.source import Location
@@ -98,6 +98,7 @@ def who(group: Group, quote: Quote) -> str:
     named = [*map(quote, (*group.users, *group.owners)[:10]), *(f"team {quote(team)}" for team in group.teams[:10])]
     if len(group.users + group.owners) > 10 or len(group.teams) > 10:
         named.append(f"others in {quote(group.name)}")
+    named += (f"a direct member with the {ROLE_NAMES[role]} role" for role in owning_roles(group))
     if group.permission:
         named.append(f"anyone with {group.permission} access")
     if group.codeowners:

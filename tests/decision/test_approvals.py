@@ -310,6 +310,7 @@ def test_an_approval_of_kept_drift_lasts_fourteen_days(run, hub, at):
 def test_a_code_owner_through_a_team_needs_write_access_too(run, hub):
     policy(hub, "{codeowners: true}")
     hub.base_files["CODEOWNERS"] = "* @acme/network\n"
+    hub.invited[hub.REPOSITORY] = {"acme/network": "write"}
     hub.teams["acme/network"], hub.teams_readable = {"stranger": "active", "reviewer": "active"}, True
     run(DRIFTED)
     hub.review("stranger")

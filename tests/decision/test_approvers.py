@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 from msgspec.structs import replace
 
+from gate.decision.codeowners import dialect_of
 from gate.decision.decide import decide
-from gate.model.policy import Group, Require
+from gate.model.policy import Require
 from gate.model.review import PullRequest, Review, Reviewing, display_name
 from tests.support.acceptances import ACCEPTED, ID, SECURITY, accept, kept
 from tests.support.approvals import opened, policy
@@ -180,16 +181,28 @@ def test_a_commit_that_bears_the_approvers_name_rules_them_out(name, met):
 
 
 @pytest.mark.parametrize(
-    ("owners", "permission", "met"),
+    ("forge", "owners", "admitted"),
     [
-        ("@@owner", "admin", False),
-        ("@@owners @@maintainers", "maintain", False),
-        ("@@owner @@developer", "write", True),
+        ("gitlab", "@@developer", ["reviewer"]),
+        ("gitlab", "@@owners @@maintainers", ["lead", "admin"]),
+        ("gitlab", "@@owner @@developer", ["reviewer", "admin"]),
+        # GitHub cannot read the line, so the admins stand in.
+        ("github", "@@developer @lead", ["admin"]),
     ],
 )
-def test_of_the_roles_that_own_a_file_the_lowest_is_enough(owners, permission, met):
-    found = requirement(Require(OWNERS), forge="gitlab", codeowners=f"* {owners}")
-    assert (found.approvers, found.met) == (Group("codeowners", permission=permission), met)
+def test_a_role_that_owns_a_file_takes_in_no_other(forge, owners, admitted):
+    def counts(login):
+        return requirement(Require(OWNERS), replace(APPROVAL, login=login), forge=forge, codeowners=f"* {owners}").met
+
+    assert list(filter(counts, ("reviewer", "lead", "admin"))) == admitted
+
+
+@pytest.mark.parametrize(
+    ("text", "forge"),
+    [("* @a # @@owner", "github"), ("[ab].tf @a", "github"), ("* @@owner", "gitlab"), ("[Data] @a\n*.tf", "gitlab")],
+)
+def test_sections_and_roles_show_that_codeowners_is_gitlabs(text, forge):
+    assert dialect_of(text) == forge
 
 
 @pytest.mark.parametrize(("forge", "met"), [("gitlab", True), ("github", False)])

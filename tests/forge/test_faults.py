@@ -60,6 +60,7 @@ class Scenes:
         hub, team = self.hub, ("reviewer", "pusher", "committer", "reader", "deploy[bot]")
         hub.base_files |= {".gate/policy.yml": POLICY, "CODEOWNERS": "* @acme/data\n"}
         hub.teams["acme/data"], hub.teams_readable = dict.fromkeys(team, "active"), True
+        hub.invited[hub.OWNER] = {"acme/data": "write"}
         hub.permissions |= dict.fromkeys(team, "write") | {"reader": "read"}
         hub.push({"a.txt": "a"}, pusher="pusher")
         hub.push({"b.txt": "b"}, committer="committer")

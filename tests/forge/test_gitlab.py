@@ -54,15 +54,71 @@ def test_a_service_account_cannot_approve(run, hub):
     assert run().why_not == {"reviewer": "only a person can approve"}
 
 
-def test_subgroups_top_level_groups_and_roles(run, hub):
+def owned_by(hub, codeowners):
     hub.teams_readable = True
-    hub.teams |= {"acme/platform/network": {}, "acme/platform": {"reviewer": "active"}, "audit": {"admin": "active"}}
-    hub.base_files["CODEOWNERS"] = "[A]\n* @acme/platform/network\n[B]\n* @audit\n[C]\n* @@owner\n"
-    hub.base_files[".gate/policy.yml"] = "version: 1\ndefault_approvers: codeowners"
+    hub.base_files |= {"CODEOWNERS": codeowners, ".gate/policy.yml": "version: 1\ndefault_approvers: codeowners"}
+
+
+def test_subgroups_top_level_groups_and_roles(run, hub):
+    hub.teams |= {"acme/platform/network": {"reviewer": "active"}, "audit": {"admin": "active"}}
+    hub.invited[hub.REPOSITORY] = {"acme/platform/network": "write", "audit": "write"}
+    owned_by(hub, "[A]\n* @acme/platform/network\n[B]\n* @audit\n[C]\n* @@owner\n")
     run("table-destroyed")
+    assert "a direct member with the Owner role" in hub.comments[0].body
     hub.review("reviewer")
     assert [one["met"] for one in run().report["requirements"]] == [True, False, False]
     hub.review("admin")
+    assert run().exit == 0
+
+
+@pytest.mark.parametrize("crowd", [0, 101])
+def test_a_role_stands_for_the_direct_members_who_have_exactly_that_role(run, hub, crowd):
+    hub.permissions |= {f"a{number}": "read" for number in range(crowd)} | {"raised": "read"}
+    hub.teams["acme"] = {"inherits": "active", "raised": "active"}
+    owned_by(hub, "* @@developer")
+    run("table-destroyed")
+    others = ("admin", "inherits", "raised")
+    for login in others:
+        hub.review(login)
+    why_not = "a code owner must be a direct member of the project, with exactly the role Developer"
+    assert_decided(run(), 3, why_not=dict.fromkeys(others, why_not))
+    hub.review("reviewer")
+    assert run().exit == 0
+
+
+@pytest.mark.parametrize(
+    ("owner", "member_of", "invited", "exit"),
+    [
+        ("acme", "acme", {}, 0),
+        ("Acme/Data", "acme/data", {"acme/infra": {"acme/data": "write"}}, 0),
+        ("acme/data", "acme/data", {"acme": {"acme/data": "maintain"}}, 0),
+        ("acme/data", "acme", {"acme/infra": {"acme/data": "write"}}, 3),
+        ("acme/data", "acme/data", {}, 3),
+        ("acme/data", "acme/data", {"acme/infra": {"acme/data": "read"}}, 3),
+        ("acme/data/eu", "acme/data/eu", {"acme/infra": {"acme/data": "write"}}, 3),
+    ],
+)
+def test_a_group_stands_for_its_direct_members_if_it_holds_the_project_or_is_invited(
+    run, hub, owner, member_of, invited, exit
+):
+    hub.teams |= {"acme/data": {}, member_of: {f"a{number}": "active" for number in range(101)}}
+    hub.teams[member_of]["reviewer"], hub.invited = "active", invited
+    owned_by(hub, f"* @{owner}")
+    hub.teams_readable = False
+    run("table-destroyed", GATE_TEAM_TOKEN=hub.TEAM_TOKEN)
+    hub.review("reviewer")
+    result = run(GATE_TEAM_TOKEN=hub.TEAM_TOKEN)
+    assert (result.exit, "only of its direct members" in result.why_not.get("reviewer", "")) == (exit, exit == 3)
+
+
+def test_a_team_of_the_policy_still_takes_in_inherited_members(run, hub):
+    hub.teams |= {"acme/data": {}, "acme": {"reviewer": "active"}}
+    owned_by(hub, "* @admin")
+    hub.base_files[".gate/policy.yml"] = (
+        "version: 1\napprovers: {data: {teams: acme/data, codeowners: true}}\ndefault_approvers: data"
+    )
+    run("table-destroyed")
+    hub.review("reviewer")
     assert run().exit == 0
 
 

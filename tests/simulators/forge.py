@@ -309,6 +309,8 @@ class Forge:
         self.permissions = {"author": "write", "reviewer": "write", "second-reviewer": "write", "admin": "admin"}
         self.teams = {}
         self.teams_readable = False
+        # For GitLab: by the path of the project or of a group, the groups that are invited to it, with their role.
+        self.invited = {}
         self.statuses = []
         self.queue = []
         self.runs = []

@@ -146,10 +146,26 @@ def group_states(hub, path, login):
     return {lookup(lookup(hub.teams, one, {}), login) for one in lineage(path)} - {None}
 
 
+def direct_level(hub, login):
+    return LEVELS.get(lookup(hub.permissions, login, "write" if login == hub.token_login else "none"), 0)
+
+
 def access_level(hub, login):
-    direct = lookup(hub.permissions, login, "write" if login == hub.token_login else "none")
+    """The members of an invited group get no role here, so that a test can give each one of them their own."""
     inherited = "write" if "active" in group_states(hub, hub.OWNER, login) else "none"
-    return max(LEVELS.get(direct, 0), LEVELS.get(inherited, 0))
+    return max(direct_level(hub, login), LEVELS.get(inherited, 0))
+
+
+def invitations(hub, request, path):
+    """Only the groups that the token may read are listed."""
+    visible = hub.invited.get(path, {}).items() if hub.teams_readable or request.token == hub.TEAM_TOKEN else ()
+    return {"shared_with_groups": [payloads.invitation(group, LEVELS[role]) for group, role in visible]}
+
+
+@route("GET", PROJECT + "/members", PAGING)
+def list_direct_project_members(hub, request):
+    members = [(login, level) for login in hub.logins() if (level := direct_level(hub, login))]
+    return paged(hub, request, members, lambda member: payloads.member(hub, *member))
 
 
 @route("GET", PROJECT + "/members/all", PAGING)
@@ -166,9 +182,24 @@ def get_project_member(hub, request):
     return Reply(payloads.member(hub, login, level))
 
 
+@route("GET", PROJECT + "/members/{user_id}")
+def get_direct_project_member(hub, request):
+    login = with_id(hub.logins(), request.params["user_id"])
+    if login is None or not (level := direct_level(hub, login)):
+        raise not_found()
+    return Reply(payloads.member(hub, login, level))
+
+
 @route("GET", "/groups/{group}", "with_projects")
 def get_group(hub, request):
-    return Reply(payloads.group(hub, find_group(hub, request)))
+    path = find_group(hub, request)
+    return Reply(payloads.group(hub, path) | invitations(hub, request, path))
+
+
+@route("GET", "/groups/{group}/members", PAGING)
+def list_direct_group_members(hub, request):
+    members = sorted(lookup(hub.teams, find_group(hub, request), {}).items())
+    return paged(hub, request, members, lambda one: payloads.member(hub, one[0], LEVELS["write"], one[1] == "active"))
 
 
 @route("GET", "/groups/{group}/members/all", PAGING)
@@ -184,6 +215,14 @@ def get_group_member(hub, request):
     if login is None or not (states := group_states(hub, path, login)):
         raise not_found()
     return Reply(payloads.member(hub, login, LEVELS["write"], "active" in states))
+
+
+@route("GET", "/groups/{group}/members/{user_id}")
+def get_direct_group_member(hub, request):
+    members = lookup(hub.teams, find_group(hub, request), {})
+    if (login := with_id(members, request.params["user_id"])) is None:
+        raise not_found()
+    return Reply(payloads.member(hub, login, LEVELS["write"], members[login] == "active"))
 
 
 # The project and its merge requests
@@ -203,7 +242,7 @@ def in_state(request, pulls):
 
 @route("GET", PROJECT)
 def get_project(hub, request):
-    return Reply(payloads.project(hub))
+    return Reply(payloads.project(hub) | invitations(hub, request, hub.REPOSITORY))
 
 
 @route("GET", PROJECT + "/merge_requests", f"state source_branch target_branch order_by sort {PAGING}", job_token=True)

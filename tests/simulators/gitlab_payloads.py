@@ -77,6 +77,16 @@ def group(hub, path):
     }
 
 
+def invitation(path, level):
+    return {
+        "group_id": numeric_id(path),
+        "group_name": path.rpartition("/")[2],
+        "group_full_path": path,
+        "group_access_level": level,
+        "expires_at": None,
+    }
+
+
 def project(hub):
     name = hub.REPOSITORY.split("/")[1]
     return {

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from tests.simulators import gitlab_payloads as payloads
-from tests.simulators.gitlab_api import PAGING, PROJECT, find_commit, not_found, paged, refusal, route
+from tests.simulators.gitlab_api import PAGING, PROJECT, find_commit, invitations, not_found, paged, refusal, route
 from tests.simulators.server import Reply
 
 TEMPLATE = Path(__file__).parents[2] / ".gitlab-ci-template.yml"
@@ -152,7 +152,7 @@ def serve(hub):
         if settings.role >= MAINTAINER:
             role = settings.lowest_role_for_variables
             own |= {"restrict_user_defined_variables": True, "ci_pipeline_variables_minimum_override_role": role}
-        return Reply(payloads.project(hub) | own)
+        return Reply(payloads.project(hub) | invitations(hub, request, hub.REPOSITORY) | own)
 
     def get_mirror(hub, request):
         if not hub.settings.has_mirror:

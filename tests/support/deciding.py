@@ -23,6 +23,11 @@ class Directory:
     def in_team(self, login, team):
         return login in ("lead", "admin")
 
+    owns_through = in_team
+
+    def has_role(self, login, role):
+        return PEOPLE[login] == role
+
 
 def report_of(stack, stories):
     findings, changes = [], []

@@ -16,6 +16,7 @@ from gate.forge.settings import Variable
 from gate.model.checkup import Check, failed, ok, unchecked
 from gate.model.errors import GateError
 from gate.model.policy import Policy
+from gate.model.review import Directory
 
 # What each command needs of the workflow's token.
 _NEEDS = {
@@ -41,6 +42,10 @@ class GitHubChecks:
     @property
     def jobs(self) -> Sequence[GateJob]:
         return self._workflows.jobs
+
+    @property
+    def directory(self) -> Directory:
+        return self._repository.directory
 
     @checking("the workflows")
     def pipeline(self, policy: Policy) -> Iterator[Check]:

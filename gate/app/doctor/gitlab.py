@@ -22,10 +22,12 @@ from gate.forge.faults import BadTokenError
 from gate.forge.gitlab.directory import LEVELS
 from gate.forge.gitlab.repository import gitlab_repository
 from gate.forge.gitlab.settings import MAINTAINER, GitLabSettings, Lint
+from gate.forge.interface import Repository
 from gate.forge.settings import HiddenError, Variable
 from gate.model.checkup import Check, failed, ok, unchecked
 from gate.model.errors import GateError
-from gate.model.policy import PERMISSIONS, Permission, Policy
+from gate.model.policy import PERMISSIONS, ROLE_NAMES, Policy
+from gate.model.review import Directory
 
 _VARIABLES = "Under Settings > CI/CD > Variables"
 _BRANCHES = "Under Settings > Repository > Protected branches"
@@ -34,7 +36,7 @@ _NEW_TOKEN = (
     "Developer role. Where your tier has none, use the token of a separate account."
 )
 _DEVELOPER = LEVELS["write"]
-_ROLES: dict[str, Permission] = {"developer": "write", "maintainer": "maintain", "owner": "admin"}
+_ROLES = {name.lower(): role for role, name in ROLE_NAMES.items()}
 _MOST_FILES = 50
 
 
@@ -165,10 +167,18 @@ class GitLabChecks:
     def team(self, name: str) -> tuple[str, ...] | Check:
         if not self._settings.has_group(name):
             return failed(f"There is no group {name} that this token sees.", "Name it by its full path, or create it.")
-        as_the_job = {**self._environ, TEAM_TOKEN: self._job_token(TEAM_TOKEN)}
-        members = gitlab_repository(as_the_job, self._settings.name, self._settings.name).tracker.members(name)
+        members = self._as_the_job.tracker.members(name)
         fix = f"{_VARIABLES}, set {TEAM_TOKEN} (masked, not protected) to a token that can, with the read_api scope."
         return failed(f"The gate's token cannot read the members of {name}.", fix) if members is None else members
+
+    @property
+    def directory(self) -> Directory:
+        return self._as_the_job.directory
+
+    @cached_property
+    def _as_the_job(self) -> Repository:
+        environ = {**self._environ, TEAM_TOKEN: self._job_token(TEAM_TOKEN)}
+        return gitlab_repository(environ, self._settings.name, self._settings.name)
 
     def _job_token(self, preferred: str) -> str:
         """Return the token that the job which decides would use: the `preferred` one, or else GITLAB_TOKEN."""

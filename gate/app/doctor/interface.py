@@ -8,6 +8,7 @@ from gate.app.doctor.jobs import GateJob
 from gate.forge.settings import Variable
 from gate.model.checkup import Check
 from gate.model.policy import Policy
+from gate.model.review import Directory
 
 
 class ForgeChecks(Protocol):
@@ -16,6 +17,10 @@ class ForgeChecks(Protocol):
     @property
     def jobs(self) -> Sequence[GateJob]:
         """The jobs that run the gate. It raises if the pipeline cannot be read."""
+
+    @property
+    def directory(self) -> Directory:
+        """People and teams, as the job that decides sees them."""
 
     def pipeline(self, policy: Policy) -> Iterable[Check]: ...
 

@@ -8,12 +8,17 @@ from gate.app.doctor.checks import checking
 from gate.app.doctor.files import GateFiles
 from gate.app.doctor.interface import ForgeChecks
 from gate.app.doctor.jobs import TEAM_TOKEN, GateJob
+from gate.decision.codeowners import roles_among
 from gate.forge.settings import Settings
 from gate.model.checkup import Check, failed, ok
 from gate.model.errors import GateError
 from gate.model.phrases import count, some
-from gate.model.policy import PERMISSIONS, Group, Policy
+from gate.model.policy import PERMISSIONS, Group, Permission, Policy
 from gate.model.review import ForgeName
+
+_GITLAB_OWNERS = (
+    " A role or a group in CODEOWNERS stands only for direct members, and a group must hold the project or be invited."
+)
 
 
 class People:
@@ -33,7 +38,7 @@ class People:
             wanted[require.group] = max(require.count, wanted.get(require.group, 0))
         groups = [*policy.groups.values(), *wanted, *([policy.emergency.group] if policy.emergency else [])]
         owners = filter(None, (policy.owner, *(rule.owner for rule in policy.rules)))
-        code_owners = self._code_owners() if policy.uses_codeowners else []
+        code_owners = _accounts(self._code_owners()) if policy.uses_codeowners else []
         names = [
             *(name for group in groups for name in (*group.users, *group.teams)),
             *policy.approve_by_comment,
@@ -53,11 +58,10 @@ class People:
             yield from self._on_call(policy.emergency.group)
 
     def _code_owners(self) -> list[str]:
-        """Return the logins and teams that own the stacks' code and the policy."""
+        """Return the owners of the stacks' code and of the policy, as CODEOWNERS spells them."""
         folders = [stack.folder for stack in self._policy.stacks.values()] or ["."]
         paths = [self._files.policy, *(f"{folder}/main.tf".removeprefix("./") for folder in folders)]
-        owners = (owner for path in paths for owner in self._files.owners(path))
-        return list(dict.fromkeys(owner[1:] for owner in owners if re.match("@[^@]", owner)))
+        return list(dict.fromkeys(owner for path in paths for owner in self._files.owners(path)))
 
     @checking("the team {name}")
     def _named_team(self, name: str) -> Iterator[Check]:
@@ -100,7 +104,8 @@ class People:
         by_comment = able.intersection(map(str.lower, self._policy.approve_by_comment))
         text = f"{group.name} has {count(len(able), 'member')}, and a rule asks for {count(approvals, 'approval')}"
         if len(able) < approvals:
-            yield failed(f"{text}.", f"Add people to {group.name}, or ask for less.")
+            hint = _GITLAB_OWNERS if group.codeowners and self._name == "gitlab" else ""
+            yield failed(f"{text}.", f"Add people to {group.name}, or ask for less.{hint}")
         elif len(everyone | able) <= approvals and not by_comment:
             yield failed(
                 f"{text}. Nobody else has write access, and an author cannot approve.",
@@ -120,11 +125,26 @@ class People:
     def _members(self, group: Group) -> set[str]:
         """Return the logins of the people in a group who have access to the repository."""
         owners = self._code_owners() if group.codeowners else []
-        found = self._logins((*group.users, *owners), group.teams)
+        accounts, named_roles = _accounts(owners), roles_among(owners)
+        found = self._logins(group.users, group.teams).union(*map(self._owning, accounts))
+        found.update(login for role in named_roles for login in self._with_role(role))
         # Where CODEOWNERS names nobody, the admins approve.
-        permission = group.permission or ("admin" if group.codeowners and not owners and not found else None)
+        names_nobody = group.codeowners and not (accounts or named_roles or found)
+        permission = group.permission or ("admin" if names_nobody else None)
         roles = PERMISSIONS[PERMISSIONS.index(permission) :] if permission else ()
         return {login for login, role in self._people().items() if login in found or role in roles}
+
+    def _owning(self, account: str) -> set[str]:
+        """Return those who are code owners where CODEOWNERS names this person or team."""
+        people = self._people()
+        writers = {login for login in self._logins([account], ()) if people.get(login)}
+        if account.lower() in people:
+            return writers
+        return {login for login in writers if self._forge.directory.owns_through(login, account)}
+
+    def _with_role(self, role: Permission) -> Iterator[str]:
+        enough = (login for login, own in self._people().items() if own in PERMISSIONS[PERMISSIONS.index(role) :])
+        return (login for login in enough if self._forge.directory.has_role(login, role))
 
     def _logins(self, names: Sequence[str], teams: Iterable[str]) -> set[str]:
         found = {name.lower() for name in names if name.lower() in self._people()}
@@ -134,3 +154,8 @@ class People:
                 raise GateError(f"the members of {team} are not known")
             found.update(map(str.lower, members))
         return found
+
+
+def _accounts(owners: Iterable[str]) -> list[str]:
+    """Return the logins and teams among code owners."""
+    return [owner[1:] for owner in owners if re.match("@[^@]", owner)]

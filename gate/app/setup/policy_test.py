@@ -14,6 +14,7 @@ from gate.app.policy.in_force import PolicyInForce
 from gate.app.run_context import RunContext
 from gate.app.workspace import read_required
 from gate.decision.acceptances import Acceptances
+from gate.decision.codeowners import dialect_of
 from gate.decision.decide import decide
 from gate.model.decision import Decision, Run
 from gate.model.errors import GateError
@@ -48,6 +49,12 @@ class _StatedDirectory:
 
     def in_team(self, login: str, team: str) -> bool:
         return team.lower() in (name.lower() for name in self._people[login].teams)
+
+    def owns_through(self, login: str, team: str) -> bool:
+        return self.in_team(login, team)
+
+    def has_role(self, login: str, role: Permission) -> bool:
+        return self._people[login].permission == role
 
 
 def run_cases(file: Path) -> Iterator[CaseResult]:
@@ -91,6 +98,7 @@ def _decide(case: CaseEntry, folder: Path, policy: Policy, codeowners: str) -> D
     run = Run(id="test", time=now, gate_version=__version__)
     reviewing = Reviewing(
         pull=PullRequest("test", 1, case.author, "main", "head"),
+        forge=dialect_of(codeowners),
         diff_digest="",
         contributors=frozenset(),
         reviews=tuple(

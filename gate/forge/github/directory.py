@@ -33,6 +33,13 @@ class GitHubDirectory:
     def can_read_team(self, team: str) -> bool:
         return self._listed(team) is not None
 
+    def owns_through(self, login: str, team: str) -> bool:
+        return self.in_team(login, team)
+
+    def has_role(self, login: str, role: Permission) -> bool:
+        """GitHub lets no role own code."""
+        return False
+
     def members(self, team: str) -> tuple[str, ...] | None:
         if not self.can_read_team(team):
             return None

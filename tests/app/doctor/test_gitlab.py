@@ -180,3 +180,21 @@ def test_protected_branches(set_up, hub):
 )
 def test_expressions(expression, answer):
     assert holds(expression, {"A": "a", "EMPTY": "", "PATTERN": "/a/"}) is answer
+
+
+@gitlab_only
+@pytest.mark.parametrize(
+    ("owner", "is_invited", "works"),
+    [
+        ("@@developer", False, True),
+        ("@@maintainer", False, False),
+        ("@acme/data", False, False),
+        ("@acme/data", True, True),
+    ],
+)
+def test_code_owners_whom_gitlab_does_not_count(set_up, here, hub, owner, is_invited, works):
+    hub.base_files["CODEOWNERS"] = f"* {owner}\n"
+    here.write("CODEOWNERS", hub.base_files["CODEOWNERS"])
+    hub.teams["acme/data"], hub.teams_readable = {"reviewer": "active"}, True
+    hub.invited[hub.REPOSITORY] = {"acme/data": "write"} if is_invited else {}
+    set_up.init().assert_fails(*["codeowners has 0 members"] * (not works))
