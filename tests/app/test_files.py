@@ -31,7 +31,9 @@ def limited(what, most, *arguments):
     def limit():
         resource.setrlimit(what, (most, most))
 
-    return subprocess.run([*GATE, *arguments], preexec_fn=limit, capture_output=True, text=True, check=False)
+    # Under a limit on files, Python would leave cut-off bytecode on which every later run fails.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.run([*GATE, *arguments], env=env, preexec_fn=limit, capture_output=True, text=True, check=False)
 
 
 def test_a_write_that_fails_leaves_the_acceptances(here):
