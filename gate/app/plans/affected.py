@@ -1,7 +1,6 @@
 """Which of the policy's stacks a change affects."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, cached_property
@@ -12,13 +11,13 @@ from msgspec.structs import replace
 from gate.app.plans.folders import TERRAGRUNT_FILE
 from gate.app.plans.references import References, above
 from gate.app.plans.roots import NO_STACKS
+from gate.app.plans.signs import is_sample
 from gate.decision.globs import file_matches
 from gate.model.policy import StackSettings
 from gate.model.review import Diff
 from gate.plan.source import SUFFIXES
 
 _VARIABLES = (".tfvars", ".tfvars.json")
-_SAMPLE = re.compile(r"(?<![a-z])(examples?|sample|template|dist)(?![a-z])")
 # In a repository that is one root module, these are in the stack's folder and are still no part of it.
 _ABOUT_THE_REPOSITORY = ("**/*.md", ".gate", ".github", ".gitlab", ".gitlab-ci.yml")
 
@@ -109,9 +108,9 @@ class Reach:
         """The code is another stack's, even if it lies in a listed one's folder or in one that this mentions."""
         folder, references = above(path)[0], self._references
         if path.endswith(_VARIABLES) and not is_loaded_by_itself(path):
-            holder = next((folder for folder in above(path) if folder in self._folders), None)
+            holder = next((folder for folder in above(path) if folder in self._folders), "")
             is_unused = path not in self._given_to_some and self._places.isdisjoint((path, folder))
-            return holder in self._with_var_files and is_unused and not _SAMPLE.search(path.lower())
+            return holder in self._with_var_files and is_unused and not is_sample(path, holder)
         if folder in self._folders or path in self._given_to_some:
             return False
         # What the checkout lacks cannot be ruled out.

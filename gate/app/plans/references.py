@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gate.app.plans.folders import TERRAGRUNT_FILE, start_of
+from gate.app.plans.signs import has_backend
 from gate.plan.source import SUFFIXES
 
 _MOST_CODE_BYTES = 64 << 20
@@ -22,7 +23,6 @@ _PATH = re.compile(
     r'(?P<path>[^"$%{}*?\[\n\0]*)(?=(?P<cut>[$%{*?\[])?)'
 )
 _CLIMBS = re.compile(r"dirname\([\s\w(]*path\.(module|root|cwd)")
-_BACKEND = re.compile(r'(?m)^\s*(terraform\s*\{\s*)?(backend\s+"?\w+"?|cloud)\s*\{|"backend"\s*:\s*[{\[]')
 _TERRAGRUNT_SETTINGS = (".hcl", ".yml", ".yaml", ".json", ".tfvars")
 # Terragrunt's shared settings cannot include others, so only a unit has this block.
 INCLUDES = re.compile(r'(?m)^\s*include\s*("[^"]*"\s*)?\{')
@@ -63,7 +63,7 @@ class References:
         self._named_in = cache(self._paths_named_in)
         self._links_under = cache(self._find_links_under)
         self._is_link = cache(lambda path: os.path.islink(root / path))  # noqa: PTH114
-        self._climbs = cache(lambda folder: self._code_has(_CLIMBS, folder))
+        self._climbs = cache(lambda folder: any(_CLIMBS.search(text) for _, text in self._code_in(folder)))
 
     def of(self, folder: str, given: Collection[str] = ()) -> Referred:
         """Gives what the code in a folder and the files that it is given refer to, directly or through others."""
@@ -88,7 +88,7 @@ class References:
         return file is not None and bool(INCLUDES.search(self._text(file)))
 
     def has_backend(self, folder: str) -> bool:
-        return self._code_has(_BACKEND, folder)
+        return any(has_backend(file, text) for file, text in self._code_in(folder))
 
     def _unit_file(self, folder: str) -> str | None:
         file = posixpath.normpath(f"{folder}/{TERRAGRUNT_FILE}")
@@ -122,8 +122,8 @@ class References:
                 named.add((path, from_anywhere))
         return named
 
-    def _code_has(self, pattern: re.Pattern[str], folder: str) -> bool:
-        return any(pattern.search(self._text(file)) for file in self.files_in(folder) if file.endswith(SUFFIXES))
+    def _code_in(self, folder: str) -> Iterator[tuple[str, str]]:
+        return ((file, self._text(file)) for file in self.files_in(folder) if file.endswith(SUFFIXES))
 
     def _text(self, file: str) -> str:
         if file in self._newer:

@@ -1,6 +1,5 @@
 """Finds the root modules in a folder that have no plan."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -12,14 +11,13 @@ from gate.app.plans.declared import blocks_in
 from gate.app.plans.folders import TERRAGRUNT_FILE, is_stack, own_words, start_of, walk
 from gate.app.plans.locate import StackPlan
 from gate.app.plans.read import read_plan_file, reading
+from gate.app.plans.signs import has_backend, has_provider
 from gate.app.workspace import absolute
 from gate.model.errors import GateError
 from gate.plan.source import SUFFIXES
 
 _LOCK_FILE = ".terraform.lock.hcl"
 _MOST_CODE_BYTES = 1 << 20
-_BACKEND = re.compile(r'(?m)^\s*(terraform\s*\{\s*)?(backend\s+"?\w+"?|cloud)\s*\{')
-_PROVIDER = re.compile(r'(?m)^\s*provider\s+"?[\w-]+"?\s*\{')
 _SKIPPED = re.compile(r"(?m)^skip\s*=\s*true")
 _LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(?:\$\{get_terragrunt_dir\(\)\}/)?(\.\.?(?:/[^"\0]*)?)"')
 NO_STACKS = re.compile(r"examples?|tests|fixtures?|testdata|_?modules|wrappers")
@@ -105,13 +103,12 @@ def _roots_under(top: Path) -> list[_Root]:
         texts = {file: _text_of(file) for file in files if file in code_files or file.name == TERRAGRUNT_FILE}
         code = "\n".join(texts.values())
         called |= {(folder / source).resolve() for source in _LOCAL_SOURCE.findall(code)} - {folder.resolve()}
-        in_json = {name for file, text in texts.items() if file.suffix == ".json" for name in _json_blocks(text)}
         # A terragrunt.hcl above other units holds their shared settings.
         is_unit = folder in units and folder not in above_units and not _SKIPPED.search(code)
-        has_backend = is_unit or bool(_BACKEND.search(code) or in_json & {"backend", "cloud"})
+        keeps_state = is_unit or any(has_backend(file.name, texts[file]) for file in code_files)
         was_initialized = code_files and folder / _LOCK_FILE in files
-        if has_backend or was_initialized or _PROVIDER.search(code) or "provider" in in_json:
-            roots.append(_Root(folder, folder.relative_to(top).parts, [] if is_unit else code_files, has_backend))
+        if keeps_state or was_initialized or any(has_provider(file.name, texts[file]) for file in code_files):
+            roots.append(_Root(folder, folder.relative_to(top).parts, [] if is_unit else code_files, keeps_state))
     roots = [root for root in roots if not any(map(NO_STACKS.fullmatch, root.parts))]
     suites = {folder for folder, files in listing.items() if any(file.name.endswith(_TEST_SUFFIXES) for file in files)}
     paths = {root.parts for root in roots}
@@ -130,16 +127,3 @@ def _is_test_code(root: _Root, paths: Collection[tuple[str, ...]], suites: Colle
 
 def _text_of(file: Path) -> str:
     return start_of(file, _MOST_CODE_BYTES).decode("utf-8-sig", errors="replace")
-
-
-def _json_blocks(text: str) -> set[str]:
-    """The kinds of block at the top of a .tf.json file, and in its `terraform` block."""
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError):
-        return set()
-    if not isinstance(document, dict):
-        return set()
-    settings = document.get("terraform")
-    bodies = settings if isinstance(settings, list) else [settings]
-    return {*document, *(name for body in bodies if isinstance(body, dict) for name in body)}

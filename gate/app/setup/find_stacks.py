@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import yaml
@@ -12,16 +12,15 @@ from msgspec import Struct
 from gate.app.plans.affected import is_loaded_by_itself
 from gate.app.plans.folders import TERRAGRUNT_FILE
 from gate.app.plans.references import INCLUDES, above
+from gate.app.plans.signs import has_backend, has_provider, is_sample, path_words
 from gate.model.paths import stack_name
 from gate.model.policy import StackSettings, Tool
 from gate.plan.source import SUFFIXES
 
 _LOCAL_MODULE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?/[^"]*)"')
 _SOURCE_END = re.compile(r'\bsource\s*=\s*"[^\n]*?\}/+([\w./-]+)"')
-_BACKEND = re.compile(r'^\s*(?:terraform\s*\{\s*)?(?:backend\s+"|cloud\s*\{)|"backend"\s*:\s*[{\[]', re.MULTILINE)
 _BLANK_BACKEND = re.compile(r'backend\s+"\w+"\s*\{\s*\}')
 _UNPLACED_STATE = re.compile(r'backend\s+("(s3|azurerm)"\s*\{((?!\bkey\s*=)[^{}])*|"(?!local|http)\w+"\s*\{\s*)\}')
-_PROVIDER = re.compile(r'^\s*provider\s+"|"provider"\s*:\s*[{\[]', re.MULTILINE)
 _NOT_DEPLOYED = {"modules", "_modules", "examples", "fixtures", "testdata", "tests"}
 _ENVIRONMENT = re.compile(
     r"(pre|non)?(prod|production|prd)|stag(e|ing)|stg|dev(elop(ment)?)?|test(ing)?|qa|uat|sandbox"
@@ -32,7 +31,6 @@ _FILLER = re.compile(
     r"|remote|state|settings|inputs|values"
 )
 _SHARED = {"", "common", "shared", "global", "globals", "base", "defaults", "all"}
-_SAMPLE = {"example", "examples", "sample", "template", "dist"}
 _NAME = r"""["']?([A-Za-z0-9][\w.-]*)["']?"""
 _SELECTED = re.compile(
     rf"(?:workspace\s+(?:select|new)\s+(?:-[\w=-]+\s+)*|TF_WORKSPACE\s*[=:]\s*){_NAME}(?![\w.-]*[$({{])"
@@ -77,7 +75,7 @@ def find_stacks(
         if path.endswith((*SUFFIXES, TERRAGRUNT_FILE)):
             code[above(path)[0]] += text + "\n"
     units = {above(path)[0] for path in texts if posixpath.basename(path) == TERRAGRUNT_FILE}
-    roots, skipped = _roots(code, units, "\n".join(text for path, text in texts.items() if path.endswith(".hcl")))
+    roots, skipped = _roots(code, units, texts)
     given = _files_by_root(texts, roots - units, code.keys())
     stacks = {root: StackSettings(root, tool=tool) for root in roots & units}
     doubts: list[str] = []
@@ -95,14 +93,16 @@ def find_stacks(
     return FoundStacks(dict(sorted(stacks.items())), sorted(skipped), doubts)
 
 
-def _roots(code: Mapping[str, str], units: set[str], settings: str) -> tuple[set[str], set[str]]:
+def _roots(code: Mapping[str, str], units: set[str], texts: Mapping[str, str]) -> tuple[set[str], set[str]]:
     """The root modules, and the other folders that nothing calls."""
+    settings = "\n".join(text for path, text in texts.items() if path.endswith(".hcl"))
+    keep_state = _folders_with(has_backend, texts)
     called = {stack_name(f"{folder}/{path}") for folder, text in code.items() for path in _LOCAL_MODULE.findall(text)}
     aside = {folder for folder in code if _NOT_DEPLOYED.intersection(folder.split("/"))}
     if not units:
         # Some keep their root modules under modules/.
         kept = {folder for folder in aside - called if _NOT_DEPLOYED.intersection(folder.split("/")) == {"modules"}}
-        aside -= {folder for folder in kept if _BACKEND.search(code[folder])}
+        aside -= kept & keep_state
     # The module of a Terragrunt unit often has an empty backend block, for Terragrunt to fill in.
     sources = {stack_name(path) for path in _SOURCE_END.findall(settings)}
     sources |= {stack_name(path).lstrip("./") for path in _LOCAL_MODULE.findall(settings)}
@@ -116,43 +116,43 @@ def _roots(code: Mapping[str, str], units: set[str], settings: str) -> tuple[set
         - {parent for unit in units for parent in above(unit) if not INCLUDES.search(code.get(parent, ""))}
     )
     # Whatever keeps state is a stack, even if an example calls it.
-    roots |= {folder for folder in plain if _BACKEND.search(code[folder])}
-    roots |= {folder for folder in plain - called if _PROVIDER.search(code[folder]) and not units}
+    roots |= plain & keep_state
+    roots |= set() if units else (plain - called) & _folders_with(has_provider, texts)
     roots = roots or plain - called or plain
     return roots, plain - roots - called
 
 
+def _folders_with(sign: Callable[[str, str], bool], texts: Mapping[str, str]) -> set[str]:
+    return {above(path)[0] for path, text in texts.items() if path.endswith(SUFFIXES) and sign(path, text)}
+
+
 def _is_backend_file(path: str) -> bool:
-    is_named = path.endswith((".hcl", ".conf", ".config", ".tfvars")) and {"backend", "backends"} & {*_words(path)}
+    is_named = path.endswith((".hcl", ".conf", ".config", ".tfvars")) and {"backend", "backends"} & {*path_words(path)}
     return path.endswith(".tfbackend") or (bool(is_named) and not path.endswith((TERRAGRUNT_FILE, ".lock.hcl")))
-
-
-def _words(path: str) -> list[str]:
-    return re.findall(r"[^\W_]+", path.lower())
 
 
 def _files_by_root(texts: Mapping[str, str], roots: set[str], with_code: Collection[str]) -> dict[str, list[str]]:
     """A file is for the root module that holds it, or else for the one that its path names, or else for all near it."""
     given: dict[str, list[str]] = defaultdict(list)
     for path in filter(is_setting_file, texts):
-        if _SAMPLE.intersection(_words(path)) or _NOT_DEPLOYED.intersection(above(path)[0].split("/")):
+        if _NOT_DEPLOYED.intersection(above(path)[0].split("/")):
             continue
         holder = next((folder for folder in above(path) if folder in with_code), None)
         if holder is None:
-            named = [root for root in roots if {*_words(posixpath.basename(root))} <= {*_words(path)}]
+            named = [root for root in roots if {*path_words(posixpath.basename(root))} <= {*path_words(path)}]
             # As in environments/prod.tfvars, beside the folders of the root modules.
             near = next((found for top in above(path) if (found := [r for r in roots if top in above(r)])), [])
             for root in [root for root in near if root in named] or near:
                 given[root].append(path)
         elif holder in roots and not (holder == above(path)[0] and is_loaded_by_itself(path)):
             given[holder].append(path)
-    return given
+    return {root: [path for path in given[root] if not is_sample(path, root)] for root in roots}
 
 
 def _label(path: str, root: str) -> str:
     """What a file's path says about its stack: prod, for envs/prod.tfvars and for prod/backend.hcl."""
     own = posixpath.relpath(path, root)
-    outside = set(_words(root)) if own.startswith("..") else set()
+    outside = set(path_words(root)) if own.startswith("..") else set()
     # The words keep their case and what joins them, because a workspace may have the same name.
     words = re.findall(r"([^\W_]+)([_-]?)", own)
     kept = [
@@ -171,7 +171,7 @@ def _whole(path: str, files: Sequence[str], root: str, texts: Mapping[str, str])
 
 
 def _is_environment(label: str) -> bool:
-    return any(map(_ENVIRONMENT.fullmatch, _words(label)))
+    return any(map(_ENVIRONMENT.fullmatch, path_words(label)))
 
 
 def _projects(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -161,6 +161,15 @@ def test_a_new_stack_does_not_pass_on_the_plan_of_one_near_it(
     assert (result.exit, said) == ((0, False) if is_claimed else (2, True)), result.stderr
 
 
+def test_a_folders_name_does_not_make_a_sample_of_a_new_stacks_variables(here, hub, run):
+    stack = "launch-template/dev: {folder: launch-template, workspace: dev, var_files: [dev.tfvars]}"
+    files = {".gate/policy.yml": f"version: 1\nstacks: {{{stack}}}\n", "launch-template/main.tf": ""}
+    lay_out(here, files)
+    hub.base_files |= files
+    hub.push({"launch-template/prod.tfvars": "a = 1"})
+    assert "No stack claims launch-template/prod.tfvars" in run(None, "--expect=[]", command="decide").stderr
+
+
 @both_forges
 def test_a_pull_request_cannot_unlist_the_stack_that_it_changes(here, hub, run, affected):
     hub.base_files["vars/prod.tfvars"] = "a = 1"

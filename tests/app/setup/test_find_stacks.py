@@ -52,6 +52,16 @@ LAYOUTS = {
         {"main.tf": PLAIN, "acme.tfvars": SIZE, "globex.tfvars": SIZE, "example.tfvars": SIZE},
         {"acme": ("acme", "acme.tfvars", ""), "globex": ("globex", "globex.tfvars", "")},
     ),
+    "a name that is also a word for a sample": (
+        {f"launch-template/{name}.tfvars": SIZE for name in ("dev", "prod", "example")}
+        | {"launch-template/main.tf": BY_WORKSPACE},
+        {f"launch-template/{name}": (name, f"{name}.tfvars", "") for name in ("dev", "prod")},
+    ),
+    "what only looks like a backend": (
+        {"app/main.tf.json": '{"terraform": {"cloud": {}}}', "modules/old/main.tf": f"/*\n{STATE}*/\n"}
+        | {"modules/site/main.tf": 'locals {\n  route = jsonencode({ "backend": { "port": 80 } })\n}\n'},
+        {"app": (None, "", "")},
+    ),
     "files that add up": (
         {"envs/prod/main.tf": PLAIN, "envs/prod/dns.tfvars": "zone = 1", "envs/prod/sizes.tfvars": SIZE}
         | {"envs/prod/backend.hcl": "", "envs/prod/terraform.tfvars": "", "envs/prod/.terraform.lock.hcl": ""},
