@@ -1,12 +1,11 @@
 """Sorts a failed call into an outage, which may pass and which an override lifts, and a fault that will stay."""
 
-import ssl
-
 import msgspec
 import requests
 
 from gate.forge.calls import quoted
 from gate.forge.interface import ForgeError, OutageError
+from gate.model.certificates import distrust, refused_certificate
 
 # What the client libraries raise on a reply that is not the API's.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, AssertionError, RuntimeError)
@@ -37,11 +36,8 @@ class Faults:
                 f"the gate cannot read {forge}'s answer to {call}: {quoted(fault, self._token)}. The server may be too "
                 "old, or a proxy may have changed the answer. If neither is so, please report this."
             )
-        if refused := _refused_certificate(fault):
-            return ForgeError(
-                f"{forge}'s certificate is not trusted ({refused.verify_message}). If a private authority signed it, "
-                "set REQUESTS_CA_BUNDLE to a PEM file that holds that authority's certificate."
-            )
+        if refused := refused_certificate(fault):
+            return ForgeError(distrust(forge, refused, "REQUESTS_CA_BUNDLE"))
         if isinstance(fault, _MISDIRECTED):
             return ForgeError(f"{call} did not reach {forge} ({kind}). Check the server's address, and any proxy's.")
         if isinstance(fault, requests.exceptions.InvalidHeader | UnicodeEncodeError):
@@ -58,9 +54,3 @@ class Faults:
         if status in (200, 408, 409):
             return ForgeError(f"{answer} {self._again}.")
         return ForgeError(f"{answer} Mend what that names. If it names nothing of yours, please report this.")
-
-
-def _refused_certificate(fault: BaseException | None) -> ssl.SSLCertVerificationError | None:
-    while fault is not None and not isinstance(fault, ssl.SSLCertVerificationError):
-        fault = fault.__cause__ or fault.__context__
-    return fault

@@ -20,6 +20,7 @@ from botocore.exceptions import (
 from gate.ledger.aws import error_code, is_outage
 from gate.ledger.errors import LedgerError, UnreachableLedgerError
 from gate.ledger.keys import SigningKey, signed_by
+from gate.model.certificates import distrust, refused_certificate
 
 CONFIG = Config(connect_timeout=10, read_timeout=15, retries={"mode": "standard", "total_max_attempts": 3})
 _KEY = re.compile(
@@ -85,5 +86,7 @@ def _calling(action: str) -> Iterator[None]:
             "AWS_DEFAULT_REGION or give the key's ARN."
         ) from None
     except (BotoCoreError, KeyError, ValueError, TypeError, AttributeError) as error:
+        if refused := refused_certificate(error):
+            raise LedgerError(f"{tried} failed: {distrust('KMS', refused, 'AWS_CA_BUNDLE')}") from None
         cause = type(error).__name__
         raise UnreachableLedgerError(f"{tried} got no usable answer ({cause}). Run the job again.") from None

@@ -15,6 +15,7 @@ from rfc3161_client import (
 )
 
 from gate.ledger.errors import LedgerError, UnreachableLedgerError
+from gate.model.certificates import distrust, refused_certificate
 from gate.model.errors import GateError
 from gate.model.urls import without_url_secrets
 
@@ -78,6 +79,10 @@ def _ask(url: str, query: bytes, authority: str) -> bytes:
                 if reply.status_code == 200:
                     return _body(reply.raw.read1)
         except (OSError, HTTPError) as error:
+            if refused := refused_certificate(error):
+                raise LedgerError(distrust(authority, refused, "REQUESTS_CA_BUNDLE")) from None
+            if isinstance(error, ValueError):
+                raise LedgerError(f"{authority} has no valid address. Correct ledger.timestamp_url.") from None
             cause = type(error).__name__
             continue
         cause = f"HTTP {reply.status_code}"

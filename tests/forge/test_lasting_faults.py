@@ -1,15 +1,11 @@
 """Faults that running the job again cannot mend: a private certificate authority, and a reply of another shape."""
 
 import ssl
-from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.simulators.server import Reply, Server
+from tests.support.certificates import sign_itself
 from tests.support.forges import both_forges, on_gitlab
 from tests.support.stories import created
 
@@ -21,19 +17,8 @@ TRUST = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "CI_SERVER_TLS
 @pytest.fixture
 def authority(hub, tmp_path, monkeypatch):
     """Moves the forge behind a certificate that nobody trusts, and returns that certificate's file."""
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=forge")
-    day, pem = timedelta(days=1), serialization.Encoding.PEM
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, datetime.now(UTC) - day, datetime.now(UTC) + day)
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    public, private = tmp_path / "authority.pem", tmp_path / "key.pem"
-    public.write_bytes(certificate.public_bytes(pem))
-    private.write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
-    context, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), Server(hub)
-    context.load_cert_chain(public, private)
-    server.socket = context.wrap_socket(server.socket, server_side=True)
+    server = Server(hub)
+    public = sign_itself(server, tmp_path)
     hub.url = server.start().replace("http:", "https:")
     for variable in TRUST:
         monkeypatch.delenv(variable, raising=False)

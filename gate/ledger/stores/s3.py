@@ -27,6 +27,7 @@ from gate.ledger.errors import DamagedLedgerError, LedgerError, UnreachableLedge
 from gate.ledger.stores import layout
 from gate.ledger.stores.interface import RECORDS_PER_FOLDER, StoreContents, record_path
 from gate.ledger.stores.layout import NOTE
+from gate.model.certificates import distrust, refused_certificate
 from gate.model.policy import LedgerSettings
 from gate.model.urls import may_hold_credential
 
@@ -255,6 +256,8 @@ class S3Store:
         except NoCredentialsError:
             raise LedgerError(f"{failed}: there are no AWS credentials. Give the job a role with {needs}.") from None
         except (BotoCoreError, HTTPError, ResponseParserError, KeyError, ValueError, TypeError) as error:
+            if refused := refused_certificate(error):
+                raise LedgerError(f"{failed}: {distrust('S3', refused, 'AWS_CA_BUNDLE')}") from None
             raise UnreachableLedgerError(
                 f"{failed}: no usable answer came ({type(error).__name__}). Run the job again."
             ) from None
