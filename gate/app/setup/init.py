@@ -16,7 +16,9 @@ from gate.app.setup.options import Draft, Options
 from gate.app.setup.steps import Situation, steps
 from gate.app.setup.yaml_file import YamlFile
 from gate.app.workspace import read_optional, write
+from gate.decision.codeowners import code_owners
 from gate.model.errors import GateError
+from gate.model.paths import main_file
 from gate.model.policy import POLICY_FILE, Policy, StackSettings
 from gate.model.review import ForgeName
 
@@ -71,11 +73,19 @@ def init(options: Options, context: RunContext) -> Iterator[str]:
         new_key=key_file,
         ledger_is_unstarted=is_unstarted,
         on_call=policy.emergency.group.name if policy.emergency else None,
+        owning_teams=_owning_teams(layout, policy, forge) if policy.uses_codeowners else [],
     )
     yield ""
     yield "What is left for you, in this order:"
     for number, step in enumerate([*draft.checks, *steps(situation)], 1):
         yield f"{number}. {step}"
+
+
+def _owning_teams(layout: RepositoryLayout, policy: Policy, forge: ForgeName) -> list[str]:
+    """Return the teams that CODEOWNERS names for the policy and for the stacks' code."""
+    files = (POLICY_FILE, *(main_file(stack.folder) for stack in policy.stacks.values()))
+    sections = (owners for file in files for owners in code_owners(layout.codeowners or "", file, forge))
+    return sorted({owner[1:] for owners in sections for owner in owners if owner.startswith("@") and "/" in owner})
 
 
 def _draft_policy(draft: Draft, root: Path, layout: RepositoryLayout, options: Options) -> tuple[Policy, NewKey | None]:

@@ -71,7 +71,8 @@ class RepositoryLayout(Struct, frozen=True, kw_only=True):
     default_branch: str
     # Whether a stack needs the files of a git submodule.
     has_submodules: bool
-    has_codeowners: bool
+    # The text of CODEOWNERS, if there is one.
+    codeowners: str | None
     # Whom CODEOWNERS names for every file.
     code_owner: str | None
     # The GitHub workflows, by path.
@@ -111,7 +112,7 @@ def survey(root: Path) -> RepositoryLayout:
         remote=remote,
         default_branch=_default_branch(root),
         has_submodules=bool(submodules and Reach(root, found.stacks).expected(submodules)),
-        has_codeowners=codeowners is not None,
+        codeowners=codeowners,
         code_owner=[None, *re.findall(r"(?m)^/?\*{1,2}[ \t]+@([\w./-]+)", codeowners or "")][-1],
         workflows={path: text for path, text in texts.items() if path.startswith(".github/workflows/")},
     )

@@ -23,7 +23,7 @@ def first_policy(layout: RepositoryLayout, owner: str | None) -> YamlFile:
     text = filled(
         "policy.yml",
         owner=(owner or layout.code_owner or "admins").removeprefix("@"),
-        approvers="codeowners" if layout.has_codeowners else "writers",
+        approvers="writers" if layout.codeowners is None else "codeowners",
         production=[name for name, stack in layout.found.stacks.items() if _is_production(name, stack)],
     )
     return YamlFile(POLICY_FILE, text.encode())

@@ -6,6 +6,7 @@ from shlex import quote
 
 from msgspec import Struct
 
+from gate.model.phrases import some
 from gate.model.review import ForgeName
 
 _IDENTITIES = {
@@ -33,6 +34,8 @@ class Situation(Struct, frozen=True, kw_only=True):
     new_key: Path | None
     ledger_is_unstarted: bool
     on_call: str | None
+    # The teams in CODEOWNERS whose approval the policy asks for.
+    owning_teams: Sequence[str]
 
 
 def steps(done: Situation) -> Iterator[str]:
@@ -43,6 +46,8 @@ def steps(done: Situation) -> Iterator[str]:
             "Set the CI/CD variable GITLAB_TOKEN (masked, not protected) to a project access token with the api scope "
             "and the Developer role. Where your tier has none, use the token of a separate account, never your own."
         )
+    if is_first and done.owning_teams:
+        yield _teams(done)
     yield from _environments(done)
     yield from _key(done)
     if "emergency" in done.added:
@@ -80,6 +85,16 @@ def _roles(done: Situation) -> Iterator[str]:
             yield f"{start.format(role='PLAN')} {trust}{shared}"
         if "apply" in done.added:
             yield f"{start.format(role='APPLY')} that can apply, and that trusts them only for {trusted}.{shared}"
+
+
+def _teams(done: Situation) -> str:
+    start = f"The policy asks the code owners to approve, and CODEOWNERS names {some(done.owning_teams, str, 3)}."
+    if done.forge == "gitlab":
+        return (
+            f"{start} Invite each such group to the project as Developer, unless it holds the project. If GITLAB_TOKEN "
+            "cannot read its members, set GATE_TEAM_TOKEN to a token that can."
+        )
+    return f"{start} A workflow's token reads no team, so set the secret GATE_TEAM_TOKEN to a token with read:org."
 
 
 def _environments(done: Situation) -> Iterator[str]:

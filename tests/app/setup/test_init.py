@@ -38,6 +38,15 @@ def test_it_finds_stacks_owners_production_and_the_tool(here):
 
 
 @pytest.mark.parametrize("forge", ["github", "gitlab"])
+@pytest.mark.parametrize(("line", "is_asked"), [("/app/ @acme/platform", True), ("/docs/ @acme/platform", False)])
+def test_a_team_that_must_approve_is_one_more_step(here, forge, line, is_asked):
+    here.write("app/main.tf", ROOT_MODULE)
+    here.write("CODEOWNERS", f"* @admin\n{line}\n")
+    said = here.gate("init", ORIGIN, f"--forge={forge}").stdout
+    assert ("CODEOWNERS names acme/platform" in said, "GATE_TEAM_TOKEN" in said) == (is_asked, is_asked)
+
+
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
 def test_what_it_says(here, forge, request):
     here.write("app/main.tf", 'provider "aws" {\n  region = "eu-west-1"\n}\nlocals { name = terraform.workspace }\n')
     here.write("app/dev.tfvars", "")
