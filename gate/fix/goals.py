@@ -62,6 +62,10 @@ class Goal:
         as_old = replace(self, kept=True, reverting=False)
         return next(as_old.steps(_known(self.old)), None) is not None
 
+    def most_steps(self) -> int:
+        """Return how many steps the goal can need at most. Each sets, adds or drops some part of its two values."""
+        return _parts(self.old) + _parts(self.new)
+
     def _steps(self, coded: Any, old: Any, new: Any, place: _Place) -> Iterator[Step]:
         if self._alike(old, new, place) or (old is UNKNOWN and coded is None) or not self._is_wanted(place.names):
             return
@@ -117,6 +121,9 @@ class Goal:
         yield Step("set", place.path, self._settable(wanted, place, old), place.names)
 
     def _items(self, coded: list[Any], old: list[Any], new: list[Any], place: _Place) -> Iterator[Step]:
+        # In the pairs below, None stands for an element that is not there.
+        if None in old or None in new:
+            raise RefusedError(f"A list in {_named(place)} holds null, and the gate cannot tell what code gives that.")
         ordered = not place.in_policy and (place.in_document or self.resource.knowledge.is_set(place.names) is False)
         pairs = paired(old, new, lambda first, second: self._alike(first, second, place), ordered)
         free, found = dict(enumerate(coded)), {}
@@ -303,6 +310,13 @@ def _elements(document: Any) -> Iterator[Any]:
     for item in document.values() if isinstance(document, dict) else document if isinstance(document, list) else ():
         yield item
         yield from _elements(item)
+
+
+def _parts(value: Any) -> int:
+    inside = embedded_json(value) or value
+    return 1 + sum(
+        map(_parts, inside.values() if isinstance(inside, dict) else inside if isinstance(inside, list) else ())
+    )
 
 
 def _known(value: Any) -> Any:

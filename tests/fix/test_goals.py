@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from tests.support.fixing import assert_replaces, drifted, fix, untouched
+from gate.fix.goals import Goal
+from gate.fix.steps import Step
+from tests.support.fixing import assert_refused, assert_replaces, drifted, fix, untouched
 from tests.support.plans import UNKNOWN, plan, resource, rule
 
 
@@ -112,3 +114,19 @@ def test_a_uuid_is_written_as_a_reference(here):
     planned = plan(alias, untouched("aws_kms_key.old", id=old), untouched("aws_kms_key.new", id=new))
     code = block("aws_kms_alias", "target_key_id = aws_kms_key.old.id")
     assert_replaces(here, planned, code, "old.id", "new.id")
+
+
+def with_a_null_block():
+    """The provider reads an empty block as null. To add that to the code is never enough to give it."""
+    row = drifted("aws_dynamodb_table.a", {"ttl": [{"enabled": False}]}, {"ttl": [None]}, code={})
+    return plan(row), block("aws_dynamodb_table", 'name = "a"')
+
+
+def test_a_list_that_holds_null_is_refused(here):
+    assert_refused(fix(here, *with_a_null_block()), "A list in ttl holds null", "main.tf:1")
+
+
+def test_steps_that_never_end_are_given_up(here, monkeypatch):
+    endless = Step("add", ("ttl", 0), {"enabled": True}, ("ttl",))
+    monkeypatch.setattr(Goal, "steps", lambda goal, coded: iter([endless]))
+    assert_refused(fix(here, *with_a_null_block()), "found no way to write the value of ttl", "main.tf:1")
