@@ -22,6 +22,9 @@ environments:
 
 rules:
   # Nothing changes in production unless a named person, other than its author, has approved it.
+<% if approvers == "writers" %>
+  # Any writer can be that person. To narrow this, list a group under `approvers`, and require it here.
+<% endif %>
   - name: production-change
     when: {environment: production, action: [create, update, delete, replace, forget, import, invoke]}
     require: {from: << approvers >>}
