@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import to_builtins
+from msgspec.structs import asdict
 
 from gate.model.decision import Decision
 from gate.render import words
@@ -12,10 +13,9 @@ SCHEMA_VERSION = 1
 
 
 def changes(decision: Decision) -> list[dict[str, Any]]:
-    """Return the planned changes as JSON values, each with its status."""
+    """Return the planned changes as the report's entries, each with its status."""
     return [
-        to_builtins(change) | {"status": decision.change_rulings[change.digest].status}
-        for change in decision.report.changes
+        asdict(change) | {"status": decision.change_rulings[change.digest].status} for change in decision.report.changes
     ]
 
 
@@ -27,8 +27,7 @@ def render(decision: Decision) -> str:
         "mode": decision.mode,
         "enforced_decision": decision.enforced,
         "findings": [
-            to_builtins(finding) | to_builtins(decision.rulings[finding.id])
-            for finding in (*report.findings, *decision.listed)
+            asdict(finding) | asdict(decision.rulings[finding.id]) for finding in (*report.findings, *decision.listed)
         ],
         "blocks": decision.blocks,
         "requirements": [to_builtins(requirement) | {"met": requirement.met} for requirement in decision.requirements],

@@ -9,9 +9,10 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from msgspec import to_builtins
+import msgspec
 
 _ORDINARY_WORD = re.compile(r"\(?(?!GH-|gh-)[A-Za-z0-9][A-Za-z0-9'-]*(?:\.\d+)*[,.;:)]*")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Some spreadsheets start a cell at a semicolon, and some take the full-width signs as a formula too.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
@@ -78,5 +79,12 @@ def csv_row(values: Iterable[object]) -> str:
 
 def json_text(document: object) -> str:
     """Return a document as indented JSON that is safe to print in a job's log."""
+    try:
+        text = msgspec.json.format(msgspec.json.encode(document)).decode()
+    except UnicodeEncodeError:
+        # A file's name need not be UTF-8. Python's own encoder can write such a name, and is ten times as slow.
+        text = json.dumps(document, default=msgspec.to_builtins, indent=2)
     # Escaping to ASCII keeps terminal controls out, and a runner would act on ##[ anywhere in a line.
-    return json.dumps(document, default=to_builtins, indent=2).replace("##[", "##\\u005b") + "\n"
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], text)
+    return text.replace("\x7f", "\\u007f").replace("##[", "##\\u005b") + "\n"

@@ -65,7 +65,7 @@ suppress: [{{attribute: other, owner: {said}, reason: {said}}}]"""
     assert not any("##[" in line or "\x1b" in line for line in lines)
 
 
-@pytest.mark.parametrize("text", ["é§¦", "\ud800", "\\ud800", "\\\ud800\\", '"\\"', "\x1b[0m", "😀", ""])
+@pytest.mark.parametrize("text", ["é§¦", "\ud800", "\\ud800", "\\\ud800\\", '"\\"', "\x1b[0m", "\x7f\x9b", "😀", ""])
 def test_json_is_indented_ascii_whatever_the_text(text):
     document = {text: [text, {}, [], 1.5, 10**30, None], "deeper": {"a": [[text]]}}
     assert json_text(document) == json.dumps(document, indent=2) + "\n"
