@@ -40,6 +40,8 @@ class Acceptances:
 
     def in_force(self, finding: Finding) -> Acceptance | None:
         """Gives the acceptance that covers a finding. One that this pull request rewrites has to be approved again."""
+        if not self.on_base:
+            return None
         found = _covering(finding, lambda id: None if id in self.added else self._unexpired(self.on_base, id))
         return min(found, key=lambda acceptance: acceptance.until, default=None)
 
@@ -54,7 +56,7 @@ class Acceptances:
             for id, acceptance in self.on_base.items()
             if acceptance.until >= self._today
         }
-        for finding in findings:
+        for finding in findings if self.on_base or self.added else ():
             listed = (self.added.get(id) or self.on_base.get(id) for id in finding.ids)
             acceptance = self.in_force(finding) or next(filter(None, listed), None)
             about = f"The acceptance of {finding.address}"
@@ -97,6 +99,8 @@ class ApprovedElsewhere:
 
     def of(self, finding: Finding, require: Require | None = None) -> Given | None:
         """Gives the approval that covers a finding. With `require`, its approvers must meet that too."""
+        if not self._given:
+            return None
 
         def newest(id: str) -> Given | None:
             return next((given for given in reversed(self._given.get(id, ())) if _meets(given.entry, require)), None)
@@ -117,9 +121,8 @@ def _meets(entry: Entry, require: Require | None) -> bool:
 
 def _covering(finding: Finding, of_id: Callable[[str], _Found | None]) -> list[_Found]:
     """Absorbed drift is also covered when each part of it was accepted while it was still drift."""
-    if not finding.can_be_accepted:
+    own = of_id(finding.id)
+    if not (own or finding.absorbs) or not finding.can_be_accepted:
         return []
-    if own := of_id(finding.id):
-        return [own]
-    parts = [next(filter(None, map(of_id, ids)), None) for ids in finding.absorbs]
+    parts = [own] if own else [next(filter(None, map(of_id, ids)), None) for ids in finding.absorbs]
     return [part for part in parts if part] if all(parts) else []

@@ -6,6 +6,8 @@ rules require, unless an acceptance, an authorization or the safe list covers it
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress, repeat
+from operator import not_
 
 from msgspec.structs import replace
 
@@ -150,17 +152,18 @@ def _match(report: Report, policy: Policy, acceptances: Acceptances) -> Iterator
     """Yield each rule with the items that it matches, and how many of the others failed each condition."""
     stacks = {stack.name: environments(policy, stack.name) for stack in report.stacks}
     items = _items(report)
+    in_environments = [stacks.get(item.stack, set()) for item in items]
     # An acceptance of a finding that is not here could be of any drift, so all who might have to approve it must.
     unseen = acceptances.added.keys() - {finding.id for finding in report.findings}
     edits = [finding for finding in report.findings if unseen and finding.kind == "policy_change"]
     for rule in policy.rules:
-        verdicts = [(item, mismatch(rule.when, item, stacks.get(item.stack, set()))) for item in items]
-        found = [item for item, failed in verdicts if not failed]
+        failures = list(map(mismatch, repeat(rule.when), items, in_environments))
+        found = list(compress(items, map(not_, failures)))
         # A rule on plain changes still applies to those when a finding is accepted.
         on_changes = rule.when.action and not rule.when.findings_only
         if rule.require and not set(rule.when.kind or ACCEPTABLE).isdisjoint(ACCEPTABLE) and not on_changes:
             found += [finding for finding in edits if finding not in found]
-        yield rule, found, Counter(failed for _, failed in verdicts if failed)
+        yield rule, found, Counter(filter(None, failures))
 
 
 def _label(item: Item) -> str:

@@ -65,7 +65,7 @@ def _finding_mismatch(when: When, finding: Finding) -> str | None:
         return f"attribution is not {' or '.join(when.attribution)}"
     if when.trait and set(when.trait).isdisjoint(finding.traits):
         return f"lacks the trait {' or '.join(when.trait)}"
-    if not set(when.without_trait).isdisjoint(finding.traits):
+    if when.without_trait and not set(when.without_trait).isdisjoint(finding.traits):
         return f"has the trait {' or '.join(when.without_trait)}"
     return None
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -318,6 +319,8 @@ def merged(reports: Sequence[Report]) -> Report:
     )
 
 
+# Findings are sorted again whenever some are added.
+@lru_cache(maxsize=16384)
 def _naturally(address: str) -> str:
     """Return a sort key that puts [2] before [10]."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), address)

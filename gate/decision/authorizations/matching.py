@@ -106,7 +106,8 @@ class Authorizations:
 
     def of(self, finding: Finding) -> tuple[Authorization, ...]:
         """Gives the authorizations that cover a finding, or some of its attributes."""
-        parts = self._parts.get(finding.id, [])
+        if not (parts := self._parts.get(finding.id)):
+            return ()
         paths: dict[Authorization, list[str]] = defaultdict(list)
         for part in parts:
             for authorization in part.authorizations:
@@ -123,6 +124,8 @@ class Authorizations:
 
     def against(self, change: PlannedChange) -> tuple[Authorization, ...]:
         """Gives the authorizations that a planned change may undo: once a fix is in the state, it shows no drift."""
+        if not self._in_force:
+            return ()
         covering = (
             record
             for record in self._in_force
