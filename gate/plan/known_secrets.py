@@ -67,7 +67,7 @@ class KnownSecrets:
 
     def are_in(self, text: str) -> bool:
         """Whether a text holds one of the secrets, in any spelling."""
-        return bool(self._whole) and any(self._in_reading(reading.casefold()) for reading in readings(text))
+        return bool(self._whole) and any(map(self._in_reading, map(str.casefold, readings(text))))
 
     def _in_reading(self, text: str) -> bool:
         lengths = self._lengths

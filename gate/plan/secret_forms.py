@@ -6,11 +6,11 @@ Every repeat in these patterns is bounded or is read only once, so a search is l
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from gate.model.patterns import lazy_pattern
 from gate.plan.readings import readings
-from gate.plan.secret_words import Announces, announced_by, is_plain, is_secret_after, looks_random
+from gate.plan.secret_words import Announces, announced_by, is_plain, is_secret_after, looks_random, may_announce
 
 # How far from a name the other field of its pair may be.
 _NEAR = 160
@@ -92,7 +92,7 @@ _MAY_HOLD = lazy_pattern(r"[=:@>\s]|[\w.+/-]{20}")
 @lru_cache(maxsize=8192)
 def holds_secret(text: str) -> bool:
     """Whether something in a text stands where a secret stands."""
-    return any(not _REFERS.fullmatch(part) for part in secret_parts(text))
+    return not all(map(_REFERS.fullmatch, secret_parts(text)))
 
 
 def secrets_in(text: str) -> list[str]:
@@ -104,11 +104,11 @@ def secret_parts(text: str) -> Iterator[str]:
     """All that stands where a secret stands. Where the end of one is unsure, each possible form of it is given."""
     for reading in readings(text) if _MAY_HOLD.search(text) else ():
         for find in (_FORMATS.findall, _after_names, _in_commands, _in_urls, _in_dsns):
-            yield from (part for part in find(reading) if not is_plain(part))
+            yield from filterfalse(is_plain, find(reading))
 
 
 def _after_names(text: str) -> Iterator[str]:
-    for name in _NAME.finditer(text):
+    for name in _NAME.finditer(text) if may_announce(text) else ():
         if announced := announced_by(name[0][-_LONGEST_NAME:]):
             for forms in _values_of(name, announced):
                 # The shortest form decides, so that `false,` in JSON is still a switch.

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from gate.model.patterns import lazy_pattern
 
-_PIECE = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_LETTERS = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+_WORD, _PIECE = lazy_pattern(_LETTERS), lazy_pattern(rf"{_LETTERS}|\d+")
 _KEY_OF_A_SECRET = (
     "api|access|account|app|private|auth|client|license|master|secret|shared|preshared|signing|encryption"
     "|instrumentation|routing|integration|subscription"
@@ -65,6 +66,16 @@ def announced_by(name: str) -> Announces:
         elif _ABOUT.fullmatch(word):
             found = Announces.NOTHING
     return found
+
+
+def may_announce(text: str) -> bool:
+    """Whether any word of a text could make a name announce something. Most texts, such as ids, have none."""
+    return any(map(_is_word_for_secret, _WORD.findall(text)))
+
+
+@lru_cache(maxsize=16384)
+def _is_word_for_secret(word: str) -> bool:
+    return any(pattern.fullmatch(word.lower()) for pattern in (_PASSWORD, _CREDENTIAL, _AMBIGUOUS))
 
 
 def is_secret_after(announced: Announces, value: str) -> bool:

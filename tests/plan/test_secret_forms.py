@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from gate.plan.secret_words import announced_by, may_announce
 from tests.support.plans import plan, resource
 
 SECRET = "CANARYx9f3Kq7Lm2Zp"
@@ -121,3 +122,10 @@ def test_what_did_not_change_in_a_text_is_in_no_report(here, form):
     result = here.check(plan(resource("acme_thing.a", recorded, live, recorded)))
     assert "22" in result.only["attributes"][0]["live"]
     assert "CANARY" not in result.everything
+
+
+@pytest.mark.parametrize("name", ["DB_PASS", "dbPw", "x-api-key", "APIKEY", "oauth2Token", "session", "s3_SECRET_2"])
+def test_a_text_is_searched_if_a_name_in_it_announces_anything(name):
+    assert announced_by(name)
+    assert may_announce(f"arn:aws:iam::123456789012:role/a {name}=b")
+    assert not may_announce("arn:aws:iam::123456789012:role/bypass-monkeys")

@@ -12,30 +12,31 @@ from gate.findings.compare.ip_ranges import Span, is_private, is_world
 from gate.findings.compare.rule_sets import Traffic
 from gate.findings.compare.statements import IamStatement, Patterns
 from gate.findings.drift.differences import Difference
+from gate.model.patterns import lazy_pattern
 from gate.plan.masking import Secrets
 from gate.plan.secret_forms import secrets_in
 
 _BREADTHS = ((1, "one {} address"), (1 << 8, "a small {} range"), (1 << 16, "a {} network"))
-_KIND_OF_NAME = re.compile(r":(root$|role/|user/|group/|oidc-provider/|saml-provider/)|(\.amazonaws\.com$)")
-_COMMAND = re.compile(
+_KIND_OF_NAME = lazy_pattern(r":(root$|role/|user/|group/|oidc-provider/|saml-provider/)|(\.amazonaws\.com$)")
+_COMMAND = lazy_pattern(
     r"(?:^|[|;&(]|\bsudo )[ \t]{0,40}+(apk|apt|apt-get|aws|az|base64|bash|cat|cd|chmod|chown|chpasswd|cp|crontab|curl"
     r"|dnf|docker|echo|eval|exec|export|gcloud|git|iptables|kubectl|ln|mkdir|mount|mv|nc|ncat|nohup|npm|passwd|perl|pip"
     r"|python3?|rm|scp|sed|service|setenforce|sh|socat|ssh|su|sudo|systemctl|tar|tee|dd|ufw|useradd|usermod|wget|yum)"
     r"(?=[ \t]|(?<=sh)$)",
     re.MULTILINE,
 )
-_OPTION = re.compile(
+_OPTION = lazy_pattern(
     r"(?<!\S)(--(?:(?:no|allow|disable|enable|skip|insecure|unsafe|anonymous|auth|tls|ssl|verify|listen|bind|host|port"
     r"|debug|privileged|public|root|all|force|user|network)(?:-|\b)){1,5})(?![\w-])"
 )
-_ADDRESS = re.compile(r"(?<![\w.])(0\.0\.0\.0|127\.0\.0\.1)(?![\w.])")
+_ADDRESS = lazy_pattern(r"(?<![\w.])(0\.0\.0\.0|127\.0\.0\.1)(?![\w.])")
 # A host's first labels can be a token, but a registered domain is public. With an `@`, the host itself is unsure.
-_DOMAIN = re.compile(
+_DOMAIN = lazy_pattern(
     r"""(?<![^\s"'=])https?://(?:[\w-]{1,63}\.){0,8}?([a-z0-9-]{1,63}\.[a-z]{2,24})(?::\d{1,5})?"""
     r"""(?=(?:[/?][^\s@]{0,2048}+)?(?!\S)|["'])"""
 )
 # The platform, and not the user, chooses these keys of a document.
-_PLATFORM_KEY = re.compile(
+_PLATFORM_KEY = lazy_pattern(
     r"image|command|args|entryPoint|environment|env|secrets|user|privileged|portMappings|ports|mountPoints|volumes"
     r"|linuxParameters|securityContext|logConfiguration|healthCheck|cpu|memory|replicas|runcmd|users|write_files"
 )

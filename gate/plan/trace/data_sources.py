@@ -1,11 +1,11 @@
 """Data sources whose result follows from their arguments or from the stack, although they are read at apply time."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gate.model.paths import as_list
+from gate.model.patterns import lazy_pattern
 from gate.plan.trace.values import Unresolved, plain, text
 
 STATEMENT_FIELDS = {
@@ -14,7 +14,7 @@ STATEMENT_FIELDS = {
     "resources": "Resource",
     "not_resources": "NotResource",
 }
-_ARN = re.compile(r"arn:(?P<partition>[\w-]+):[\w-]+:(?P<region>[\w-]*):(?P<account>\d*):")
+_ARN = lazy_pattern(r"arn:(?P<partition>[\w-]+):[\w-]+:(?P<region>[\w-]*):(?P<account>\d*):")
 _PARTS_OF_ARNS = {
     "aws_caller_identity": {"account_id": "account", "id": "account"},
     "aws_partition": {"partition": "partition", "id": "partition", "dns_suffix": "partition"},

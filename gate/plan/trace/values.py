@@ -1,15 +1,15 @@
 """The values that tracing works with besides those of JSON, and the operations that all of them share."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
 from gate.model.holes import gap, has_gap, has_hole, stand_in
+from gate.model.patterns import lazy_pattern
 from gate.model.source import Expression
 
 # What a provider fills in under such a name identifies its own resource, and cannot be made to name another.
-_IDENTIFIER = re.compile(
+_IDENTIFIER = lazy_pattern(
     r"(.*_)?(id|arn|name|url|uri|link|email|member|bucket|identifier|ip|address|cidr_block|issuer|endpoint|fqdn|version)"
 )
 
