@@ -56,6 +56,7 @@ class Knowledge:
         self.entry, self._hints = entry, hints = layers.entry, layers.hints
         self.rule_fields = layers.rule_fields
         self.merged = hints.merged
+        self.echoed = frozenset(entry.echoes)
         self.holds_dns_names = re.search("dns|route53|_record", type) is not None
         self.copies = {
             name: tuple(key for key in self.merged if self.merged[key] == name) for name in self.merged.values()
@@ -65,7 +66,9 @@ class Knowledge:
         self.rule_attributes = frozenset(name for part, names in parts.items() if part != "notes" for name in names)
         alternatives = (control.or_else for control in entry.controls.values() if control.or_else)
         # The attributes that can be needed to judge a difference in another.
-        self.companions = self.rule_attributes.union(self.merged, self.copies, alternatives)
+        self.companions = frozenset((*self.merged, *self.copies, *alternatives))
+        # The attributes that keep a critical entry of another from being critical.
+        self.excuses = tuple(name for control in entry.controls.values() for name in control.unless)
         by_type = [
             path for pattern, paths in hints.secret_by_type.items() if matches(type, [pattern]) for path in paths
         ]

@@ -1,6 +1,7 @@
 """Builds each kind of finding, and each planned change, with its id and its digest."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -38,6 +39,7 @@ class Findings:
         self._stack, self._plan, self._masker = stack, plan, masker
         self._base, self._with_owners, self._with_values = base, policy.uses_codeowners, policy.uses_values
         self._shown_actions = ("update", "replace") if update_values else ()
+        self.cloud_ids = cache(self._cloud_ids)
 
     def drift(self, resource: Resource, differences: Sequence[Difference]) -> Finding:
         """Build the finding for a resource that was changed outside Terraform."""
@@ -156,7 +158,7 @@ class Findings:
         holds_data = not resource.knowledge.entry.holds_nothing
         traits: list[Trait] = ["holds_data"] if holds_data else []
         moved = resource.row.previous_address is not None
-        if resource.action == "replace" and not moved and self._base and self._base.lacks(resource.row.block):
+        if resource.action == "replace" and not moved and self._base and self._base.lacks(resource.block_name):
             traits.append("probable_import")
         severity: Severity = "high" if holds_data else "low"
         if forced_by_drift or "probable_import" in traits:
@@ -249,7 +251,7 @@ class Findings:
             ),
             deposed=row.deposed is not None,
             paths=paths if not row.deposed else (),
-            cloud_ids=self._cloud_ids(resource) if paths and resource.live else (),
+            cloud_ids=self.cloud_ids(resource) if paths and resource.live else (),
         )
         return (
             self._bound(change, resource, differences) if any(attribute.hidden for attribute in attributes) else change
@@ -363,7 +365,7 @@ class Findings:
             owned_file=self._owned_file(resource),
             acceptable=kind in ACCEPTABLE and (not hidden or revision is not None),
             opaque=hidden,
-            cloud_ids=self._cloud_ids(resource) if kind in ACCEPTABLE else (),
+            cloud_ids=self.cloud_ids(resource) if kind in ACCEPTABLE else (),
             digest=digest(
                 (self._stack, kind, resource.address, resource.action, traits, revision),
                 stable if attributes else (severity, effect, summary),
@@ -371,6 +373,7 @@ class Findings:
         )
 
     def _cloud_ids(self, resource: Resource) -> tuple[str, ...]:
+        """Return those of the cloud's names for a resource that hold no secret."""
         values = resource.live or resource.recorded
         names = (*_ID_FIELDS, *resource.knowledge.entry.attaches_to)
         texts = [(name, text) for name in names if (text := values.get(name)) and isinstance(text, str)]

@@ -37,6 +37,9 @@ class Collector:
         drifted = [(resource, drift) for resource, drift in resources if drift or _is_missed(resource)]
         origins = ((resource.as_planned(), resource.gone or _forced(resource, drift)) for resource, drift in drifted)
         upstream = Upstream(self._plan, origins)
+        # Searching these names for secrets is quicker in one go than between other work.
+        for resource, _ in drifted:
+            self._kinds.cloud_ids(resource)
         # Current objects come first, and take their deposed objects into their one finding.
         for resource, drift in sorted(resources, key=lambda pair: pair[0].row.deposed or ""):
             self._judge_change(resource, drift, upstream)
@@ -85,7 +88,7 @@ class Collector:
     def _judge_suppressions(self, resource: Resource, drift: list[Difference]) -> None:
         if resource.row.deposed:
             return
-        block = resource.block if self._source.may_ignore_changes(resource.row.block) else None
+        block = resource.block if self._source.may_ignore_changes(resource.block_name) else None
         ignored = [names for names in (block.ignored if block else ()) if _covers_control(resource, names)]
         hidden = [
             difference

@@ -1,9 +1,8 @@
 """From one plan to its masked report."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,30 +10,28 @@ from msgspec.structs import replace
 from gate.catalog.catalog import Catalog
 from gate.catalog.first import FirstCatalog
 from gate.findings.absorbed.remembered import AbsorbedDrift, PlanDrift, with_undeclared
-from gate.findings.absorbed.undeclared import Undeclared
 from gate.findings.build import Findings
 from gate.findings.collect import Collector
 from gate.findings.diff.plan import plan_diffs
-from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
 from gate.findings.former_ids import under_accepted_ids
 from gate.findings.identities import Identities
 from gate.findings.inquiry import Inquiry
 from gate.findings.masking.mask import Masker
-from gate.findings.masking.secret_fields import unmarked_secrets
-from gate.findings.masking.sources import copied_secrets
+from gate.findings.masking.unmarked import copied_secrets, unmarked_secrets
 from gate.findings.names import known_in
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
+from gate.findings.survey import Survey
 from gate.findings.wrong_state import wrong_state
 from gate.model.digest import digest
 from gate.model.memory import KeptDriftRecord
-from gate.model.plan import Plan, Row
+from gate.model.plan import Plan
 from gate.model.policy import Policy
 from gate.model.report import Finding, PlannedChange, Report, Stack, sealed_digest
 from gate.model.source import Source
-from gate.model.terms import DRIFT_KINDS, LEFT_IN_PLACE, Noise
+from gate.model.terms import DRIFT_KINDS, LEFT_IN_PLACE
 from gate.plan.known_secrets import KnownSecrets
 from gate.plan.masking import Secrets
 
@@ -117,12 +114,10 @@ def _find(
 ) -> tuple[Report, list[Inquiry]]:
     stack, plan, source = around.stack, around.plan, around.source
     suppressor = Suppressor(policy.suppressions, today)
-    noise: Counter[Noise] = Counter()
-    undeclared = Undeclared(around, siblings)
-    resources = list(_resources(around, siblings, suppressor, undeclared, noise))
+    survey = Survey(around, siblings, suppressor)
+    resources, unaccounted = survey.resources, survey.undeclared
     recall = AbsorbedDrift(around, siblings, suppressor, remembered or ())
     recalled = recall.resources()
-    unaccounted = undeclared.found
     actions = [Resource(around, None, row) for row in plan.invocations]
     everyone = (*(resource for resource, _ in (*resources, *unaccounted)), *recalled, *actions)
     unmarked = [*unmarked_secrets(everyone), *around.tracer.secrets]
@@ -155,13 +150,10 @@ def _find(
             [sealed_digest(finding) for finding in findings if not finding.only_listed],
             [change.digest for change in changes],
         ),
-        resources=len(
-            {row.address for row in plan.changes}
-            | {state_object.address for state_object in plan.state if state_object.mode == "managed"}
-        ),
+        resources=plan.resources,
         settings_digest=policy.settings_digest,
         types=tuple(sorted({row.type for row in (*plan.changes, *plan.drift)})),
-        noise=dict(sorted(noise.items())),
+        noise=dict(sorted(survey.noise.items())),
         gaps=(*_gaps(plan), *source.gaps()),
         partial=plan.partial,
         recalled=remembered is not None,
@@ -175,43 +167,6 @@ def _find(
         report = replace(report, diffs=diffs)
     attributable = [found for found in absorbed if found[2] and not (found[0].opaque or found[0].only_listed)]
     return report, [Inquiry(*found, masker) for found in (*collector.drifted, *attributable)]
-
-
-def _resources(
-    around: Surroundings, siblings: Siblings, suppressor: Suppressor, undeclared: Undeclared, noise: Counter[Noise]
-) -> Iterator[tuple[Resource, list[Difference]]]:
-    """The objects that there may be something to say about, each with its real drift."""
-    plan, may_ignore_changes = around.plan, cache(around.source.may_ignore_changes)
-    drifted = {row.address: row for row in plan.drift}
-    pairs: list[tuple[Row | None, Row | None, Row]] = [
-        (None if row.deposed else drifted.pop(row.address, None), row, row) for row in plan.changes
-    ]
-    # A refresh-only plan has no row for an object that did not drift.
-    for state_object in plan.state if plan.refresh_only else ():
-        if (
-            state_object.mode == "managed"
-            and state_object.address not in drifted
-            and (names := undeclared.attributes(state_object.as_row()))
-        ):
-            undeclared.look_at(Resource(around, state_object.as_row(), None), names, ())
-    for drift, change, row in pairs + [(row, None, row) for row in drifted.values()]:
-        planned = change is not None and bool(change.action or change.imported or change.previous_address)
-        notable = planned or may_ignore_changes(row.block)
-        open_to_others = undeclared.attributes(row) if change or plan.refresh_only else []
-        if not drift and not notable and not open_to_others:
-            continue
-        resource = Resource(around, drift, change)
-        differences = []
-        if drift and not resource.gone:
-            found = compare(resource, siblings)
-            for kind in found.noise:
-                noise[kind] += 1
-            differences = suppressor.visible(resource, found.differences)
-        elif drift and resource.knowledge.entry.transient:
-            noise["computed"] += 1
-        undeclared.look_at(resource, open_to_others, differences)
-        if notable or differences or resource.gone:
-            yield resource, differences
 
 
 def _beside_drift(changes: Sequence[PlannedChange], findings: Sequence[Finding]) -> Iterator[PlannedChange]:

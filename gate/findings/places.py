@@ -14,7 +14,11 @@ def own_location(resource: Resource) -> Location | None:
 
     So a resource of a downloaded module is at the call that downloads it, whether or not that module is on disk.
     """
-    around, name = resource.around, resource.row.block
+    return resource.shared(_own_location)
+
+
+def _own_location(resource: Resource) -> Location | None:
+    around, name = resource.around, resource.block_name
     steps = [*(BlockName(name.calls[:depth], "module", call) for depth, call in enumerate(name.calls)), name]
     sources = (around.plan.module_sources.get(name.calls[: depth + 1], "") for depth in range(len(name.calls)))
     own = next((depth for depth, source in enumerate(sources) if not source.startswith(("./", "../"))), len(steps))

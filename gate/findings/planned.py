@@ -1,10 +1,11 @@
 """Compares a resource's live and planned values, to say what the apply does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gate.findings.compare.walk import differing_attributes
+from gate.findings.compare.changed import differing_attributes
+from gate.findings.compare.walk import AttributeValues
 from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.findings.surroundings.families import Side
@@ -13,25 +14,7 @@ from gate.model.plan import UNKNOWN, Values
 
 def planned_differences(resource: Resource) -> list[Difference]:
     """Return the differences that the apply will make to this resource."""
-    is_new = resource.action == "create" and not resource.live
-    planned = without_computed(resource, resource.planned) if is_new else resource.planned
-    return list(differences_between(resource, resource.live, planned))
-
-
-def without_computed(resource: Resource, planned: Values) -> Values:
-    """Return a new resource's planned values, without the unknown ones that are plainly left to the provider.
-
-    That is most of them, and leaving them out saves a walk.
-    """
-    knowledge = resource.knowledge
-    return {
-        name: value
-        for name, value in planned.items()
-        if value is not UNKNOWN
-        or name in knowledge.companions
-        or (name,) in knowledge.controls
-        or resource.configured((name,))
-    }
+    return list(resource.shared(_differences_in, resource.changing, "planned"))
 
 
 def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Sequence[Difference]) -> bool:
@@ -64,13 +47,19 @@ def only_reverts(resource: Resource, changes: Sequence[Difference], drift: Seque
 
 def differences_between(
     resource: Resource, old: Values, new: Values, new_side: Side = "planned"
-) -> Iterator[Difference]:
-    """Yield the differences from `old` to `new`, except in attributes that are left to the provider.
+) -> Sequence[Difference]:
+    """Return the differences from `old` to `new`, except in attributes that are left to the provider.
 
     `old` is taken as what the code asked for so far, and `new` as the values of `new_side`.
     """
-    for attribute in differing_attributes(resource.knowledge, old, old, new):
-        if not resource.left_to_provider(attribute):
-            sides = attribute if new_side == "planned" else replace(attribute, live=attribute.planned)
-            for edit in resource.edits(sides, "recorded", new_side):
-                yield Difference(attribute, edit, edit.severity)
+    return resource.shared(_differences_in, differing_attributes(resource.knowledge, old, old, new), new_side)
+
+
+def _differences_in(resource: Resource, attributes: Sequence[AttributeValues], new_side: Side) -> Sequence[Difference]:
+    return tuple(
+        Difference(attribute, edit, edit.severity)
+        for attribute in attributes
+        if not resource.left_to_provider(attribute)
+        for sides in [attribute if new_side == "planned" else replace(attribute, live=attribute.planned)]
+        for edit in resource.edits(sides, "recorded", new_side)
+    )

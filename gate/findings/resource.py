@@ -1,16 +1,17 @@
 """One resource of a plan, with all that is known about it."""
 
 import copy
-from functools import cached_property, lru_cache
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
+from typing import Any, TypeVar, TypeVarTuple
 
 from msgspec.structs import replace
 
 from gate.catalog.knowledge import Knowledge
+from gate.findings.compare.changed import differing_attributes
 from gate.findings.compare.edit import Edit
 from gate.findings.compare.judges import Among
 from gate.findings.compare.network_rules import traffic_of
-from gate.findings.compare.values import differing
 from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.surroundings.families import Side
 from gate.findings.surroundings.rest_of_plan import Surroundings
@@ -18,6 +19,10 @@ from gate.model.paths import Names
 from gate.model.plan import UNKNOWN, Row, Values
 from gate.model.source import Block, Expression
 from gate.model.terms import Action
+
+_Arguments = TypeVarTuple("_Arguments")
+_Result = TypeVar("_Result")
+_MOST_SHARED = 4096
 
 
 class Resource:
@@ -31,26 +36,46 @@ class Resource:
         assert row
         self.row: Row = row
         self.around, self.stack = around, around.stack
-        self.address, self.type = row.address, row.type
+        self.address, self.type, self.block_name = row.address, row.type, row.block
         self.drift, self.change, self.knowledge = drift, change, around.catalog.of(row.type)
         self.action: Action | None = change.action if change else None
-        self.live: Values = (drift.after() if drift else row.before()) or {}
-        self.recorded: Values = (drift.before() or {}) if drift else self.live
-        # The names of the attributes that differ between the two.
-        self.drifted = differing(self.recorded, self.live)
+        # The paths that force a replacement, without their list indexes.
+        self.replace_paths = _without_indexes(paths) if change and (paths := change.change.replace_paths) else ()
+        # `drifted` has the names of the attributes that differ between the recorded and the live values.
+        if drift:
+            self.recorded, self.live, self.drifted = around.drift_sides.read(drift)
+        else:
+            self.recorded = self.live = row.before() or {}
+            self.drifted = frozenset()
+        # It was deleted outside Terraform.
+        self.gone = drift is not None and drift.action == "delete"
         # `planned` includes what the code says about the parts that the plan leaves unknown.
         self.planned = self._as_planned = self.live
         self.to_read: dict[str, tuple[Expression, ...]] = {}
         self._is_set: dict[Names, bool] = {}
         self._alone = False
+        self._changing: tuple[AttributeValues, ...] | None = None
         if self.action not in (None, "forget"):
             self._as_planned, completion = around.planned(row, self.live)
             self.planned, self._is_set, self.to_read = completion.values, completion.is_set, completion.to_read
 
+    def __copy__(self) -> "Resource":
+        other = object.__new__(Resource)
+        other.__dict__ = self.__dict__ | {"_changing": None}
+        return other
+
     @property
-    def gone(self) -> bool:
-        """Whether the resource was deleted outside Terraform."""
-        return self.drift is not None and self.drift.action == "delete"
+    def changing(self) -> tuple[AttributeValues, ...]:
+        """The attributes whose live and planned values differ."""
+        if self._changing is None:
+            self._changing = self.changing_to(self.planned)
+        return self._changing
+
+    def changing_to(self, planned: Values) -> tuple[AttributeValues, ...]:
+        """Return the attributes that differ between the live values and these."""
+        if self.action == "create" and not self.live:
+            return self.shared(_new_attributes, _Same(planned))
+        return differing_attributes(self.knowledge, self.live, self.live, planned)
 
     def as_planned(self) -> "Resource":
         """Return the resource as the plan alone has it.
@@ -66,8 +91,30 @@ class Resource:
     def as_if_recorded(self, name: str, value: Any) -> "Resource":
         """Return a copy whose only drift is that this attribute was recorded as `value`."""
         other = copy.copy(self)
-        other.recorded, other.drifted = self.live | {name: value}, {name}
+        other.recorded, other.drifted = self.live | {name: value}, frozenset([name])
         return other
+
+    def shared(self, work: Callable[["Resource", *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """Return `work(self, *arguments)`, which is done once for all of a block's instances that have this action.
+
+        So `work` must take the resource's values from its arguments, which must be hashable. It may ask the resource
+        about its code and for edits, but must not read its address or its three sides.
+        """
+        # A rule is weighed with the other rules of its group, which are not the same for any two.
+        if self.knowledge.rule_attributes:
+            return work(self, *arguments)
+        key: Hashable = work, arguments, self.knowledge, self.block_name, self.action, self.replace_paths
+        if self._is_set or self.knowledge.excuses:
+            sides = self.recorded, self.live, self.planned
+            key = key, *self._is_set.items(), *(not side.get(name) for side in sides for name in self.knowledge.excuses)
+        done: dict[Hashable, _Result] = self.around.shared
+        try:
+            return done[key]
+        except KeyError:
+            if len(done) >= _MOST_SHARED:
+                done.clear()
+        done[key] = result = work(self, *arguments)
+        return result
 
     def edits(self, attribute: AttributeValues, old: Side, new: Side) -> list[Edit]:
         """What differs between two sides of an attribute, weighed with the rest of the plan."""
@@ -95,21 +142,15 @@ class Resource:
         )
         return before, after
 
-    @cached_property
+    @property
     def block(self) -> Block | None:
         """The resource's block in the code, or None if it was not found."""
-        return self.around.source.block(self.row.block)
+        return self.around.source.block(self.block_name)
 
-    @cached_property
+    @property
     def expressions(self) -> Values | None:
         """The expressions that the plan gives for the resource's block, or None if it has no such block."""
-        return self.around.plan.configuration.get(self.row.block)
-
-    @cached_property
-    def replace_paths(self) -> list[Names]:
-        """The paths that force a replacement, without their list indexes."""
-        paths = self.change.change.replace_paths if self.change else None
-        return sorted({tuple(step for step in path if isinstance(step, str)) for path in paths or () if path})
+        return self.around.plan.configuration.get(self.block_name)
 
     def forces_replacement(self, attribute: AttributeValues) -> bool:
         return any(map(attribute.touches, self.replace_paths))
@@ -156,6 +197,39 @@ class Resource:
 @lru_cache(maxsize=1024)
 def _edits_alone(knowledge: Knowledge, attribute: AttributeValues, old: Side, new: Side) -> tuple[Edit, ...]:
     return tuple(attribute.edits(knowledge, getattr(attribute, old), getattr(attribute, new)))
+
+
+class _Same:
+    """Values as a key, which equals only a key for the very same object."""
+
+    def __init__(self, values: Values) -> None:
+        self.values = values
+
+    def __hash__(self) -> int:
+        return id(self.values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.values is self.values
+
+
+def _new_attributes(resource: Resource, planned: _Same) -> tuple[AttributeValues, ...]:
+    """Most unknown values of a new resource are plainly left to the provider, and need no walk."""
+    knowledge = resource.knowledge
+    values = {
+        name: value
+        for name, value in planned.values.items()
+        if value is not UNKNOWN
+        or name in knowledge.companions
+        or name in knowledge.rule_attributes
+        or (name,) in knowledge.controls
+        or resource.configured((name,))
+    }
+    nothing: Values = {}
+    return differing_attributes(knowledge, nothing, nothing, values)
+
+
+def _without_indexes(paths: Iterable[tuple[Any, ...]]) -> tuple[Names, ...]:
+    return tuple(sorted({tuple(step for step in path if isinstance(step, str)) for path in paths if path}))
 
 
 def _expression(node: Any, names: Names) -> Values | None:

@@ -12,8 +12,8 @@ def wrong_state(stack: str, plan: Plan, base: Source | None, held: Identities, *
 
     `held` are some of the objects that its last confirmed apply left, and `was_applied` says that it has had objects.
     """
-    created = [row for row in plan.changes if row.action == "create" and not row.imported]
     if plan.state_is_empty:
+        created = [row for row in plan.changes if row.action == "create" and not row.imported]
         if held or (created and was_applied):
             return _finding(stack, "the state is empty, although the ledger knows of objects in this stack")
         if base and any(base.block(name) for name in {row.block for row in created}):

@@ -15,7 +15,8 @@ from gate.findings.compare.walk import AttributeValues
 from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
-from gate.findings.masking.secret_fields import secrets_of, unmarked_secrets
+from gate.findings.masking.secret_fields import secrets_of
+from gate.findings.masking.unmarked import unmarked_secrets
 from gate.findings.planned import planned_differences
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
@@ -167,7 +168,7 @@ class Fixer:
         if finding.kind == "drift":
             return drift
         undeclared = Undeclared(self._around, self._siblings)
-        undeclared.look_at(resource, undeclared.attributes(resource.row), drift)
+        undeclared.look_at(resource, undeclared.attributes(resource.block_name) if resource.row.stays else (), drift)
         return [difference for _, differences in undeclared.found for difference in differences]
 
     def _carry_out(

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gate.findings.compare.changed import differing_attributes
 from gate.findings.compare.values import is_empty
-from gate.findings.compare.walk import RULE, AttributeValues, differing_attributes
+from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.fix.adoption import Adoption, adoptable, is_all_one, undeclared_entries

@@ -119,7 +119,8 @@ class ResourceType(_NoUnknownKeys):
     attaches_to: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+# It is a key of caches, and to hash all its fields would be much of a look-up.
+@dataclass(frozen=True, eq=False)
 class RuleFields(_NoUnknownKeys):
     """The names that one provider gives to the parts of a network rule."""
 

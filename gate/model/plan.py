@@ -2,6 +2,7 @@
 
 import enum
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +20,10 @@ MAX_DEPTH = 128
 
 _NULL = Raw(b"null")
 _DECODER = msgspec.json.Decoder(Values | None)
+_LIST_DECODER = msgspec.json.Decoder(list[Values | None])
+
+# Whether a mask, such as `after_unknown`, marks anything. A pattern can search it where it lies, without a copy.
+has_mark = re.compile(b"true").search
 
 ACTIONS: dict[tuple[str, ...], Action | None] = {
     ("no-op",): None,
@@ -88,6 +93,16 @@ class Row(Struct, frozen=True, gc=False):
         return self.change.importing is not None
 
     @property
+    def does_something(self) -> bool:
+        """Whether the plan changes, imports or moves the object."""
+        return bool(ACTIONS[self.change.actions] or self.change.importing is not None or self.previous_address)
+
+    @property
+    def stays(self) -> bool:
+        """Whether the object is Terraform's already, and the apply leaves it in place."""
+        return self.action in (None, "update") and not self.imported and not self.deposed
+
+    @property
     def block(self) -> "BlockName":
         return BlockName(module_calls(self.module_address), self.type, self.name)
 
@@ -103,7 +118,7 @@ class Row(Struct, frozen=True, gc=False):
     def after(self) -> Values | None:
         """The values afterwards, with UNKNOWN where the apply will decide."""
         values = _decode_values(self.change.after)
-        if b"true" not in bytes(self.change.after_unknown):
+        if not has_mark(self.change.after_unknown):
             return values
         unknown = msgspec.json.decode(self.change.after_unknown)
         if unknown is True:
@@ -171,6 +186,8 @@ class Plan(Struct, frozen=True):
     changes: tuple[Row, ...]
     data_reads: tuple[Row, ...]
     state: tuple[StateObject, ...]
+    # How many managed resources the state and the changes have between them.
+    resources: int
     # The expressions of each resource block.
     configuration: dict[BlockName, Values]
     module_sources: dict[Names, str]
@@ -195,12 +212,11 @@ class Plan(Struct, frozen=True):
     @property
     def state_is_empty(self) -> bool:
         """Whether the state held no managed resource before this plan."""
+        if self.drift or not all(row.action == "create" or row.imported for row in self.changes):
+            return False
         # A plan's state also holds what it imports.
         imported = {row.address for row in self.changes if row.imported}
-        held = any(
-            state_object.mode == "managed" and state_object.address not in imported for state_object in self.state
-        )
-        return not (held or self.drift) and all(row.action == "create" or row.imported for row in self.changes)
+        return all(state_object.mode != "managed" or state_object.address in imported for state_object in self.state)
 
 
 def has_unknown(value: Any) -> bool:
@@ -219,6 +235,12 @@ def is_too_deep(value: Any) -> bool:
         if not (level := [item for item in inside if isinstance(item, dict | list)]):
             return False
     return True
+
+
+def live_values(objects: Iterable[StateObject]) -> list[Values]:
+    """Decode many objects at once, for a search. Their depth is not checked, so they must not be compared."""
+    found: list[Values | None] = _LIST_DECODER.decode(b"[%b]" % b",".join([each.values for each in objects]))
+    return [values or {} for values in found]
 
 
 def _decode_values(raw: Raw) -> Values | None:

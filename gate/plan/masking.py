@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from gate.model.paths import Names, values_at
-from gate.model.plan import UNKNOWN, Plan
+from gate.model.plan import UNKNOWN, Plan, has_mark
 from gate.plan.known_secrets import KnownSecrets, secret_texts
 from gate.plan.secret_forms import holds_secret
 
@@ -21,22 +21,17 @@ class Secrets:
 
     def __init__(self, plan: Plan, unmarked: Iterable[str] = (), borrowed: KnownSecrets | None = None) -> None:
         """`borrowed` is what the other plans of the same run mark."""
-        self._marks: dict[str, set[Names]] = defaultdict(set)
+        self._marks: dict[str, frozenset[Names]] = defaultdict(frozenset)
         self.marked = KnownSecrets()
         self.marked.learn(_texts(list(plan.sensitive_values), keys=False))
         rows = (*plan.drift, *plan.changes, *plan.data_reads, *plan.invocations)
         for row in rows:
             before, after = row.change.before_sensitive, row.change.after_sensitive
-            for mask in (before,) if before == after else (before, after):
-                if marked := _marks_in(bytes(mask)):
-                    self._marks[row.address] |= marked
+            if has_mark(before) or (after != before and has_mark(after)):
+                self._marks[row.address] |= _marks_in(bytes(before)) | _marks_in(bytes(after))
         for item in plan.state:
-            if marked := _marks_in(bytes(item.sensitive_values)):
-                self._marks[item.address] |= marked
-        self._holders = {
-            address: {mark[:end] for mark in marks for end in range(len(mark))}
-            for address, marks in self._marks.items()
-        }
+            if has_mark(item.sensitive_values):
+                self._marks[item.address] |= _marks_in(bytes(item.sensitive_values))
         # A mark on one side covers the same path on every other.
         sides: dict[str, set[bytes]] = defaultdict(set)
         for row in rows:
@@ -51,8 +46,8 @@ class Secrets:
                 plain = (
                     isinstance(values, dict) and "insecure_value" in values and values.get("type") in _PLAIN_PARAMETER
                 )
-                for found in (found for names in marks for found in values_at(values, names)):
-                    self.marked.learn(secret_texts(found), inside=not plain)
+                found = [value for names in marks for value in values_at(values, names)]
+                self.marked.learn(secret_texts(found), inside=not plain)
         self._unmarked = KnownSecrets()
         self._unmarked.learn((text for text in unmarked if text not in self.marked.texts), guessed=True)
         self._borrowed = borrowed
@@ -62,6 +57,10 @@ class Secrets:
         """Whether this whole text is one that Terraform marks, here or elsewhere."""
         return text in self.marked.texts
 
+    def marks_of(self, address: str) -> frozenset[Names]:
+        """The paths that are marked on any side of an object."""
+        return self._marks.get(address, frozenset())
+
     def marks_on(self, address: str, path: Names) -> list[Names]:
         """The marks at this path, or on something that holds it."""
         marks = self._marks.get(address)
@@ -69,8 +68,8 @@ class Secrets:
 
     def touches_mark(self, address: str, paths: Iterable[Names]) -> bool:
         """Whether there is a mark at one of these paths, above it or beneath it."""
-        holders = self._holders.get(address)
-        return holders is not None and any(path in holders or self.marks_on(address, path) for path in paths)
+        marks = self._marks.get(address)
+        return marks is not None and any(path in _holders(marks) or self.marks_on(address, path) for path in paths)
 
     def within(self, value: Any) -> bool:
         """Whether the value holds a known secret, or text that has the form of one."""
@@ -95,7 +94,13 @@ class Secrets:
 @lru_cache(maxsize=1024)
 def _marks_in(mask: bytes) -> frozenset[Names]:
     """Objects of one type mostly have the same mask."""
-    return frozenset(_marked(msgspec.json.decode(mask), ()) if b"true" in mask else ())
+    return frozenset(_marked(msgspec.json.decode(mask), ()))
+
+
+@lru_cache(maxsize=1024)
+def _holders(marks: frozenset[Names]) -> frozenset[Names]:
+    """The paths that have a mark beneath them."""
+    return frozenset(mark[:end] for mark in marks for end in range(len(mark)))
 
 
 def _marked(mask: Any, names: Names) -> Iterator[Names]:

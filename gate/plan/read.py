@@ -4,6 +4,8 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
+from mmap import mmap
 from typing import Any
 
 import msgspec
@@ -31,6 +33,9 @@ from gate.plan.wrong_input import HOW_TO_PLAN, describe_wrong_input
 # setup-terraform before v3 printed its own lines around the JSON. No line of JSON can start like these.
 _WRAPPER_LINE = re.compile(rb"^(?:\[command\]|::(?:debug|set-output)\b).*$", re.MULTILINE)
 _PIECE = 1 << 16
+
+# A file's bytes, whether they were read or mapped.
+Content = bytes | mmap
 
 
 class _StateModule(Struct):
@@ -138,7 +143,7 @@ class _File(Struct):
     configuration: _Configuration | None = None
 
 
-def read_plan(data: bytes) -> Plan:
+def read_plan(data: Content) -> Plan:
     """Read a plan's JSON. Raise GateError if it is not a plan that the gate can judge."""
     file = _decode(data)
     if file.format_version.partition(".")[0] not in ("0", "1"):
@@ -151,8 +156,9 @@ def read_plan(data: bytes) -> Plan:
     drift, rows = _checked(file.resource_drift), _checked(file.resource_changes)
     changes = tuple(row for row in rows if row.mode == "managed")
     stored = (file.prior_state and file.prior_state.values) or _StateValues()
-    state = tuple(_state_objects(stored.root_module))
+    state = tuple(chain.from_iterable(_state_objects(stored.root_module)))
     managed = {item.address for item in state if item.mode == "managed"}
+    listed = {row.address for row in changes}
     planned = file.planned_values.root_module or _PlannedModule()
     refresh_only = not changes and not planned.resources and not planned.child_modules and bool(managed or drift)
     modules = dict(_modules((file.configuration or _Configuration()).root_module, ()))
@@ -164,6 +170,7 @@ def read_plan(data: bytes) -> Plan:
         changes=changes,
         data_reads=tuple(row for row in rows if row.mode != "managed"),
         state=state,
+        resources=len(managed | listed),
         configuration={
             BlockName(calls, resource.type, resource.name): resource.expressions or {}
             for calls, module in modules.items()
@@ -182,9 +189,7 @@ def read_plan(data: bytes) -> Plan:
         invocations=tuple(invocation.as_row() for invocation in file.action_invocations or ()),
         refresh_only=refresh_only,
         # OpenTofu and Terraform before 1.8 have no `complete`: there, -target shows as resources without a row.
-        partial=file.complete is False
-        or bool(file.deferred_changes)
-        or (not refresh_only and not managed <= {row.address for row in changes}),
+        partial=file.complete is False or bool(file.deferred_changes) or (not refresh_only and not managed <= listed),
         # .tofu files came with OpenTofu 1.8, and since its own 1.8 Terraform says whether a plan is complete.
         reads_tofu_files=file.complete is None and (version is None or version >= (1, 8, 0)),
         lists_drift=version is None or version >= (0, 15, 4),
@@ -203,7 +208,7 @@ class _SchemaFile(Struct):
     provider_schemas: dict[str, _ProviderSchema] = {}
 
 
-def read_schemas(data: bytes) -> dict[str, Raw]:
+def read_schemas(data: Content) -> dict[str, Raw]:
     """Each resource type's part of what `terraform providers schema -json` prints."""
     try:
         file = msgspec.json.decode(_as_json(data), type=_SchemaFile)
@@ -216,25 +221,23 @@ def read_schemas(data: bytes) -> dict[str, Raw]:
     }
 
 
-def _as_json(data: bytes) -> bytes:
+def _as_json(data: Content) -> Content:
     data = _as_utf8(data)
-    wrapped = data.startswith(b"[command]") or data.find(b"\n::", data.find(b"\n")) >= 0
+    wrapped = data[:9] == b"[command]" or data.find(b"\n::", data.find(b"\n")) >= 0
     return _WRAPPER_LINE.sub(b"", data) if wrapped else data
 
 
-def _decode(data: bytes) -> _File:
+def _decode(data: Content) -> _File:
     try:
         data = _as_json(data)
         return msgspec.json.decode(data, type=_File)
     except (UnicodeError, msgspec.DecodeError) as error:
-        raise GateError(describe_wrong_input(data, error)) from None
+        raise GateError(describe_wrong_input(data[:], error)) from None
 
 
-def _as_utf8(data: bytes) -> bytes:
-    if (encoding := json.detect_encoding(data)) != "utf-8":
-        return data.decode(encoding).encode()
-    if data.isascii():
-        return data
+def _as_utf8(data: Content) -> Content:
+    if (encoding := json.detect_encoding(data[:4])) != "utf-8":
+        return str(data, encoding).encode()
     # msgspec does not check what it skips. In pieces, because one emoji makes text four times the size of the file.
     decoder = codecs.getincrementaldecoder("utf-8")()
     for start in range(0, len(data), _PIECE):
@@ -258,9 +261,9 @@ def _checked(rows: list[Row] | None) -> list[Row]:
                 f"it has {action} for {row.address}, which is unknown to this gate, so the plan cannot be judged. "
                 "Upgrade Drift Gate, or plan with an earlier release of Terraform or OpenTofu."
             )
-        if (row.address, row.deposed) in seen:
+        if (name := (row.address, row.deposed) if row.deposed else row.address) in seen:
             raise GateError(f"it lists {row.address} twice, so it was merged or edited. To get a plan, {HOW_TO_PLAN}")
-        seen.add((row.address, row.deposed))
+        seen.add(name)
     return checked
 
 
@@ -269,9 +272,9 @@ def _address(module: str, type: str, name: str, index: int | str | None) -> str:
     return f"{module}.{type}.{name}{key}".removeprefix(".")
 
 
-def _state_objects(module: _StateModule | None) -> Iterator[StateObject]:
+def _state_objects(module: _StateModule | None) -> Iterator[list[StateObject]]:
     if module:
-        yield from module.resources or ()
+        yield module.resources or []
         for child in module.child_modules or ():
             yield from _state_objects(child)
 

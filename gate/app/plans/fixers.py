@@ -13,8 +13,7 @@ from gate.app.plans.stack_files import StackFiles
 from gate.app.workspace import absolute, read_optional
 from gate.catalog.catalog import Catalog
 from gate.findings.drift.siblings import Siblings
-from gate.findings.masking.secret_fields import unmarked_secrets
-from gate.findings.masking.sources import copied_secrets
+from gate.findings.masking.unmarked import copied_secrets, unmarked_secrets
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.fix.fixer import Fixer

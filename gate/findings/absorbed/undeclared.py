@@ -14,8 +14,8 @@ from gate.findings.drift.differences import Difference, compare
 from gate.findings.drift.siblings import Siblings
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
-from gate.model.paths import overlap
-from gate.model.plan import BlockName, Row, has_unknown
+from gate.model.paths import Names, overlap
+from gate.model.plan import BlockName, has_unknown
 from gate.plan.trace.tracer import Unset
 
 
@@ -25,33 +25,25 @@ class Undeclared:
     def __init__(self, around: Surroundings, siblings: Siblings) -> None:
         self._around, self._siblings = around, siblings
         self._open = cache(lambda type: dict(_open_attributes(around.catalog, type)))
-        self._open_in = cache(self._find_open_in)
         self.found: list[tuple[Resource, list[Difference]]] = []
 
-    def attributes(self, row: Row) -> list[str]:
-        """Return the attributes of this resource that others can add to.
-
-        There are none unless the code declares the resource and the apply leaves it in place.
-        """
-        if not self._open(row.type) or row.action not in (None, "update") or row.imported or row.deposed:
-            return []
-        return self._open_in(row.block)
-
-    def _find_open_in(self, block: BlockName) -> list[str]:
+    def attributes(self, block: BlockName) -> Names:
+        """Return the attributes of a block's resources that others can add to, if the code declares that block."""
         names = self._open(block.type) if block in self._around.plan.configuration else ()
-        return [name for name in names if not self._around.families.writes_out(block, name)]
+        return tuple(name for name in names if not self._around.families.writes_out(block, name))
 
     def look_at(self, resource: Resource, names: Sequence[str], drift: Sequence[Difference]) -> None:
         """Add the undeclared entries of these attributes to `found`.
 
         `drift` is what the plan itself lists for the resource. That is not reported twice.
         """
+        # Where the state had nothing, the search for drift has already seen every entry.
+        if not (names := list(filter(resource.recorded.get, names))):
+            return
         listed = {(difference.attribute.names, difference.edit.key) for difference in drift}
         found = [
             difference
             for name in names
-            # Where the state had nothing, the search for drift has already seen every entry.
-            if resource.recorded.get(name)
             for difference in _unaccounted(resource, self._siblings, name)
             if (difference.attribute.names, difference.edit.key) not in listed
             and (self._open(resource.type)[name] or difference.severity == "critical")

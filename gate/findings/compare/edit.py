@@ -25,8 +25,11 @@ class Part(Struct, frozen=True):
     unsure: bool = False
 
 
-class Edit(Struct, frozen=True):
-    """A value replaced, or one entry of a collection added (no `old`) or removed (no `new`)."""
+class Edit(Struct, frozen=True, eq=False):
+    """A value replaced, or one entry of a collection added (no `old`) or removed (no `new`).
+
+    It is equal only to itself, so that it can be part of a key. To compare two edits, use their `key`.
+    """
 
     old: Any
     new: Any

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -48,9 +49,8 @@ def traffic_of(values: Values, fields: RuleFields, direction: str | None, own_id
 
     Only the rule's fields are read. Without its ids it is like many others, so the cache can answer.
     """
-    named = _named(fields)
-    parts = {name: value for name, value in values.items() if name in named}
-    is_peer = any(own_id in elements(value) for value in parts.values())
+    parts = {name: values[name] for name in filter(_named(fields).__contains__, values)}
+    is_peer = own_id in chain.from_iterable(map(elements, filter(None, parts.values())))
     rules = _read_once(parts, fields, direction, own_id if is_peer else None) if values else ()
     return [rule.traffic for rule in rules]
 

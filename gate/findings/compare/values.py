@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from operator import countOf
 from typing import Any
 
 import msgspec
@@ -12,20 +13,22 @@ from gate.model.plan import UNKNOWN, Values
 ABSENT: tuple[()] = ()
 
 _encode = msgspec.json.Encoder().encode
+_UNKNOWN_AS_JSON = _encode(UNKNOWN)
 
 
 class ByValue(bytes):
     """A hashable stand-in for a plan's value, so that a cached function can take a list or a map as its argument.
 
-    Two of these are equal only if their values are the same, in their types too. The function reads `value`.
+    Two of these are equal only if their values are the same JSON, so true is not 1. The function reads `value`.
     """
 
     value: Any
 
 
 def by_value(value: Any) -> ByValue:
-    # JSON would take UNKNOWN for its text, and repr is several times as slow. The pickle is never loaded.
-    key = ByValue(pickle.dumps(value))
+    text = _encode(value)
+    # JSON takes UNKNOWN for its text. The pickle, which is slower, does not. It is never loaded.
+    key = ByValue(pickle.dumps(value) if text.find(_UNKNOWN_AS_JSON) >= 0 else text)
     key.value = value
     return key
 
@@ -60,7 +63,9 @@ def is_empty(value: Any) -> bool:
 
 
 def _is_zero_block(block: Any) -> bool:
-    return isinstance(block, dict) and all(map(is_empty, block.values())) and any(item != [] for item in block.values())
+    if not isinstance(block, dict) or not all(map(is_empty, filter(None, block.values()))):
+        return False
+    return countOf(block.values(), []) < len(block)
 
 
 def identity(value: Any) -> str:
@@ -75,6 +80,8 @@ def identity(value: Any) -> str:
 
 def alike(first: Any, second: Any) -> bool:
     """Whether the two have one identity."""
+    if first is second:
+        return True
     if is_empty(first):
         return is_empty(second)
     if is_empty(second):

@@ -1,19 +1,18 @@
-"""Walks a resource's recorded, live and planned values together, down to the attributes in which they differ."""
+"""Walks one attribute's recorded, live and planned values together, down to the parts in which they differ."""
 
 import json
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gate.catalog.knowledge import Knowledge, is_value_field, label_of, labels_a_secret
+from gate.catalog.knowledge import Knowledge, label_of, labels_a_secret
 from gate.findings.compare.edit import Edit, Part
 from gate.findings.compare.embedded import heading, structure_of
 from gate.findings.compare.judges import Among, edits
 from gate.findings.compare.spellings import spelled_like
-from gate.findings.compare.values import ABSENT, ByValue, by_value, differing, identity, same
+from gate.findings.compare.values import ABSENT, identity, same
 from gate.model.catalog import Control
 from gate.model.holes import has_gap
 from gate.model.paths import Names, bracketed, join, overlap
@@ -107,7 +106,7 @@ def _by_path(knowledge: Knowledge, names: Names, old: Any, new: Any, whole: list
         return whole
     if json.dumps(before, sort_keys=True) == json.dumps(after, sort_keys=True):
         return [] if heading(old) == heading(new) else whole
-    inside = _walk(knowledge, AttributeValues("", names, before, before, after, in_document=True))
+    inside = walk(knowledge, AttributeValues("", names, before, before, after, in_document=True))
     parts = [part for attribute in inside for part in _parts(knowledge, attribute, len(names))]
     # Of a new document, only what is weak is worth telling apart from the rest.
     parts = parts if old else [part for part in parts if part.edit.weakens]
@@ -151,70 +150,7 @@ def _order(value: list[Any]) -> tuple[str, ...]:
     return tuple(identity([item]) for item in value)
 
 
-def differing_attributes(
-    knowledge: Knowledge, recorded: Values, live: Values, planned: Values
-) -> Iterator[AttributeValues]:
-    """Yield each attribute whose recorded, live and planned values are not all the same.
-
-    Besides the attributes that differ, it may read only `knowledge.companions`.
-    """
-    sides = recorded, live, planned
-    changed = sorted(differing(recorded, live) | differing(live, planned))
-    if not knowledge.rule_attributes.isdisjoint(changed):
-        parts = [{name: side[name] for name in knowledge.rule_attributes & side.keys()} for side in sides]
-        aliases = tuple((name,) for name in sorted(knowledge.rule_attributes))
-        yield AttributeValues(RULE, (RULE,), parts[0], parts[1], parts[2], knowledge.entry.rule, aliases)
-    for name in dict.fromkeys(map(knowledge.merged.get, changed, changed)):
-        if name in knowledge.rule_attributes:
-            continue
-        names, values = (name,), [recorded.get(name), live.get(name), planned.get(name)]
-        for copy in knowledge.copies.get(name, ()):
-            extras = [side.get(copy) for side in sides]
-            if knowledge.read_only((copy,)):
-                extras[0] = _managed(*extras)
-            if any(extras):
-                pairs = zip(values, extras, strict=True)
-                values = [_merged(own, extra, live.get(name), live.get(copy)) for own, extra in pairs]
-        if (control := knowledge.controls.get(names)) and control.or_else:
-            values = [bool(side.get(control.or_else)) or value for side, value in zip(sides, values, strict=True)]
-        called = label_of(live or planned) if name == "value" else ""
-        secret = is_value_field(name) and any(map(labels_a_secret, sides))
-        yield from _walk_from_top(knowledge, name, by_value(values), called, secret)
-
-
-@lru_cache(maxsize=1024)
-def _walk_from_top(
-    knowledge: Knowledge, name: str, values: ByValue, called: str, secret: bool
-) -> tuple[AttributeValues, ...]:
-    """Walk one top-level attribute. The instances of a block have most of their values in common."""
-    recorded, live, planned = values.value
-    top = AttributeValues(join("", name), (name,), recorded, live, planned, named_secret=secret)
-    copies = knowledge.copies.get(name, ())
-    return tuple(
-        replace(attribute, aliases=tuple((copy, *attribute.names[1:]) for copy in copies)) if copies else attribute
-        for attribute in _walk(knowledge, top, called)
-    )
-
-
-def _managed(recorded: Any, live: Any, planned: Any) -> Any:
-    """A read-only copy of a map, as if its state had heard of every key that the apply leaves alone."""
-    if not isinstance(planned, dict) or not isinstance(live, dict | None) or not isinstance(recorded, dict | None):
-        return live if planned is UNKNOWN or not planned else recorded
-    was, now = recorded or {}, live or {}
-    sources = {key: now if planned.get(key) == now.get(key) else was for key in was | now}
-    return {key: source[key] for key, source in sources.items() if key in source}
-
-
-def _merged(own: Any, extra: Any, live_own: Any, live_extra: Any) -> Any:
-    """Merge a map such as `tags` with the provider's default tags, so that one tag is one difference."""
-    if not isinstance(own, dict | None):
-        return own
-    if extra is UNKNOWN and isinstance(live_extra, dict):
-        extra = {key: item for key, item in live_extra.items() if key not in (live_own or ())}
-    return extra | (own or {}) if isinstance(extra, dict) and extra else own
-
-
-def _walk(knowledge: Knowledge, attribute: AttributeValues, called: str = "") -> Iterable[AttributeValues]:
+def walk(knowledge: Knowledge, attribute: AttributeValues, called: str = "") -> Iterable[AttributeValues]:
     """Descend into maps and blocks, and stop at each control or plain value that differs."""
     if same(attribute.recorded, attribute.live) and same(attribute.live, attribute.planned):
         return ()
@@ -243,7 +179,7 @@ def _walk_map(knowledge: Knowledge, attribute: AttributeValues, maps: list[Value
         ]
         child = AttributeValues(join(attribute.path, key), (*attribute.names, key), values[0], values[1], values[2])
         child = replace(child, named_secret=secret, in_document=attribute.in_document)
-        yield from _walk(knowledge, child, called if key == "value" else "")
+        yield from walk(knowledge, child, called if key == "value" else "")
 
 
 def _walk_blocks(

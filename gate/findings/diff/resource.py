@@ -9,15 +9,14 @@ from msgspec.structs import replace
 from gate.catalog.knowledge import Knowledge
 from gate.findings.compare.embedded import structure_of
 from gate.findings.compare.values import ABSENT, describe, is_empty
-from gate.findings.compare.walk import RULE, AttributeValues, differing_attributes
+from gate.findings.compare.walk import RULE, AttributeValues
 from gate.findings.diff.controls import changed_entries
 from gate.findings.diff.values import entry, value_lines
 from gate.findings.drift.differences import Difference
 from gate.findings.masking.mask import Masker
-from gate.findings.planned import without_computed
 from gate.findings.resource import Resource
 from gate.model.diff import Diff, Line
-from gate.model.paths import overlap, parse_names
+from gate.model.paths import Names, overlap, parse_names
 from gate.model.plan import UNKNOWN, Values
 from gate.model.report import HIDDEN, Attribute
 from gate.model.terms import Action
@@ -38,7 +37,8 @@ _FALSY = ("false", "0")
 
 def resource_diff(resource: Resource, action: Action, masker: Masker, *, with_values: bool) -> Diff:
     """Return what the apply does to one resource, with no address. Without `with_values`, it only names attributes."""
-    row, found = resource.row, _Lines(resource, action, masker, with_values)
+    row, attributes = resource.row, _attributes(resource, action)
+    found = resource.shared(_Lines, attributes, action, masker, with_values, masker.marks(resource))
     target = masker.import_target(resource) if row.imported and with_values else None
     lines = sorted(dict.fromkeys(found.lines) if not with_values else found.lines, key=_place)
     return Diff(
@@ -57,6 +57,24 @@ def resource_diff(resource: Resource, action: Action, masker: Masker, *, with_va
     )
 
 
+def _attributes(resource: Resource, action: Action) -> tuple[AttributeValues, ...]:
+    """Return what differs in the plan's own values, and in the documents that only the code tells.
+
+    Other values that were worked out are not shown, as they take a replaced resource's new id for its old one.
+    """
+    if action in ("forget", "import", "move"):
+        return ()
+    planned, worked_out = resource.as_planned().planned, resource.planned
+    if worked_out is planned:
+        return resource.changing
+    documents = {
+        name: worked_out[name]
+        for name, value in planned.items()
+        if value is UNKNOWN and isinstance(worked_out.get(name), str) and structure_of(worked_out[name])
+    }
+    return resource.changing_to(planned | documents)
+
+
 def _import_name(target: Values) -> str:
     return describe(target.get("id") or target.get("identity") or UNKNOWN)
 
@@ -69,31 +87,23 @@ def _place(line: Line) -> tuple[bool, bool]:
 class _Lines:
     """The lines of one resource, with the attributes that are only named."""
 
-    def __init__(self, resource: Resource, action: Action, masker: Masker, with_values: bool) -> None:
+    def __init__(
+        self,
+        resource: Resource,
+        attributes: Iterable[AttributeValues],
+        action: Action,
+        masker: Masker,
+        with_values: bool,
+        _marks: frozenset[Names],
+    ) -> None:
         self.lines: list[Line] = []
         self.unknown: list[str] = []
         self.rewritten: list[str] = []
         self.forcing: list[str] = []
         self._resource, self._action, self._masker, self._with_values = resource, action, masker, with_values
         self._knowledge = resource.knowledge
-        if action not in ("forget", "import", "move"):
-            live, planned = resource.live, self._planned()
-            if action == "create":
-                live, planned = {}, without_computed(resource, planned)
-            for attribute in differing_attributes(self._knowledge, live, live, planned):
-                self._add(attribute)
-
-    def _planned(self) -> Values:
-        """Return the plan's own values, with the documents that only the code tells.
-
-        Other values that were worked out are not shown, as they take a replaced resource's new id for its old one.
-        """
-        planned, worked_out = self._resource.as_planned().planned, self._resource.planned
-        return planned | {
-            name: worked_out[name]
-            for name, value in planned.items()
-            if value is UNKNOWN and isinstance(worked_out.get(name), str) and structure_of(worked_out[name])
-        }
+        for attribute in attributes:
+            self._add(attribute)
 
     def _add(self, attribute: AttributeValues) -> None:
         resource, path = self._resource, self._masker.path(self._resource, attribute)

@@ -1,17 +1,15 @@
 """Compares a resource's recorded and live values, sets noise aside, and says what the apply does to the rest."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Sequence
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gate.catalog.general import Guess
-from gate.catalog.knowledge import Knowledge
+from gate.findings.compare.changed import differing_attributes
 from gate.findings.compare.edit import Edit
-from gate.findings.compare.values import alike, identity, is_empty, same
-from gate.findings.compare.walk import AttributeValues, differing_attributes
+from gate.findings.compare.values import alike, differing, identity, is_empty, same
+from gate.findings.compare.walk import AttributeValues
 from gate.findings.drift.echoes import has_pending, is_overwritten, without_echoes
 from gate.findings.drift.noise import by_hand, moves_by_itself, replaces_content, spelling
 from gate.findings.drift.siblings import Siblings
@@ -20,6 +18,8 @@ from gate.model.paths import values_at
 from gate.model.plan import UNKNOWN, Values
 from gate.model.terms import Effect, Noise, Severity, worst
 from gate.plan.trace.tracer import Unset
+
+_Edits = Sequence[tuple[AttributeValues, Sequence[Edit]]]
 
 
 class Difference(Struct, frozen=True):
@@ -48,21 +48,18 @@ class Drift(Struct, frozen=True):
 
     differences: list[Difference]
     # One entry for each difference that is noise.
-    noise: list[Noise]
+    noise: tuple[Noise, ...]
 
 
 def compare(resource: Resource, siblings: Siblings) -> Drift:
     """Return a resource's drift, with the effect that the apply has on each difference."""
     heard = without_echoes(resource, siblings)
-    noise: list[Noise] = ["echo"] * len(heard)
-    if (usual := _only_noise(resource, heard)) is not None:
-        return Drift([], [*noise, *usual])
-    real = list(_real_edits(resource, heard, noise))
+    real, noise = _real_edits(resource, heard)
     if not real:
         return Drift([], noise)
     # What a sibling that this pull request adds would account for, the pull request codifies.
     adopted = without_echoes(resource, siblings, with_pending=True) if has_pending(resource, siblings) else heard
-    remaining = real if adopted == heard else list(_real_edits(resource, adopted, []))
+    remaining = real if adopted == heard else _real_edits(resource, adopted)[0]
     undeclared = {(attribute.names, edit.key) for attribute, edits in remaining for edit in edits}
     differences = []
     for attribute, edits in real:
@@ -134,53 +131,23 @@ def _follows(attribute: AttributeValues, switch: AttributeValues) -> bool:
     return beside and named_after and left_alone and is_empty(attribute.recorded if switch.live else attribute.live)
 
 
-def _only_noise(resource: Resource, heard: Values) -> tuple[Noise, ...] | None:
-    """Return the resource's noise if that is quickly seen to be all of its drift, and otherwise None.
-
-    This is the short way for most of a large plan: resources that it leaves alone, with the same noise as many others.
-    """
-    names = _unheard(resource, heard) | resource.knowledge.companions
-    # What a rule's number means depends on the rules around it.
-    renumbered = not resource.drifted.isdisjoint(resource.knowledge.rule_fields.order)
-    if resource.action or renumbered or not names.isdisjoint(heard):
-        return None
-    recorded, live = resource.recorded, resource.live
-    sides = (
-        {name: recorded[name] for name in names if name in recorded},
-        {name: live[name] for name in names if name in live},
-    )
-    return _noise_between(resource.knowledge, msgspec.json.encode(sides))
+def _real_edits(resource: Resource, heard: Values) -> tuple[_Edits, tuple[Noise, ...]]:
+    """Return each attribute that really drifted, with its edits, and the kinds of the rest."""
+    recorded, live, planned, changed = resource.recorded, resource.live, resource.planned, resource.drifted
+    if heard:
+        recorded, changed = recorded | heard, changed - {name for name in heard if same(heard[name], live.get(name))}
+    if planned is not live:
+        changed = changed | differing(live, planned)
+    attributes = differing_attributes(resource.knowledge, recorded, live, planned, changed=changed)
+    return resource.shared(_set_noise_aside, attributes, tuple(heard))
 
 
-@lru_cache(maxsize=1024)
-def _noise_between(knowledge: Knowledge, sides: bytes) -> tuple[Noise, ...] | None:
-    recorded, live = msgspec.json.decode(sides)
-    noise = []
-    for attribute in differing_attributes(knowledge, recorded, live, live):
-        edits = attribute.edits(knowledge, attribute.recorded, attribute.live)
-        edits_by_hand = by_hand(knowledge, attribute, edits)
-        if edits_by_hand:
-            kind = moves_by_itself(knowledge, attribute, edits_by_hand)
-        else:
-            kind = "computed" if edits else spelling(attribute)
-        if not kind:
-            return None
-        noise.append(kind)
-    return tuple(noise)
-
-
-def _unheard(resource: Resource, heard: Values) -> set[str]:
-    """Return the drifted attributes that echoes do not fully account for."""
-    if not heard:
-        return resource.drifted
-    return resource.drifted - {name for name in heard if same(heard[name], resource.live.get(name))}
-
-
-def _real_edits(resource: Resource, heard: Values, noise: list[Noise]) -> Iterator[tuple[AttributeValues, list[Edit]]]:
-    """Yield each attribute that really drifted, with its edits, and append the kinds of the rest to `noise`."""
-    for attribute in differing_attributes(
-        resource.knowledge, resource.recorded | heard, resource.live, resource.planned
-    ):
+def _set_noise_aside(
+    resource: Resource, attributes: Sequence[AttributeValues], heard: Sequence[str]
+) -> tuple[_Edits, tuple[Noise, ...]]:
+    real = []
+    noise: list[Noise] = ["echo"] * len(heard)
+    for attribute in attributes:
         if same(attribute.recorded, attribute.live):
             continue
         every_edit = resource.edits(attribute, "recorded", "live")
@@ -193,7 +160,8 @@ def _real_edits(resource: Resource, heard: Values, noise: list[Noise]) -> Iterat
         elif (moves := moves_by_itself(resource.knowledge, attribute, edits)) and not _acted_on(resource, attribute):
             noise.append(moves)
         else:
-            yield attribute, edits
+            real.append((attribute, edits))
+    return real, tuple(noise)
 
 
 def _acted_on(resource: Resource, attribute: AttributeValues) -> bool:

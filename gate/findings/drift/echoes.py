@@ -1,15 +1,14 @@
 """An echo is a change to one resource's attribute that a declared sibling accounts for."""
 
-from collections.abc import Callable, Hashable, Iterator
-from functools import cache
-from itertools import product
+from collections.abc import Callable, Hashable, Iterable
+from itertools import product, repeat
 from typing import Any
 
+from gate.findings.compare.changed import differing_attributes
 from gate.findings.compare.network_rules import NetworkRule, read_rules, traffic_of
 from gate.findings.compare.rule_sets import Traffic
 from gate.findings.compare.values import alike, elements, identity, is_empty, same
-from gate.findings.compare.walk import differing_attributes
-from gate.findings.drift.siblings import Sibling, Siblings, fold, items_at
+from gate.findings.drift.siblings import Sibling, Siblings, fold, folded_at
 from gate.findings.resource import Resource
 from gate.model.catalog import Control, Echo
 from gate.model.plan import UNKNOWN, Values
@@ -21,19 +20,20 @@ def without_echoes(resource: Resource, siblings: Siblings, *, with_pending: bool
     Only the attributes that have an echo are returned.
     """
     heard = {}
-    for attribute in resource.drifted.intersection(resource.knowledge.entry.echoes):
+    for attribute in resource.knowledge.echoed & resource.drifted:
         recorded = resource.recorded.get(attribute)
         if alike(recorded, resource.live.get(attribute)):
             continue
         found = [sibling for sibling in siblings.of(resource, attribute) if with_pending or not sibling.pending]
-        if (value := _hear(resource, attribute, found, siblings)) is not recorded:
+        # A sibling may also have been retired, but only if something was recorded.
+        if (found or recorded) and (value := _hear(resource, attribute, found, siblings)) is not recorded:
             heard[attribute] = value
     return heard
 
 
 def has_pending(resource: Resource, siblings: Siblings) -> bool:
     """Return whether this pull request creates or imports a sibling that echoes in a drifted attribute."""
-    attributes = resource.drifted.intersection(resource.knowledge.entry.echoes)
+    attributes = resource.knowledge.echoed & resource.drifted
     return any(sibling.pending for attribute in attributes for sibling in siblings.of(resource, attribute))
 
 
@@ -86,11 +86,19 @@ def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Si
     }
     is_map = isinstance(live or recorded, dict)
 
-    def is_missed(element: Any) -> bool:
-        if not _weakened(resource, attribute, dict([element]) if is_map else [element], {} if is_map else []):
-            return False
+    def missed(left: list[Any]) -> list[Any]:
+        shape = dict if is_map else list
+        if not (left := [element for element in left if _weakened(resource, attribute, shape([element]), shape())]):
+            return []
         were = {*claims, *(claim for sibling in siblings.of(resource, attribute, True) for claim in _claims(sibling))}
-        return not any(_element_key(echo, element) in were for echo in partial)
+        return [element for element in left if not any(_element_key(echo, element) in were for echo in partial)]
+
+    def accounted(element: Any, first_key: Hashable) -> bool:
+        for echo in partial:
+            key = first_key if echo is partial[0] else _element_key(echo, element)
+            if _vouches(claims.get(key), element) and not gained_by_hand(echo, element):
+                return True
+        return False
 
     def gained_by_hand(echo: Echo, element: Any) -> bool:
         """Whether something that no code declares was attached to an element that was already there."""
@@ -114,11 +122,8 @@ def _hear(resource: Resource, attribute: str, found: list[Sibling], siblings: Si
         attribute,
         (_pairs(recorded), _pairs(live)) if is_map else (elements(recorded), elements(live)),
         key=lambda element: _element_key(partial[0], element),
-        accounted=lambda element: any(
-            _vouches(claims.get(_element_key(echo, element)), element) and not gained_by_hand(echo, element)
-            for echo in partial
-        ),
-        is_missed=is_missed,
+        accounted=accounted,
+        missed=missed,
     )
     if heard is recorded or isinstance(live or recorded, list):
         return heard
@@ -138,15 +143,12 @@ def _hear_rules(resource: Resource, attribute: str, control: Control, found: lis
             for rule in traffic_of(sibling.values, fields, kind.direction if kind else control.direction, own_id)
         }
 
-    @cache
-    def denials() -> set[Hashable]:
-        """A sibling that an earlier apply edited still has its number, or still denies the same."""
-        known = [rule for rule in declared | traffic(siblings.of(resource, attribute, True)) if not rule.allow]
-        return {mark for denial in known for mark in ((denial.egress, denial.order), denial._replace(order=None))}
-
-    def is_missed(rule: NetworkRule) -> bool:
-        marks = (rule.traffic.egress, rule.traffic.order), rule.traffic._replace(order=None)
-        return not rule.traffic.allow and denials().isdisjoint(marks)
+    def missed(left: list[NetworkRule]) -> list[NetworkRule]:
+        if not (denials := [rule for rule in left if not rule.traffic.allow]):
+            return []
+        known = declared | traffic(siblings.of(resource, attribute, True))
+        marks = {mark for rule in known if not rule.allow for mark in _marks(rule)}
+        return [rule for rule in denials if marks.isdisjoint(_marks(rule.traffic))]
 
     declared, live_rules = traffic(found), read_rules(live, fields, control.direction)
     heard = _hear_elements(
@@ -154,10 +156,15 @@ def _hear_rules(resource: Resource, attribute: str, control: Control, found: lis
         attribute,
         (read_rules(recorded, fields, control.direction), live_rules),
         key=lambda rule: rule.traffic,
-        accounted=lambda rule: rule.traffic in declared,
-        is_missed=is_missed,
+        accounted=lambda _, traffic: traffic in declared,
+        missed=missed,
     )
     return live if heard is not recorded and heard == live_rules else heard
+
+
+def _marks(denial: Traffic) -> tuple[Hashable, Hashable]:
+    """A sibling that an earlier apply edited still has its number, or still denies the same."""
+    return (denial.egress, denial.order), denial._replace(order=None)
 
 
 def _pairs(value: Any) -> list[Any]:
@@ -169,20 +176,24 @@ def _hear_elements(
     attribute: str,
     sides: tuple[list[Any], list[Any]],
     key: Callable[[Any], Hashable],
-    accounted: Callable[[Any], bool],
-    is_missed: Callable[[Any], bool],
+    accounted: Callable[[Any, Hashable], bool],
+    missed: Callable[[list[Any]], list[Any]],
 ) -> Any:
     """Return the recorded elements, with those that siblings added and without those that siblings took away.
 
-    `is_missed` says of an element that left that it protected something, and that no sibling explains its loss.
+    `accounted` takes an element and its key. Of the elements that left, `missed` returns those that protected
+    something, and whose loss no sibling explains.
     """
     recorded, live = sides
-    echoed = {key(element): element for element in live if accounted(element)}
+    echoed = {its_key: element for element in live if accounted(element, its_key := key(element))}
+    if not recorded:
+        return list(echoed.values()) or resource.recorded.get(attribute)
     # Any other element that left is taken for a retired sibling's. One that is declared has a drift row of its own.
-    left = set(map(key, recorded)).difference(map(key, live) if recorded else ())
-    if left and not _left_for_good(resource, attribute):
+    left = set(map(key, recorded)).difference(map(key, live))
+    if left and _left_for_good(resource, attribute):
+        left.difference_update(map(key, missed([element for element in recorded if key(element) in left])))
+    else:
         left = set()
-    left -= {key(element) for element in recorded if key(element) in left and is_missed(element)} if left else set()
     if not echoed and not left:
         return resource.recorded.get(attribute)
     untouched = [element for element in recorded if key(element) not in echoed and key(element) not in left]
@@ -207,29 +218,22 @@ def _weakened(resource: Resource, name: str, old: Any, new: Any) -> bool:
     )
 
 
-def _claims(sibling: Sibling) -> Iterator[Hashable]:
-    """Yield the keys of the elements that a sibling accounts for."""
-    echo = sibling.echo
-
-    def names(path: str) -> list[str]:
-        return [fold(_respelled(item, echo.respell)) for item in items_at(sibling.values, path)]
-
+def _claims(sibling: Sibling) -> Iterable[Hashable]:
+    """Return the keys of the elements that a sibling accounts for."""
+    echo, values = sibling.echo, sibling.values
     if echo.value:
-        yield from names(echo.value)
-    elif echo.match:
-        yield from product(*([(own, name) for name in names(theirs) or [""]] for own, theirs in echo.match.items()))
-
-
-def _respelled(value: Any, starts: dict[str, str]) -> Any:
-    found = next((start for start in starts if isinstance(value, str) and value.startswith(start)), None)
-    return value if found is None else starts[found] + value.removeprefix(found)
+        return folded_at(values, echo.value, echo.respell)
+    if not echo.match:
+        return ()
+    keys = product(*[folded_at(values, theirs, echo.respell) or [""] for theirs in echo.match.values()])
+    return zip(repeat(tuple(echo.match)), keys)
 
 
 def _element_key(echo: Echo, element: Any) -> Hashable:
     if isinstance(element, tuple):
         return fold(element[0])
     if isinstance(element, dict) and echo.match:
-        return tuple((own, " ".join(map(fold, items_at(element, own)))) for own in echo.match)
+        return tuple(echo.match), tuple([" ".join(folded_at(element, own)) for own in echo.match])
     if isinstance(element, dict) and "name" in element:
         return fold(element["name"])
     return fold(element)

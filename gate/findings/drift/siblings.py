@@ -1,7 +1,7 @@
 """Finds the declared siblings of a resource by the values that link them, in any module of any given stack."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from itertools import product
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from gate.catalog.catalog import Catalog
+from gate.catalog.knowledge import Knowledge
 from gate.findings.compare.values import elements, identity
 from gate.findings.resource import Resource
 from gate.findings.surroundings.accounts import account_of
@@ -50,12 +51,15 @@ class Siblings:
         # A drifted attribute is asked about several times in a row.
         self.of = lru_cache(maxsize=16)(self._of)
         self._drift: dict[str, list[tuple[str, Row]]] = defaultdict(list)
+        self._echoes = cache(self._find_echoes)
         self._index = cache(self._build_index)
         self._stacks_without = cache(self._find_stacks_without)
         for stack, plan in plans.items():
-            rows: dict[str, Row | StateObject] = {row.address: row for row in plan.changes if not row.deposed}
-            without_row = [item for item in plan.state if item.mode == "managed" and item.address not in rows]
-            for row in (*rows.values(), *without_row):
+            rows: list[Row | StateObject] = [row for row in plan.changes if not row.deposed]
+            if plan.partial or plan.refresh_only:
+                listed = {row.address for row in rows}
+                rows += (item for item in plan.state if item.mode == "managed" and item.address not in listed)
+            for row in rows:
                 self._rows[row.type].append((stack, row))
             for row in plan.drift:
                 self._drift[row.type].append((stack, row))
@@ -66,22 +70,28 @@ class Siblings:
         With `former`, return those that drifted or are gone, as they were recorded.
         """
         found = []
-        for echo in resource.knowledge.entry.echoes[attribute]:
-            if echo.of not in (self._drift if former else self._rows):
-                continue
-            theirs, ours = tuple(zip(echo.link)), tuple(echo.link.values())
+        for echo, ours, theirs, index in self._echoes(resource.knowledge, attribute, former):
             for link in _links(resource.live, ours):
-                by_stack = self._index(echo.of, theirs, former).get(link, {})
+                if not (by_stack := index.get(link)):
+                    continue
                 elsewhere = len(by_stack) > (resource.stack in by_stack)
                 others = self._stacks_without(resource.type, ours, echo.of, theirs, link, former) if elsewhere else ()
-                found += [
-                    Sibling(echo, other.values, other.refreshed, other.pending)
-                    for stack in {resource.stack, *others}
-                    for other in by_stack.get(stack, ())
-                    if _agree(other.values.get("region"), resource.live.get("region"))
-                    and _same_account(account_of(other.identity, other.values), resource)
-                ]
+                for stack in {resource.stack, *others}:
+                    for other in by_stack.get(stack, ()):
+                        if _in_one_place(other, resource):
+                            found.append(Sibling(echo, other.values, other.refreshed, other.pending))
         return found
+
+    def _find_echoes(
+        self, knowledge: Knowledge, attribute: str, former: bool
+    ) -> list[tuple[Echo, _Fields, _Fields, _Index]]:
+        """Return the echoes whose types are in the plans, each with the linking fields of both sides and its index."""
+        return [
+            (echo, tuple(echo.link.values()), theirs, self._index(echo.of, theirs, former))
+            for echo in knowledge.entry.echoes[attribute]
+            if echo.of in (self._drift if former else self._rows)
+            for theirs in [tuple(zip(echo.link))]
+        ]
 
     def declares(self, type: str, field: str, value: Any) -> bool:
         """Whether any given stack has a resource of that type with this value."""
@@ -117,12 +127,19 @@ def _recorded(drift: Row) -> _Candidate:
     return _Candidate(drift.before() or {}, drift.change.before_identity, refreshed=True, pending=False)
 
 
-def items_at(values: Values, path: str) -> list[Any]:
-    """Return the known values at a dotted path, with lists flattened."""
-    names = parse_names(path)
-    if len(names) == 1 and isinstance(text := values.get(names[0]), str):
-        return [text] if text else []
-    return [item for value in values_at(values, names) for item in elements(value) if item is not UNKNOWN]
+def folded_at(values: Values, path: str, respell: Mapping[str, str] | None = None) -> list[str]:
+    """Return the known values at a dotted path, folded, with lists flattened. `respell` replaces how a text starts."""
+    if isinstance(text := values.get(path), str):
+        items = [text] if text else []
+    else:
+        found = values_at(values, parse_names(path))
+        items = [item for value in found for item in elements(value) if item is not UNKNOWN]
+    return list(map(fold, (_respelled(item, respell) for item in items) if respell else items))
+
+
+def _respelled(value: Any, starts: Mapping[str, str]) -> Any:
+    found = next((start for start in starts if isinstance(value, str) and value.startswith(start)), None)
+    return value if found is None else starts[found] + value.removeprefix(found)
 
 
 def fold(value: Any) -> str:
@@ -130,11 +147,24 @@ def fold(value: Any) -> str:
     return identity(value).casefold()
 
 
-def _links(values: Values, fields: _Fields) -> Iterator[_Link]:
-    return product(*[{fold(item) for path in paths for item in items_at(values, path)} for paths in fields])
+def _links(values: Values, fields: _Fields) -> Iterable[_Link]:
+    match fields:
+        case [[path]] if isinstance(text := values.get(path), str):
+            return [(fold(text),)] if text else []
+    choices = []
+    for paths in fields:
+        texts: set[str] = set()
+        for path in paths:
+            texts.update(folded_at(values, path))
+        choices.append(texts)
+    return product(*choices)
 
 
-def _same_account(account: Any, resource: Resource) -> bool:
+def _in_one_place(other: _Candidate, resource: Resource) -> bool:
+    """Return whether the two are in one region and one account, as far as is known."""
+    if not _agree(other.values.get("region"), resource.live.get("region")):
+        return False
+    account = account_of(other.identity, other.values)
     return not account or _agree(account, account_of(resource.row.change.before_identity, resource.live))
 
 

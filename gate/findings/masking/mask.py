@@ -28,7 +28,7 @@ from gate.findings.masking.secret_fields import (
 from gate.findings.places import is_downloaded, own_location
 from gate.findings.resource import Resource
 from gate.model.holes import has_gap, shortened
-from gate.model.paths import join, parse_names
+from gate.model.paths import Names, join, parse_names
 from gate.model.phrases import some
 from gate.model.plan import UNKNOWN, OutputChange, Values, has_unknown
 from gate.model.policy import Policy, Selector
@@ -53,6 +53,15 @@ class Masker:
 
     def attributes(self, resource: Resource, differences: Iterable[Difference]) -> tuple[Attribute, ...]:
         """The differences as the report's attributes, with their secrets hidden."""
+        return resource.shared(self._masked, tuple(differences), self.marks(resource))
+
+    def marks(self, resource: Resource) -> frozenset[Names]:
+        """The paths that the plan marks on a resource. Nothing else of its address bears on what is hidden."""
+        return self._secrets.marks_of(resource.address)
+
+    def _masked(
+        self, resource: Resource, differences: Iterable[Difference], _marks: frozenset[Names]
+    ) -> tuple[Attribute, ...]:
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
         for attribute, its_differences in groupby(differences, key=_ATTRIBUTE):
             path, secrets = self.path(resource, attribute), secrets_of(resource, attribute, self._secrets)
@@ -83,6 +92,8 @@ class Masker:
 
     def with_what_to_read(self, resource: Resource, differences: Sequence[Difference]) -> tuple[Attribute, ...]:
         """The attributes, each with the expressions behind what could not be worked out of it."""
+        if not differences:
+            return ()
         unsure = {
             self.path(resource, difference.attribute): difference.attribute
             for difference in differences
@@ -163,7 +174,8 @@ class Masker:
 
     def stable(self, resource: Resource, attributes: Iterable[Attribute]) -> list[Attribute]:
         """The attributes that go into a digest."""
-        volatile = self._volatile(resource)
+        if not (volatile := self._volatile(resource)):
+            return list(attributes)
         return [
             attribute
             for attribute in attributes

@@ -1,28 +1,22 @@
 """What in a slot may not be shown, judged by names and by the plan's known secrets."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache, reduce
 from typing import Any
 
-from gate.catalog.knowledge import Knowledge, is_value_field, labels_a_secret, names_credential, snake_case
+from gate.catalog.knowledge import Knowledge, labels_a_secret, names_credential, snake_case
 from gate.catalog.load import name_hints
 from gate.findings.compare.edit import Part
 from gate.findings.compare.embedded import structure_of
 from gate.findings.compare.values import ABSENT, embedded_json, is_empty
 from gate.findings.compare.walk import AttributeValues
 from gate.findings.drift.differences import Difference
-from gate.findings.masking.telling_names import named_secrets
 from gate.findings.resource import Resource
 from gate.model.paths import Names, join, matches, parse_names
-from gate.model.plan import UNKNOWN, Values
+from gate.model.plan import UNKNOWN
 from gate.plan.known_secrets import SHORTEST_INSIDE
 from gate.plan.masking import Secrets
-from gate.plan.secret_forms import holds_secret, secrets_in
-from gate.plan.secret_words import announced_by, is_plain, is_secret_after
-
-_LABEL = re.compile(r"(name|key|field|header)$", re.IGNORECASE)
+from gate.plan.secret_forms import holds_secret
 
 
 class AttributeSecrets:
@@ -126,75 +120,6 @@ def visible_path(part: Part, secrets: Secrets) -> str:
     if secrets.within(parse_names(part.path)):
         return ""
     return reduce(join, part.names[: named[0]], "") if named else part.path
-
-
-def unmarked_secrets(resources: Iterable[Resource]) -> Iterator[str]:
-    """Values that only their names give away, so that copies and hashes of them are hidden too."""
-    # A value is mostly the same when recorded, live and planned, and in the next instance too. It is read only once.
-    last_read: dict[Knowledge, Values] = defaultdict(dict)
-    for resource in resources:
-        read = last_read[resource.knowledge]
-        for side in {id(side): side for side in (resource.live, resource.recorded, resource.planned)}.values():
-            unread = {name: value for name, value in side.items() if value and value != read.get(name)}
-            read |= unread
-            yield from secrets_among(resource.knowledge, unread, side)
-
-
-def secrets_among(knowledge: Knowledge, values: Values, whole: Values) -> list[str]:
-    """Return the unmarked secrets in `values`, which are some of the attributes of the object `whole`.
-
-    The whole object is needed because one attribute can say that another is secret, as in {name = "password", ...}.
-    """
-    places: list[tuple[Names, Any]] = [((name,), value) for name, value in values.items()]
-    found = list(_labelled_secrets(whole))
-    for name, value in values.items():
-        found += named_secrets(name, value)
-    for names, value in places:
-        if isinstance(value, str) and knowledge.holds_containers(names):
-            places.append((names, structure_of(value)))
-        elif isinstance(value, str):
-            # An environment block also holds words such as "production", which are no secret elsewhere.
-            named = names_credential(names[-1]) and not _is_amount(names[-1], value)
-            if knowledge.secret(names) and (named or not (names[1:] or _is_a_word(value))):
-                found.append(value)
-        elif isinstance(value, dict):
-            found += _labelled_secrets(value)
-            places += [((*names, key), item) for key, item in value.items() if item]
-        elif isinstance(value, list):
-            # In a command's arguments, only the word before says that a word is secret.
-            if value[1:] and all(isinstance(item, str | int) for item in value):
-                found += secrets_in(" ".join(map(str, value)))
-            places += [(names, item) for item in value]
-    return [text for text in found if not is_plain(text)]
-
-
-def _labelled_secrets(block: dict[str, Any]) -> Iterator[str]:
-    """The values of a block such as {name = "db-password", value = ...}."""
-    if not (fields := value_fields(tuple(block))):
-        return
-    values = filter(None, map(block.get, fields))
-    labels = [label for field, label in block.items() if isinstance(label, str) and _LABEL.search(field)]
-    for text in (item for value in values for item in (value if isinstance(value, list) else [value])):
-        if isinstance(text, str) and (
-            any(is_secret_after(announced_by(label[-200:]), text) for label in labels)
-            or (text == block.get("value") and not text.isdigit() and labels_a_secret(block))
-        ):
-            yield text
-
-
-@lru_cache(maxsize=1024)
-def value_fields(fields: Names) -> Names:
-    """Return those of a block's fields that could hold the value, if the block pairs a name with a value."""
-    return tuple(filter(is_value_field, fields))
-
-
-def _is_amount(name: str, value: str) -> bool:
-    """As in MAX_TOKENS = "4096"."""
-    return value.isdigit() and len(value) < 6 and not is_secret_after(announced_by(name), value)
-
-
-def _is_a_word(text: str) -> bool:
-    return text.isalpha() and len(text) < 13
 
 
 def _keys(value: Any) -> Iterator[str]:

@@ -15,7 +15,8 @@ from gate.plan.secret_words import Announces, announced_by, is_secret_after, loo
 
 _LONGEST_NAME = 120
 # A text is read only if it has a login in a URL, or a word that may start a setting.
-_WORTH_READING = lazy_pattern(r"pass|pwd|secret|token|credential|api_?key|://[^\s/]{1,256}@")
+_WORDS = ("pass", "pwd", "secret", "token", "credential", "apikey", "api_key")
+_LOGIN = lazy_pattern(r"://[^\s/]{1,256}@")
 _SETTING = lazy_pattern(r"[A-Za-z][a-z]{0,15}|[A-Z]{1,16}(_[A-Z0-9]{1,16})*|\d{1,5}|(\{|\[|\$[{(]).*")
 _NAMES_SOMETHING = lazy_pattern(r"(/|projects/|[a-z0-9]{1,12}://).*|.* .*")
 _LOWER_CASE_NAME = lazy_pattern(r"(?!.*[a-z]{4}\d)[a-z0-9_./:@*-]+")
@@ -34,8 +35,9 @@ def named_secrets(name: str, value: Any, above: str = "") -> Iterator[str]:
         for item in value:
             yield from named_secrets(name, item, above)
     elif isinstance(value, dict):
+        is_secret_object = value.get("kind") == "Secret"
         for key, item in value.items():
-            if value.get("kind") == "Secret" and key in ("data", "stringData") and isinstance(item, dict):
+            if is_secret_object and key in ("data", "stringData") and isinstance(item, dict):
                 yield from (text for text in item.values() if isinstance(text, str) and not _SETTING.fullmatch(text))
             elif item:
                 yield from named_secrets(key, item, name)
@@ -48,7 +50,9 @@ def is_telling(name: str) -> bool:
 
 def is_worth_reading(text: str) -> bool:
     """Return whether a text may have a named secret inside it."""
-    return len(text) > _SHORTEST_PART and _WORTH_READING.search(text.lower()) is not None
+    if len(text) <= _SHORTEST_PART:
+        return False
+    return any(map(text.lower().__contains__, _WORDS)) or ("@" in text and _LOGIN.search(text) is not None)
 
 
 def is_lower_case_name(text: str) -> bool:

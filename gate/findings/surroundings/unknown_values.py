@@ -10,12 +10,14 @@ from gate.catalog.knowledge import Knowledge
 from gate.findings.compare.values import embedded_json
 from gate.model.holes import HOLE, has_gap, stand_in
 from gate.model.paths import Names
+from gate.model.patterns import lazy_pattern
 from gate.model.plan import UNKNOWN, Row, Values, has_unknown
 from gate.model.source import Expression
 from gate.plan.trace.tracer import Tracer, Unset
 
 # Whatever stands before a claim in a condition's key, the condition can only narrow its statement.
 _ISSUER_IN_A_KEY = re.compile(rf'(?<="){HOLE.pattern}(?=:(sub|aud)"\s*:)')
+_HALF_A_PAIR = lazy_pattern(r"[\ud800-\udfff]")
 
 
 class Completion(Struct, frozen=True):
@@ -37,8 +39,9 @@ def complete(row: Row, planned: Values, live: Values, knowledge: Knowledge, trac
     is_set: dict[Names, bool] = {}
     to_read: dict[str, tuple[Expression, ...]] = {}
     written = tracer.may_set(row)
-    for name, value in planned.items():
-        if not (name in written and has_unknown(value) and knowledge.bears_on_access(name, value, live.get(name))):
+    for name in filter(written.__contains__, planned):
+        value = planned[name]
+        if not (has_unknown(value) and knowledge.bears_on_access(name, value, live.get(name))):
             continue
         traced = tracer.trace(row, name, value)
         if traced is None:
@@ -73,10 +76,17 @@ def _settled(value: Any) -> Any:
     A document keeps its gaps. Any other text with a gap is simply unknown.
     """
     if isinstance(value, dict):
-        return {key: _settled(item) for key, item in value.items()}
+        return {_whole_characters(key): _settled(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_settled, value))
-    if isinstance(value, str) and has_gap(value):
+    if not isinstance(value, str):
+        return UNKNOWN if value is Unset else value
+    value = _whole_characters(value)
+    if has_gap(value):
         value = _ISSUER_IN_A_KEY.sub(stand_in("the issuer"), value)
-    unknown = isinstance(value, str) and has_gap(value) and embedded_json(value) is None
-    return UNKNOWN if unknown or value is Unset else value
+    return UNKNOWN if has_gap(value) and embedded_json(value) is None else value
+
+
+def _whole_characters(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which Terraform reads as the replacement character."""
+    return _HALF_A_PAIR.sub("\ufffd", text)

@@ -165,3 +165,18 @@ def test_googles_policy_data_source_with_the_real_provider(here, member, severit
     made = json.loads(done.stdout)
     assert "read" in [row["change"]["actions"][0] for row in made["resource_changes"]]
     assert [one["severity"] for one in here.check(made).findings] == severities
+
+
+@pytest.mark.parametrize("live", [None, {"ingress": []}])
+def test_half_of_a_surrogate_pair_is_read_as_terraform_reads_it(here, live):
+    group = resource("aws_security_group.a", live=live, planned={"ingress": UNKNOWN}, code={"ingress": {}})
+    code = r"""resource "aws_security_group" "a" {
+      ingress {
+        description = jsondecode("\"a\\ud800\"")
+        protocol    = "tcp"
+        from_port   = 22
+        to_port     = 22
+        cidr_blocks = ["0.0.0.0/0"]
+      }
+    }"""
+    assert here.check(plan(group), code=code).only["summary"] == "ingress: tcp 22 from 0.0.0.0/0 added"

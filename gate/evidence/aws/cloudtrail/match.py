@@ -31,8 +31,9 @@ from gate.evidence.aws.cloudtrail.rules import LoggedRules, keys_of, rule_of
 from gate.evidence.aws.cloudtrail.subjects import SCOPES, Call, Subject, logged_keys, own_keys
 from gate.evidence.aws.locations import CloudLocation
 from gate.evidence.fields import leaves, words
+from gate.findings.compare.changed import differing_attributes
 from gate.findings.compare.values import embedded_json, is_empty
-from gate.findings.compare.walk import RULE, differing_attributes
+from gate.findings.compare.walk import RULE
 from gate.findings.drift.differences import Difference
 from gate.findings.resource import Resource
 from gate.model.paths import Names, parse_names, values_at

@@ -1,0 +1,87 @@
+"""Goes through a plan's rows, and picks out the objects that there may be something to say about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from gate.findings.absorbed.undeclared import Undeclared
+from gate.findings.drift.differences import Difference, compare
+from gate.findings.drift.repeated_noise import RepeatedNoise
+from gate.findings.drift.siblings import Siblings
+from gate.findings.drift.suppressions import Suppressor
+from gate.findings.resource import Resource
+from gate.findings.surroundings.rest_of_plan import Surroundings
+from gate.model.plan import BlockName, Plan, Row
+from gate.model.terms import Noise
+
+# An object's place in the plan, its row of drift and its row of change. It has at least one of the two.
+_Instance = tuple[int, Row | None, Row | None]
+
+
+class Survey:
+    """One plan's notable resources, with the noise and the undeclared entries that were seen on the way."""
+
+    def __init__(self, around: Surroundings, siblings: Siblings, suppressor: Suppressor) -> None:
+        self._around, self._siblings, self._suppressor = around, siblings, suppressor
+        self._undeclared = Undeclared(around, siblings)
+        self._noise: list[Noise] = []
+        if around.plan.refresh_only:
+            self._look_at_state()
+        # Block by block, because instances that follow each other are mostly alike.
+        notable = {
+            place: (resource, differences)
+            for block, instances in _by_block(around.plan).items()
+            for place, resource, differences in self._notable(block, instances)
+        }
+        # These are in the plan's order, each with its real drift.
+        self.resources = [notable[place] for place in sorted(notable)]
+        self.undeclared, self.noise = self._undeclared.found, Counter(self._noise)
+
+    def _look_at_state(self) -> None:
+        """A refresh-only plan has no row for an object that did not drift."""
+        plan = self._around.plan
+        drifted = {row.address for row in plan.drift}
+        for row in (found.as_row() for found in plan.state if found.mode == "managed" and found.address not in drifted):
+            if names := self._undeclared.attributes(row.block):
+                self._undeclared.look_at(Resource(self._around, row, None), names, ())
+
+    def _notable(
+        self, block: BlockName, instances: Sequence[_Instance]
+    ) -> Iterator[tuple[int, Resource, list[Difference]]]:
+        around, repeated = self._around, RepeatedNoise()
+        may_ignore_changes, open_to_others = around.source.may_ignore_changes(block), self._undeclared.attributes(block)
+        for place, drift, change in instances:
+            notable = may_ignore_changes or (change is not None and change.does_something)
+            searched = open_to_others if open_to_others and self._stays(drift, change) else ()
+            only_drift = not notable and not searched
+            if only_drift and (usual := repeated.of(drift) if drift else ()) is not None:
+                self._noise += usual
+                continue
+            resource, differences = Resource(around, drift, change), []
+            if drift and not resource.gone:
+                found = compare(resource, self._siblings)
+                self._noise += found.noise
+                if found.differences:
+                    differences = self._suppressor.visible(resource, found.differences)
+                elif only_drift:
+                    repeated.learn(resource, found.noise)
+            elif drift and resource.knowledge.entry.transient:
+                self._noise.append("computed")
+            if searched:
+                self._undeclared.look_at(resource, searched, differences)
+            if notable or differences or resource.gone:
+                yield place, resource, differences
+
+    def _stays(self, drift: Row | None, change: Row | None) -> bool:
+        """Outside a refresh-only plan, an object without a row of change was left out, or is gone."""
+        row = change or (drift if self._around.plan.refresh_only else None)
+        return row is not None and row.stays
+
+
+def _by_block(plan: Plan) -> dict[BlockName, list[_Instance]]:
+    drifted = {row.address: row for row in plan.drift}
+    blocks: dict[BlockName, list[_Instance]] = defaultdict(list)
+    for place, row in enumerate(plan.changes):
+        blocks[row.block].append((place, None if row.deposed else drifted.pop(row.address, None), row))
+    for place, row in enumerate(drifted.values(), len(plan.changes)):
+        blocks[row.block].append((place, row, None))
+    return blocks
