@@ -1,9 +1,10 @@
 """Prints a large plan for benchmarks: recorded cases repeated as instances of a module.
 
-python benchmarks/grow_plan.py RESOURCES [DRIFTED_SHARE] > plan.json
+python benchmarks/grow_plan.py RESOURCES [DRIFTED_SHARE [tagged]] > plan.json
 
 The bulk is tests/cases/untouched, with its usual noise. Copies of tests/cases/port-opened-reverted add one real
-drift each, until DRIFTED_SHARE (default 0.02, at most 0.5) of the resources have one.
+drift each, until DRIFTED_SHARE (default 0.02, at most 0.5) of the resources have one. With `tagged`, each instance
+has a default tag of its own, so that little of the work on one instance serves the next.
 """
 
 import json
@@ -17,7 +18,7 @@ NAMES = re.compile(
 )
 
 
-def instance(plan: dict, module: str, n: int) -> dict:
+def instance(plan: dict, module: str, n: int, tagged: bool) -> dict:
     """The plan's resources, moved into one module instance, with cloud ids of their own."""
     rows = {
         "changes": plan["resource_changes"],
@@ -32,12 +33,14 @@ def instance(plan: dict, module: str, n: int) -> dict:
             holder, keys = (row["change"], ("before", "after")) if "change" in row else (row, ("values",))
             for key in keys:
                 holder[key] = json.loads(NAMES.sub(lambda m: f"{m[0]}-{n}", json.dumps(holder[key])))
+                if tagged and holder[key] and "tags" in holder[key]:
+                    holder[key]["tags_all"] = (holder[key].get("tags_all") or {}) | {"Instance": str(n)}
             if kind in ("changes", "drift"):
                 row["module_address"] = module
     return rows
 
 
-def main(resources: int, share: float) -> None:
+def main(resources: int, share: float, tagged: bool) -> None:
     quiet, loud = (
         json.loads((CASES / name / "plan.json").read_text()) for name in ("untouched", "port-opened-reverted")
     )
@@ -52,7 +55,7 @@ def main(resources: int, share: float) -> None:
         }
         for n in range(copies):
             module = f"module.{name}[{n}]"
-            rows = instance(plan, module, n)
+            rows = instance(plan, module, n, tagged)
             changes += rows["changes"]
             drift += rows["drift"]
             planned.append({"address": module, "resources": rows["planned"]})
@@ -74,4 +77,4 @@ def main(resources: int, share: float) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(int(sys.argv[1]), float(sys.argv[2]) if sys.argv[2:] else 0.02)
+    main(int(sys.argv[1]), float(sys.argv[2]) if sys.argv[2:] else 0.02, sys.argv[3:] == ["tagged"])

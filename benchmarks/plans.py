@@ -14,6 +14,9 @@ from timing import CHECKOUT, Run, machine, print_table, run
 
 # Resources, and the share of them that drifted.
 SMALL, MEDIUM, LARGE, MEDIUM_HALF, LARGE_HALF = (20, 0.02), (2000, 0.02), (20000, 0.02), (2000, 0.5), (20000, 0.5)
+# It has no target, and shows how much the others gain from repeating themselves.
+LARGE_TAGGED = (*LARGE, "tagged")
+PLANS = SMALL, MEDIUM, LARGE, LARGE_TAGGED, MEDIUM_HALF, LARGE_HALF
 GENERATOR, POLICY = CHECKOUT / "benchmarks/grow_plan.py", CHECKOUT / "benchmarks/baseline.rego"
 ROUNDS = 5
 NOT_IMPORTED = {"boto3", "github", "gitlab"}
@@ -38,7 +41,7 @@ def main():
 
 
 def generate(folder):
-    plans = {plan: folder / "{}-{}.json".format(*plan) for plan in (SMALL, MEDIUM, LARGE, MEDIUM_HALF, LARGE_HALF)}
+    plans = {plan: folder / f"{'-'.join(map(str, plan))}.json" for plan in PLANS}
     running = []
     for plan, file in plans.items():
         with file.open("wb") as output:
@@ -93,7 +96,8 @@ def targets(gate, conftest, imported):
 
 
 def name(plan):
-    return "20 resources" if plan == SMALL else f"{plan[0]:,} resources, {plan[1]:.0%} drifted"
+    drifted = f"{plan[0]:,} resources, {plan[1]:.0%} drifted"
+    return {SMALL: "20 resources", LARGE_TAGGED: f"{drifted}, each instance with its own tag"}.get(plan, drifted)
 
 
 def figures(measured):
