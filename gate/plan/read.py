@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain
-from mmap import mmap
 from typing import Any
 
 import msgspec
@@ -33,9 +32,6 @@ from gate.plan.wrong_input import HOW_TO_PLAN, describe_wrong_input
 # setup-terraform before v3 printed its own lines around the JSON. No line of JSON can start like these.
 _WRAPPER_LINE = re.compile(rb"^(?:\[command\]|::(?:debug|set-output)\b).*$", re.MULTILINE)
 _PIECE = 1 << 16
-
-# A file's bytes, whether they were read or mapped.
-Content = bytes | mmap
 
 
 class _StateModule(Struct):
@@ -143,7 +139,7 @@ class _File(Struct):
     configuration: _Configuration | None = None
 
 
-def read_plan(data: Content) -> Plan:
+def read_plan(data: bytes) -> Plan:
     """Read a plan's JSON. Raise GateError if it is not a plan that the gate can judge."""
     file = _decode(data)
     if file.format_version.partition(".")[0] not in ("0", "1"):
@@ -208,7 +204,7 @@ class _SchemaFile(Struct):
     provider_schemas: dict[str, _ProviderSchema] = {}
 
 
-def read_schemas(data: Content) -> dict[str, Raw]:
+def read_schemas(data: bytes) -> dict[str, Raw]:
     """Each resource type's part of what `terraform providers schema -json` prints."""
     try:
         file = msgspec.json.decode(_as_json(data), type=_SchemaFile)
@@ -221,23 +217,25 @@ def read_schemas(data: Content) -> dict[str, Raw]:
     }
 
 
-def _as_json(data: Content) -> Content:
+def _as_json(data: bytes) -> bytes:
     data = _as_utf8(data)
-    wrapped = data[:9] == b"[command]" or data.find(b"\n::", data.find(b"\n")) >= 0
+    wrapped = data.startswith(b"[command]") or data.find(b"\n::", data.find(b"\n")) >= 0
     return _WRAPPER_LINE.sub(b"", data) if wrapped else data
 
 
-def _decode(data: Content) -> _File:
+def _decode(data: bytes) -> _File:
     try:
         data = _as_json(data)
         return msgspec.json.decode(data, type=_File)
     except (UnicodeError, msgspec.DecodeError) as error:
-        raise GateError(describe_wrong_input(data[:], error)) from None
+        raise GateError(describe_wrong_input(data, error)) from None
 
 
-def _as_utf8(data: Content) -> Content:
-    if (encoding := json.detect_encoding(data[:4])) != "utf-8":
-        return str(data, encoding).encode()
+def _as_utf8(data: bytes) -> bytes:
+    if (encoding := json.detect_encoding(data)) != "utf-8":
+        return data.decode(encoding).encode()
+    if data.isascii():
+        return data
     # msgspec does not check what it skips. In pieces, because one emoji makes text four times the size of the file.
     decoder = codecs.getincrementaldecoder("utf-8")()
     for start in range(0, len(data), _PIECE):

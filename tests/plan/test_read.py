@@ -23,11 +23,8 @@ TABLE = {"name": "orders", "hash_key": "id"}
     ],
     ids=["bom", "utf-16", "powershell", "crlf", "wrapper"],
 )
-@pytest.mark.parametrize("mapped", [False, True])
-def test_a_file_as_people_save_it_gives_the_clean_result(here, monkeypatch, data, mapped):
+def test_a_file_as_people_save_it_gives_the_clean_result(here, data):
     clean = here.check("port-opened-reverted")
-    if mapped:
-        monkeypatch.setattr("gate.app.plans.read._MAPPED_FROM", 1)
     assert here.check(data).findings == clean.findings
     assert here.gate("check", "-", "--format=json", input=data).findings == clean.findings
 
@@ -66,11 +63,6 @@ def test_a_file_that_is_no_plan_is_named_and_not_quoted(here, data, named):
     assert named in result.stderr
     assert "show -json" in result.stderr
     assert "CANARY" not in result.stderr
-
-
-@pytest.mark.parametrize(("end", "said"), [(b"", "needs_approval"), (b"{", "more than one"), (b"\xff", "not UTF-8")])
-def test_a_file_that_is_large_enough_to_be_mapped_is_read_like_any_other(here, end, said):
-    assert said in here.check(CLEAN.encode() + b" " * (16 << 20) + end).everything
 
 
 def test_a_missing_file_says_how_to_make_one(here):

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import mmap
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,11 +15,8 @@ from gate.app.plans.folders import MAX_PLAN_BYTES
 from gate.app.plans.locate import STANDARD_INPUT, schema_file
 from gate.model.errors import GateError
 from gate.model.plan import Plan, TooDeepError
-from gate.plan.read import Content, read_plan, read_schemas
+from gate.plan.read import read_plan, read_schemas
 from gate.plan.wrong_input import HOW_TO_PLAN
-
-# To map a large file saves copying it. A small one is read, because each mapping keeps a file open.
-_MAPPED_FROM = 16 << 20
 
 # Python's last collection would free a plan piece by piece, just before the process ends.
 atexit.register(gc.freeze)
@@ -30,14 +26,12 @@ def _name(file: Path) -> str:
     return "standard input" if file == STANDARD_INPUT else str(file)
 
 
-def _read(file: Path) -> Content | None:
+def _read(file: Path) -> bytes | None:
     with file.open("rb") as stream:
-        if not file.is_file():
-            # A pipe, as from `<(terraform show -json tfplan)`, has no size to ask for.
-            return stream.read(MAX_PLAN_BYTES + 1)
-        if (size := file.stat().st_size) > MAX_PLAN_BYTES:
-            return None
-        return stream.read() if size < _MAPPED_FROM else mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+        if file.is_file():
+            return stream.read() if file.stat().st_size <= MAX_PLAN_BYTES else None
+        # A pipe, as from `<(terraform show -json tfplan)`, has no size to ask for.
+        return stream.read(MAX_PLAN_BYTES + 1)
 
 
 def read_plan_file(file: Path) -> Plan:
