@@ -13,22 +13,20 @@ from gate.model.plan import UNKNOWN, Values
 ABSENT: tuple[()] = ()
 
 _encode = msgspec.json.Encoder().encode
-_UNKNOWN_AS_JSON = _encode(UNKNOWN)
 
 
 class ByValue(bytes):
     """A hashable stand-in for a plan's value, so that a cached function can take a list or a map as its argument.
 
-    Two of these are equal only if their values are the same JSON, so true is not 1. The function reads `value`.
+    Two of these are equal only if their values are the same, in their types too. The function reads `value`.
     """
 
     value: Any
 
 
 def by_value(value: Any) -> ByValue:
-    text = _encode(value)
-    # JSON takes UNKNOWN for its text. The pickle, which is slower, does not. It is never loaded.
-    key = ByValue(pickle.dumps(value) if text.find(_UNKNOWN_AS_JSON) >= 0 else text)
+    # JSON would take UNKNOWN for its text, and fails on half of a surrogate pair. The pickle is never loaded.
+    key = ByValue(pickle.dumps(value))
     key.value = value
     return key
 

@@ -233,3 +233,9 @@ def test_what_changed_beside_a_rule_is_found_too(here):
 )
 def test_a_gap_of_one_is_new_traffic(old):
     assert compare(old, [rule(20, "10.0.0.0/30", to=23)])["tcp 20-23 from 10.0.0.0/30 added"] == "high"
+
+
+def test_a_rule_from_an_audit_log_may_hold_half_of_a_surrogate_pair():
+    fields = provider_catalog("aws").rule_fields
+    [read] = read_rules([rule(22, "0.0.0.0/0", description="cut \ud83d")], fields, "ingress")
+    assert (read.text, read.note) == ("tcp 22 from 0.0.0.0/0", "cut \ud83d")
