@@ -56,7 +56,7 @@ class Siblings:
         self._stacks_without = cache(self._find_stacks_without)
         for stack, plan in plans.items():
             rows: list[Row | StateObject] = [row for row in plan.changes if not row.deposed]
-            if plan.partial or plan.refresh_only:
+            if len(rows) < plan.resources:
                 listed = {row.address for row in rows}
                 rows += (item for item in plan.state if item.mode == "managed" and item.address not in listed)
             for row in rows:

@@ -28,6 +28,11 @@ def test_a_look_alike_explains_nothing(here, other):
     assert here.check(plan(OPENED, resource(RULE, live=DECLARED | other))).only["effect"] == "keeps"
 
 
+def test_a_sibling_that_is_only_a_deposed_object_still_explains_an_element(here):
+    result = here.check(plan(OPENED, resource(RULE, live=DECLARED, planned=None, row={"deposed": "00000001"})))
+    assert (result.kinds, result.noise) == ([("destroy", RULE)], {"echo": 1})
+
+
 def test_an_egress_rule_does_not_explain_ingress(here):
     values = {"security_group_id": "sg-1", "type": "egress", **rule(22, "0.0.0.0/0")}
     assert here.check(plan(OPENED, resource("aws_security_group_rule.a", live=values))).only["severity"] == "critical"
