@@ -32,6 +32,9 @@ class Secrets:
         for item in plan.state:
             if has_mark(item.sensitive_values):
                 self._marks[item.address] |= _marks_in(bytes(item.sensitive_values))
+        # Equal marks become one object, which a cache compares at no cost.
+        distinct = {marks: marks for marks in self._marks.values()}
+        self._marks = {address: distinct[marks] for address, marks in self._marks.items()}
         # A mark on one side covers the same path on every other.
         sides: dict[str, set[bytes]] = defaultdict(set)
         for row in rows:
