@@ -15,6 +15,8 @@ from gate.model.terms import Noise
 
 # An object's place in the plan, its row of drift and its row of change. It has at least one of the two.
 _Instance = tuple[int, Row | None, Row | None]
+# To take one step for this many instances, and then the next, is quicker than to take all steps for each.
+_BATCH = 50
 
 
 class Survey:
@@ -49,27 +51,42 @@ class Survey:
     ) -> Iterator[tuple[int, Resource, list[Difference]]]:
         around, repeated = self._around, RepeatedNoise()
         may_ignore_changes, open_to_others = around.source.may_ignore_changes(block), self._undeclared.attributes(block)
-        for place, drift, change in instances:
-            notable = may_ignore_changes or (change is not None and change.does_something)
-            searched = open_to_others if open_to_others and self._stays(drift, change) else ()
-            only_drift = not notable and not searched
-            if only_drift and (usual := repeated.of(drift) if drift else ()) is not None:
-                self._noise += usual
-                continue
-            resource, differences = Resource(around, drift, change), []
-            if drift and not resource.gone:
-                found = compare(resource, self._siblings)
-                self._noise += found.noise
-                if found.differences:
-                    differences = self._suppressor.visible(resource, found.differences)
-                elif only_drift:
-                    repeated.learn(resource, found.noise)
-            elif drift and resource.knowledge.entry.transient:
-                self._noise.append("computed")
-            if searched:
-                self._undeclared.look_at(resource, searched, differences)
-            if notable or differences or resource.gone:
-                yield place, resource, differences
+
+        def is_notable(change: Row | None) -> bool:
+            return may_ignore_changes or (change is not None and change.does_something)
+
+        for start in range(0, len(instances), _BATCH):
+            resources = {
+                place: Resource(around, drift, change)
+                for place, drift, change in instances[start : start + _BATCH]
+                if is_notable(change)
+                or (open_to_others and self._stays(drift, change))
+                or (drift and not self._counted_as_repeat(drift, repeated))
+            }
+            drifts = [self._real_drift(resource, repeated) for resource in resources.values()]
+            for (place, resource), differences in zip(resources.items(), drifts, strict=True):
+                if open_to_others and self._stays(resource.drift, resource.change):
+                    self._undeclared.look_at(resource, open_to_others, differences)
+                if differences or resource.gone or is_notable(resource.change):
+                    yield place, resource, differences
+
+    def _counted_as_repeat(self, drift: Row, repeated: RepeatedNoise) -> bool:
+        """Count a row's noise if it only repeats an earlier instance's, and return whether it does."""
+        noise = repeated.of(drift)
+        self._noise += noise or ()
+        return noise is not None
+
+    def _real_drift(self, resource: Resource, repeated: RepeatedNoise) -> list[Difference]:
+        """Count a resource's noise, and return the rest of its drift that no suppression hides."""
+        if resource.gone and resource.knowledge.entry.transient:
+            self._noise.append("computed")
+        if resource.gone or not resource.drift:
+            return []
+        found = compare(resource, self._siblings)
+        self._noise += found.noise
+        if not found.differences and not resource.action:
+            repeated.learn(resource, found.noise)
+        return found.differences and self._suppressor.visible(resource, found.differences)
 
     def _stays(self, drift: Row | None, change: Row | None) -> bool:
         """Outside a refresh-only plan, an object without a row of change was left out, or is gone."""

@@ -71,6 +71,8 @@ def test_a_secret_is_found_in_any_of_many_instances(here):
     assert "Zq8vTn3Lw0p" not in here.check(plan(*holders, copy)).everything
 
 
+# Enough instances for the gate to have learnt their noise.
+MANY = 120
 UNTAGGED = {"id": "i-1", "size": 1, "disk": [{"size": 1}], "tags": None, "tags_all": {}}
 USUAL = UNTAGGED, UNTAGGED | {"tags": {}}
 
@@ -102,10 +104,15 @@ USUAL = UNTAGGED, UNTAGGED | {"tags": {}}
     ids=["repeat", "one more", "other value", "other copy", "new block", "same name inside"],
 )
 def test_drift_is_taken_for_the_noise_before_it_only_if_it_is_all_the_same(here, first, second, paths):
-    rows = [resource(f"aws_iam_policy.a[{index}]", *sides) for index, sides in enumerate([first, second])]
+    rows = [resource(f"aws_iam_policy.a[{index}]", *sides) for index, sides in enumerate([first] * MANY + [second])]
     result = here.check(compact(plan(*rows)))
     assert [attribute["path"] for finding in result.findings for attribute in finding["attributes"]] == paths
-    assert all(finding["address"] == "aws_iam_policy.a[1]" for finding in result.findings)
+    assert all(finding["address"] == f"aws_iam_policy.a[{MANY}]" for finding in result.findings)
+
+
+def test_repeated_noise_is_counted_each_time(here):
+    rows = [resource(f"aws_iam_policy.a[{index}]", *USUAL) for index in range(MANY)]
+    assert here.check(compact(plan(*rows))).noise == {"empty": MANY}
 
 
 @pytest.mark.parametrize("swapped", [False, True])

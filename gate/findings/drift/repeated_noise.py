@@ -33,7 +33,7 @@ class RepeatedNoise:
             return None
         text = bytes(drift.change.before)
         for key, old, new in self._replacements:
-            # A nested block may have an attribute of the same name, so the key must occur only once.
+            # Every instance has all of its type's attributes. So a key that occurs once is not that of a nested block.
             start = text.find(key)
             if start != text.rfind(key) or not (text.startswith(old, start) if old else start < 0):
                 return None
