@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -32,6 +32,7 @@ from gate.plan.wrong_input import HOW_TO_PLAN, describe_wrong_input
 # setup-terraform before v3 printed its own lines around the JSON. No line of JSON can start like these.
 _WRAPPER_LINE = re.compile(rb"^(?:\[command\]|::(?:debug|set-output)\b).*$", re.MULTILINE)
 _PIECE = 1 << 16
+_Shape = TypeVar("_Shape")
 
 
 class _StateModule(Struct):
@@ -207,7 +208,7 @@ class _SchemaFile(Struct):
 def read_schemas(data: bytes) -> dict[str, Raw]:
     """Each resource type's part of what `terraform providers schema -json` prints."""
     try:
-        file = msgspec.json.decode(_as_json(data), type=_SchemaFile)
+        file = _parse(_as_utf8(data), _SchemaFile)
     except (UnicodeError, msgspec.DecodeError, RecursionError):
         raise GateError("it does not hold the providers' schemas as JSON.") from None
     return {
@@ -217,18 +218,23 @@ def read_schemas(data: bytes) -> dict[str, Raw]:
     }
 
 
-def _as_json(data: bytes) -> bytes:
-    data = _as_utf8(data)
-    wrapped = data.startswith(b"[command]") or data.find(b"\n::", data.find(b"\n")) >= 0
-    return _WRAPPER_LINE.sub(b"", data) if wrapped else data
+def _parse(data: bytes, shape: type[_Shape]) -> _Shape:
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except msgspec.DecodeError:
+        return msgspec.json.decode(_unwrapped(data), type=shape)
+
+
+def _unwrapped(data: bytes) -> bytes:
+    return _WRAPPER_LINE.sub(b"", data) if data.startswith(b"[command]") or b"\n::" in data else data
 
 
 def _decode(data: bytes) -> _File:
     try:
-        data = _as_json(data)
-        return msgspec.json.decode(data, type=_File)
+        data = _as_utf8(data)
+        return _parse(data, _File)
     except (UnicodeError, msgspec.DecodeError) as error:
-        raise GateError(describe_wrong_input(data, error)) from None
+        raise GateError(describe_wrong_input(_unwrapped(data), error)) from None
 
 
 def _as_utf8(data: bytes) -> bytes:
