@@ -5,6 +5,7 @@ before this, from the whole value.
 """
 
 import json
+from operator import attrgetter, is_
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from gate.model.report import Attribute, Finding, PlannedChange, Report
 
 _Item = TypeVar("_Item", Finding, PlannedChange)
 _SIDES = ("recorded", "live", "planned")
+_VALUES = attrgetter(*_SIDES)
 
 
 def trimmed(report: Report, policy: Policy) -> Report:
@@ -25,7 +27,7 @@ def trimmed(report: Report, policy: Policy) -> Report:
 
 def _item(item: _Item) -> _Item:
     attributes = tuple(map(_attribute, item.attributes))
-    if all(new is old for new, old in zip(attributes, item.attributes, strict=True)):
+    if all(map(is_, attributes, item.attributes)):
         return item
     if isinstance(item, Finding):
         summary = item.summary
@@ -37,8 +39,10 @@ def _item(item: _Item) -> _Item:
 
 
 def _attribute(whole: Attribute) -> Attribute:
+    if whole.hidden or not (whole.parts or str in map(type, _VALUES(whole))):
+        return whole
     sides = {side: getattr(whole, side) for side in _SIDES if getattr(whole, side)}
-    if whole.hidden or len(set(map(str, sides.values()))) < 2:
+    if len(set(map(str, sides.values()))) < 2:
         return whole
     kept: dict[str, Any]
     if whole.parts:
