@@ -152,7 +152,7 @@ def _find(
         ),
         resources=plan.resources,
         settings_digest=policy.settings_digest,
-        types=tuple(sorted({row.type for row in (*plan.changes, *plan.drift)})),
+        types=survey.types,
         noise=dict(sorted(survey.noise.items())),
         gaps=(*_gaps(plan), *source.gaps()),
         partial=plan.partial,

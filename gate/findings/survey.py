@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from gate.findings.absorbed.undeclared import Undeclared
-from gate.findings.drift.differences import Difference, compare
+from gate.findings.drift.differences import Difference, compare_all
 from gate.findings.drift.repeated_noise import RepeatedNoise
 from gate.findings.drift.siblings import Siblings
 from gate.findings.drift.suppressions import Suppressor
@@ -13,8 +13,8 @@ from gate.findings.surroundings.rest_of_plan import Surroundings
 from gate.model.plan import BlockName, Plan, Row
 from gate.model.terms import Noise
 
-# An object's place in the plan, its row of drift and its row of change. It has at least one of the two.
-_Instance = tuple[int, Row | None, Row | None]
+# An object's place in the plan, its rows of drift and of change, and whether the plan does something to it.
+_Instance = tuple[int, Row | None, Row | None, bool]
 # To take one step for this many instances, and then the next, is quicker than to take all steps for each.
 _BATCH = 50
 
@@ -29,9 +29,11 @@ class Survey:
         if around.plan.refresh_only:
             self._look_at_state()
         # Block by block, because instances that follow each other are mostly alike.
+        blocks = _by_block(around.plan)
+        self.types = tuple(sorted({block.type for block in blocks}))
         notable = {
             place: (resource, differences)
-            for block, instances in _by_block(around.plan).items()
+            for block, instances in blocks.items()
             for place, resource, differences in self._notable(block, instances)
         }
         # These are in the plan's order, each with its real drift.
@@ -51,23 +53,21 @@ class Survey:
     ) -> Iterator[tuple[int, Resource, list[Difference]]]:
         around, repeated = self._around, RepeatedNoise()
         may_ignore_changes, open_to_others = around.source.may_ignore_changes(block), self._undeclared.attributes(block)
-
-        def is_notable(change: Row | None) -> bool:
-            return may_ignore_changes or (change is not None and change.does_something)
-
         for start in range(0, len(instances), _BATCH):
-            resources = {
-                place: Resource(around, drift, change)
-                for place, drift, change in instances[start : start + _BATCH]
-                if is_notable(change)
+            batch = [
+                (place, may_ignore_changes or is_acted_on, Resource(around, drift, change))
+                for place, drift, change, is_acted_on in instances[start : start + _BATCH]
+                if may_ignore_changes
+                or is_acted_on
                 or (open_to_others and self._stays(drift, change))
                 or (drift and not self._counted_as_repeat(drift, repeated))
-            }
-            drifts = [self._real_drift(resource, repeated) for resource in resources.values()]
-            for (place, resource), differences in zip(resources.items(), drifts, strict=True):
+            ]
+            drifts = self._real_drift([resource for _, _, resource in batch], repeated)
+            for place, is_notable, resource in batch:
+                differences = drifts.get(resource, [])
                 if open_to_others and self._stays(resource.drift, resource.change):
                     self._undeclared.look_at(resource, open_to_others, differences)
-                if differences or resource.gone or is_notable(resource.change):
+                if is_notable or differences or resource.gone:
                     yield place, resource, differences
 
     def _counted_as_repeat(self, drift: Row, repeated: RepeatedNoise) -> bool:
@@ -76,17 +76,18 @@ class Survey:
         self._noise += noise or ()
         return noise is not None
 
-    def _real_drift(self, resource: Resource, repeated: RepeatedNoise) -> list[Difference]:
-        """Count a resource's noise, and return the rest of its drift that no suppression hides."""
-        if resource.gone and resource.knowledge.entry.transient:
-            self._noise.append("computed")
-        if resource.gone or not resource.drift:
-            return []
-        found = compare(resource, self._siblings)
-        self._noise += found.noise
-        if not found.differences and not resource.action:
-            repeated.learn(resource, found.noise)
-        return found.differences and self._suppressor.visible(resource, found.differences)
+    def _real_drift(self, resources: Sequence[Resource], repeated: RepeatedNoise) -> dict[Resource, list[Difference]]:
+        """Count the resources' noise, and return the rest of their drift that no suppression hides."""
+        self._noise += ("computed" for resource in resources if resource.gone and resource.knowledge.entry.transient)
+        drifted = [resource for resource in resources if resource.drift and not resource.gone]
+        real = {}
+        for resource, found in zip(drifted, compare_all(drifted, self._siblings), strict=True):
+            self._noise += found.noise
+            if found.differences:
+                real[resource] = self._suppressor.visible(resource, found.differences)
+            elif not resource.action:
+                repeated.learn(resource, found.noise)
+        return real
 
     def _stays(self, drift: Row | None, change: Row | None) -> bool:
         """Outside a refresh-only plan, an object without a row of change was left out, or is gone."""
@@ -98,7 +99,8 @@ def _by_block(plan: Plan) -> dict[BlockName, list[_Instance]]:
     drifted = {row.address: row for row in plan.drift}
     blocks: dict[BlockName, list[_Instance]] = defaultdict(list)
     for place, row in enumerate(plan.changes):
-        blocks[row.block].append((place, None if row.deposed else drifted.pop(row.address, None), row))
+        drift = None if row.deposed else drifted.pop(row.address, None)
+        blocks[row.block].append((place, drift, row, row.does_something))
     for place, row in enumerate(drifted.values(), len(plan.changes)):
-        blocks[row.block].append((place, row, None))
+        blocks[row.block].append((place, row, None, False))
     return blocks

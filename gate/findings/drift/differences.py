@@ -53,7 +53,16 @@ class Drift(Struct, frozen=True):
 
 def compare(resource: Resource, siblings: Siblings) -> Drift:
     """Return a resource's drift, with the effect that the apply has on each difference."""
-    heard = without_echoes(resource, siblings)
+    return _compare(resource, siblings, without_echoes(resource, siblings))
+
+
+def compare_all(resources: Sequence[Resource], siblings: Siblings) -> list[Drift]:
+    """Do as `compare` does for a batch of resources, which is quicker one step at a time."""
+    heard = {resource: without_echoes(resource, siblings) for resource in resources}
+    return [_compare(resource, siblings, heard[resource]) for resource in resources]
+
+
+def _compare(resource: Resource, siblings: Siblings, heard: Values) -> Drift:
     real, noise = _real_edits(resource, heard)
     if not real:
         return Drift([], noise)

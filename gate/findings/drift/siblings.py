@@ -48,8 +48,8 @@ class Siblings:
         self.catalog = catalog
         self._plans = plans
         self._rows: dict[str, list[tuple[str, Row | StateObject]]] = defaultdict(list)
-        # A drifted attribute is asked about several times in a row.
-        self.of = lru_cache(maxsize=16)(self._of)
+        # A drifted attribute is asked about several times, while its batch of resources is surveyed.
+        self.of = lru_cache(maxsize=256)(self._of)
         self._drift: dict[str, list[tuple[str, Row]]] = defaultdict(list)
         self._echoes = cache(self._find_echoes)
         self._index = cache(self._build_index)
