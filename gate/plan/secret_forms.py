@@ -108,7 +108,10 @@ def secret_parts(text: str) -> Iterator[str]:
 
 
 def _after_names(text: str) -> Iterator[str]:
-    for name in _NAME.finditer(text) if may_announce(text) else ():
+    # A long name is cut, perhaps in the middle of a word, so the words of the whole text do not speak for it.
+    if len(text) <= _LONGEST_NAME and not may_announce(text):
+        return
+    for name in _NAME.finditer(text):
         if announced := announced_by(name[0][-_LONGEST_NAME:]):
             for forms in _values_of(name, announced):
                 # The shortest form decides, so that `false,` in JSON is still a switch.

@@ -100,8 +100,13 @@ USUAL = UNTAGGED, UNTAGGED | {"tags": {}}
             [{"attachment_count": n, "disk": [{"attachment_count": n, "x": 1}], "id": "a"} for n in (1, 2)],
             ["disk.attachment_count"],
         ),
+        (
+            ({"attachment_count": 1, "id": "a"}, {"attachment_count": 2, "id": "a"}),
+            [{"disk": [{"attachment_count": n, "x": 1}], "id": "a"} for n in (1, 2)],
+            ["disk.attachment_count"],
+        ),
     ],
-    ids=["repeat", "one more", "other value", "other copy", "new block", "same name inside"],
+    ids=["repeat", "one more", "other value", "other copy", "new block", "same name inside", "only inside"],
 )
 def test_drift_is_taken_for_the_noise_before_it_only_if_it_is_all_the_same(here, first, second, paths):
     rows = [resource(f"aws_iam_policy.a[{index}]", *sides) for index, sides in enumerate([first] * MANY + [second])]

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from gate.plan.secret_forms import holds_secret
 from gate.plan.secret_words import announced_by, may_announce
 from tests.support.plans import plan, resource
 
@@ -129,3 +130,7 @@ def test_a_text_is_searched_if_a_name_in_it_announces_anything(name):
     assert announced_by(name)
     assert may_announce(f"arn:aws:iam::123456789012:role/a {name}=b")
     assert not may_announce("arn:aws:iam::123456789012:role/bypass-monkeys")
+
+
+def test_a_long_name_is_judged_by_its_end():
+    assert holds_secret(f"xpwd{'_a' * 58}_={SECRET}")

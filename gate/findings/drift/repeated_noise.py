@@ -11,12 +11,14 @@ from gate.findings.resource import Resource
 from gate.model.plan import Row
 from gate.model.terms import Noise
 
-# An attribute's key, and all of its text before and after, as they stand in the plan. Without it, both are empty.
+# An attribute's key, its old text and its new text, such as `"tags":`, `"tags":null,` and `"tags":{},`.
+# For an attribute that the resource does not have, both texts are empty.
 _Replacement = tuple[bytes, bytes, bytes]
+_validate = msgspec.json.Decoder(Raw).decode
 
 
 class RepeatedNoise:
-    """Knows the last noise of one block, as replacements in the text of the recorded values."""
+    """Remembers the latest noise in one block, as the replacements that turn the recorded text into the live text."""
 
     def __init__(self) -> None:
         self._replacements: list[_Replacement] = []
@@ -33,20 +35,33 @@ class RepeatedNoise:
             return None
         text = bytes(drift.change.before)
         for key, old, new in self._replacements:
-            # Every instance has all of its type's attributes. So a key that occurs once is not that of a nested block.
             start = text.find(key)
             if start != text.rfind(key) or not (text.startswith(old, start) if old else start < 0):
+                return None
+            if old and not _is_top_level(text, start):
                 return None
             if new != old:
                 text = text.replace(old, new)
         return self._noise if Raw(text) == drift.change.after else None
 
 
+def _is_top_level(text: bytes, start: int) -> bool:
+    """Return whether the key at this place is the object's own, and not that of a nested block.
+
+    Only then does one opening brace make valid JSON of the rest of the text.
+    """
+    try:
+        _validate(b"{" + text[start:])
+    except msgspec.DecodeError:
+        return False
+    return True
+
+
 def _replacement(resource: Resource, name: str) -> _Replacement:
     key = msgspec.json.encode(name) + b":"
     if name not in resource.live:
         return key, b"", b""
-    # With what follows it, 1 is not taken for the start of 12.
+    # The text includes the character after the value, so that 1 is not taken for the start of 12.
     end = b"}" if name == next(reversed(resource.live), None) else b","
     old, new = (key + msgspec.json.encode(side.get(name)) + end for side in (resource.recorded, resource.live))
     return key, old, new
