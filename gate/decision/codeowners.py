@@ -1,7 +1,7 @@
 """CODEOWNERS, in GitHub's and GitLab's dialects."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -29,6 +29,11 @@ def code_owners(codeowners: str, file: str, forge: ForgeName) -> list[Owners]:
         if matching and matching[-1].owners and not any(entry.excludes for entry in matching):
             found.append(tuple(sorted(matching[-1].owners)))
     return list(dict.fromkeys(found))
+
+
+def accounts_among(owners: Iterable[str]) -> list[str]:
+    """Return the logins and teams that are named as owners, without their `@`."""
+    return [owner[1:] for owner in owners if owner.startswith("@") and not owner.startswith("@@")]
 
 
 def roles_among(owners: Collection[str]) -> tuple[Permission, ...]:

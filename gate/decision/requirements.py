@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gate.decision.acceptances import Acceptances
 from gate.decision.approvals import ACCEPTED_BY_APPROVAL, bound_digest, fingerprint, is_kept, weigh
-from gate.decision.codeowners import code_owners, roles_among
+from gate.decision.codeowners import accounts_among, code_owners, roles_among
 from gate.decision.rules import Item
 from gate.model.decision import Requirement
 from gate.model.digest import digest
@@ -95,7 +95,7 @@ class Requirements:
     def _approvers(self, group: Group, owners: Sequence[str]) -> tuple[Group, tuple[str, ...]]:
         if not group.codeowners or not self._reviewing:
             return group, ()
-        accounts = [owner[1:] for owner in owners if owner.startswith("@") and not owner.startswith("@@")]
+        accounts = accounts_among(owners)
         cannot_check = [
             f"Cannot check the code owner {owner}: name them by login in CODEOWNERS."
             for owner in owners

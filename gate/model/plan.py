@@ -95,7 +95,7 @@ class Row(Struct, frozen=True, gc=False):
     @property
     def does_something(self) -> bool:
         """Whether the plan changes, imports or moves the object."""
-        return bool(ACTIONS[self.change.actions] or self.change.importing is not None or self.previous_address)
+        return bool(self.action or self.imported or self.previous_address)
 
     @property
     def stays(self) -> bool:

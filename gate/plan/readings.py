@@ -1,6 +1,6 @@
 """Takes the escapes and encodings off a text, in time and memory that are linear in its length."""
 
-import binascii
+import base64
 import html
 import re
 import zlib
@@ -46,9 +46,8 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 def _decoded(encoded: str) -> str | None:
     encoded = "".join(encoded.split())
-    standard = encoded.replace("-", "+").replace("_", "/")
     try:
-        data = bytes.fromhex(encoded) if _HEX.fullmatch(encoded) else binascii.a2b_base64(standard + "==")
+        data = bytes.fromhex(encoded) if _HEX.fullmatch(encoded) else base64.urlsafe_b64decode(encoded + "==")
         if data.startswith(_GZIP):
             unpacker = zlib.decompressobj(wbits=zlib.MAX_WBITS + 16)
             return unpacker.decompress(data, _MOST_GROWTH * len(data)).decode(errors="replace")

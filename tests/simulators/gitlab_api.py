@@ -162,32 +162,23 @@ def invitations(hub, request, path):
     return {"shared_with_groups": [payloads.invitation(group, LEVELS[role]) for group, role in visible]}
 
 
-@route("GET", PROJECT + "/members", PAGING)
-def list_direct_project_members(hub, request):
-    members = [(login, level) for login in hub.logins() if (level := direct_level(hub, login))]
-    return paged(hub, request, members, lambda member: payloads.member(hub, *member))
+def serve_project_members(path, level_of):
+    @route("GET", path, PAGING)
+    def list_members(hub, request):
+        members = [(login, level) for login in hub.logins() if (level := level_of(hub, login))]
+        return paged(hub, request, members, lambda member: payloads.member(hub, *member))
+
+    @route("GET", path + "/{user_id}")
+    def get_member(hub, request):
+        login = with_id(hub.logins(), request.params["user_id"])
+        if login is None or not (level := level_of(hub, login)):
+            raise not_found()
+        return Reply(payloads.member(hub, login, level))
 
 
-@route("GET", PROJECT + "/members/all", PAGING)
-def list_project_members(hub, request):
-    members = [(login, level) for login in hub.logins() if (level := access_level(hub, login))]
-    return paged(hub, request, members, lambda member: payloads.member(hub, *member))
-
-
-@route("GET", PROJECT + "/members/all/{user_id}")
-def get_project_member(hub, request):
-    login = with_id(hub.logins(), request.params["user_id"])
-    if login is None or not (level := access_level(hub, login)):
-        raise not_found()
-    return Reply(payloads.member(hub, login, level))
-
-
-@route("GET", PROJECT + "/members/{user_id}")
-def get_direct_project_member(hub, request):
-    login = with_id(hub.logins(), request.params["user_id"])
-    if login is None or not (level := direct_level(hub, login)):
-        raise not_found()
-    return Reply(payloads.member(hub, login, level))
+# In this order, so that `all` is not taken for a user's id.
+serve_project_members(PROJECT + "/members/all", access_level)
+serve_project_members(PROJECT + "/members", direct_level)
 
 
 @route("GET", "/groups/{group}", "with_projects")

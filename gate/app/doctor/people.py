@@ -8,10 +8,11 @@ from gate.app.doctor.checks import checking
 from gate.app.doctor.files import GateFiles
 from gate.app.doctor.interface import ForgeChecks
 from gate.app.doctor.jobs import TEAM_TOKEN, GateJob
-from gate.decision.codeowners import roles_among
+from gate.decision.codeowners import accounts_among, roles_among
 from gate.forge.settings import Settings
 from gate.model.checkup import Check, failed, ok
 from gate.model.errors import GateError
+from gate.model.paths import main_file
 from gate.model.phrases import count, some
 from gate.model.policy import PERMISSIONS, Group, Permission, Policy
 from gate.model.review import ForgeName
@@ -38,7 +39,7 @@ class People:
             wanted[require.group] = max(require.count, wanted.get(require.group, 0))
         groups = [*policy.groups.values(), *wanted, *([policy.emergency.group] if policy.emergency else [])]
         owners = filter(None, (policy.owner, *(rule.owner for rule in policy.rules)))
-        code_owners = _accounts(self._code_owners()) if policy.uses_codeowners else []
+        code_owners = accounts_among(self._code_owners()) if policy.uses_codeowners else []
         names = [
             *(name for group in groups for name in (*group.users, *group.teams)),
             *policy.approve_by_comment,
@@ -60,7 +61,7 @@ class People:
     def _code_owners(self) -> list[str]:
         """Return the owners of the stacks' code and of the policy, as CODEOWNERS spells them."""
         folders = [stack.folder for stack in self._policy.stacks.values()] or ["."]
-        paths = [self._files.policy, *(f"{folder}/main.tf".removeprefix("./") for folder in folders)]
+        paths = [self._files.policy, *map(main_file, folders)]
         return list(dict.fromkeys(owner for path in paths for owner in self._files.owners(path)))
 
     @checking("the team {name}")
@@ -125,7 +126,7 @@ class People:
     def _members(self, group: Group) -> set[str]:
         """Return the logins of the people in a group who have access to the repository."""
         owners = self._code_owners() if group.codeowners else []
-        accounts, named_roles = _accounts(owners), roles_among(owners)
+        accounts, named_roles = accounts_among(owners), roles_among(owners)
         found = self._logins(group.users, group.teams).union(*map(self._owning, accounts))
         found.update(login for role in named_roles for login in self._with_role(role))
         # Where CODEOWNERS names nobody, the admins approve.
@@ -154,8 +155,3 @@ class People:
                 raise GateError(f"the members of {team} are not known")
             found.update(map(str.lower, members))
         return found
-
-
-def _accounts(owners: Iterable[str]) -> list[str]:
-    """Return the logins and teams among code owners."""
-    return [owner[1:] for owner in owners if re.match("@[^@]", owner)]

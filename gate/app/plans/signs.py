@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from gate.model.paths import as_list
 from gate.plan.hcl_text import skeleton
 
 _BRACE = re.compile(r"[{}]")
@@ -24,7 +25,10 @@ def has_provider(file: str, text: str) -> bool:
 
 
 def is_sample(path: str, folder: str) -> bool:
-    """Says whether a file only shows what the root module in `folder` could be given. That one's name says nothing."""
+    """Says whether a file of settings is only a sample for the root module in `folder`.
+
+    The words of that folder's own name do not count, so the files of launch-template/ are no samples.
+    """
     own = posixpath.relpath(path, folder)
     words, name = set(path_words(own)), set(path_words(posixpath.basename(folder)))
     if own.startswith("../") and name <= words:
@@ -70,4 +74,4 @@ def _json_places(text: str) -> Iterator[_Place]:
 
 
 def _objects(value: object) -> list[dict[str, object]]:
-    return [body for body in (value if isinstance(value, list) else [value]) if isinstance(body, dict)]
+    return [body for body in as_list(value) if isinstance(body, dict)]

@@ -16,7 +16,7 @@ from gate.app.setup.options import Draft, Options
 from gate.app.setup.steps import Situation, steps
 from gate.app.setup.yaml_file import YamlFile
 from gate.app.workspace import read_optional, write
-from gate.decision.codeowners import code_owners
+from gate.decision.codeowners import accounts_among, code_owners
 from gate.model.errors import GateError
 from gate.model.paths import main_file
 from gate.model.policy import POLICY_FILE, Policy, StackSettings
@@ -85,7 +85,7 @@ def _owning_teams(layout: RepositoryLayout, policy: Policy, forge: ForgeName) ->
     """Return the teams that CODEOWNERS names for the policy and for the stacks' code."""
     files = (POLICY_FILE, *(main_file(stack.folder) for stack in policy.stacks.values()))
     sections = (owners for file in files for owners in code_owners(layout.codeowners or "", file, forge))
-    return sorted({owner[1:] for owners in sections for owner in owners if owner.startswith("@") and "/" in owner})
+    return sorted({account for owners in sections for account in accounts_among(owners) if "/" in account})
 
 
 def _draft_policy(draft: Draft, root: Path, layout: RepositoryLayout, options: Options) -> tuple[Policy, NewKey | None]:

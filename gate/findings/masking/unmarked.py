@@ -18,13 +18,13 @@ from gate.findings.compare.values import ByValue, by_value
 from gate.findings.masking.telling_names import is_lower_case_name, is_telling, is_worth_reading, named_secrets
 from gate.findings.resource import Resource
 from gate.findings.surroundings.rest_of_plan import Surroundings
-from gate.model.paths import Names
+from gate.model.paths import Names, as_list
 from gate.model.plan import StateObject, Values, live_values
 from gate.plan.secret_forms import secrets_in
 from gate.plan.secret_words import Announces, announced_by, is_plain, is_secret_after
 
 _LABEL = re.compile(r"(name|key|field|header)$", re.IGNORECASE)
-# The values of this many objects still fit into the processor's cache.
+# How many objects are decoded and searched together. Larger batches were measured to be slower.
 _BATCH = 100
 
 _Object = TypeVar("_Object", Resource, StateObject)
@@ -125,7 +125,7 @@ def _labelled_secrets(block: dict[str, Any]) -> list[str]:
     return [
         text
         for value in values
-        for text in (value if isinstance(value, list) else [value])
+        for text in as_list(value)
         if isinstance(text, str)
         and not is_plain(text)
         and (
