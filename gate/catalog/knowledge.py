@@ -66,7 +66,7 @@ class Knowledge:
         self.rule_attributes = frozenset(name for part, names in parts.items() if part != "notes" for name in names)
         alternatives = (control.or_else for control in entry.controls.values() if control.or_else)
         # The attributes that can be needed to judge a difference in another.
-        self.companions = frozenset((*self.merged, *self.copies, *alternatives))
+        self.companions = self.rule_attributes.union(self.merged, self.copies, alternatives)
         # The attributes that keep a critical entry of another from being critical.
         self.excuses = tuple(name for control in entry.controls.values() for name in control.unless)
         by_type = [

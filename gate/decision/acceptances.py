@@ -121,8 +121,9 @@ def _meets(entry: Entry, require: Require | None) -> bool:
 
 def _covering(finding: Finding, of_id: Callable[[str], _Found | None]) -> list[_Found]:
     """Absorbed drift is also covered when each part of it was accepted while it was still drift."""
-    own = of_id(finding.id)
-    if not (own or finding.absorbs) or not finding.can_be_accepted:
+    if not finding.can_be_accepted:
         return []
-    parts = [own] if own else [next(filter(None, map(of_id, ids)), None) for ids in finding.absorbs]
+    if own := of_id(finding.id):
+        return [own]
+    parts = [next(filter(None, map(of_id, ids)), None) for ids in finding.absorbs]
     return [part for part in parts if part] if all(parts) else []

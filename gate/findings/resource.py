@@ -95,10 +95,11 @@ class Resource:
         return other
 
     def shared(self, work: Callable[["Resource", *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
-        """Return `work(self, *arguments)`, which is done once for all of a block's instances that have this action.
+        """Return `work(self, *arguments)`, or what it returned for an earlier instance of the same block.
 
-        So `work` must take the resource's values from its arguments, which must be hashable. It may ask the resource
-        about its code and for edits, but must not read its address or its three sides.
+        The earlier result is used if the arguments and the action are the same. So `work` must get all of the
+        resource's values through its arguments, which must be hashable. It may ask the resource about its code and for
+        edits. It must not read the address, or the recorded, live or planned values.
         """
         # A rule is weighed with the other rules of its group, which are not the same for any two.
         if self.knowledge.rule_attributes:
@@ -200,7 +201,7 @@ def _edits_alone(knowledge: Knowledge, attribute: AttributeValues, old: Side, ne
 
 
 class _Same:
-    """Values as a key, which equals only a key for the very same object."""
+    """Wraps a resource's values for use in a key. Two of these are equal only if they wrap the very same object."""
 
     def __init__(self, values: Values) -> None:
         self.values = values
@@ -213,14 +214,16 @@ class _Same:
 
 
 def _new_attributes(resource: Resource, planned: _Same) -> tuple[AttributeValues, ...]:
-    """Most unknown values of a new resource are plainly left to the provider, and need no walk."""
+    """Return the attributes of a new resource, without the unknown ones that are plainly left to the provider.
+
+    That is most of the unknown ones, and leaving them out saves a walk.
+    """
     knowledge = resource.knowledge
     values = {
         name: value
         for name, value in planned.values.items()
         if value is not UNKNOWN
         or name in knowledge.companions
-        or name in knowledge.rule_attributes
         or (name,) in knowledge.controls
         or resource.configured((name,))
     }

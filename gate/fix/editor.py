@@ -89,9 +89,10 @@ class Editor:
 
     def _reach(self, draft: Draft, goal: Goal) -> Draft:
         seen: set[str] = set()
+        most_steps = goal.most_steps()
         while step := next(goal.steps(coded := _coded(draft, draft.inspector, goal)), None):
             # The steps may go round in a circle, or add to the code for ever.
-            if repr(coded) in seen or len(seen) > goal.most_steps():
+            if repr(coded) in seen or len(seen) > most_steps:
                 raise RefusedError(f"The gate found no way to write the value of {goal.name}.")
             if self._is_hidden(goal, step):
                 raise RefusedError(f"The value of {goal.name} is hidden, and a hidden value is never written.")

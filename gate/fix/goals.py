@@ -313,10 +313,11 @@ def _elements(document: Any) -> Iterator[Any]:
 
 
 def _parts(value: Any) -> int:
-    inside = embedded_json(value) or value
-    return 1 + sum(
-        map(_parts, inside.values() if isinstance(inside, dict) else inside if isinstance(inside, list) else ())
-    )
+    """Count a value and all that is inside it, also in text that holds JSON."""
+    value = embedded_json(value) or value
+    if isinstance(value, dict):
+        return 1 + sum(map(_parts, value.values()))
+    return 1 + sum(map(_parts, value)) if isinstance(value, list) else 1
 
 
 def _known(value: Any) -> Any:

@@ -219,10 +219,13 @@ def read_schemas(data: bytes) -> dict[str, Raw]:
 
 
 def _parse(data: bytes, shape: type[_Shape]) -> _Shape:
+    """Decode JSON, which may stand between the lines of setup-terraform's wrapper."""
     try:
         return msgspec.json.decode(data, type=shape)
     except msgspec.DecodeError:
-        return msgspec.json.decode(_unwrapped(data), type=shape)
+        if (inside := _unwrapped(data)) is data:
+            raise
+        return msgspec.json.decode(inside, type=shape)
 
 
 def _unwrapped(data: bytes) -> bytes:
