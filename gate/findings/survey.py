@@ -15,7 +15,7 @@ from gate.model.terms import Noise
 
 # An object's place in the plan, its rows of drift and of change, and whether the plan does something to it.
 _Instance = tuple[int, Row | None, Row | None, bool]
-# To take one step for this many instances, and then the next, is quicker than to take all steps for each.
+# So many instances are decoded together, and then compared together. That is quicker than doing both for each in turn.
 _BATCH = 50
 
 
@@ -90,7 +90,10 @@ class Survey:
         return real
 
     def _stays(self, drift: Row | None, change: Row | None) -> bool:
-        """Outside a refresh-only plan, an object without a row of change was left out, or is gone."""
+        """Return whether the apply leaves the object in place.
+
+        Outside a refresh-only plan, an object without a row of change does not count: it was left out, or is gone.
+        """
         row = change or (drift if self._around.plan.refresh_only else None)
         return row is not None and row.stays
 

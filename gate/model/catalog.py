@@ -119,7 +119,7 @@ class ResourceType(_NoUnknownKeys):
     attaches_to: dict[str, str] = field(default_factory=dict)
 
 
-# It is a key of caches, and to hash all its fields would be much of a look-up.
+# It compares by identity, because it is part of the keys of caches and hashing all its fields is slow.
 @dataclass(frozen=True, eq=False)
 class RuleFields(_NoUnknownKeys):
     """The names that one provider gives to the parts of a network rule."""

@@ -117,7 +117,7 @@ def test_a_uuid_is_written_as_a_reference(here):
 
 
 def with_a_null_block():
-    """The provider reads an empty block as null. To add that to the code is never enough to give it."""
+    """Return a plan whose live list of blocks holds null, and code that has no such block."""
     row = drifted("aws_dynamodb_table.a", {"ttl": [{"enabled": False}]}, {"ttl": [None]}, code={})
     return plan(row), block("aws_dynamodb_table", 'name = "a"')
 

@@ -40,7 +40,10 @@ def differing_attributes(
 
 
 def names_read(knowledge: Knowledge, changed: frozenset[str]) -> Names | None:
-    """Return the attributes whose values settle what a change in these names means, or None if more bears on it."""
+    """Return the attributes that are read to judge a change in these names.
+
+    The result is None if the judgement also depends on something else: siblings, other rules or a label.
+    """
     route = _route(knowledge, changed)
     stands_alone = changed.isdisjoint(knowledge.echoed) and changed.isdisjoint(knowledge.rule_attributes)
     return (*route.read, *knowledge.excuses) if stands_alone and not route.has_value_field else None
@@ -66,7 +69,10 @@ def _route(knowledge: Knowledge, changed: frozenset[str]) -> _Route:
 
 @lru_cache(maxsize=1024)
 def _follow(route: _Route, read: ByValue, called: str, labelled: bool) -> tuple[AttributeValues, ...]:
-    """Walk a route's attributes. `read` has the values that it reads, for one side after the other."""
+    """Walk a route's attributes.
+
+    `read` is one list: the recorded values of `route.read`, then the live ones, and then the planned ones.
+    """
     knowledge, in_a_row = route.knowledge, iter(read.value)
     sides = [dict(zip(route.read, in_a_row, strict=False)) for _ in range(3)]
     live = sides[1]

@@ -96,6 +96,7 @@ class _Lines:
         with_values: bool,
         _marks: frozenset[Names],
     ) -> None:
+        """`_marks` only keeps instances with different marks from sharing these lines."""
         self.lines: list[Line] = []
         self.unknown: list[str] = []
         self.rewritten: list[str] = []

@@ -57,7 +57,7 @@ def compare(resource: Resource, siblings: Siblings) -> Drift:
 
 
 def compare_all(resources: Sequence[Resource], siblings: Siblings) -> list[Drift]:
-    """Do as `compare` does for a batch of resources, which is quicker one step at a time."""
+    """Return what `compare` returns for each resource. To find the echoes of all of them first is quicker."""
     heard = {resource: without_echoes(resource, siblings) for resource in resources}
     return [_compare(resource, siblings, heard[resource]) for resource in resources]
 

@@ -25,7 +25,7 @@ def without_echoes(resource: Resource, siblings: Siblings, *, with_pending: bool
         if alike(recorded, resource.live.get(attribute)):
             continue
         found = [sibling for sibling in siblings.of(resource, attribute) if with_pending or not sibling.pending]
-        # A sibling may also have been retired, but only if something was recorded.
+        # With no sibling, the only echo left is that of a retired one, which took a recorded value away.
         if (found or recorded) and (value := _hear(resource, attribute, found, siblings)) is not recorded:
             heard[attribute] = value
     return heard
@@ -163,7 +163,10 @@ def _hear_rules(resource: Resource, attribute: str, control: Control, found: lis
 
 
 def _marks(denial: Traffic) -> tuple[Hashable, Hashable]:
-    """A sibling that an earlier apply edited still has its number, or still denies the same."""
+    """Return the two things by which to recognise a deny rule: its number, and what it denies.
+
+    A sibling that an earlier apply edited still has one of the two.
+    """
     return (denial.egress, denial.order), denial._replace(order=None)
 
 

@@ -62,6 +62,7 @@ class Masker:
     def _masked(
         self, resource: Resource, differences: Iterable[Difference], _marks: frozenset[Names]
     ) -> tuple[Attribute, ...]:
+        """Mask the differences. `_marks` only keeps instances with different marks from sharing the result."""
         groups: dict[tuple[str, Effect | None, bool], list[Difference]] = defaultdict(list)
         for attribute, its_differences in groupby(differences, key=_ATTRIBUTE):
             path, secrets = self.path(resource, attribute), secrets_of(resource, attribute, self._secrets)

@@ -88,5 +88,5 @@ def _settled(value: Any) -> Any:
 
 
 def _whole_characters(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which Terraform reads as the replacement character."""
+    """Put the replacement character for each half of a surrogate pair, as Terraform does when it decodes JSON."""
     return _HALF_A_PAIR.sub("\ufffd", text)
